@@ -1,0 +1,130 @@
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# Builds and installs Pinfold. The targets that test it are in selftests/targets.mk.
+
+VERSION := 0.1.0
+
+O ?= build
+PREFIX ?= /usr/local
+BINDIR ?= $(PREFIX)/bin
+SBINDIR ?= $(PREFIX)/sbin
+DATADIR ?= $(PREFIX)/share/pinfold
+UNITDIR ?= $(PREFIX)/lib/systemd/system
+MODULES_LOAD_DIR ?= $(PREFIX)/lib/modules-load.d
+
+KVER ?= $(shell uname -r)
+KDIR ?= /lib/modules/$(KVER)/build
+MODULE_DIR = /lib/modules/$(KVER)/updates
+MODULE_O ?= $(O)/kmod/$(KVER)
+
+CFLAGS ?= -O2 -g
+WERROR ?= -Werror
+HARDENING ?= -D_FORTIFY_SOURCE=3 -fstack-protector-strong -fstack-clash-protection -fcf-protection
+PACKAGES := libnl-genl-3.0 yaml-0.1 jansson libevent libsystemd libidn2
+
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+.DEFAULT_GOAL := all
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+# V=1 shows whole commands.
+quiet = $(if $(V),,@printf '  %-7s %s\n' $(1) $@;) mkdir -p $(@D);
+objects = $(patsubst %.c,$(O)/obj/%.o,$(1))
+
+CLI_SOURCES := $(wildcard userspace/cli/*.c userspace/run/*.c)
+DAEMON_SOURCES := $(wildcard userspace/daemon/*.c)
+LIB_SOURCES := $(filter-out $(CLI_SOURCES) $(DAEMON_SOURCES),$(wildcard userspace/*/*.c)) \
+	$(wildcard kmod/dfa.c)
+POLICIES := $(wildcard policy/*.yaml policy/*.json)
+LIBRARY := $(O)/libpinfold.a
+CLI := $(if $(CLI_SOURCES),$(O)/pinfold)
+DAEMON := $(if $(DAEMON_SOURCES),$(O)/pinfoldd)
+UNITS := $(patsubst userspace/daemon/%.in,$(O)/%,$(wildcard userspace/daemon/*.service.in))
+
+-include $(wildcard userspace/*/module.mk)
+
+# Expanded late, and once: the libraries may only be installed while make runs.
+PACKAGE_CFLAGS = $(eval PACKAGE_CFLAGS := $(shell pkg-config --cflags $(PACKAGES)))$(PACKAGE_CFLAGS)
+PACKAGE_LIBS = $(shell pkg-config --libs $(PACKAGES))
+
+DEFINES = -D_GNU_SOURCE -DPINFOLD_VERSION=\"$(VERSION)\" -DPINFOLD_BINDIR=\"$(BINDIR)\" \
+	-DPINFOLD_DATADIR=\"$(DATADIR)\"
+ALL_CFLAGS = -std=gnu11 -Wall -Wextra $(WERROR) -fPIE -pthread -Iuserspace -Ikmod/include \
+	$(DEFINES) $(HARDENING) $(SANITIZE) $(CPPFLAGS) $(CFLAGS)
+LINK = $(CC) -pie -pthread -Wl,--as-needed,-z,relro,-z,now $(SANITIZE) $(CFLAGS) $(LDFLAGS) \
+	-o $@ $(filter %.o %.a,$^) $(PACKAGE_LIBS) $(LDLIBS)
+
+.PHONY: all programs module install install-programs install-module uninstall clean FORCE
+
+all: programs
+ifneq ($(wildcard $(KDIR)),)
+all: module
+else
+all:
+	@echo "No headers for kernel $(KVER), so no module: scripts/install-deps module"
+endif
+
+programs: $(LIBRARY) $(CLI) $(DAEMON) $(UNITS)
+
+# A stamp changes only with its text, so that new flags or a removed source cause a rebuild.
+stamp = @mkdir -p $(@D); echo '$(1)' | cmp -s - $@ || echo '$(1)' >$@
+
+$(O)/flags.stamp: FORCE
+	@pkg-config --exists $(PACKAGES) || \
+		{ echo "Libraries are missing: scripts/install-deps build" >&2; exit 1; }
+	$(call stamp,$(CC) $(ALL_CFLAGS) $(LDFLAGS) $(SBINDIR))
+
+$(O)/sources.stamp: FORCE
+	$(call stamp,$(LIB_SOURCES) $(CLI_SOURCES) $(DAEMON_SOURCES))
+
+$(O)/obj/%.o: %.c $(O)/flags.stamp
+	$(call quiet,CC) $(CC) $(ALL_CFLAGS) $(PACKAGE_CFLAGS) $(TEST_CFLAGS) -MMD -MP -c -o $@ $<
+
+$(LIBRARY): $(call objects,$(LIB_SOURCES)) $(O)/sources.stamp
+	$(call quiet,AR) rm -f $@; $(AR) qcs $@ $(filter %.o,$^)
+
+$(O)/pinfold: $(call objects,$(CLI_SOURCES)) $(LIBRARY)
+	$(call quiet,LD) $(LINK)
+
+$(O)/pinfoldd: $(call objects,$(DAEMON_SOURCES)) $(LIBRARY)
+	$(call quiet,LD) $(LINK)
+
+$(O)/%.service: userspace/daemon/%.service.in $(O)/flags.stamp
+	$(call quiet,GEN) sed 's|@SBINDIR@|$(SBINDIR)|g; s|@BINDIR@|$(BINDIR)|g' $< >$@
+
+# Before 6.13, Kbuild writes an external module's objects beside its sources: give it links.
+module:
+	@mkdir -p $(MODULE_O)
+	@find $(MODULE_O) -type l -delete
+	@cp -rs "$(CURDIR)/kmod/." $(MODULE_O)
+	$(MAKE) -C $(KDIR) M=$(abspath $(MODULE_O)) modules
+
+install: install-programs install-module
+ifeq ($(DESTDIR),)
+	@echo "Start it with: sudo modprobe pinfold && sudo systemctl enable --now pinfoldd"
+endif
+
+install-programs: programs
+	$(if $(CLI),install -D -t "$(DESTDIR)$(BINDIR)" $(CLI))
+	$(if $(DAEMON),install -D -t "$(DESTDIR)$(SBINDIR)" $(DAEMON))
+	$(if $(UNITS),install -D -m 644 -t "$(DESTDIR)$(UNITDIR)" $(UNITS))
+	$(if $(POLICIES),install -D -m 644 -t "$(DESTDIR)$(DATADIR)/policy" $(POLICIES))
+	echo pinfold | install -D -m 644 /dev/stdin "$(DESTDIR)$(MODULES_LOAD_DIR)/pinfold.conf"
+
+install-module: module
+	install -D -m 644 -t "$(DESTDIR)$(MODULE_DIR)" $(MODULE_O)/pinfold.ko
+	$(if $(DESTDIR),,depmod $(KVER))
+
+uninstall:
+	rm -f "$(DESTDIR)$(BINDIR)/pinfold" "$(DESTDIR)$(SBINDIR)/pinfoldd" \
+		$(foreach unit,$(notdir $(UNITS)),"$(DESTDIR)$(UNITDIR)/$(unit)") \
+		"$(DESTDIR)$(MODULES_LOAD_DIR)/pinfold.conf" "$(DESTDIR)$(MODULE_DIR)/pinfold.ko"
+	rm -rf "$(DESTDIR)$(DATADIR)/policy"
+	$(if $(DESTDIR),,depmod $(KVER))
+
+clean:
+	rm -rf $(O)
+
+include selftests/targets.mk
+
+-include $(wildcard $(O)/obj/*/*.d $(O)/obj/*/*/*.d)

@@ -1,0 +1,39 @@
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# Test programs, and the targets that run them. The top-level Makefile includes this.
+
+# Beside the tests of a folder, every other C file there is a helper that they all link.
+helpers = $(call objects,$(filter-out %_test.c %_fuzz.c,$(wildcard selftests/$(1)/*.c)))
+
+$(O)/selftests/unit/%: $(O)/obj/selftests/unit/%.o $(call helpers,unit) $(LIBRARY)
+	$(call quiet,LD) $(LINK) -lcmocka
+
+$(O)/selftests/fuzz/%: $(O)/obj/selftests/fuzz/%.o $(call helpers,fuzz) $(LIBRARY)
+	$(call quiet,LD) $(LINK) -fsanitize=fuzzer
+
+$(O)/selftests/kernel/%: $(O)/obj/selftests/kernel/%.o $(call helpers,kernel) $(LIBRARY)
+	$(call quiet,LD) $(LINK) -luring
+
+$(O)/selftests/stress/%: $(O)/obj/selftests/stress/%.o $(call helpers,stress) \
+		$(call helpers,kernel) $(LIBRARY)
+	$(call quiet,LD) $(LINK) -luring
+
+# The kernel's harness defines functions and parameters that a test need not use.
+$(O)/obj/selftests/kernel/%.o $(O)/obj/selftests/stress/%.o: TEST_CFLAGS = \
+	-isystem $(KSELFTEST_DIR) -Iselftests -Wno-unused-parameter
+
+.PHONY: guest-tests
+guest-tests: $(patsubst %.c,$(O)/%,$(wildcard selftests/kernel/*_test.c selftests/stress/*_test.c))
+
+# The sanitized builds are this Makefile again, in a folder of their own. Each is installed
+# there, so that tests on the host find the shipped policies.
+ifeq ($(SANITIZE),)
+SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+sanitized = $(MAKE) -s O=$(O)/$(1) PREFIX=$(abspath $(O)/$(1)/prefix) HARDENING= CFLAGS='-O1 -g'
+
+$(O)/asan/%: FORCE
+	+@$(call sanitized,asan) SANITIZE='$(SANITIZERS)' install-programs $@
+
+$(O)/fuzz/%: FORCE
+	+@$(call sanitized,fuzz) SANITIZE='$(SANITIZERS) -fsanitize=fuzzer-no-link' CC=clang $@
+endif
