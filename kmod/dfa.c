@@ -1,0 +1,95 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#ifdef __KERNEL__
+#include <linux/string.h>
+#else
+#include <string.h>
+#endif
+
+#include "dfa.h"
+
+#define MAPPED_PREFIX 96
+
+_Static_assert(sizeof(struct pinfold_table) == 288, "the layout is ABI");
+_Static_assert(sizeof(struct pinfold_address) == 24, "the layout is ABI");
+_Static_assert(sizeof(struct pinfold_record) == 80, "the layout is ABI");
+
+static const char *verify_header(const struct pinfold_table *table, size_t size)
+{
+	if (size < sizeof(*table) || table->magic != PINFOLD_TABLE_MAGIC)
+		return "not a policy table";
+	if (table->version != PINFOLD_TABLE_VERSION)
+		return "unknown table version";
+	if (table->flags & ~PINFOLD_TABLE_ALL)
+		return "unknown table flags";
+	if (table->mode > PINFOLD_MODE_ENFORCE)
+		return "unknown mode";
+	if (table->states > PINFOLD_STATES_MAX || table->classes > 256 ||
+	    table->addresses > PINFOLD_ADDRESSES_MAX || size > PINFOLD_TABLE_MAX)
+		return "the table is too large";
+	if (size != sizeof(*table) + table->addresses * sizeof(struct pinfold_address) +
+			    (size_t)table->states * (table->classes + 1) * sizeof(__u16))
+		return "the table's size disagrees with its header";
+	if (table->start >= table->states)
+		return "the start state is out of range";
+	for (size_t i = 0; i < sizeof(table->class_of); i++)
+		if (table->class_of[i] >= table->classes)
+			return "a byte class is out of range";
+	return NULL;
+}
+
+const char *pinfold_dfa_verify(struct pinfold_dfa *dfa, const void *data, size_t size)
+{
+	const char *fault = verify_header(data, size);
+	const struct pinfold_table *table = data;
+	struct pinfold_dfa view;
+
+	if (fault)
+		return fault;
+	view.table = table;
+	view.addresses = (const void *)(table + 1);
+	view.rights = (const void *)(view.addresses + table->addresses);
+	view.next = view.rights + table->states;
+
+	for (size_t i = 0; i < table->addresses; i++) {
+		const struct pinfold_address *rule = &view.addresses[i];
+
+		if (rule->prefix > 128 || rule->first_port > rule->last_port ||
+		    rule->flags & ~PINFOLD_ADDRESS_ALL || rule->reserved)
+			return "an address rule is malformed";
+	}
+	for (size_t i = 0; i < table->states; i++)
+		if (view.rights[i] & ~PINFOLD_RIGHT_ALL)
+			return "a state has unknown rights";
+	for (size_t i = 0; i < (size_t)table->states * table->classes; i++)
+		if (view.next[i] >= table->states)
+			return "a transition is out of range";
+	*dfa = view;
+	return NULL;
+}
+
+static bool shares_prefix(const __u8 *a, const __u8 *b, unsigned int bits)
+{
+	unsigned int bytes = bits / 8;
+
+	return !memcmp(a, b, bytes) && !(bits % 8 && (a[bytes] ^ b[bytes]) >> (8 - bits % 8));
+}
+
+int pinfold_dfa_find_address(const struct pinfold_dfa *dfa, const __u8 address[16], __u16 port,
+			     bool tcp)
+{
+	static const __u8 mapped[16] = { [10] = 0xff, [11] = 0xff };
+	bool ipv4 = shares_prefix(address, mapped, MAPPED_PREFIX);
+	int found = -1;
+
+	for (size_t i = 0; i < dfa->table->addresses; i++) {
+		const struct pinfold_address *rule = &dfa->addresses[i];
+
+		if (port < rule->first_port || port > rule->last_port ||
+		    (ipv4 && rule->prefix < MAPPED_PREFIX) ||
+		    (!tcp && rule->flags & PINFOLD_ADDRESS_PROXY) ||
+		    !shares_prefix(address, rule->address, rule->prefix))
+			continue;
+		found = (found < 0 ? 0 : found) | rule->flags;
+	}
+	return found;
+}

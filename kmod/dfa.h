@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The verifier and the matcher. This and dfa.c also build in userspace. */
+#ifndef PINFOLD_DFA_H
+#define PINFOLD_DFA_H
+
+#ifndef __KERNEL__
+#include <stdbool.h>
+#include <stddef.h>
+#endif
+
+#include <uapi/pinfold.h>
+
+/* A view of a verified table, valid for as long as the table's bytes are. */
+struct pinfold_dfa {
+	const struct pinfold_table *table;
+	const struct pinfold_address *addresses;
+	const __u16 *rights;
+	const __u16 *next;
+};
+
+/* Returns NULL and fills in @dfa, or says what is wrong. @data is aligned to 4 bytes. */
+const char *pinfold_dfa_verify(struct pinfold_dfa *dfa, const void *data, size_t size);
+
+/*
+ * Returns the flags of the address rules that cover a peer, ORed together, or
+ * -1 if none does.
+ */
+int pinfold_dfa_find_address(const struct pinfold_dfa *dfa, const __u8 address[16], __u16 port,
+			     bool tcp);
+
+static inline __u32 pinfold_dfa_step(const struct pinfold_dfa *dfa, __u32 state, __u8 byte)
+{
+	return dfa->next[state * dfa->table->classes + dfa->table->class_of[byte]];
+}
+
+/* Reads each byte once, since a dentry's name can change under the reader. */
+static inline __u32 pinfold_dfa_walk(const struct pinfold_dfa *dfa, __u32 state, const char *text)
+{
+	const __u8 *class_of = dfa->table->class_of;
+	const size_t classes = dfa->table->classes;
+	const __u16 *next = dfa->next;
+	size_t now = state, byte;
+
+	while ((byte = __atomic_load_n((const __u8 *)text++, __ATOMIC_RELAXED)))
+		now = next[now * classes + class_of[byte]];
+	return now;
+}
+
+#endif

@@ -1,0 +1,306 @@
+/* SPDX-License-Identifier: GPL-2.0-only WITH Linux-syscall-note */
+/*
+ * The interface between pinfold.ko and userspace: the compiled policy, the
+ * audit record and the generic netlink family. Integers are in host order.
+ * Numbers are only ever added; unknown flags and attributes are refused.
+ */
+#ifndef _UAPI_PINFOLD_H
+#define _UAPI_PINFOLD_H
+
+#include <linux/types.h>
+
+#define PINFOLD_GENL_NAME    "pinfold"
+#define PINFOLD_GENL_VERSION 1
+
+#define PINFOLD_NAME_MAX	 64 /* a label's name, with its NUL */
+#define PINFOLD_PATH_MAX	 4096 /* a path in an object or a record */
+#define PINFOLD_TEXT_MAX	 8192 /* arguments, or a note, in a record */
+#define PINFOLD_REASON_MAX	 512 /* the reason given with an answer */
+#define PINFOLD_DEPTH_MAX	 2048 /* folders between a file and its anchor */
+#define PINFOLD_STATES_MAX	 65535
+#define PINFOLD_ADDRESSES_MAX	 1024
+#define PINFOLD_TABLE_MAX	 (16 << 20)
+#define PINFOLD_OBJECTS_MAX	 8192 /* for each label */
+#define PINFOLD_QUESTIONS_MAX	 64 /* open at once, for each label */
+#define PINFOLD_BATCH_MAX	 61440 /* bytes of records in one reply */
+#define PINFOLD_USER_LABELS_MAX	 2048
+#define PINFOLD_USER_BYTES_MAX	 (768 << 20) /* tables, objects and waiting records */
+#define PINFOLD_GUARD_SECONDS	 10
+#define PINFOLD_APPROVAL_SECONDS 60
+
+enum pinfold_mode {
+	PINFOLD_MODE_MONITOR,
+	PINFOLD_MODE_ESSENTIAL,
+	PINFOLD_MODE_ENFORCE,
+};
+
+/*
+ * What a state of the matcher says about the name that led to it.
+ *
+ * The matcher reads an absolute path byte by byte. A directory's path ends in
+ * a slash, any other's does not, and the root is "/". An abstract Unix socket
+ * is "@" and its name. No grant implies another, and each restriction beats
+ * every grant.
+ */
+#define PINFOLD_RIGHT_READ    0x0001
+#define PINFOLD_RIGHT_WRITE   0x0002
+#define PINFOLD_RIGHT_EXEC    0x0004 /* consulted under PINFOLD_TABLE_EXEC_LIST */
+#define PINFOLD_RIGHT_MAP     0x0008 /* as code; consulted likewise */
+#define PINFOLD_RIGHT_CONNECT 0x0010 /* to a Unix socket outside the label */
+#define PINFOLD_RIGHT_WATCH   0x0020 /* reading, linking or renaming it taints the label */
+#define PINFOLD_RIGHT_LEAD    0x0040 /* a symbolic link here is protected; a directory stays put */
+#define PINFOLD_RIGHT_GUARD   0x0080 /* with WRITE: replaced or deleted if the supervisor agrees */
+#define PINFOLD_RIGHT_PROTECT 0x0100 /* never changed */
+#define PINFOLD_RIGHT_DENY    0x0200 /* never read, run, changed or connected to */
+#define PINFOLD_RIGHT_FIXED   0x0400 /* as PROTECT, and in every mode */
+#define PINFOLD_RIGHT_HIDDEN  0x0800 /* as DENY, and in every mode */
+#define PINFOLD_RIGHT_ALL     0x0fff
+
+#define PINFOLD_TABLE_MAGIC   0x646c6670
+#define PINFOLD_TABLE_VERSION 1
+
+#define PINFOLD_TABLE_EXEC_LIST 0x1 /* without it, whatever can be read can be run */
+#define PINFOLD_TABLE_ASK	0x2 /* put closed files and addresses to the supervisor */
+#define PINFOLD_TABLE_NARROW	0x4 /* a taint ends all but the LASTING addresses */
+#define PINFOLD_TABLE_ALL	0x7
+
+/*
+ * A compiled policy. This header is followed, with no padding, by
+ *
+ *	struct pinfold_address address[addresses];
+ *	__u16 rights[states];
+ *	__u16 next[states][classes];
+ */
+struct pinfold_table {
+	__u32 magic;
+	__u32 version;
+	__u32 flags;
+	__u32 mode;
+	__u32 states;
+	__u32 classes;
+	__u32 start;
+	__u32 addresses;
+	__u8 class_of[256];
+};
+
+#define PINFOLD_ADDRESS_LASTING 0x1 /* outlasts a taint */
+#define PINFOLD_ADDRESS_PROXY	0x2 /* TCP only, and not recorded: the proxy keeps its own account */
+#define PINFOLD_ADDRESS_ALL	0x3
+
+/*
+ * Opens a range of ports, TCP and UDP, on a network. IPv4 is written mapped
+ * (::ffff:0:0/96 is all of it), and only a prefix of 96 or more covers it.
+ */
+struct pinfold_address {
+	__u8 address[16];
+	__u16 first_port;
+	__u16 last_port;
+	__u8 prefix;
+	__u8 flags;
+	__u16 reserved;
+};
+
+/* The comments name the fields of the record that each operation fills in. */
+enum pinfold_op {
+	PINFOLD_OP_NOTE, /* text */
+	PINFOLD_OP_READ, /* target, as do all up to IOCTL; a directory's has no final slash */
+	PINFOLD_OP_WRITE,
+	PINFOLD_OP_CREATE,
+	PINFOLD_OP_MKDIR,
+	PINFOLD_OP_SYMLINK, /* text: what the link says */
+	PINFOLD_OP_LINK, /* source */
+	PINFOLD_OP_RENAME, /* source */
+	PINFOLD_OP_DELETE,
+	PINFOLD_OP_SETATTR,
+	PINFOLD_OP_EXEC, /* text: the arguments, each ending in a NUL */
+	PINFOLD_OP_MAP,
+	PINFOLD_OP_IOCTL, /* detail: the command */
+	PINFOLD_OP_CONNECT, /* target for a Unix socket; else address, port and protocol */
+	PINFOLD_OP_ACCEPT, /* address, port and protocol of the peer; detail: the local port */
+	PINFOLD_OP_SOCKET, /* detail: family << 16 | type; port: the protocol */
+	PINFOLD_OP_SIGNAL, /* peer; detail: the signal */
+	PINFOLD_OP_TRACE, /* peer */
+	PINFOLD_OP_LIMIT, /* peer, whose limits or scheduling were to change */
+	PINFOLD_OP_CAPABILITY, /* detail: its number */
+	PINFOLD_OP_MOUNT, /* text: the type of file system */
+	PINFOLD_OP_CGROUP,
+	PINFOLD_OP_BPF,
+	PINFOLD_OP_KEY, /* detail: the serial number */
+	PINFOLD_OP_IPC, /* detail: the System V identifier */
+	PINFOLD_OP_CONTROL, /* detail: the netlink command */
+};
+
+enum pinfold_verdict {
+	PINFOLD_VERDICT_ALLOW,
+	PINFOLD_VERDICT_DENY,
+	PINFOLD_VERDICT_WOULD_DENY,
+};
+
+/*
+ * Why something is refused. PROTECT, GUARD and DENY hold in essential mode
+ * too, and everything from FIXED on holds in every mode.
+ */
+enum pinfold_cause {
+	PINFOLD_CAUSE_NONE,
+	PINFOLD_CAUSE_CLOSED, /* no rule grants it */
+	PINFOLD_CAUSE_UNLISTED, /* not on the closed list of programs */
+	PINFOLD_CAUSE_OUTSIDE, /* it belongs to something outside the label */
+	PINFOLD_CAUSE_UNSUPPORTED, /* a socket family, protocol or ioctl that can't be judged */
+	PINFOLD_CAUSE_TAINTED, /* granted until the label was tainted */
+	PINFOLD_CAUSE_MOVE = 16, /* a directory's contents would change rights: EXDEV */
+	PINFOLD_CAUSE_UNNAMED, /* too deep to name */
+	PINFOLD_CAUSE_GUARD,
+	PINFOLD_CAUSE_LEAD,
+	PINFOLD_CAUSE_PROTECT,
+	PINFOLD_CAUSE_DENY,
+	PINFOLD_CAUSE_FIXED = 32,
+	PINFOLD_CAUSE_HIDDEN,
+	PINFOLD_CAUSE_INTEGRITY, /* it would lift or leave the label, or change the machine */
+	PINFOLD_CAUSE_CUT, /* the label's network was cut */
+};
+
+#define PINFOLD_RECORD_QUIET	    0x0001 /* a probe that ordinary programs make and get over */
+#define PINFOLD_RECORD_DIRECTORY    0x0002 /* the target, and any source, is one */
+#define PINFOLD_RECORD_AT_SOURCE    0x0004 /* the cause lies with the source, not the target */
+#define PINFOLD_RECORD_ALIAS	    0x0008 /* text: the name whose rule a hard link shares */
+#define PINFOLD_RECORD_TRUNCATED    0x0010 /* a path lost its middle, or the text its end */
+#define PINFOLD_RECORD_WATCHED	    0x0020 /* this tainted the label */
+#define PINFOLD_RECORD_SOCKET_STDIO 0x0040 /* the program's input or output is an IP socket */
+#define PINFOLD_RECORD_ANSWERED	    0x0080 /* the supervisor decided; text: any reason it gave */
+#define PINFOLD_RECORD_OWN	    0x0100 /* the peer, or the file system, is the label's own */
+
+/*
+ * An audit record, or a question. It is followed by its strings, in the order
+ * of their lengths and with no NUL between them, and padded to 8 bytes.
+ *
+ * A path that doesn't begin with a slash or "@" lies beneath no anchor. It
+ * begins with the type of its file system and a colon.
+ */
+struct pinfold_record {
+	__u64 seq; /* counts a label's events from 1, lost ones too; a question's id */
+	__u64 time; /* nanoseconds since the epoch */
+	__u32 size; /* with the strings and padding */
+	__u32 generation; /* of the policy that judged it */
+	__u32 pid; /* 0 for a packet that no process is known to have sent */
+	__u32 ppid;
+	__u32 uid;
+	__u32 peer; /* a process */
+	__u32 detail;
+	__u16 flags;
+	__u16 port;
+	__u8 address[16];
+	__u8 op;
+	__u8 verdict;
+	__u8 cause;
+	__u8 protocol;
+	__u16 exe_len;
+	__u16 target_len;
+	__u16 source_len;
+	__u16 text_len;
+	__u32 reserved;
+};
+
+/*
+ * Commands, with their attributes; those in brackets are optional.
+ *
+ * "Owner" commands serve the label's owner and root; the rest need
+ * CAP_SYS_ADMIN. Nothing serves a task inside a label. A descriptor is a
+ * number in the sender's table, and those of objects may be O_PATH.
+ */
+enum pinfold_command {
+	PINFOLD_CMD_UNSPEC,
+	/* NAME OWNER CGROUP_FD TABLE_FD [FLAGS] [OBJECT]... -> ID. All of it or nothing. */
+	PINFOLD_CMD_CREATE,
+	/* ID [TABLE_FD] [OBJECT]... -> GENERATION. Adds the objects, then swaps the table. */
+	PINFOLD_CMD_UPDATE,
+	/* ID. Lifts the label from its cgroup. Its records can still be read. */
+	PINFOLD_CMD_UNBIND,
+	/* ID. EBUSY while bound to a cgroup that exists. Unread records are dropped. */
+	PINFOLD_CMD_DESTROY,
+	/* Owner. ID, or a dump -> ID NAME OWNER CGROUP_ID MODE GENERATION STATE SEQ BYTES */
+	PINFOLD_CMD_GET,
+	/* Makes this socket the one that is told of records, and shields its process. */
+	PINFOLD_CMD_SUBSCRIBE,
+	/*
+	 * ID SEQ -> RECORDS SEQ. Forgets the records up to SEQ, which the caller
+	 * has stored, and returns the next ones. Every event up to the SEQ of the
+	 * reply is either among them or lost. A reply with no records arms WAKE.
+	 */
+	PINFOLD_CMD_READ,
+	/* From the kernel: ID has records, or questions. After ENOBUFS, read every label. */
+	PINFOLD_CMD_WAKE,
+	/* ID. Ends the label's network for good, but for its own servers. */
+	PINFOLD_CMD_CUT,
+	/* Owner. ID TEXT [VERDICT]. Queues a record; one that isn't ALLOW counts as a denial. */
+	PINFOLD_CMD_NOTE,
+	/* Owner. ID. Makes this socket the one that is told of questions, and shields its process. */
+	PINFOLD_CMD_SUPERVISE,
+	/* Owner. ID -> RECORDS: questions not handed out before. Repeat until it is empty. */
+	PINFOLD_CMD_QUESTIONS,
+	/*
+	 * Owner. ID SEQ FILE_FD. Seals a file against every label, as the only one
+	 * that the guarded rename or link in question SEQ may move.
+	 */
+	PINFOLD_CMD_SEAL,
+	/* Owner. ID SEQ VERDICT [TEXT]. ENOENT once the question has lapsed. */
+	PINFOLD_CMD_ANSWER,
+};
+
+#define PINFOLD_LABEL_UNPRIVILEGED 0x1 /* no task in it has a capability on the host */
+#define PINFOLD_LABEL_ALL	   0x1
+
+#define PINFOLD_STATE_TAINTED 0x1
+#define PINFOLD_STATE_CUT     0x2
+#define PINFOLD_STATE_ENDED   0x4 /* unbound, or its cgroup is gone */
+
+enum pinfold_attribute {
+	PINFOLD_A_UNSPEC,
+	PINFOLD_A_PAD,
+	PINFOLD_A_ID, /* u64 */
+	PINFOLD_A_NAME, /* string, unique among labels */
+	PINFOLD_A_OWNER, /* u32 */
+	PINFOLD_A_CGROUP_FD, /* u32 */
+	PINFOLD_A_CGROUP_ID, /* u64 */
+	PINFOLD_A_TABLE_FD, /* u32: a memfd that holds a struct pinfold_table */
+	PINFOLD_A_FLAGS, /* u32: PINFOLD_LABEL_* */
+	PINFOLD_A_OBJECT, /* nested, repeated */
+	PINFOLD_A_MODE, /* u32 */
+	PINFOLD_A_GENERATION, /* u32: 1, and one more for each new table */
+	PINFOLD_A_STATE, /* u32: PINFOLD_STATE_* */
+	PINFOLD_A_SEQ, /* u64 */
+	PINFOLD_A_BYTES, /* u64: kernel memory that the label holds */
+	PINFOLD_A_RECORDS, /* binary, aligned to 4 bytes only */
+	PINFOLD_A_TEXT, /* binary */
+	PINFOLD_A_VERDICT, /* u32 */
+	PINFOLD_A_FILE_FD, /* u32 */
+	__PINFOLD_A_END
+};
+
+#define PINFOLD_A_MAX (__PINFOLD_A_END - 1)
+
+/*
+ * Files that a label knows by identity. None keeps its file system mounted.
+ * One that is given again keeps its first path.
+ *
+ * proc, sysfs, cgroup2, devpts and mqueue need no anchor: every instance has
+ * the name of its usual mount point.
+ */
+enum pinfold_object_kind {
+	PINFOLD_OBJECT_UNSPEC,
+	PINFOLD_OBJECT_ANCHOR, /* is named PATH, and names what lies beneath it */
+	PINFOLD_OBJECT_ALIAS, /* has the restrictions of PATH under each of its names */
+	PINFOLD_OBJECT_STREAM, /* may be opened again, for the RIGHTS READ or WRITE */
+};
+
+enum pinfold_object_attribute {
+	PINFOLD_OBJECT_A_UNSPEC,
+	PINFOLD_OBJECT_A_KIND, /* u32 */
+	PINFOLD_OBJECT_A_FD, /* u32 */
+	PINFOLD_OBJECT_A_PATH, /* string: absolute, and only "/" ends in a slash */
+	PINFOLD_OBJECT_A_RIGHTS, /* u32 */
+	__PINFOLD_OBJECT_A_END
+};
+
+#define PINFOLD_OBJECT_A_MAX (__PINFOLD_OBJECT_A_END - 1)
+
+#endif
