@@ -14,7 +14,7 @@ MODULES_LOAD_DIR ?= $(PREFIX)/lib/modules-load.d
 
 KVER ?= $(shell uname -r)
 KDIR ?= /lib/modules/$(KVER)/build
-MODULE_DIR = /lib/modules/$(KVER)/updates
+MODULE_DIR = $(realpath /lib)/modules/$(KVER)/updates
 MODULE_O ?= $(O)/kmod/$(KVER)
 
 CFLAGS ?= -O2 -g
@@ -96,7 +96,7 @@ $(O)/%.service: userspace/daemon/%.service.in $(O)/flags.stamp
 module:
 	@mkdir -p $(MODULE_O)
 	@find $(MODULE_O) -type l -delete
-	@cp -rs "$(CURDIR)/kmod/." $(MODULE_O)
+	@cp -rsf "$(CURDIR)/kmod/." $(MODULE_O)
 	$(MAKE) -C $(KDIR) M=$(abspath $(MODULE_O)) modules
 
 install: install-programs install-module

@@ -1,0 +1,41 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Builds the checkout for one kernel, and packs it as the disk that a guest finds it on."""
+
+import os
+import shutil
+from pathlib import Path
+
+import kernels
+from cache import BUILD, CHECKOUT, call, locked
+from sysroot import inside, place
+
+GUEST_PATH = Path("/opt/pinfold")
+OUTPUT = BUILD / "lab"
+# A saved guest knows the size of its disks. The file is sparse.
+SIZE = 1 << 30
+JOBS = f"-j{len(os.sched_getaffinity(0))}"
+
+
+def pack(kernel: kernels.Kernel, image: Path, install: bool) -> None:
+    """The disk holds the sources, build/selftests/ and, to be copied to /, build/install/."""
+    tree = OUTPUT / "payload"
+    harness = kernels.source() / "tools/testing/selftests"
+    goals = ["guest-tests"]
+    if install:
+        goals += ["install" if (CHECKOUT / "kmod/Kbuild").exists() else "install-programs"]
+
+    def not_source(folder: str, names: list[str]) -> list[str]:
+        return [name for name in names
+                if name in (".git", "__pycache__") or Path(folder, name) in (BUILD, CHECKOUT / "build")]
+
+    with locked(OUTPUT / "lock"):
+        shutil.rmtree(tree, ignore_errors=True)
+        shutil.copytree(CHECKOUT, tree, symlinks=True, ignore=not_source)
+        call(inside(["make", "-s", JOBS, "O=/build", "PREFIX=/usr", *kernel.make_variables(),
+                     f"DESTDIR={place(tree)}/build/install", f"KSELFTEST_DIR={place(harness)}",
+                     *goals]))
+        if (OUTPUT / "selftests").exists():
+            shutil.copytree(OUTPUT / "selftests", tree / "build/selftests", copy_function=os.link)
+        call(["chmod", "-R", "a+rX", tree])
+        call(inside(["mke2fs", "-q", "-t", "ext4", "-O", "^has_journal", "-d", tree, image,
+                     f"{SIZE >> 10}k"]))

@@ -1,0 +1,148 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""One QEMU process: its hardware, and saving and restoring its memory."""
+
+import json
+import os
+import shlex
+import socket
+import subprocess
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from cache import Argv, LabError, entry
+from kernels import Kernel
+from wire import Wire
+
+QEMU = ["qemu-system-x86_64", "-nodefaults", "-no-user-config", "-display", "none", "-no-reboot",
+        "-machine", "q35,sata=off,smbus=off"]
+# x86-64-v2, which prebuilt programs expect. Wider vectors are slower to emulate than none.
+EMULATED_CPU = "qemu64,+ssse3,+sse4.1,+sse4.2,+popcnt,+aes,+pclmulqdq,+rdrand,+rdtscp,+smep,+smap"
+# The patience is for a busy host, which stops a virtual processor for seconds at a time.
+COMMAND_LINE = ("console=ttyS0 loglevel=5 oops=panic panic=-1 mitigations=off nokaslr audit=0 "
+                "tsc=reliable no_timer_check watchdog_thresh=60 "
+                "rcupdate.rcu_cpu_stall_timeout=120 cryptomgr.notests init_on_alloc=0 "
+                "systemd.unit=lab-agent.service systemd.show_status=error "
+                "systemd.default_timeout_start_sec=600")
+SHARE_SLOTS = 4
+KVM_PROBE_SECONDS = 8
+
+
+def kvm_works(kernel: Kernel) -> bool:
+    """Nested machines may offer a /dev/kvm that opens, yet can't run a kernel."""
+    def probe(folder: Path) -> None:
+        try:
+            console = subprocess.run(
+                [*QEMU, "-accel", "kvm", "-cpu", "host", "-m", "1024", "-serial", "stdio",
+                 "-kernel", kernel.folder / "vmlinuz", "-append", "console=ttyS0 quiet panic=-1"],
+                stdin=subprocess.DEVNULL, capture_output=True, timeout=KVM_PROBE_SECONDS).stdout
+        except subprocess.TimeoutExpired:
+            return
+        if b"Unable to mount root" in console:
+            (folder / "works").touch()
+
+    if not os.access("/dev/kvm", os.R_OK | os.W_OK):
+        return False
+    boot = Path("/proc/sys/kernel/random/boot_id")
+    return (entry("kvm", [boot], "a test of KVM", probe) / "works").exists()
+
+
+@dataclass(frozen=True)
+class Hardware:
+    cpus: int = 2
+    memory: int = 2048
+    icount: bool = False
+    shares: Sequence[Path] = ()
+
+    @property
+    def share_slots(self) -> int:
+        """Spare slots let runs that share different folders use one saved guest."""
+        return max(len(self.shares), SHARE_SLOTS)
+
+    def options(self, kernel: Kernel) -> list[str]:
+        """All that a saved guest depends on."""
+        if self.icount:
+            processor = ["-accel", "tcg", "-cpu", EMULATED_CPU, "-icount", "shift=0"]
+        elif kvm_works(kernel):
+            processor = ["-accel", "kvm", "-cpu", "host"]
+        else:
+            processor = ["-accel", "tcg,thread=multi", "-cpu", EMULATED_CPU]
+        options = [*processor, "-smp", str(self.cpus), "-m", str(self.memory),
+                   "-kernel", str(kernel.folder / "vmlinuz"), "-append", COMMAND_LINE,
+                   "-device", "virtio-serial-pci,max_ports=2",
+                   "-device", "virtserialport,chardev=agent,nr=1"]
+        for slot in range(self.share_slots):
+            options += ["-device", f"virtio-9p-pci,fsdev=share{slot},mount_tag=share{slot}"]
+        return options
+
+
+def escape(path: Path) -> str:
+    return str(path).replace(",", ",,")
+
+
+def drive(image: Path, keep_changes: bool) -> list[str]:
+    form = "qcow2" if image.suffix == ".qcow2" else "raw"
+    return ["-drive", f"file={escape(image)},format={form},if=virtio,cache=unsafe,"
+            f"snapshot={'off' if keep_changes else 'on'}"]
+
+
+class Qemu:
+    def __init__(self, kernel: Kernel, hardware: Hardware, options: Argv, scratch: Path) -> None:
+        self.console = scratch / "console"
+        self.console.touch()
+        empty = scratch / "empty"
+        empty.mkdir()
+        agent, their_agent = socket.socketpair()
+        monitor, their_monitor = socket.socketpair()
+        # The parent-death signal leaves no guest behind, however the lab ends.
+        argv = ["setpriv", "--pdeathsig", "KILL", *QEMU, *hardware.options(kernel), *options,
+                "-chardev", f"file,id=console,path={escape(self.console)},append=on",
+                "-serial", "chardev:console",
+                "-chardev", f"socket,id=agent,fd={their_agent.fileno()}",
+                "-chardev", f"socket,id=monitor,fd={their_monitor.fileno()}",
+                "-mon", "monitor,mode=control"]
+        for slot in range(hardware.share_slots):
+            folder = hardware.shares[slot] if slot < len(hardware.shares) else empty
+            argv += ["-fsdev", f"local,id=share{slot},path={escape(folder)},readonly=on,"
+                     "security_model=none,multidevs=remap"]
+        with their_agent, their_monitor, monitor, self.console.open("ab") as errors:
+            self.process = subprocess.Popen(
+                argv, stdin=subprocess.DEVNULL, stdout=errors, stderr=errors, process_group=0,
+                pass_fds=[their_agent.fileno(), their_monitor.fileno()])
+            self.monitor = monitor.makefile("rw")
+        self.wire = Wire(agent.detach())
+
+    def ask(self, command: str, **arguments: str) -> Any:
+        try:
+            print(json.dumps({"execute": command, "arguments": arguments}), file=self.monitor,
+                  flush=True)
+            for line in self.monitor:
+                reply = json.loads(line)
+                if "error" in reply:
+                    raise LabError(f"QEMU refused {command}: {reply['error']['desc']}")
+                if "return" in reply:
+                    return reply["return"]
+        except ConnectionError:
+            pass
+        raise LabError("QEMU stopped:\n" + self.console.read_text(errors="replace"))
+
+    def wait_until_running(self) -> None:
+        self.ask("qmp_capabilities")
+        while not self.ask("query-status")["running"]:
+            time.sleep(0.02)
+
+    def save(self, memory: Path) -> None:
+        self.ask("migrate", uri=f"exec:cat >{shlex.quote(str(memory))}")
+        while (status := self.ask("query-migrate").get("status")) != "completed":
+            if status == "failed":
+                raise LabError("QEMU could not save the guest")
+            time.sleep(0.1)
+        self.ask("quit")
+        self.process.wait()
+
+    def kill(self) -> None:
+        self.process.kill()
+        self.process.wait()
+        self.wire.close()
