@@ -27,13 +27,50 @@ guest-tests: $(patsubst %.c,$(O)/%,$(wildcard selftests/kernel/*_test.c selftest
 
 # The sanitized builds are this Makefile again, in a folder of their own. Each is installed
 # there, so that tests on the host find the shipped policies.
-ifeq ($(SANITIZE),)
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
-sanitized = $(MAKE) -s O=$(O)/$(1) PREFIX=$(abspath $(O)/$(1)/prefix) HARDENING= CFLAGS='-O1 -g'
+sanitized = $(MAKE) -s O=$(O)/$(1) PREFIX="$(abspath $(O)/$(1)/prefix)" HARDENING= \
+	CFLAGS='-O1 -g' $(GOALS)
 
-$(O)/asan/%: FORCE
-	+@$(call sanitized,asan) SANITIZE='$(SANITIZERS)' install-programs $@
+.PHONY: sanitized-asan sanitized-fuzz
+sanitized-asan:
+	+@$(call sanitized,asan) SANITIZE='$(SANITIZERS)'
 
-$(O)/fuzz/%: FORCE
-	+@$(call sanitized,fuzz) SANITIZE='$(SANITIZERS) -fsanitize=fuzzer-no-link' CC=clang $@
-endif
+sanitized-fuzz:
+	+@$(call sanitized,fuzz) SANITIZE='$(SANITIZERS) -fsanitize=fuzzer-no-link' CC=clang
+
+# T: files or folders, in place of the usual ones. K: one kernel. V=1: show all output.
+export PINFOLD_BUILD_DIR := $(O)
+FUZZ_SECONDS ?= 120
+RUN_TESTS = selftests/lab/run-tests $(if $(K),--kernel $(K)) $(if $(V),--verbose)
+
+.PHONY: test coverage fuzz stress test-agents demo lint format lab-deps test-deps
+
+test: test-deps
+	@$(RUN_TESTS) $(T)
+
+coverage: test-deps
+	@$(RUN_TESTS) --kernel debug --missed $(T)
+
+fuzz: test-deps
+	@$(RUN_TESTS) --fuzz-seconds $(FUZZ_SECONDS) $(or $(T),selftests/fuzz)
+
+stress: test-deps
+	@$(RUN_TESTS) $(or $(T),selftests/stress)
+
+test-agents: test-deps
+	@$(RUN_TESTS) $(or $(T),selftests/agents)
+
+demo:
+	@selftests/lab/vm $(if $(K),--kernel $(K)) -- /opt/pinfold/selftests/demo/run
+
+lint: lab-deps
+	@selftests/lab/inside scripts/lint $(T)
+
+format: lab-deps
+	@selftests/lab/inside scripts/lint --format $(T)
+
+lab-deps:
+	@scripts/install-deps lab
+
+test-deps:
+	@scripts/install-deps build lab test

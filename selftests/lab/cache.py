@@ -19,6 +19,10 @@ CACHE = Path(os.environ.get("PINFOLD_LAB_CACHE") or
              Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "pinfold-lab"
              ).resolve()
 
+JOBS = f"-j{len(os.sched_getaffinity(0))}"
+# Before a command: it ends with the lab, however the lab ends.
+TIED = ["setpriv", "--pdeathsig", "KILL"]
+
 Argv = Sequence[str | Path]
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cache import call, entry
-from sysroot import RECIPES, inside, place
+from sysroot import OUTPUT, RECIPES, inside, place
 
 SUITES = {"6.12": "trixie", "6.1": "bookworm", "latest": "trixie-backports"}
 DEFAULT = "6.12"
@@ -22,10 +22,14 @@ class Kernel:
     def release(self) -> str:
         return (self.folder / "release").read_text().strip()
 
+    @property
+    def module_folder(self) -> Path:
+        return OUTPUT / "kmod" / self.folder.name
+
     def make_variables(self) -> list[str]:
         # Type information for the module would need pahole, and nothing here reads it.
         variables = [f"KVER={self.release}", f"KDIR={place(self.folder / 'headers')}",
-                     f"MODULE_O=/build/kmod/{self.folder.name}", "CONFIG_DEBUG_INFO_BTF_MODULES="]
+                     f"MODULE_O={place(self.module_folder)}", "CONFIG_DEBUG_INFO_BTF_MODULES="]
         if self.name == DEBUG:
             variables += ["CONFIG_PINFOLD_KUNIT_TEST=y", "PINFOLD_COVERAGE=y"]
         return variables

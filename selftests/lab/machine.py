@@ -17,7 +17,7 @@ import kernels
 import payload
 from cache import LAB, Argv, LabError, call, entry
 from qemu import QEMU, Hardware, Qemu, drive
-from sysroot import RECIPES, debian, inside
+from sysroot import OUTPUT, RECIPES, debian, inside
 from wire import CHUNK, Kind
 
 Sink = Callable[[bytes], object]
@@ -138,8 +138,8 @@ def saved(kernel: kernels.Kernel, hardware: Hardware) -> Path:
 def start(name: str, hardware: Hardware, install: bool = True) -> Iterator[Guest]:
     """A fresh guest, in which the current build is installed and running."""
     kernel = kernels.get(name)
-    payload.OUTPUT.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix="guest-", dir=payload.OUTPUT) as temporary:
+    OUTPUT.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix="guest-", dir=OUTPUT) as temporary:
         scratch = Path(temporary)
         payload.pack(kernel, scratch / "payload.img", install)
         folder = saved(kernel, hardware)

@@ -6,14 +6,13 @@ import shutil
 from pathlib import Path
 
 import kernels
-from cache import BUILD, CHECKOUT, call, locked
-from sysroot import inside, place
+from cache import BUILD, CHECKOUT, JOBS, call, locked
+from sysroot import OUTPUT, inside, place
 
 GUEST_PATH = Path("/opt/pinfold")
-OUTPUT = BUILD / "lab"
+LOCK = OUTPUT / "lock"
 # A saved guest knows the size of its disks. The file is sparse.
 SIZE = 1 << 30
-JOBS = f"-j{len(os.sched_getaffinity(0))}"
 
 
 def pack(kernel: kernels.Kernel, image: Path, install: bool) -> None:
@@ -25,10 +24,10 @@ def pack(kernel: kernels.Kernel, image: Path, install: bool) -> None:
         goals += ["install" if (CHECKOUT / "kmod/Kbuild").exists() else "install-programs"]
 
     def not_source(folder: str, names: list[str]) -> list[str]:
-        return [name for name in names
-                if name in (".git", "__pycache__") or Path(folder, name) in (BUILD, CHECKOUT / "build")]
+        outputs = [name for name in names if Path(folder, name) in (BUILD, CHECKOUT / "build")]
+        return [".git", "__pycache__", *outputs]
 
-    with locked(OUTPUT / "lock"):
+    with locked(LOCK):
         shutil.rmtree(tree, ignore_errors=True)
         shutil.copytree(CHECKOUT, tree, symlinks=True, ignore=not_source)
         call(inside(["make", "-s", JOBS, "O=/build", "PREFIX=/usr", *kernel.make_variables(),

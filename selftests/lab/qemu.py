@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from cache import Argv, LabError, entry
+from cache import TIED, Argv, LabError, entry
 from kernels import Kernel
 from wire import Wire
 
@@ -96,8 +96,7 @@ class Qemu:
         empty.mkdir()
         agent, their_agent = socket.socketpair()
         monitor, their_monitor = socket.socketpair()
-        # The parent-death signal leaves no guest behind, however the lab ends.
-        argv = ["setpriv", "--pdeathsig", "KILL", *QEMU, *hardware.options(kernel), *options,
+        argv = [*TIED, *QEMU, *hardware.options(kernel), *options,
                 "-chardev", f"file,id=console,path={escape(self.console)},append=on",
                 "-serial", "chardev:console",
                 "-chardev", f"socket,id=agent,fd={their_agent.fileno()}",

@@ -6,8 +6,9 @@ from pathlib import Path
 from cache import BUILD, CACHE, CHECKOUT, LAB, Argv, call, entry
 
 RECIPES = LAB / "recipes"
+OUTPUT = BUILD / "lab"
 # Fixed places inside, since Kbuild can't handle every path that a checkout may have.
-PLACES = {BUILD / "lab": Path("/build"), CACHE: Path("/cache"), CHECKOUT: Path("/src")}
+PLACES = {OUTPUT: Path("/build"), CACHE: Path("/cache"), CHECKOUT: Path("/src")}
 
 
 def debian() -> Path:
