@@ -21,11 +21,12 @@ QEMU = ["qemu-system-x86_64", "-nodefaults", "-no-user-config", "-display", "non
 # x86-64-v2, which prebuilt programs expect. Wider vectors are slower to emulate than none.
 EMULATED_CPU = "qemu64,+ssse3,+sse4.1,+sse4.2,+popcnt,+aes,+pclmulqdq,+rdrand,+rdtscp,+smep,+smap"
 # The patience is for a busy host, which stops a virtual processor for seconds at a time.
-COMMAND_LINE = ("console=ttyS0 loglevel=5 oops=panic panic=-1 mitigations=off nokaslr audit=0 "
+COMMAND_LINE = ("console=ttyS0 loglevel=5 oops=panic panic=-1 nokaslr cryptomgr.notests "
                 "tsc=reliable no_timer_check watchdog_thresh=60 "
-                "rcupdate.rcu_cpu_stall_timeout=120 cryptomgr.notests init_on_alloc=0 "
-                "systemd.unit=lab-agent.service systemd.show_status=error "
-                "systemd.default_timeout_start_sec=600")
+                "rcupdate.rcu_cpu_stall_timeout=120 systemd.default_timeout_start_sec=600 "
+                "systemd.unit=lab-agent.service systemd.show_status=error systemd.ssh_auto=no")
+# Not when counting instructions: a benchmark's baseline is the kernel as people run it.
+SHORTCUTS = " mitigations=off audit=0 init_on_alloc=0"
 SHARE_SLOTS = 4
 KVM_PROBE_SECONDS = 8
 
@@ -70,7 +71,8 @@ class Hardware:
         else:
             processor = ["-accel", "tcg,thread=multi", "-cpu", EMULATED_CPU]
         options = [*processor, "-smp", str(self.cpus), "-m", str(self.memory),
-                   "-kernel", str(kernel.folder / "vmlinuz"), "-append", COMMAND_LINE,
+                   "-kernel", str(kernel.folder / "vmlinuz"),
+                   "-append", COMMAND_LINE + ("" if self.icount else SHORTCUTS),
                    "-device", "virtio-serial-pci,max_ports=2",
                    "-device", "virtserialport,chardev=agent,nr=1"]
         for slot in range(self.share_slots):
