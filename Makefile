@@ -23,6 +23,8 @@ HARDENING ?= -D_FORTIFY_SOURCE=3 -fstack-protector-strong -fstack-clash-protecti
 PACKAGES := libnl-genl-3.0 yaml-0.1 jansson libevent libsystemd libidn2
 
 MAKEFLAGS += --no-builtin-rules --no-print-directory
+# To Kbuild, O would name the folder in which the kernel was built.
+MAKEOVERRIDES := $(filter-out O=%,$(MAKEOVERRIDES))
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
 .SECONDARY:
