@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* An audit record as plain data, whether it is on its way to a log or was read from one. */
+#ifndef PINFOLD_AUDIT_ENTRY_H
+#define PINFOLD_AUDIT_ENTRY_H
+
+#include <jansson.h>
+#include <stdint.h>
+#include <uapi/pinfold.h>
+
+#include "util/buffer.h"
+
+/* The strings are borrowed, untrusted, and empty where the record has no such field. */
+struct pinfold_entry {
+	const char *label;
+	uint64_t seq;
+	uint64_t time; /* nanoseconds since the epoch */
+	uint32_t pid;
+	uint32_t ppid;
+	uint32_t uid;
+	const char *exe;
+	const char *op;
+	const char *target;
+	const char *source;
+	const char *link;
+	const char *proto;
+	const char *rule;
+	const char *reason;
+	enum pinfold_verdict verdict;
+	unsigned int flags; /* PINFOLD_RECORD_*, of those that have a field */
+	const char *argv; /* the arguments, each ending in a NUL */
+	size_t argv_size;
+	json_t *json; /* holds any other fields; may be NULL */
+};
+
+#define pinfold_entry_for_each_arg(arg, entry)                                          \
+	for (const char *arg = (entry)->argv; arg < (entry)->argv + (entry)->argv_size; \
+	     arg += strlen(arg) + 1)
+
+/* @entry borrows from @record, and from @scratch, which can be used again and again. */
+void pinfold_entry_from_json(struct pinfold_entry *entry, json_t *record,
+			     struct pinfold_buffer *scratch);
+
+/* Appends the line that a log holds, with its newline. */
+void pinfold_entry_write(const struct pinfold_entry *entry, struct pinfold_buffer *out);
+
+/* One line for people, safe on a terminal and without a newline. The caller frees it. */
+char *pinfold_entry_describe(const struct pinfold_entry *entry);
+
+#endif

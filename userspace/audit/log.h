@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Reads a label's log as a stream, across its rotated files and while it is written. */
+#ifndef PINFOLD_AUDIT_LOG_H
+#define PINFOLD_AUDIT_LOG_H
+
+#include <jansson.h>
+#include <stdbool.h>
+#include <sys/types.h>
+
+#include "util/cleanup.h"
+#include "util/error.h"
+
+struct pinfold_log;
+
+/*
+ * Returns the path of the log of @label, ended or not: the caller's own by that
+ * name, or the caller's newest if it is NULL. For root, also NAME or UID/NAME
+ * of another user.
+ */
+char *pinfold_log_find(const char *label, struct pinfold_error *err);
+
+/* Opens any file of records, together with the rotated files that lie beside it. */
+struct pinfold_log *pinfold_log_open(const char *path, struct pinfold_error *err);
+/* Both of the above. */
+struct pinfold_log *pinfold_log_open_label(const char *label, struct pinfold_error *err);
+void pinfold_log_close(struct pinfold_log *log);
+
+PINFOLD_DEFINE_CLEANUP(struct pinfold_log *, pinfold_log_close)
+#define __log __cleanup(pinfold_log_closep)
+
+/* From now on, passes over allowed records without parsing them; gaps and alerts stay. */
+void pinfold_log_denied_only(struct pinfold_log *log);
+
+/*
+ * Returns 1 with the next record, which the log owns until the next call; 0 if
+ * there is none yet, so that a follower can call again later; or -1. A torn
+ * last line isn't a record yet. Records that rotation dropped appear as a gap.
+ */
+int pinfold_log_next(struct pinfold_log *log, json_t **record, struct pinfold_error *err);
+
+/* The last record as it was stored, without its newline. */
+const char *pinfold_log_line(const struct pinfold_log *log);
+/* Whether the "end" record has gone by, after which nothing is written. */
+bool pinfold_log_ended(const struct pinfold_log *log);
+
+#endif

@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The subcommands. argv[0] is the subcommand's name, and the result is the exit status. */
+#ifndef PINFOLD_CLI_COMMANDS_H
+#define PINFOLD_CLI_COMMANDS_H
+
+#define PINFOLD_EXIT_USAGE 2
+
+/* Prints the usage of the running subcommand: on stdout if @status is 0. Returns @status. */
+int pinfold_cmd_usage(int status);
+
+#endif

@@ -1,0 +1,90 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/commands.h"
+#include "util/error.h"
+
+struct command {
+	const char *name;
+	int (*run)(int argc, char **argv);
+	const char *arguments;
+	const char *purpose;
+};
+
+static int help(int argc, char **argv);
+
+static const struct command commands[] = {
+	{ "help", help, "[COMMAND]", "show how a command is used" },
+};
+
+static const struct command *running;
+
+static const struct command *find(const char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		if (!strcmp(commands[i].name, name))
+			return &commands[i];
+	pinfold_warn("'%s' is not a command; 'pinfold help' lists them", name);
+	return NULL;
+}
+
+static int overview(int status)
+{
+	FILE *out = status ? stderr : stdout;
+
+	fputs("usage: pinfold COMMAND [ARGUMENT]...\n\n", out);
+	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
+		fprintf(out, "  %-9s %s\n", commands[i].name, commands[i].purpose);
+	return status;
+}
+
+int pinfold_cmd_usage(int status)
+{
+	fprintf(status ? stderr : stdout, "usage: pinfold %s%s%s\n", running->name,
+		*running->arguments ? " " : "", running->arguments);
+	return status;
+}
+
+static int help(int argc, char **argv)
+{
+	if (argc < 2)
+		return overview(EXIT_SUCCESS);
+	running = find(argv[1]);
+	return running ? pinfold_cmd_usage(EXIT_SUCCESS) : PINFOLD_EXIT_USAGE;
+}
+
+static int is_help(const char *argument)
+{
+	return !strcmp(argument, "--help") || !strcmp(argument, "-h");
+}
+
+static int dispatch(int argc, char **argv)
+{
+	if (!argc)
+		return overview(PINFOLD_EXIT_USAGE);
+	if (is_help(argv[0]))
+		return overview(EXIT_SUCCESS);
+	if (!strcmp(argv[0], "--version")) {
+		puts("pinfold " PINFOLD_VERSION);
+		return EXIT_SUCCESS;
+	}
+	running = find(argv[0]);
+	if (!running)
+		return PINFOLD_EXIT_USAGE;
+	if (argc > 1 && is_help(argv[1]))
+		return pinfold_cmd_usage(EXIT_SUCCESS);
+	return running->run(argc, argv);
+}
+
+int main(int argc, char **argv)
+{
+	int status = dispatch(argc - 1, argv + 1);
+
+	if (fflush(stdout) || ferror(stdout)) {
+		pinfold_warn("can't write the output: %m");
+		return status ?: EXIT_FAILURE;
+	}
+	return status;
+}

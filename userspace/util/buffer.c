@@ -1,0 +1,36 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "util/buffer.h"
+
+#include "util/alloc.h"
+
+void pinfold_buffer_grow(struct pinfold_buffer *buffer, size_t more)
+{
+	size_t needed = buffer->length + more + 1;
+
+	buffer->capacity = needed + needed / 2 + 64;
+	buffer->data = pinfold_resize(buffer->data, buffer->capacity, 1);
+}
+
+void pinfold_buffer_printf(struct pinfold_buffer *buffer, const char *format, ...)
+{
+	char *text __free = NULL;
+	va_list args;
+
+	va_start(args, format);
+	text = pinfold_vformat(format, args);
+	va_end(args);
+	pinfold_buffer_puts(buffer, text);
+}
+
+char *pinfold_buffer_take(struct pinfold_buffer *buffer)
+{
+	char *text = pinfold_buffer_text(buffer);
+
+	*buffer = (struct pinfold_buffer){};
+	return text;
+}
+
+void pinfold_buffer_clear(struct pinfold_buffer *buffer)
+{
+	free(pinfold_buffer_take(buffer));
+}

@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Untrusted bytes, made safe for where they are going. The caller frees each result. */
+#ifndef PINFOLD_UTIL_TEXT_H
+#define PINFOLD_UTIL_TEXT_H
+
+#include <jansson.h>
+#include <stdbool.h>
+
+#include "util/buffer.h"
+
+/*
+ * For one line of a terminal. Control characters, those that reorder or hide
+ * text, and bytes that aren't UTF-8 are shown byte by byte as \xNN.
+ */
+char *pinfold_text_escape(const char *text);
+
+/* As one word for a shell, quoted only if it needs to be, and safe on a terminal too. */
+char *pinfold_text_quote(const char *text);
+
+/* As a JSON string. A byte that isn't UTF-8 becomes the four characters \xNN. */
+json_t *pinfold_text_json(const char *text);
+
+/* The same string, quoted and appended to @out, for where Jansson would cost too much. */
+void pinfold_text_add_json(struct pinfold_buffer *out, const char *text);
+
+static inline bool pinfold_text_starts(const char *text, const char *prefix)
+{
+	return !strncmp(text, prefix, strlen(prefix));
+}
+
+static inline bool pinfold_text_ends(const char *text, const char *suffix)
+{
+	size_t length = strlen(text), tail = strlen(suffix);
+
+	return length >= tail && !strcmp(text + length - tail, suffix);
+}
+
+#endif
