@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Makes the table that the kernel takes. */
+#ifndef PINFOLD_POLICY_COMPILE_H
+#define PINFOLD_POLICY_COMPILE_H
+
+#include "policy/policy.h"
+
+struct pinfold_compile_options {
+	bool ask;
+	uint16_t proxy_port; /* on 127.0.0.1; 0: no proxy */
+};
+
+/*
+ * Takes the paths from @book, and the mode, addresses and flags from @policy.
+ * @options may be NULL. Returns @size bytes for free(), or NULL.
+ */
+struct pinfold_table *pinfold_table_compile(const struct pinfold_policy *policy,
+					    const struct pinfold_rulebook *book,
+					    const struct pinfold_compile_options *options,
+					    size_t *size, struct pinfold_error *err);
+
+#endif

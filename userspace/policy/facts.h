@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What a policy needs to know of the machine. This layer never looks for itself. */
+#ifndef PINFOLD_POLICY_FACTS_H
+#define PINFOLD_POLICY_FACTS_H
+
+#include "util/strv.h"
+
+/*
+ * A pattern may begin with any of these, as "$WORKSPACE", and then stands for
+ * one pattern for each value: for none, if the list is empty.
+ */
+enum pinfold_fact {
+	PINFOLD_FACT_HOME, /* $HOME first, then the one in /etc/passwd if it differs */
+	PINFOLD_FACT_XDG_CONFIG, /* $XDG_CONFIG_HOME if it is set; ~/.config is implied */
+	PINFOLD_FACT_XDG_DATA, /* $XDG_DATA_HOME likewise */
+	PINFOLD_FACT_ZDOTDIR, /* $ZDOTDIR likewise */
+	PINFOLD_FACT_WORKSPACE, /* at most one; with none, relative paths match nothing */
+	PINFOLD_FACT_REPOSITORY, /* the top of its work tree, unless that is or holds a home */
+	PINFOLD_FACT_GIT_DIRS, /* its git folder and its common one */
+	PINFOLD_FACT_GIT_RUNS, /* core.hooksPath, include.path and the like: protected */
+	PINFOLD_FACT_GIT_READS, /* core.excludesFile and the like: readable */
+	/*
+	 * Folders on PATH: readable, and protected when they lie in a home. Leave out
+	 * a project's own (.venv/bin), and a home or a folder that holds one.
+	 */
+	PINFOLD_FACT_PATH,
+	PINFOLD_FACT_TOOLCHAINS, /* their install trees, likewise; never ~/.local as a whole */
+	PINFOLD_FACT_TMPDIR, /* private to the run */
+	PINFOLD_FACT_CACHE, /* private to the project's runs */
+	PINFOLD_FACT_STATE, /* private to the user's runs: what agents write and later run */
+	PINFOLD_FACT_DENIALS, /* the file of latest denials: readable and never changed */
+	/* These two hold in every mode, and spare the four above. */
+	PINFOLD_FACT_PINFOLD_FILES, /* never changed: binaries, module, policy folders */
+	PINFOLD_FACT_PINFOLD_DATA, /* never read: logs, socket, roots of all private folders */
+	PINFOLD_FACTS
+};
+
+/* Absolute paths with no symbolic link and no final slash. Starts out zeroed. */
+struct pinfold_site {
+	struct pinfold_strv facts[PINFOLD_FACTS];
+};
+
+/* Copies @path, unless it is there already. */
+void pinfold_site_add(struct pinfold_site *site, enum pinfold_fact fact, const char *path);
+
+/* The first value, or NULL. */
+const char *pinfold_site_get(const struct pinfold_site *site, enum pinfold_fact fact);
+void pinfold_site_release(struct pinfold_site *site);
+
+/*
+ * Returns a copy of @text with the first value of each "$VARIABLE" in its place,
+ * and "$" for "$$": for env.set, args and state. NULL if a variable has no value.
+ */
+char *pinfold_site_substitute(const struct pinfold_site *site, const char *text);
+
+#endif

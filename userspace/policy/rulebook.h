@@ -1,0 +1,127 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Named rules about paths. The kernel's table carries rights only, so this is
+ * what tells which rule, and which reason, lies behind a verdict.
+ */
+#ifndef PINFOLD_POLICY_RULEBOOK_H
+#define PINFOLD_POLICY_RULEBOOK_H
+
+#include <jansson.h>
+#include <stdbool.h>
+#include <uapi/pinfold.h>
+
+#include "util/error.h"
+#include "util/strv.h"
+
+enum pinfold_rule_kind {
+	PINFOLD_RULE_READ,
+	PINFOLD_RULE_WRITE,
+	PINFOLD_RULE_SOCKET,
+	PINFOLD_RULE_EXEC_ALLOW,
+	PINFOLD_RULE_LIBRARY, /* may be mapped as code under a closed list of programs */
+	PINFOLD_RULE_QUIET, /* stays closed, and its denials are quiet */
+	/* The rest are restrictions, and match in any letter case. */
+	PINFOLD_RULE_FLAG, /* a change is listed for review */
+	PINFOLD_RULE_WATCH,
+	PINFOLD_RULE_GUARD,
+	PINFOLD_RULE_PROTECT, /* grants nothing: a user's own comes with a READ rule */
+	PINFOLD_RULE_DENY,
+	PINFOLD_RULE_EXEC_DENY,
+	PINFOLD_RULE_FIXED,
+	PINFOLD_RULE_HIDDEN,
+	PINFOLD_RULE_KINDS
+};
+
+enum pinfold_guard_format {
+	PINFOLD_GUARD_NONE,
+	PINFOLD_GUARD_GIT_CONFIG,
+	PINFOLD_GUARD_GIT_REBASE, /* the list of steps of a rebase, which may run no command */
+	PINFOLD_GUARD_JSON,
+	PINFOLD_GUARD_FORMATS
+};
+
+struct pinfold_rule {
+	char *name; /* "base:shell-startup" */
+	char *reason; /* never NULL */
+	char *origin; /* "file:line:column", or NULL */
+	enum pinfold_rule_kind kind;
+	bool quiet;
+	bool files_only;
+	bool floor; /* the administrator's */
+	bool personal; /* from neither a shipped preset nor the floor */
+	struct pinfold_strv paths;
+	struct pinfold_strv except; /* the rule says nothing of these */
+	struct pinfold_strv skip; /* folders in which it doesn't look for a match */
+
+	/*
+	 * Guards. A key path is keys joined by dots, where "*" is any one key.
+	 * In @mutable, which beats @frozen, the key "$WORKSPACE" is the workspace's path.
+	 */
+	enum pinfold_guard_format format;
+	struct pinfold_strv frozen;
+	struct pinfold_strv mutable;
+};
+
+/* Starts out zeroed. A rule keeps its address when others are added. */
+struct pinfold_rulebook {
+	struct pinfold_rule **rules;
+	size_t count;
+};
+
+/* Borrows its strings from the rulebook, or is static. */
+struct pinfold_explanation {
+	const char *rule;
+	const char *reason;
+	bool quiet;
+};
+
+/* "read", "exec.deny" and so on; "git-config" and so on. */
+const char *pinfold_rule_kind_name(enum pinfold_rule_kind kind);
+const char *pinfold_guard_format_name(enum pinfold_guard_format format);
+
+/* The PINFOLD_RIGHT_* bits that a rule gives to what it matches. */
+unsigned int pinfold_rule_rights(const struct pinfold_rule *rule);
+
+/* The PINFOLD_GLOB_* flags with which its paths are matched. */
+unsigned int pinfold_rule_flags(const struct pinfold_rule *rule);
+
+static inline bool pinfold_rule_restricts(const struct pinfold_rule *rule)
+{
+	return rule->kind >= PINFOLD_RULE_FLAG;
+}
+
+bool pinfold_rule_matches(const struct pinfold_rule *rule, const char *path);
+void pinfold_rule_free(struct pinfold_rule *rule);
+
+/* Adds a rule with no paths yet. A NULL @reason is the usual one for @kind. */
+struct pinfold_rule *pinfold_rulebook_add(struct pinfold_rulebook *book,
+					  enum pinfold_rule_kind kind, const char *name,
+					  const char *reason);
+
+/* Adds a rule that is like @model but has no paths, except or skip: for a link's target. */
+struct pinfold_rule *pinfold_rulebook_add_like(struct pinfold_rulebook *book,
+					       const struct pinfold_rule *model);
+
+void pinfold_rulebook_release(struct pinfold_rulebook *book);
+
+/* The first rule of @kind that matches. Here and below, a folder's path ends in a slash. */
+const struct pinfold_rule *pinfold_rulebook_find(const struct pinfold_rulebook *book,
+						 enum pinfold_rule_kind kind, const char *path);
+
+/* The rights that the compiled table gives to @path, found without it. */
+unsigned int pinfold_rulebook_rights(const struct pinfold_rulebook *book, const char *path);
+
+/*
+ * Names the rule behind a refusal. Always has an answer: @book and @path may be
+ * NULL, and causes that no policy rule brings about have fixed names.
+ */
+struct pinfold_explanation pinfold_rulebook_explain(const struct pinfold_rulebook *book,
+						    enum pinfold_op op, enum pinfold_cause cause,
+						    const char *path);
+
+/* Bytes that aren't UTF-8 survive the round trip. Reading trusts nothing in @json. */
+json_t *pinfold_rulebook_to_json(const struct pinfold_rulebook *book);
+int pinfold_rulebook_from_json(struct pinfold_rulebook *book, const json_t *json,
+			       struct pinfold_error *err);
+
+#endif
