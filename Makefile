@@ -16,6 +16,7 @@ KVER ?= $(shell uname -r)
 KDIR ?= /lib/modules/$(KVER)/build
 MODULE_DIR = $(realpath /lib)/modules/$(KVER)/updates
 MODULE_O ?= $(O)/kmod/$(KVER)
+NO_HEADERS = The module needs the headers of kernel $(KVER): scripts/install-deps module
 
 CFLAGS ?= -O2 -g
 WERROR ?= -Werror
@@ -63,7 +64,7 @@ ifneq ($(wildcard $(KDIR)),)
 all: module
 else
 all:
-	@echo "No headers for kernel $(KVER), so no module: scripts/install-deps module"
+	@echo "$(NO_HEADERS)"
 endif
 
 programs: $(LIBRARY) $(CLI) $(DAEMON) $(UNITS)
@@ -96,6 +97,7 @@ $(O)/%.service: userspace/daemon/%.service.in $(O)/flags.stamp
 
 # Before 6.13, Kbuild writes an external module's objects beside its sources: give it links.
 module:
+	@test -d $(KDIR) || { echo "$(NO_HEADERS)" >&2; exit 1; }
 	@mkdir -p $(MODULE_O)
 	@find $(MODULE_O) -type l -delete
 	@cp -rsf "$(CURDIR)/kmod/." $(MODULE_O)

@@ -33,7 +33,7 @@ class LabError(Exception):
 def call(argv: Argv, cwd: Path = CHECKOUT) -> str:
     """Returns a program's output; all that it printed is shown only if it fails."""
     done = subprocess.run(argv, cwd=cwd, stdin=subprocess.DEVNULL, capture_output=True,
-                          text=True, errors="replace")
+                          text=True, errors="replace", umask=0o022)
     if done.returncode:
         raise LabError(f"a step failed with status {done.returncode}:\n"
                        f"{done.stdout[-2000:]}{done.stderr[-20000:]}")

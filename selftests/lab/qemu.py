@@ -24,7 +24,7 @@ EMULATED_CPU = "qemu64,+ssse3,+sse4.1,+sse4.2,+popcnt,+aes,+pclmulqdq,+rdrand,+r
 COMMAND_LINE = ("console=ttyS0 loglevel=5 oops=panic panic=-1 nokaslr cryptomgr.notests "
                 "tsc=reliable no_timer_check watchdog_thresh=60 "
                 "rcupdate.rcu_cpu_stall_timeout=120 systemd.default_timeout_start_sec=600 "
-                "systemd.unit=lab-agent.service systemd.show_status=error systemd.ssh_auto=no")
+                "systemd.unit=lab-agent.service systemd.show_status=error")
 # Not when counting instructions: a benchmark's baseline is the kernel as people run it.
 SHORTCUTS = " mitigations=off audit=0 init_on_alloc=0"
 SHARE_SLOTS = 4
