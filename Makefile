@@ -50,8 +50,8 @@ UNITS := $(patsubst userspace/daemon/%.in,$(O)/%,$(wildcard userspace/daemon/*.s
 PACKAGE_CFLAGS = $(eval PACKAGE_CFLAGS := $(shell pkg-config --cflags $(PACKAGES)))$(PACKAGE_CFLAGS)
 PACKAGE_LIBS = $(shell pkg-config --libs $(PACKAGES))
 
-DEFINES = -D_GNU_SOURCE -DPINFOLD_VERSION=\"$(VERSION)\" -DPINFOLD_BINDIR=\"$(BINDIR)\" \
-	-DPINFOLD_DATADIR=\"$(DATADIR)\"
+DEFINES = -D_GNU_SOURCE -DPINFOLD_VERSION=\"$(VERSION)\" "-DPINFOLD_BINDIR=\"$(BINDIR)\"" \
+	"-DPINFOLD_DATADIR=\"$(DATADIR)\""
 ALL_CFLAGS = -std=gnu11 -Wall -Wextra $(WERROR) -fPIE -pthread -Iuserspace -Ikmod/include \
 	$(DEFINES) $(HARDENING) $(SANITIZE) $(CPPFLAGS) $(CFLAGS)
 LINK = $(CC) -pie -pthread -Wl,--as-needed,-z,relro,-z,now $(SANITIZE) $(CFLAGS) $(LDFLAGS) \
