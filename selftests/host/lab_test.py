@@ -40,6 +40,7 @@ def checks():
     with tempfile.TemporaryDirectory(suffix=" a,b") as share:
         os.chmod(share, 0o755)
         Path(share, "file").write_text("shared\n")
+        Path(share, "file").chmod(0o644)
         script = 'cat; { id -un; cat "$1/file"; ls /sys/class/net; } >&2; sleep 999 & exit 7'
         done = vm("--share", share, "--", "sh", "-c", script, "sh", share, stdin=data)
     yield "standard input reaches standard output unchanged", done.stdout == data, True
