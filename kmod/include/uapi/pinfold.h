@@ -137,18 +137,18 @@ enum pinfold_verdict {
 };
 
 /*
- * Why something is refused. PROTECT, GUARD and DENY hold in essential mode
- * too, and everything from FIXED on holds in every mode.
+ * Why something is refused, weakest first. Those from MOVE on hold in
+ * essential mode too, and those from FIXED on in every mode.
  */
 enum pinfold_cause {
 	PINFOLD_CAUSE_NONE,
 	PINFOLD_CAUSE_CLOSED, /* no rule grants it */
 	PINFOLD_CAUSE_UNLISTED, /* not on the closed list of programs */
 	PINFOLD_CAUSE_OUTSIDE, /* it belongs to something outside the label */
-	PINFOLD_CAUSE_UNSUPPORTED, /* a socket family, protocol or ioctl that can't be judged */
+	PINFOLD_CAUSE_UNSUPPORTED, /* a socket family, protocol or option that can't be judged */
 	PINFOLD_CAUSE_TAINTED, /* granted until the label was tainted */
 	PINFOLD_CAUSE_MOVE = 16, /* a directory's contents would change rights: EXDEV */
-	PINFOLD_CAUSE_UNNAMED, /* too deep to name */
+	PINFOLD_CAUSE_IOCTL, /* one that isn't known to be harmless */
 	PINFOLD_CAUSE_GUARD,
 	PINFOLD_CAUSE_LEAD,
 	PINFOLD_CAUSE_PROTECT,
@@ -157,6 +157,7 @@ enum pinfold_cause {
 	PINFOLD_CAUSE_HIDDEN,
 	PINFOLD_CAUSE_INTEGRITY, /* it would lift or leave the label, or change the machine */
 	PINFOLD_CAUSE_CUT, /* the label's network was cut */
+	PINFOLD_CAUSE_UNNAMED, /* too deep to name, or cut off from its parents */
 };
 
 #define PINFOLD_RECORD_QUIET	    0x0001 /* a probe that ordinary programs make and get over */
@@ -167,7 +168,7 @@ enum pinfold_cause {
 #define PINFOLD_RECORD_WATCHED	    0x0020 /* this tainted the label */
 #define PINFOLD_RECORD_SOCKET_STDIO 0x0040 /* the program's input or output is an IP socket */
 #define PINFOLD_RECORD_ANSWERED	    0x0080 /* the supervisor decided; text: any reason it gave */
-#define PINFOLD_RECORD_OWN	    0x0100 /* the peer, or the file system, is the label's own */
+#define PINFOLD_RECORD_OWN	    0x0100 /* the peer is the label's own */
 
 /*
  * An audit record, or a question. It is followed by its strings, in the order
@@ -188,7 +189,14 @@ struct pinfold_record {
 	__u32 detail;
 	__u16 flags;
 	__u16 port;
-	__u8 address[16];
+	union {
+		__u8 address[16];
+		/* For a guard's checker to confirm that the target's path led it aright. */
+		struct {
+			__u64 inode; /* 0 if there is none yet */
+			__u64 parent_inode;
+		};
+	};
 	__u8 op;
 	__u8 verdict;
 	__u8 cause;
