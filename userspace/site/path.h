@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Absolute paths, looked up beneath the descriptor @root, which may be a container's.
+ * The caller frees each path that is returned.
+ */
+#ifndef PINFOLD_SITE_PATH_H
+#define PINFOLD_SITE_PATH_H
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include "util/strv.h"
+
+/* If @path is @folder or lies beneath it, returns the rest of it: "" or "/...". Otherwise NULL. */
+const char *pinfold_path_within(const char *path, const char *folder);
+/* Whether @path is within one of @folders. */
+bool pinfold_path_among(const char *path, const struct pinfold_strv *folders);
+/* Whether one of @paths is within @folder. */
+bool pinfold_path_holds(const char *folder, const struct pinfold_strv *paths);
+
+/* Starts a relative @path at @base. Drops "." and spare slashes, but not "..". */
+char *pinfold_path_join(const char *base, const char *path);
+/* @path, which is within @from, at the same place within @to. */
+char *pinfold_path_move(const char *path, const char *from, const char *to);
+char *pinfold_path_parent(const char *path);
+/* Starts a relative @path at the current folder. NULL if that is gone. */
+char *pinfold_path_absolute(const char *path);
+
+/*
+ * Follows each symbolic link in @path, whose end need not exist, and adds the
+ * links' own paths to @links, unless that is NULL. Links in /proc are left as
+ * they are: they mean something else to each process.
+ */
+char *pinfold_path_resolve(int root, const char *path, struct pinfold_strv *links);
+
+/* These follow no link, and fail with ELOOP at one. */
+int pinfold_path_open(int root, const char *path, int flags);
+int pinfold_path_stat(int root, const char *path, struct stat *st);
+bool pinfold_path_is_folder(int root, const char *path);
+/* Adds up to @limit of the names in a folder to @names. */
+void pinfold_path_list(int root, const char *path, size_t limit, struct pinfold_strv *names);
+
+/* Follows links, and opens for reading nothing but a regular file: the rest could block. */
+int pinfold_path_open_file(int root, const char *path);
+
+#endif

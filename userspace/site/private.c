@@ -1,0 +1,146 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "site/private.h"
+
+#include <ctype.h>
+#include <fts.h>
+#include <inttypes.h>
+#include <string.h>
+
+#include "site/path.h"
+#include "util/alloc.h"
+
+#define CACHE_DIR ".cache"
+#define STATE_DIR ".local/state"
+
+/* FNV-1a. */
+static uint64_t hash(const char *text)
+{
+	uint64_t sum = 0xcbf29ce484222325;
+
+	for (; *text; text++)
+		sum = (sum ^ (unsigned char)*text) * 0x100000001b3;
+	return sum;
+}
+
+char *pinfold_private_project_name(const struct pinfold_site *site)
+{
+	const char *project = pinfold_site_get(site, PINFOLD_FACT_REPOSITORY) ?:
+				      pinfold_site_get(site, PINFOLD_FACT_WORKSPACE);
+	char *stem __free = pinfold_strndup(strrchr(project, '/') + 1, 32);
+
+	/* Build tools paste the cache's path into commands and URLs. */
+	for (char *at = stem; *at; at++)
+		if (!isalnum((unsigned char)*at) && *at != '-')
+			*at = '_';
+	return pinfold_format("%s-%016" PRIx64, stem[0] ? stem : "root", hash(project));
+}
+
+/* Short, because the path of a socket in it has room for 107 bytes. */
+static char *tmp_root(int root, uid_t uid)
+{
+	char *tmp __free = pinfold_path_resolve(root, "/tmp", NULL);
+
+	return pinfold_format("%s/pinfold-%u", tmp, uid);
+}
+
+static char *own_folder(int root, const char *base, const char *beneath)
+{
+	char *path __free = pinfold_format("%s/%s/pinfold", base, beneath);
+
+	return pinfold_path_resolve(root, path, NULL);
+}
+
+/* The XDG variables are not consulted: every run must hide the same places from its label. */
+void pinfold_private_hide(struct pinfold_site *site, int root, uid_t uid)
+{
+	char *tmp __free = tmp_root(root, uid);
+
+	pinfold_site_add(site, PINFOLD_FACT_PINFOLD_DATA, tmp);
+	pinfold_strv_for_each(home, &site->facts[PINFOLD_FACT_HOME]) {
+		char *cache __free = own_folder(root, home, CACHE_DIR);
+		char *state __free = own_folder(root, home, STATE_DIR);
+
+		pinfold_site_add(site, PINFOLD_FACT_PINFOLD_DATA, cache);
+		pinfold_site_add(site, PINFOLD_FACT_PINFOLD_DATA, state);
+	}
+}
+
+/* Under `sudo -E`, nothing of root's is left in the home of another. */
+static int make_in_home(const char *path)
+{
+	char *parent __free = pinfold_path_parent(path);
+	struct stat st;
+
+	if (!stat(path, &st))
+		return S_ISDIR(st.st_mode) && st.st_uid == geteuid() ? 0 : -1;
+	if (errno != ENOENT || make_in_home(parent))
+		return -1;
+	return mkdir(path, 0700) && errno != EEXIST ? -1 : 0;
+}
+
+static int make_tmpdir(const char *parent, char *template, struct pinfold_error *err)
+{
+	struct stat st;
+
+	if ((mkdir(parent, 0700) && errno != EEXIST) || lstat(parent, &st))
+		return pinfold_error_errno(err, "can't make %s", parent);
+	if (!S_ISDIR(st.st_mode) || st.st_uid != geteuid() || st.st_mode & (S_IWGRP | S_IWOTH))
+		return pinfold_error_set(err, "%s is not a folder of yours alone: remove it", parent);
+	if (!mkdtemp(template))
+		return pinfold_error_errno(err, "can't make a folder in %s", parent);
+	return 0;
+}
+
+static void add_beneath(struct pinfold_site *site, enum pinfold_fact fact, const char *folder,
+			const char *name)
+{
+	char *path __free = pinfold_path_join(folder, name);
+
+	pinfold_site_add(site, fact, path);
+}
+
+int pinfold_private_add(struct pinfold_site *site, int root, const char *tmpdir, bool create,
+			struct pinfold_error *err)
+{
+	const char *home = pinfold_site_get(site, PINFOLD_FACT_HOME);
+	char *parent __free = tmp_root(root, geteuid());
+	char *tmp __free = tmpdir ? pinfold_strdup(tmpdir) : pinfold_path_join(parent, "XXXXXX");
+	char *project __free = pinfold_private_project_name(site);
+	char *caches __free = own_folder(root, home, CACHE_DIR);
+	char *cache __free = pinfold_path_join(caches, project);
+	char *state __free = own_folder(root, home, STATE_DIR);
+	char *denials __free = NULL;
+
+	if (create && make_tmpdir(parent, tmp, err))
+		return -1;
+	denials = pinfold_format("%s.denials", tmp);
+	pinfold_site_add(site, PINFOLD_FACT_TMPDIR, tmp);
+	pinfold_site_add(site, PINFOLD_FACT_DENIALS, denials);
+	add_beneath(site, PINFOLD_FACT_STATE, state, "agents");
+
+	/* Where the home can't be written, the cache lasts for the one run. */
+	if (create && make_in_home(cache))
+		add_beneath(site, PINFOLD_FACT_CACHE, tmp, "cache");
+	else
+		pinfold_site_add(site, PINFOLD_FACT_CACHE, cache);
+	return 0;
+}
+
+void pinfold_private_remove(const struct pinfold_site *site)
+{
+	char **tmpdir = site->facts[PINFOLD_FACT_TMPDIR].items;
+	FTS *tree = fts_open(tmpdir, FTS_PHYSICAL | FTS_XDEV | FTS_NOCHDIR, NULL);
+	FTSENT *entry;
+
+	unlink(pinfold_site_get(site, PINFOLD_FACT_DENIALS));
+	if (!tree)
+		return;
+	while ((entry = fts_read(tree))) {
+		/* Go and others leave their folders read-only. */
+		if (entry->fts_info != FTS_D)
+			remove(entry->fts_accpath);
+		else if (fchmodat(AT_FDCWD, entry->fts_accpath, 0700, AT_SYMLINK_NOFOLLOW))
+			fts_set(tree, entry, FTS_SKIP);
+	}
+	fts_close(tree);
+}

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The folders that runs have to themselves. Tools outside never look there, so
+ * what an agent leaves in them is never run by anything but another run.
+ */
+#ifndef PINFOLD_SITE_PRIVATE_H
+#define PINFOLD_SITE_PRIVATE_H
+
+#include "policy/facts.h"
+#include "util/error.h"
+
+/* A file name for the project of @site, which no other has. The caller frees it. */
+char *pinfold_private_project_name(const struct pinfold_site *site);
+
+/* Hides the private folders of the user @uid, whose homes are in @site, from the label. */
+void pinfold_private_hide(struct pinfold_site *site, int root, uid_t uid);
+
+/*
+ * Adds the caller's CACHE, STATE, TMPDIR and DENIALS. A NULL @tmpdir stands for a
+ * new one. With @create, CACHE and TMPDIR are made.
+ */
+int pinfold_private_add(struct pinfold_site *site, int root, const char *tmpdir, bool create,
+			struct pinfold_error *err);
+
+/* Removes TMPDIR and DENIALS, once nothing runs in the label. */
+void pinfold_private_remove(const struct pinfold_site *site);
+
+#endif

@@ -1,0 +1,223 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "site/setup.h"
+
+#include <sys/resource.h>
+
+#include "policy/glob.h"
+#include "site/aliases.h"
+#include "site/anchors.h"
+#include "site/path.h"
+#include "site/private.h"
+#include "site/survey.h"
+#include "util/alloc.h"
+#include "util/text.h"
+
+/* Each object is a descriptor until the kernel has it. */
+static void raise_file_limit(void)
+{
+	struct rlimit limit;
+
+	if (getrlimit(RLIMIT_NOFILE, &limit))
+		return;
+	limit.rlim_cur = limit.rlim_max;
+	setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+static int load_policies(struct pinfold_setup *setup, const struct pinfold_setup_request *request,
+			 struct pinfold_error *err)
+{
+	const struct pinfold_policy_dirs dirs = {
+		.presets = PINFOLD_PRESET_DIR,
+		.admin = PINFOLD_ADMIN_DIR,
+		.user = setup->user_dir,
+	};
+	struct pinfold_strv sources __strv = {};
+
+	if (request->command && pinfold_policy_exists(&dirs, basename(request->command)))
+		pinfold_strv_add(&sources, basename(request->command));
+	if (setup->project_policy && !access(setup->project_policy, F_OK))
+		pinfold_strv_add(&sources, setup->project_policy);
+	if (request->policies)
+		pinfold_strv_for_each(policy, request->policies)
+			pinfold_strv_add(&sources, policy);
+	return pinfold_policy_load(&setup->policy, &dirs, &sources, request->mode, err);
+}
+
+/* Links are left for the aliases, which know the ones to trust. */
+static char *grant_path(const struct pinfold_setup *setup, const char *target)
+{
+	const char *home = pinfold_site_get(&setup->site, PINFOLD_FACT_HOME);
+
+	/* No shell expands the tilde in --read=~/notes. */
+	if (home && pinfold_text_starts(target, "~/"))
+		return pinfold_path_join(home, target + 1 + strspn(target + 1, "/"));
+	return pinfold_path_absolute(target);
+}
+
+static int add_grant(struct pinfold_setup *setup, const struct pinfold_setup_grant *grant,
+		     struct pinfold_error *err)
+{
+	char *path __free = NULL;
+
+	if (!grant->target[0])
+		return pinfold_error_set(err, "a grant is empty");
+	if (grant->kind == PINFOLD_GRANT_READ || grant->kind == PINFOLD_GRANT_WRITE ||
+	    (grant->kind == PINFOLD_GRANT_SOCKET && grant->target[0] != '@')) {
+		path = grant_path(setup, grant->target);
+		if (!path)
+			return pinfold_error_errno(err, "can't find the current folder");
+	}
+	return pinfold_policy_grant(&setup->policy, grant->kind, path ?: grant->target, err);
+}
+
+/* Git outside follows the pointer all the same, and the folder may lie where labels write. */
+static void protect_unproven(struct pinfold_setup *setup,
+			     const struct pinfold_repository *repository)
+{
+	struct pinfold_rule *rule = pinfold_rulebook_add(
+		&setup->book, PINFOLD_RULE_PROTECT, "pinfold:git-folder",
+		"Git runs what the configuration and the hooks of this repository name.");
+
+	pinfold_strv_take(&rule->paths, pinfold_glob_join(repository->common_dir, "config"));
+	pinfold_strv_take(&rule->paths, pinfold_glob_join(repository->common_dir, "hooks"));
+	pinfold_strv_take(&rule->paths, pinfold_glob_join(repository->git_dir, "commondir"));
+	pinfold_strv_take(&rule->paths, pinfold_glob_join(repository->git_dir, "config.worktree"));
+}
+
+/* A container may have the host's files mounted anywhere. Pinfold's own keep their names. */
+static void anchor_own_files(struct pinfold_setup *setup, enum pinfold_fact fact)
+{
+	pinfold_strv_for_each(path, &setup->site.facts[fact]) {
+		int fd = open(path, O_PATH | O_CLOEXEC);
+
+		if (fd >= 0)
+			pinfold_objects_add(&setup->objects, PINFOLD_OBJECT_ANCHOR, fd, path);
+	}
+}
+
+int pinfold_setup_prepare(struct pinfold_setup *setup, const struct pinfold_setup_request *request,
+			  struct pinfold_error *err)
+{
+	struct pinfold_repository repository __repository = {};
+
+	raise_file_limit();
+	setup->anchors = pinfold_anchors_open(request->inside, err);
+	if (!setup->anchors || pinfold_site_survey(setup, request, &repository, err) ||
+	    load_policies(setup, request, err))
+		return -1;
+	for (size_t i = 0; i < request->grant_count; i++)
+		if (add_grant(setup, &request->grants[i], err))
+			return -1;
+
+	if (pinfold_policy_resolve(&setup->policy, &setup->site, &setup->book, err))
+		return -1;
+	if (repository.unproven)
+		protect_unproven(setup, &repository);
+	if (request->inside) {
+		anchor_own_files(setup, PINFOLD_FACT_PINFOLD_FILES);
+		anchor_own_files(setup, PINFOLD_FACT_PINFOLD_DATA);
+	}
+
+	if (pinfold_anchors_choose(setup->anchors, &setup->site, &setup->book, &setup->objects,
+				   err) ||
+	    pinfold_aliases_add(setup, err))
+		return -1;
+	if (request->purpose == PINFOLD_PURPOSE_RUN &&
+	    pinfold_objects_add_streams(&setup->objects, err))
+		return -1;
+	if (setup->objects.count > PINFOLD_OBJECTS_MAX)
+		return pinfold_error_set(err, "%zu mounts and hard links are past the limit of %d",
+					 setup->objects.count, PINFOLD_OBJECTS_MAX);
+	return 0;
+}
+
+int pinfold_setup_compile(struct pinfold_setup *setup,
+			  const struct pinfold_compile_options *options, struct pinfold_error *err)
+{
+	free(setup->table);
+	setup->table = pinfold_table_compile(&setup->policy, &setup->book, options,
+					     &setup->table_size, err);
+	return setup->table ? 0 : -1;
+}
+
+struct pinfold_contents pinfold_setup_contents(const struct pinfold_setup *setup)
+{
+	return (struct pinfold_contents){
+		.table = setup->table,
+		.table_size = setup->table_size,
+		.objects = setup->objects.items,
+		.object_count = setup->objects.count,
+	};
+}
+
+static void set_fact(json_t *about, const char *key, const struct pinfold_site *site,
+		     enum pinfold_fact fact)
+{
+	const char *path = pinfold_site_get(site, fact);
+
+	if (path)
+		json_object_set_new(about, key, pinfold_text_json(path));
+}
+
+json_t *pinfold_setup_about(const struct pinfold_setup *setup)
+{
+	const struct pinfold_policy *policy = &setup->policy;
+	json_t *policies = json_array(), *model_hosts = json_array(), *about;
+
+	pinfold_strv_for_each(name, &policy->names)
+		json_array_append_new(policies, pinfold_text_json(name));
+	for (size_t i = 0; i < policy->hosts.count; i++)
+		if (policy->hosts.rules[i].model)
+			json_array_append_new(model_hosts,
+					      pinfold_text_json(policy->hosts.rules[i].text));
+
+	about = pinfold_must(json_pack("{ss so so sb}", "mode", pinfold_mode_name(policy->mode),
+				       "policies", policies, "model_hosts", model_hosts, "respond",
+				       policy->respond));
+	set_fact(about, "workspace", &setup->site, PINFOLD_FACT_WORKSPACE);
+	set_fact(about, "home", &setup->site, PINFOLD_FACT_HOME);
+	set_fact(about, "tmpdir", &setup->site, PINFOLD_FACT_TMPDIR);
+	set_fact(about, "cache", &setup->site, PINFOLD_FACT_CACHE);
+	return about;
+}
+
+static char *resolve(const struct pinfold_setup *setup, const char *path)
+{
+	char *absolute __free = pinfold_path_absolute(path);
+
+	return pinfold_path_resolve(pinfold_anchors_root(setup->anchors), absolute ?: path, NULL);
+}
+
+char *pinfold_setup_name(const struct pinfold_setup *setup, const char *path)
+{
+	char *resolved __free = resolve(setup, path);
+	char *name __free = pinfold_anchors_name(setup->anchors, resolved);
+	bool folder = pinfold_text_ends(path, "/") ||
+		      pinfold_path_is_folder(pinfold_anchors_root(setup->anchors), resolved);
+
+	return pinfold_format("%s%s", name, folder && name[1] ? "/" : "");
+}
+
+const char *pinfold_setup_alias(const struct pinfold_setup *setup, const char *path)
+{
+	char *resolved __free = resolve(setup, path);
+	int fd __close = pinfold_path_open(pinfold_anchors_root(setup->anchors), resolved, O_PATH);
+
+	return pinfold_objects_find(&setup->objects, PINFOLD_OBJECT_ALIAS, fd);
+}
+
+void pinfold_setup_release(struct pinfold_setup *setup)
+{
+	if (setup->owns_tmpdir)
+		pinfold_private_remove(&setup->site);
+	if (setup->anchors)
+		pinfold_anchors_close(setup->anchors);
+	pinfold_objects_clear(&setup->objects);
+	pinfold_rulebook_release(&setup->book);
+	pinfold_policy_release(&setup->policy);
+	pinfold_site_release(&setup->site);
+	free(setup->table);
+	free(setup->user_dir);
+	free(setup->project_policy);
+	*setup = (struct pinfold_setup){};
+}

@@ -1,0 +1,163 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "site/survey.h"
+
+#include <pwd.h>
+#include <sys/utsname.h>
+
+#include "site/anchors.h"
+#include "site/gitconfig.h"
+#include "site/path.h"
+#include "site/private.h"
+#include "site/toolchains.h"
+#include "util/alloc.h"
+#include "util/paths.h"
+#include "util/text.h"
+
+#define DEFAULT_PATH "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+
+static void add_resolved(struct pinfold_site *site, int root, enum pinfold_fact fact,
+			 const char *path)
+{
+	char *resolved __free = NULL;
+
+	if (!path || path[0] != '/')
+		return;
+	resolved = pinfold_path_resolve(root, path, NULL);
+	pinfold_site_add(site, fact, resolved);
+}
+
+static int add_other_user(struct pinfold_site *site, int root, const char *user, uid_t *uid,
+			  struct pinfold_error *err)
+{
+	bool numeric = user[0] && !user[strspn(user, "0123456789")] && strlen(user) < 10;
+	const struct passwd *account = numeric ? getpwuid(atoi(user)) : getpwnam(user);
+
+	if (!account && !numeric)
+		return pinfold_error_set(err, "there is no user %s", user);
+	*uid = account ? account->pw_uid : (uid_t)atoi(user);
+	add_resolved(site, root, PINFOLD_FACT_HOME, account ? account->pw_dir : NULL);
+	return 0;
+}
+
+static int add_caller(struct pinfold_site *site, int root, struct pinfold_error *err)
+{
+	const struct passwd *account = getpwuid(geteuid());
+
+	add_resolved(site, root, PINFOLD_FACT_HOME, getenv("HOME"));
+	add_resolved(site, root, PINFOLD_FACT_HOME, account ? account->pw_dir : NULL);
+	add_resolved(site, root, PINFOLD_FACT_XDG_CONFIG, getenv("XDG_CONFIG_HOME"));
+	add_resolved(site, root, PINFOLD_FACT_XDG_DATA, getenv("XDG_DATA_HOME"));
+	add_resolved(site, root, PINFOLD_FACT_ZDOTDIR, getenv("ZDOTDIR"));
+
+	if (!pinfold_site_get(site, PINFOLD_FACT_HOME))
+		return pinfold_error_set(err, "you have no home folder: set HOME to an absolute path");
+	return 0;
+}
+
+static int add_workspace(struct pinfold_site *site, int root, const char *workspace,
+			 struct pinfold_error *err)
+{
+	char *absolute __free = pinfold_path_absolute(workspace);
+	char *path __free = absolute ? pinfold_path_resolve(root, absolute, NULL) : NULL;
+	int fd __close = path ? pinfold_path_open(root, path, O_PATH | O_DIRECTORY) : -1;
+
+	if (!workspace[0])
+		return pinfold_error_set(err, "the workspace's path is empty");
+	if (fd < 0)
+		return pinfold_error_errno(err, "can't use %s as the workspace",
+					   path ?: "the current folder");
+	pinfold_site_add(site, PINFOLD_FACT_WORKSPACE, path);
+	return 0;
+}
+
+static void add_repository(struct pinfold_site *site, const struct pinfold_repository *repository)
+{
+	const struct pinfold_strv *homes = &site->facts[PINFOLD_FACT_HOME];
+
+	if (!repository->top)
+		return;
+	/* A repository of the home holds its dotfiles, and is no part of a project within it. */
+	if (!pinfold_path_holds(repository->top, homes))
+		pinfold_site_add(site, PINFOLD_FACT_REPOSITORY, repository->top);
+	else if (strcmp(repository->top, pinfold_site_get(site, PINFOLD_FACT_WORKSPACE)))
+		return;
+
+	if (repository->unproven || pinfold_path_holds(repository->common_dir, homes))
+		return;
+	pinfold_site_add(site, PINFOLD_FACT_GIT_DIRS, repository->git_dir);
+	pinfold_site_add(site, PINFOLD_FACT_GIT_DIRS, repository->common_dir);
+}
+
+/* Most are left as they are spelt, so that any link on the way is fixed in place too. */
+static void add_own_files(struct pinfold_setup *setup, int root)
+{
+	struct pinfold_site *site = &setup->site;
+	char *self __free = realpath("/proc/self/exe", NULL);
+	char *modules __free = NULL;
+	struct utsname system;
+
+	uname(&system);
+	modules = pinfold_format("/lib/modules/%s/updates", system.release);
+	add_resolved(site, root, PINFOLD_FACT_PINFOLD_FILES, modules);
+	add_resolved(site, root, PINFOLD_FACT_PINFOLD_FILES, self);
+	pinfold_site_add(site, PINFOLD_FACT_PINFOLD_FILES, PINFOLD_BINDIR "/pinfold");
+	pinfold_site_add(site, PINFOLD_FACT_PINFOLD_FILES, PINFOLD_SBINDIR "/pinfoldd");
+	pinfold_site_add(site, PINFOLD_FACT_PINFOLD_FILES, PINFOLD_UNITDIR "/pinfoldd.service");
+	pinfold_site_add(site, PINFOLD_FACT_PINFOLD_FILES, PINFOLD_DATADIR);
+	pinfold_site_add(site, PINFOLD_FACT_PINFOLD_FILES, PINFOLD_ADMIN_DIR);
+	pinfold_site_add(site, PINFOLD_FACT_PINFOLD_DATA, PINFOLD_RUN_DIR);
+	pinfold_site_add(site, PINFOLD_FACT_PINFOLD_DATA, PINFOLD_LOG_DIR);
+
+	if (setup->user_dir)
+		pinfold_site_add(site, PINFOLD_FACT_PINFOLD_FILES, setup->user_dir);
+	pinfold_strv_for_each(home, &site->facts[PINFOLD_FACT_HOME]) {
+		char *policies __free = pinfold_path_join(home, ".config/pinfold");
+
+		pinfold_site_add(site, PINFOLD_FACT_PINFOLD_FILES, policies);
+	}
+}
+
+static void find_user_policies(struct pinfold_setup *setup)
+{
+	const char *config = pinfold_site_get(&setup->site, PINFOLD_FACT_XDG_CONFIG);
+	const char *home = pinfold_site_get(&setup->site, PINFOLD_FACT_HOME);
+	char *project __free = pinfold_private_project_name(&setup->site);
+
+	setup->user_dir = config ? pinfold_path_join(config, "pinfold") :
+				   pinfold_path_join(home, ".config/pinfold");
+	setup->project_policy = pinfold_format("%s/projects/%s.yaml", setup->user_dir, project);
+}
+
+int pinfold_site_survey(struct pinfold_setup *setup, const struct pinfold_setup_request *request,
+			struct pinfold_repository *repository, struct pinfold_error *err)
+{
+	bool own = request->purpose != PINFOLD_PURPOSE_LOAD;
+	bool create = request->purpose == PINFOLD_PURPOSE_RUN;
+	const char *workspace = request->workspace ?: own ? "." : NULL;
+	int root = pinfold_anchors_root(setup->anchors);
+	struct pinfold_site *site = &setup->site;
+	uid_t uid = geteuid();
+
+	if (own ? add_caller(site, root, err) :
+		  add_other_user(site, root, request->user ?: "0", &uid, err))
+		return -1;
+	if (workspace) {
+		if (add_workspace(site, root, workspace, err))
+			return -1;
+		pinfold_repository_find(repository, root,
+					pinfold_site_get(site, PINFOLD_FACT_WORKSPACE));
+		add_repository(site, repository);
+	}
+
+	pinfold_gitconfig_survey(site, root, repository);
+	pinfold_toolchains_survey(site, root, (own ? getenv("PATH") : NULL) ?: DEFAULT_PATH);
+	pinfold_private_hide(site, root, uid);
+	if (own) {
+		find_user_policies(setup);
+		if (pinfold_private_add(site, root, request->tmpdir, create, err))
+			return -1;
+		setup->owns_tmpdir = create;
+	}
+	add_own_files(setup, root);
+	return 0;
+}

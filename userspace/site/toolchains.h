@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The folders on PATH, and the trees that their programs were installed in. */
+#ifndef PINFOLD_SITE_TOOLCHAINS_H
+#define PINFOLD_SITE_TOOLCHAINS_H
+
+#include "policy/facts.h"
+
+/* Adds PATH and TOOLCHAINS. @site has its homes, workspace and repository already. */
+void pinfold_toolchains_survey(struct pinfold_site *site, int root, const char *search_path);
+
+#endif
