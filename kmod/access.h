@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What stands against an access to a file. Each function adds its objections to a request. */
+#ifndef PINFOLD_ACCESS_H
+#define PINFOLD_ACCESS_H
+
+#include "name.h"
+#include "request.h"
+
+/*
+ * To make, replace or remove @name, for a file of type @mode on @sb. Returns
+ * whether it raised the request's cause.
+ */
+bool pinfold_access_entry(struct pinfold_request *request, const struct super_block *sb,
+			  const struct pinfold_name *name, umode_t mode);
+
+/*
+ * To use the existing file at @dentry, whose @name this fills in, as @want says.
+ * Unlike a name, a file carries the restrictions of its other names.
+ */
+void pinfold_access_file(const struct pinfold_policy *policy, struct pinfold_request *request,
+			 const struct dentry *dentry, u32 want, struct pinfold_name *name);
+
+/* A checked copy of a guarded file is itself guarded, by whatever name. */
+void pinfold_access_seal(struct pinfold_request *request, const struct inode *inode);
+
+/* Whether writing to the files of @sb changes the kernel's own settings. */
+bool pinfold_access_is_kernel_interface(const struct super_block *sb);
+
+bool pinfold_access_is_own_terminal(const struct pinfold_label *label, const struct dentry *dentry);
+
+#endif

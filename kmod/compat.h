@@ -1,0 +1,88 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The source is written for the newest kernel. This fills in for those back to 6.1. */
+#ifndef PINFOLD_COMPAT_H
+#define PINFOLD_COMPAT_H
+
+#include <linux/fs.h>
+#include <linux/ftrace.h>
+#include <linux/magic.h>
+#include <linux/version.h>
+#include <net/udp.h>
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 1, 0) || !defined(CONFIG_X86_64) || \
+	defined(CONFIG_PREEMPT_RT)
+#error "Pinfold needs Linux 6.1 or later on x86-64, without PREEMPT_RT"
+#endif
+
+#if !defined(CONFIG_SECURITY_NETWORK) || !defined(CONFIG_DYNAMIC_FTRACE_WITH_ARGS) || \
+	!defined(CONFIG_KPROBES_ON_FTRACE) || !defined(CONFIG_SOCK_CGROUP_DATA) ||    \
+	!defined(CONFIG_NETFILTER) || !defined(CONFIG_IPV6) || !defined(CONFIG_FSNOTIFY)
+#error "This kernel lacks an option that Pinfold's Kconfig depends on"
+#endif
+
+#define PINFOLD_HAS_ACL_HOOKS	      (LINUX_VERSION_CODE >= KERNEL_VERSION(6, 2, 0))
+#define PINFOLD_HAS_FILE_SETATTR_HOOK (LINUX_VERSION_CODE >= KERNEL_VERSION(6, 17, 0))
+
+/* No header that a module can include has these. */
+#define MQUEUE_MAGIC   0x19800202
+#define CONFIGFS_MAGIC 0x62656570
+#define FUSE_CTL_MAGIC 0x65735543
+struct cgroup;
+int cgroup_attach_task(struct cgroup *dst_cgrp, struct task_struct *leader, bool threadgroup);
+
+#ifndef PID_FS_MAGIC
+#define PID_FS_MAGIC 0x50494446
+#endif
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 2, 0)
+#define ftrace_regs_get_argument(fregs, n)	       regs_get_kernel_argument(&(fregs)->regs, n)
+#define ftrace_regs_set_instruction_pointer(fregs, ip) ftrace_instruction_pointer_set(fregs, ip)
+#define pinfold_udp_table(net)			       (&udp_table)
+#else
+#define pinfold_udp_table(net) ((net)->ipv4.udp_table)
+#endif
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 3, 0)
+#define mnt_idmap user_namespace
+#endif
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 7, 0)
+#define pinfold_const_since_6_7
+
+static inline struct file *pinfold_get_file_rcu(struct file __rcu **slot)
+{
+	struct file *file = rcu_dereference(*slot);
+
+	return file && get_file_rcu(file) ? file : NULL;
+}
+
+#undef get_file_rcu
+#define get_file_rcu pinfold_get_file_rcu
+#else
+#define pinfold_const_since_6_7 const
+#endif
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 15, 0)
+#define PINFOLD_BPF_HOOK(fn) PINFOLD_HOOK(3, fn, int, cmd, union bpf_attr *, attr, u32, size)
+#else
+#define PINFOLD_BPF_HOOK(fn) \
+	PINFOLD_HOOK(4, fn, int, cmd, union bpf_attr *, attr, u32, size, bool, kernel)
+#endif
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 18, 0)
+#define pinfold_clone_flags_t unsigned long
+#else
+#define pinfold_clone_flags_t u64
+#endif
+
+/* Whether a stacked file system opened @file on a layer, on behalf of one of its own files. */
+static inline bool pinfold_file_is_backing(const struct file *file)
+{
+#ifdef FMODE_BACKING
+	return file->f_mode & FMODE_BACKING;
+#else
+	return file_inode(file) != d_inode(file->f_path.dentry);
+#endif
+}
+
+#endif

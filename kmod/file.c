@@ -1,0 +1,166 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Hooks that give a task a file's content, or news of it. */
+#include <linux/major.h>
+#include <linux/xattr.h>
+
+#include "access.h"
+#include "caller.h"
+#include "hook.h"
+#include "proc.h"
+
+static bool is_layer_open(const struct pinfold_label *label, const struct file *file)
+{
+	if (likely(current_cred() == current_real_cred()))
+		return false;
+	if (pinfold_file_is_backing(file))
+		return true;
+
+	/* io_uring adds O_NONBLOCK to any open outside a worker. An overlay's own have none. */
+	return pinfold_caller_is_stacked(label) &&
+	       (!(file->f_flags & O_NONBLOCK) || pinfold_caller_outranks_label(label));
+}
+
+static u32 wanted_rights(const struct file *file)
+{
+	u32 want = file->f_mode & FMODE_READ ? PINFOLD_RIGHT_READ : 0;
+
+	/* O_RDONLY | O_TRUNC truncates, and an open for neither is one for ioctls. */
+	if (file->f_mode & FMODE_WRITE || file->f_flags & O_TRUNC || !want)
+		want |= PINFOLD_RIGHT_WRITE;
+	return want;
+}
+
+static bool is_stream(const struct pinfold_label *label, const struct inode *inode, u32 want)
+{
+	const struct pinfold_object *object;
+
+	hlist_for_each_entry_rcu(object, pinfold_object_bucket(label->objects.table, inode), node)
+		if (object->key == inode && object->kind == PINFOLD_OBJECT_STREAM)
+			want &= ~object->rights;
+	return !want;
+}
+
+/* A service manager's child writes itself into the cgroup that it is already in. */
+static bool is_own_cgroup_list(const struct dentry *dentry)
+{
+	return !strcmp(dentry->d_name.name, "cgroup.procs") &&
+	       d_inode(dentry->d_parent)->i_ino == cgroup_id(task_dfl_cgroup(current));
+}
+
+/* Files that go by what they stand for, more than by their name. */
+static void judge_special(const struct pinfold_label *label, struct pinfold_request *request,
+			  const struct pinfold_name *name)
+{
+	const struct dentry *dentry = request->target;
+	const struct inode *inode = d_inode(dentry);
+
+	if (S_ISBLK(inode->i_mode))
+		pinfold_request_object(request, PINFOLD_CAUSE_INTEGRITY);
+
+	switch (dentry->d_sb->s_magic) {
+	case PROC_SUPER_MAGIC:
+		pinfold_proc_judge(label, request);
+		break;
+	case CGROUP2_SUPER_MAGIC:
+		if (request->op == PINFOLD_OP_WRITE && is_own_cgroup_list(dentry))
+			request->cause = PINFOLD_CAUSE_NONE;
+		break;
+	case DEVPTS_SUPER_MAGIC:
+		if (pinfold_access_is_own_terminal(label, dentry))
+			request->cause = PINFOLD_CAUSE_NONE;
+		else if (imajor(inode) == UNIX98_PTY_SLAVE_MAJOR && name->place != PINFOLD_PLACE_OWN)
+			pinfold_request_object(request, PINFOLD_CAUSE_OUTSIDE);
+		break;
+	}
+}
+
+static noinline int judge_open(const struct pinfold_policy *policy, const struct file *file)
+{
+	const struct inode *inode = file_inode(file);
+	struct pinfold_request request = {
+		.op = PINFOLD_OP_READ,
+		.target = file->f_path.dentry,
+		.may_wait = true,
+	};
+	u32 want = wanted_rights(file);
+	struct pinfold_name name;
+
+	pinfold_access_file(policy, &request, request.target, want, &name);
+	if (want & PINFOLD_RIGHT_WRITE) {
+		request.op = PINFOLD_OP_WRITE;
+		request.notable = S_ISREG(inode->i_mode) && name.place != PINFOLD_PLACE_OWN &&
+				  !pinfold_access_is_kernel_interface(inode->i_sb);
+		pinfold_access_seal(&request, inode);
+	} else if (file->f_flags & __FMODE_EXEC) {
+		request.op = PINFOLD_OP_EXEC;
+	}
+	judge_special(policy->label, &request, &name);
+
+	/* /dev/stdout leads to whatever the user redirected it to. */
+	if ((request.cause == PINFOLD_CAUSE_CLOSED || request.cause == PINFOLD_CAUSE_OUTSIDE) &&
+	    is_stream(policy->label, inode, want))
+		request.cause = PINFOLD_CAUSE_NONE;
+	if (want & PINFOLD_RIGHT_READ && name.rights & PINFOLD_RIGHT_WATCH && !S_ISDIR(inode->i_mode))
+		request.flags |= PINFOLD_RECORD_WATCHED;
+	return pinfold_request_decide(policy, &request);
+}
+
+/* Most opens are reads of an ordinary file that nothing stands against. They need no request. */
+static __always_inline bool is_plain_read(const struct pinfold_policy *policy,
+					  const struct file *file)
+{
+	const u32 telling = PINFOLD_RIGHT_READ | PINFOLD_RIGHT_WATCH | PINFOLD_RIGHT_DENY |
+			    PINFOLD_RIGHT_HIDDEN;
+	const struct inode *inode = file_inode(file);
+	struct pinfold_name name;
+
+	if (wanted_rights(file) != PINFOLD_RIGHT_READ || special_file(inode->i_mode) ||
+	    inode->i_sb->s_magic == PROC_SUPER_MAGIC ||
+	    pinfold_object_find(policy->label->objects.table, inode, PINFOLD_OBJECT_ALIAS))
+		return false;
+	pinfold_name_match(policy, file->f_path.dentry, inode->i_mode, &name);
+	return (name.rights & telling) == PINFOLD_RIGHT_READ;
+}
+
+PINFOLD_HOOK(1, security_file_open, struct file *, file)
+{
+	/* A file that this very call made was judged, and recorded, as it was made. */
+	if (file->f_mode & FMODE_CREATED || is_layer_open(policy->label, file) ||
+	    is_plain_read(policy, file))
+		return 0;
+	return judge_open(policy, file);
+}
+
+static int judge_glimpse(const struct pinfold_policy *policy, const struct dentry *dentry)
+{
+	struct pinfold_request request = {
+		.op = PINFOLD_OP_READ,
+		.flags = PINFOLD_RECORD_QUIET,
+		.target = dentry,
+	};
+	struct pinfold_name name;
+
+	pinfold_access_file(policy, &request, dentry, PINFOLD_RIGHT_READ, &name);
+	return pinfold_request_decide(policy, &request);
+}
+
+/* A watch on a directory tells the names in it. */
+PINFOLD_HOOK(3, security_path_notify, const struct path *, path, u64, mask, unsigned int, obj_type)
+{
+	return judge_glimpse(policy, path->dentry);
+}
+
+/* User attributes are content. The others are metadata, which no policy hides. */
+PINFOLD_HOOK(2, security_inode_getxattr, struct dentry *, dentry, const char *, name)
+{
+	if (!str_has_prefix(name, XATTR_USER_PREFIX) || pinfold_caller_is_stacked(policy->label))
+		return 0;
+	return judge_glimpse(policy, dentry);
+}
+
+const struct pinfold_hook *const pinfold_file_hooks[] = {
+	&security_file_open_hook,
+	&security_path_notify_hook,
+	&security_inode_getxattr_hook,
+	NULL,
+};

@@ -1,0 +1,238 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Attaches the hooks with ftrace, since a module can't register as an LSM.
+ *
+ * Every ftrace_ops costs a pass over all the kernel's functions to attach and a
+ * grace period to detach, so the hooks share two, and are told apart by address.
+ */
+#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
+
+#include <linux/delay.h>
+#include <linux/hash.h>
+#include <linux/kprobes.h>
+#include <linux/sched/signal.h>
+#include <linux/slab.h>
+
+#include "hook.h"
+#include "label.h"
+
+#define SLOT_BITS 8
+#define SLOTS	  (1 << SLOT_BITS)
+#define HOOKS_MAX (SLOTS / 2)
+#define NAP_USEC  1000
+
+static const struct pinfold_hook *const *const hook_lists[] = {
+	pinfold_file_hooks,   pinfold_packet_hooks, pinfold_inode_hooks,      pinfold_exec_hooks,
+	pinfold_socket_hooks, pinfold_ioctl_hooks,  pinfold_capability_hooks, pinfold_task_hooks,
+	pinfold_mount_hooks,  pinfold_ipc_hooks,
+};
+
+/* Open addressing, filled before the first callback. The hottest lists go in first. */
+static struct slot {
+	unsigned long ip;
+	const struct pinfold_hook *hook;
+} slots[SLOTS] __ro_after_init;
+
+/* Tasks on their way through nap_and_restart(), which sleeps in this module's text. */
+static atomic_t nappers;
+
+static __always_inline struct slot *find_slot(unsigned long ip)
+{
+	unsigned int i = hash_32(ip, SLOT_BITS);
+
+	while (slots[i].ip != ip && slots[i].ip)
+		i = (i + 1) % SLOTS;
+	return &slots[i];
+}
+
+/* These run in place of the hooked function, and return to its caller. */
+#define DEFINE_STUB(error)                    \
+	static notrace int fail_##error(void) \
+	{                                     \
+		return -(error);              \
+	}
+
+DEFINE_STUB(EACCES)
+DEFINE_STUB(EADDRINUSE)
+DEFINE_STUB(ECONNREFUSED)
+DEFINE_STUB(ENOMEM)
+DEFINE_STUB(EPERM)
+DEFINE_STUB(EXDEV)
+
+/* The caller may hold a directory's lock, so the wait is many short naps with restarts between. */
+static notrace int nap_and_restart(void)
+{
+	usleep_range(NAP_USEC, 2 * NAP_USEC);
+	atomic_dec(&nappers);
+	return restart_syscall();
+}
+
+static noinline void divert(struct ftrace_regs *regs, int error)
+{
+	int (*stub)(void);
+
+	switch (error) {
+	case PINFOLD_WAIT:
+		atomic_inc(&nappers);
+		stub = nap_and_restart;
+		break;
+	case -EADDRINUSE:
+		stub = fail_EADDRINUSE;
+		break;
+	case -ECONNREFUSED:
+		stub = fail_ECONNREFUSED;
+		break;
+	case -ENOMEM:
+		stub = fail_ENOMEM;
+		break;
+	case -EPERM:
+		stub = fail_EPERM;
+		break;
+	case -EXDEV:
+		stub = fail_EXDEV;
+		break;
+	default:
+		stub = fail_EACCES;
+	}
+	ftrace_regs_set_instruction_pointer(regs, (unsigned long)stub);
+}
+
+static noinline void dispatch(const struct pinfold_policy *policy, unsigned long ip,
+			      struct ftrace_regs *regs)
+{
+	int error = find_slot(ip)->hook->call(policy, regs);
+
+	if (unlikely(error))
+		divert(regs, error);
+}
+
+static notrace void on_labelled_call(unsigned long ip, unsigned long parent_ip,
+				     struct ftrace_ops *ops, struct ftrace_regs *regs)
+{
+	const struct pinfold_policy *policy;
+
+	if (!pinfold_label_any())
+		return;
+	rcu_read_lock();
+	policy = pinfold_current_policy();
+	if (policy)
+		dispatch(policy, ip, regs);
+	rcu_read_unlock();
+}
+
+static notrace void on_any_call(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
+				struct ftrace_regs *regs)
+{
+	if (!pinfold_label_any())
+		return;
+	rcu_read_lock();
+	dispatch(NULL, ip, regs);
+	rcu_read_unlock();
+}
+
+/* PERMANENT keeps the ftrace_enabled sysctl from switching them off. Indexed by for_all. */
+#define OPS_FLAGS (FTRACE_OPS_FL_IPMODIFY | FTRACE_OPS_FL_PERMANENT)
+static struct ftrace_ops tracers[] = {
+	{ .func = on_labelled_call, .flags = OPS_FLAGS },
+	{ .func = on_any_call, .flags = OPS_FLAGS },
+};
+
+/* A disabled kprobe is the exported way to ask where a function's ftrace call is. */
+static int __init locate(const struct pinfold_hook *hook, struct kprobe *probe)
+{
+	int error;
+
+	probe->symbol_name = hook->function;
+	probe->flags = KPROBE_FLAG_DISABLED;
+	error = register_kprobe(probe);
+	if (!error) {
+		unsigned long ip = (unsigned long)probe->addr;
+
+		*find_slot(ip) = (struct slot){ ip, hook };
+		error = kprobe_ftrace(probe) ? 0 : -EINVAL;
+		error = error ?: ftrace_set_filter_ip(&tracers[hook->for_all], ip, 0, 0);
+	}
+	if (error)
+		pr_err("can't hook %s: error %d\n", hook->function, error);
+	return error;
+}
+
+static int __init locate_all(void)
+{
+	struct {
+		struct kprobe probes[HOOKS_MAX];
+		struct kprobe *used[HOOKS_MAX];
+	} *set = kvzalloc(sizeof(*set), GFP_KERNEL);
+	const struct pinfold_hook *const *hook;
+	int count = 0, error = 0;
+
+	if (!set)
+		return -ENOMEM;
+	for (size_t i = 0; i < ARRAY_SIZE(hook_lists); i++) {
+		for (hook = hook_lists[i]; *hook && !error; hook++) {
+			if (WARN_ON(count == HOOKS_MAX)) {
+				error = -E2BIG;
+				break;
+			}
+			set->used[count] = &set->probes[count];
+			error = locate(*hook, set->used[count++]);
+		}
+	}
+	unregister_kprobes(set->used, count);
+	kvfree(set);
+	return error;
+}
+
+/* ftrace doesn't say which function it refused, so try each alone. */
+static void __init name_refused(struct ftrace_ops *ops)
+{
+	for (struct slot *slot = slots; slot < slots + SLOTS; slot++) {
+		int error;
+
+		if (!slot->ip || ops != &tracers[slot->hook->for_all])
+			continue;
+		error = ftrace_set_filter_ip(ops, slot->ip, 0, 1) ?: register_ftrace_function(ops);
+		if (error) {
+			pr_err("can't hook %s: error %d; is it live-patched?\n",
+			       slot->hook->function, error);
+			return;
+		}
+		unregister_ftrace_function(ops);
+	}
+}
+
+static void detach(size_t attached)
+{
+	while (attached--)
+		unregister_ftrace_function(&tracers[attached]);
+	for (size_t i = 0; i < ARRAY_SIZE(tracers); i++)
+		ftrace_free_filter(&tracers[i]);
+}
+
+int __init pinfold_hook_init(void)
+{
+	int error = locate_all();
+	size_t attached = 0;
+
+	while (!error && attached < ARRAY_SIZE(tracers)) {
+		error = register_ftrace_function(&tracers[attached]);
+		if (error)
+			name_refused(&tracers[attached]);
+		else
+			attached++;
+	}
+	if (error)
+		detach(attached);
+	return error;
+}
+
+void pinfold_hook_exit(void)
+{
+	detach(ARRAY_SIZE(tracers));
+
+	/* See every task into its stub, out of its nap, and then out of the stub. */
+	synchronize_rcu_tasks();
+	while (atomic_read(&nappers))
+		usleep_range(NAP_USEC, 2 * NAP_USEC);
+	synchronize_rcu_tasks();
+}

@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Keys and System V objects have no names to match, so a label uses just those that it made. */
+#include <linux/ipc.h>
+#include <linux/key.h>
+
+#include "caller.h"
+#include "hook.h"
+#include "request.h"
+
+static int __maybe_unused judge_claim(const struct pinfold_policy *policy, const void *object,
+				      enum pinfold_op op, u32 id, bool quiet)
+{
+	struct pinfold_request request = {
+		.op = op,
+		.cause = PINFOLD_CAUSE_OUTSIDE,
+		.flags = quiet ? PINFOLD_RECORD_QUIET : 0,
+		.detail = id,
+	};
+
+	if (pinfold_object_owner(object, PINFOLD_OBJECT_CLAIM) == policy->label)
+		return 0;
+	return pinfold_request_decide(policy, &request);
+}
+
+#ifdef CONFIG_KEYS
+PINFOLD_HOOK_ALL(3, security_key_alloc, struct key *, key, const struct cred *, cred, unsigned long,
+		 flags)
+{
+	/* A user's keyrings are made on first use, by whichever process that is, for them all. */
+	if (flags & (KEY_ALLOC_UID_KEYRING | KEY_ALLOC_NOT_IN_QUOTA)) {
+		pinfold_object_disclaim(key);
+		return 0;
+	}
+	return pinfold_object_claim(key);
+}
+
+PINFOLD_NOTICE(1, security_key_free, struct key *, key)
+{
+	pinfold_object_disclaim(key);
+}
+
+PINFOLD_HOOK(3, security_key_permission, key_ref_t, reference, const struct cred *, cred,
+	     enum key_need_perm, need)
+{
+	const struct key *key = key_ref_to_ptr(reference);
+
+	/* Network file systems look their own keys up under the kernel's credentials. */
+	if (pinfold_caller_is_stacked(policy->label))
+		return 0;
+	return judge_claim(policy, key, PINFOLD_OP_KEY, key->serial,
+			   need == KEY_NEED_SEARCH || need == KEY_NEED_VIEW);
+}
+#endif
+
+#ifdef CONFIG_SYSVIPC
+PINFOLD_HOOK(2, security_ipc_permission, struct kern_ipc_perm *, object, short, flags)
+{
+	return judge_claim(policy, object, PINFOLD_OP_IPC, object->id, false);
+}
+
+/* Removing an object, or giving it away, takes ownership and passes no permission check. */
+#define DEFINE_SYSV_HOOKS(kind, control)                                                           \
+	PINFOLD_HOOK_ALL(1, security_##kind##_alloc, struct kern_ipc_perm *, object)               \
+	{                                                                                          \
+		return pinfold_object_claim(object);                                               \
+	}                                                                                          \
+	PINFOLD_NOTICE(1, security_##kind##_free, struct kern_ipc_perm *, object)                  \
+	{                                                                                          \
+		pinfold_object_disclaim(object);                                                   \
+	}                                                                                          \
+	PINFOLD_HOOK(2, security_##kind##_##control, struct kern_ipc_perm *, object, int, cmd)     \
+	{                                                                                          \
+		return object ? judge_claim(policy, object, PINFOLD_OP_IPC, object->id, false) : 0; \
+	}
+
+DEFINE_SYSV_HOOKS(msg_queue, msgctl)
+DEFINE_SYSV_HOOKS(sem, semctl)
+DEFINE_SYSV_HOOKS(shm, shmctl)
+#endif
+
+const struct pinfold_hook *const pinfold_ipc_hooks[] = {
+#ifdef CONFIG_KEYS
+	&security_key_alloc_hook,
+	&security_key_free_hook,
+	&security_key_permission_hook,
+#endif
+#ifdef CONFIG_SYSVIPC
+	&security_ipc_permission_hook,
+	&security_msg_queue_alloc_hook,
+	&security_msg_queue_free_hook,
+	&security_msg_queue_msgctl_hook,
+	&security_sem_alloc_hook,
+	&security_sem_free_hook,
+	&security_sem_semctl_hook,
+	&security_shm_alloc_hook,
+	&security_shm_free_hook,
+	&security_shm_shmctl_hook,
+#endif
+	NULL,
+};

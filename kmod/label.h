@@ -1,0 +1,130 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * A label binds a policy to a cgroup v2 subtree. Labels never nest.
+ *
+ * Lock order: labels_lock, label->lock, ask.lock, then any one of audit.lock,
+ * objects_lock and a listener's lock.
+ */
+#ifndef PINFOLD_LABEL_H
+#define PINFOLD_LABEL_H
+
+#include <linux/cgroup.h>
+#include <linux/hashtable.h>
+#include <linux/kref.h>
+#include <net/sock.h>
+
+#include "ask.h"
+#include "audit.h"
+#include "flow.h"
+#include "object.h"
+#include "policy.h"
+#include "quota.h"
+
+#define PINFOLD_LABEL_BITS 12
+
+/* Hooks use a label under rcu_read_lock(); netlink handlers hold a reference. */
+struct pinfold_label {
+	struct hlist_node node; /* hashed while bound; labels_lock */
+	struct cgroup *cgroup; /* counted; set once, when it is bound */
+	struct pinfold_policy __rcu *policy; /* @lock */
+	u32 flags; /* PINFOLD_LABEL_* */
+	atomic_t state; /* PINFOLD_STATE_*, which are only ever set */
+	u64 id; /* set once, when it is bound */
+	kuid_t owner;
+	char name[PINFOLD_NAME_MAX];
+	struct kref ref;
+	struct mutex lock; /* serialises policy swaps, new inode objects and readers of the queue */
+	struct rcu_work free;
+	struct pinfold_quota quota;
+	struct pinfold_audit audit;
+	struct pinfold_ask ask;
+	struct pinfold_objects objects;
+	struct pinfold_flows flows;
+};
+
+extern struct workqueue_struct *pinfold_workqueue;
+extern DECLARE_HASHTABLE(pinfold_labels, PINFOLD_LABEL_BITS);
+/* Bit N is set while a label is bound N levels below the root cgroup. */
+extern unsigned long pinfold_label_levels;
+
+static __always_inline bool pinfold_label_any(void)
+{
+	return READ_ONCE(pinfold_label_levels);
+}
+
+/* Every process on the machine pays for this. Labels seldom lie at more than one level. */
+static __always_inline struct pinfold_label *pinfold_cgroup_label(const struct cgroup *cgroup)
+{
+	unsigned long levels = READ_ONCE(pinfold_label_levels);
+	struct pinfold_label *label;
+
+	for (; levels && __ffs(levels) <= cgroup->level; levels &= levels - 1) {
+		const struct cgroup *ancestor = cgroup->ancestors[__ffs(levels)];
+
+		hash_for_each_possible_rcu(pinfold_labels, label, node, (u32)(long)ancestor)
+			if (label->cgroup == ancestor)
+				return label;
+	}
+	return NULL;
+}
+
+static __always_inline struct pinfold_label *pinfold_task_label(struct task_struct *task)
+{
+	return pinfold_cgroup_label(task_dfl_cgroup(task));
+}
+
+/* A socket stays in the cgroup where it was made. @sk is a full socket. */
+static __always_inline struct pinfold_label *pinfold_sock_label(const struct sock *sk)
+{
+	const struct cgroup *cgroup = sock_cgroup_ptr((void *)&sk->sk_cgrp_data);
+
+	return cgroup ? pinfold_cgroup_label(cgroup) : NULL;
+}
+
+/* NULL outside a label, and in an interrupt, where current is a bystander. */
+static __always_inline const struct pinfold_policy *pinfold_current_policy(void)
+{
+	struct pinfold_label *label = pinfold_task_label(current);
+
+	return label && in_task() ? rcu_dereference(label->policy) : NULL;
+}
+
+static inline struct pinfold_policy *pinfold_label_policy_locked(struct pinfold_label *label)
+{
+	return rcu_dereference_protected(label->policy, lockdep_is_held(&label->lock));
+}
+
+/* Fully ordered, so that no packet sent after this returns can miss it. */
+static inline void pinfold_label_set_state(struct pinfold_label *label, u32 state)
+{
+	atomic_fetch_or(state, &label->state);
+}
+
+/* Whether a cut or a taint has taken back some of what the policy grants. */
+static inline bool pinfold_label_narrowed(const struct pinfold_policy *policy)
+{
+	u32 state = atomic_read(&policy->label->state);
+
+	return state & PINFOLD_STATE_CUT ||
+	       (state & PINFOLD_STATE_TAINTED && pinfold_policy_has(policy, PINFOLD_TABLE_NARROW));
+}
+
+/* Returns a reference to a label that nothing else can find yet. Takes over @policy. */
+struct pinfold_label *pinfold_label_create(const char *name, kuid_t owner, u32 flags,
+					   struct pinfold_policy *policy);
+int pinfold_label_bind(struct pinfold_label *label, struct cgroup *cgroup,
+		       struct netlink_ext_ack *extack);
+/* Takes over @policy. Needs the label's lock, and returns once the old policy is out of use. */
+int pinfold_label_swap(struct pinfold_label *label, struct pinfold_policy *policy);
+void pinfold_label_unbind(struct pinfold_label *label);
+int pinfold_label_destroy(struct pinfold_label *label);
+bool pinfold_label_ended(const struct pinfold_label *label);
+
+/* Returns a reference to the label with the lowest id that is at least @id, or NULL. */
+struct pinfold_label *pinfold_label_get_from(u64 id);
+void pinfold_label_put(struct pinfold_label *label);
+
+int pinfold_label_init(void);
+void pinfold_label_exit(void);
+
+#endif

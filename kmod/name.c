@@ -1,0 +1,299 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/ctype.h>
+#include <linux/dcache.h>
+#include <linux/unicode.h>
+
+#include "compat.h"
+#include "label.h"
+#include "name.h"
+
+/* Components held on the stack. A deeper path is climbed again for each further batch. */
+#define BATCH 32
+
+#define GRANTS                                                                         \
+	(PINFOLD_RIGHT_READ | PINFOLD_RIGHT_WRITE | PINFOLD_RIGHT_EXEC | PINFOLD_RIGHT_MAP | \
+	 PINFOLD_RIGHT_CONNECT)
+
+bool pinfold_name_is_anonymous(const struct super_block *sb)
+{
+	switch (sb->s_magic) {
+	case ANON_INODE_FS_MAGIC:
+	case DMA_BUF_MAGIC:
+	case NSFS_MAGIC:
+	case PID_FS_MAGIC:
+	case PIPEFS_MAGIC:
+	case SECRETMEM_MAGIC:
+	case SOCKFS_MAGIC:
+		return true;
+	case HUGETLBFS_MAGIC:
+	case TMPFS_MAGIC:
+		return sb->s_flags & SB_KERNMOUNT;
+	}
+	return false;
+}
+
+/* A fresh mount of any other kind shows things that the label didn't put there. */
+static bool is_own(const struct pinfold_label *label, const struct super_block *sb)
+{
+	switch (sb->s_magic) {
+	case DEVPTS_SUPER_MAGIC:
+	case MQUEUE_MAGIC:
+	case RAMFS_MAGIC:
+	case TMPFS_MAGIC:
+		if (pinfold_object_owner(sb, PINFOLD_OBJECT_CLAIM) == label)
+			return true;
+	}
+	return pinfold_name_is_anonymous(sb);
+}
+
+static const char *usual_mount_point(const struct super_block *sb)
+{
+	switch (sb->s_magic) {
+	case PROC_SUPER_MAGIC:
+		return "/proc";
+	case SYSFS_MAGIC:
+		return "/sys";
+	case CGROUP2_SUPER_MAGIC:
+		return "/sys/fs/cgroup";
+	case DEVPTS_SUPER_MAGIC:
+		return "/dev/pts";
+	case MQUEUE_MAGIC:
+		return "/dev/mqueue";
+	}
+	return NULL;
+}
+
+static __always_inline const struct pinfold_object *anchor_at(const struct hlist_head *table,
+							      const struct dentry *dentry)
+{
+	return pinfold_object_find(table, d_inode_rcu(dentry), PINFOLD_OBJECT_ANCHOR);
+}
+
+/* Always ends in a NUL, even halfway through a rename, which its length can't promise. */
+static __always_inline const char *text_of(const struct dentry *dentry)
+{
+	/* Pairs with the release in __d_alloc(). */
+	return (const char *)smp_load_acquire(&dentry->d_name.name);
+}
+
+static noinline enum pinfold_place place_of_root(const struct pinfold_policy *policy,
+						 const struct dentry *root, u32 *state)
+{
+	const char *mount_point = usual_mount_point(root->d_sb);
+
+	*state = pinfold_policy_state(policy, mount_point ?: "");
+	if (is_own(policy->label, root->d_sb))
+		return PINFOLD_PLACE_OWN;
+	if (READ_ONCE(root->d_flags) & DCACHE_DISCONNECTED)
+		return PINFOLD_PLACE_UNNAMED;
+	return mount_point ? PINFOLD_PLACE_ANCHORED : PINFOLD_PLACE_ADRIFT;
+}
+
+#if IS_ENABLED(CONFIG_UNICODE)
+static bool is_ascii(const char *text)
+{
+	while (*text && isascii(*text))
+		text++;
+	return !*text;
+}
+
+/*
+ * Restrictions match ASCII letters in either case. A folding directory also takes
+ * other characters for them, such as the Kelvin sign, so match what it makes of those.
+ */
+static noinline u32 walk_folded(const struct pinfold_dfa *dfa, u32 state,
+				const struct dentry *dentry)
+{
+	const struct inode *dir = d_inode_rcu(READ_ONCE(dentry->d_parent));
+	char copy[NAME_MAX + 1], folded[NAME_MAX + 1];
+	struct qstr name = { .name = copy };
+
+	strscpy(copy, text_of(dentry), sizeof(copy));
+	name.len = strlen(copy);
+	if (dir && IS_CASEFOLDED(dir) && !is_ascii(copy) &&
+	    utf8_casefold(dentry->d_sb->s_encoding, &name, folded, sizeof(folded)) > 0 &&
+	    is_ascii(folded))
+		return pinfold_dfa_walk(dfa, state, folded);
+	return pinfold_dfa_walk(dfa, state, copy);
+}
+#endif
+
+static __always_inline u32 walk_component(const struct pinfold_dfa *dfa, u32 state,
+					  const struct dentry *dentry)
+{
+	state = pinfold_dfa_step(dfa, state, '/');
+#if IS_ENABLED(CONFIG_UNICODE)
+	if (unlikely(dentry->d_sb->s_encoding))
+		return walk_folded(dfa, state, dentry);
+#endif
+	return pinfold_dfa_walk(dfa, state, text_of(dentry));
+}
+
+static noinline void refill(const struct dentry **batch, const struct dentry *dentry, size_t depth)
+{
+	for (size_t i = 0; i < depth; i++, dentry = READ_ONCE(dentry->d_parent))
+		batch[i % BATCH] = dentry;
+}
+
+/* Safe against a rename, but right only if there was none. */
+static __always_inline enum pinfold_place match_once(const struct pinfold_policy *policy,
+						     const struct dentry *leaf, bool slot,
+						     u32 *result)
+{
+	const struct hlist_head *table = policy->label->objects.table;
+	enum pinfold_place place = PINFOLD_PLACE_ANCHORED;
+	const struct dentry *batch[BATCH], *dentry = leaf;
+	const struct pinfold_object *anchor;
+	size_t depth = 0;
+	u32 state;
+
+	for (anchor = slot ? NULL : anchor_at(table, leaf); !anchor;
+	     anchor = anchor_at(table, dentry)) {
+		const struct dentry *parent = READ_ONCE(dentry->d_parent);
+
+		if (unlikely(parent == dentry))
+			break;
+		if (unlikely(depth == PINFOLD_DEPTH_MAX))
+			return is_own(policy->label, leaf->d_sb) ? PINFOLD_PLACE_OWN :
+								   PINFOLD_PLACE_UNNAMED;
+		batch[depth++ % BATCH] = dentry;
+		dentry = parent;
+	}
+	if (likely(anchor)) {
+		state = pinfold_object_state(anchor, policy);
+	} else {
+		place = place_of_root(policy, dentry, result);
+		state = *result;
+	}
+
+	while (depth--) {
+		state = walk_component(&policy->dfa, state, batch[depth % BATCH]);
+		if (unlikely(depth % BATCH == 0 && depth))
+			refill(batch, leaf, depth);
+	}
+	*result = state;
+	return place;
+}
+
+static __always_inline void match(const struct pinfold_policy *policy, const struct dentry *dentry,
+				  umode_t mode, bool slot, struct pinfold_name *name)
+{
+	const struct pinfold_dfa *dfa = &policy->dfa;
+	int seq = 0;
+
+	name->state = 0;
+	for (;;) {
+		read_seqbegin_or_lock(&rename_lock, &seq);
+		name->place = match_once(policy, dentry, slot, &name->state);
+		if (likely(!need_seqretry(&rename_lock, seq)))
+			break;
+		seq = 1;
+	}
+	done_seqretry(&rename_lock, seq);
+
+	name->rights = dfa->rights[name->state];
+	if (S_ISDIR(mode)) {
+		name->state = pinfold_dfa_step(dfa, name->state, '/');
+		name->rights = dfa->rights[name->state] | (name->rights & PINFOLD_RIGHT_LEAD);
+	}
+	if (likely(name->place == PINFOLD_PLACE_ANCHORED))
+		return;
+	if (name->place == PINFOLD_PLACE_OWN)
+		name->rights = PINFOLD_RIGHT_READ | PINFOLD_RIGHT_WRITE;
+	else
+		name->rights &= ~GRANTS;
+}
+
+void pinfold_name_match(const struct pinfold_policy *policy, const struct dentry *dentry,
+			umode_t mode, struct pinfold_name *name)
+{
+	match(policy, dentry, mode, false, name);
+}
+
+void pinfold_name_match_slot(const struct pinfold_policy *policy, const struct dentry *dentry,
+			     umode_t mode, struct pinfold_name *name)
+{
+	match(policy, dentry, mode, true, name);
+}
+
+/* A path, written backwards from the end of a buffer of PINFOLD_PATH_MAX bytes. */
+struct printer {
+	char *start;
+	char *at;
+	bool cut;
+};
+
+static void prepend(struct printer *printer, const char *text, size_t len)
+{
+	size_t room = printer->at - printer->start;
+
+	if (len > room) {
+		text += len - room;
+		len = room;
+		printer->cut = true;
+	}
+	printer->at -= len;
+	memcpy(printer->at, text, len);
+}
+
+static void prepend_string(struct printer *printer, const char *text)
+{
+	prepend(printer, text, strlen(text));
+}
+
+/* Returns the anchor's path, or NULL if there is none. */
+static const char *print_components(const struct pinfold_policy *policy,
+				    const struct dentry *dentry, struct printer *printer)
+{
+	for (size_t depth = 0; depth <= PINFOLD_DEPTH_MAX; depth++) {
+		const struct pinfold_object *anchor =
+			anchor_at(policy->label->objects.table, dentry);
+		const struct dentry *parent = READ_ONCE(dentry->d_parent);
+
+		if (anchor)
+			return anchor->path;
+		if (parent == dentry) {
+			if (!depth && pinfold_name_is_anonymous(dentry->d_sb))
+				prepend_string(printer, text_of(dentry));
+			return usual_mount_point(dentry->d_sb);
+		}
+		prepend_string(printer, text_of(dentry));
+		prepend(printer, "/", 1);
+		dentry = parent;
+	}
+	return NULL;
+}
+
+size_t pinfold_name_print(const struct pinfold_policy *policy, const struct dentry *dentry,
+			  char *out, u16 *record_flags)
+{
+	const char *type = dentry->d_sb->s_type->name, *head;
+	char *end = out + PINFOLD_PATH_MAX;
+	struct printer printer;
+	int seq = 0;
+
+	for (;;) {
+		read_seqbegin_or_lock(&rename_lock, &seq);
+		printer = (struct printer){ .start = out, .at = end };
+		head = print_components(policy, dentry, &printer);
+		if (!need_seqretry(&rename_lock, seq))
+			break;
+		seq = 1;
+	}
+	done_seqretry(&rename_lock, seq);
+
+	if (printer.at == end && !(head && *head))
+		prepend(&printer, "/", 1);
+	if (!head)
+		prepend(&printer, ":", 1);
+	prepend_string(&printer, head ?: type);
+
+	/* Rules match at both ends of a path, so it is the middle that goes. */
+	if (printer.cut) {
+		out[scnprintf(out, PINFOLD_PATH_MAX / 2, "%s%s/...", head ?: type,
+			      head ? "" : ":")] = '/';
+		*record_flags |= PINFOLD_RECORD_TRUNCATED;
+	}
+	memmove(out, printer.at, end - printer.at);
+	return end - printer.at;
+}

@@ -1,0 +1,522 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The generic netlink family. Handlers run in the sender's own context. */
+#include <linux/file.h>
+#include <linux/module.h>
+#include <linux/slab.h>
+
+#include "label.h"
+#include "name.h"
+#include "netlink.h"
+#include "record.h"
+#include "request.h"
+
+/* Room for every attribute of a reply but the records. */
+#define REPLY_SIZE 256
+
+static const struct nla_policy object_policy[PINFOLD_OBJECT_A_MAX + 1] = {
+	[PINFOLD_OBJECT_A_KIND] =
+		NLA_POLICY_RANGE(NLA_U32, PINFOLD_OBJECT_ANCHOR, PINFOLD_OBJECT_STREAM),
+	[PINFOLD_OBJECT_A_FD] = { .type = NLA_U32 },
+	[PINFOLD_OBJECT_A_PATH] = { .type = NLA_NUL_STRING, .len = PINFOLD_PATH_MAX - 1 },
+	[PINFOLD_OBJECT_A_RIGHTS] =
+		NLA_POLICY_MASK(NLA_U32, PINFOLD_RIGHT_READ | PINFOLD_RIGHT_WRITE),
+};
+
+static const struct nla_policy attribute_policy[PINFOLD_A_MAX + 1] = {
+	[PINFOLD_A_ID] = { .type = NLA_U64 },
+	[PINFOLD_A_NAME] = { .type = NLA_NUL_STRING, .len = PINFOLD_NAME_MAX - 1 },
+	[PINFOLD_A_OWNER] = { .type = NLA_U32 },
+	[PINFOLD_A_CGROUP_FD] = { .type = NLA_U32 },
+	[PINFOLD_A_TABLE_FD] = { .type = NLA_U32 },
+	[PINFOLD_A_FLAGS] = NLA_POLICY_MASK(NLA_U32, PINFOLD_LABEL_ALL),
+	[PINFOLD_A_OBJECT] = NLA_POLICY_NESTED(object_policy),
+	[PINFOLD_A_SEQ] = { .type = NLA_U64 },
+	[PINFOLD_A_TEXT] = { .type = NLA_BINARY, .len = PINFOLD_TEXT_MAX },
+	[PINFOLD_A_VERDICT] = NLA_POLICY_MAX(NLA_U32, PINFOLD_VERDICT_WOULD_DENY),
+	[PINFOLD_A_FILE_FD] = { .type = NLA_U32 },
+};
+
+#define A(name) BIT(PINFOLD_A_##name)
+
+/* For each command: the attributes that it needs and may have, and whom it serves besides root. */
+static const struct {
+	u32 required;
+	u32 optional;
+	bool for_owner;
+} commands[] = {
+	[PINFOLD_CMD_CREATE] = { A(NAME) | A(OWNER) | A(CGROUP_FD) | A(TABLE_FD),
+				 A(FLAGS) | A(OBJECT) },
+	[PINFOLD_CMD_UPDATE] = { A(ID), A(TABLE_FD) | A(OBJECT) },
+	[PINFOLD_CMD_UNBIND] = { A(ID) },
+	[PINFOLD_CMD_DESTROY] = { A(ID) },
+	[PINFOLD_CMD_GET] = { A(ID), 0, true },
+	[PINFOLD_CMD_SUBSCRIBE] = {},
+	[PINFOLD_CMD_READ] = { A(ID) | A(SEQ) },
+	[PINFOLD_CMD_CUT] = { A(ID) },
+	[PINFOLD_CMD_NOTE] = { A(ID) | A(TEXT), A(VERDICT), true },
+	[PINFOLD_CMD_SUPERVISE] = { A(ID), 0, true },
+	[PINFOLD_CMD_QUESTIONS] = { A(ID), 0, true },
+	[PINFOLD_CMD_SEAL] = { A(ID) | A(SEQ) | A(FILE_FD), 0, true },
+	[PINFOLD_CMD_ANSWER] = { A(ID) | A(SEQ) | A(VERDICT), A(TEXT), true },
+};
+
+static int refuse_labelled(u8 command, struct netlink_ext_ack *extack)
+{
+	const struct pinfold_policy *policy;
+	int error = 0;
+
+	rcu_read_lock();
+	policy = pinfold_current_policy();
+	if (policy) {
+		NL_SET_ERR_MSG(extack, "nothing inside a label can start or change one");
+		error = pinfold_request_refuse(policy, PINFOLD_OP_CONTROL, PINFOLD_CAUSE_INTEGRITY,
+					       command);
+	}
+	rcu_read_unlock();
+	return error;
+}
+
+/* Both the socket's opener and the sender count, lest a privileged program be duped into writing. */
+static bool owns(const struct sk_buff *skb, const struct pinfold_label *label)
+{
+	return (uid_eq(current_euid(), label->owner) &&
+		uid_eq(NETLINK_CB(skb).sk->sk_uid, label->owner)) ||
+	       netlink_capable(skb, CAP_SYS_ADMIN);
+}
+
+static int check_attributes(struct genl_info *info, u32 required, u32 optional)
+{
+	for (int type = PINFOLD_A_ID; type <= PINFOLD_A_MAX; type++) {
+		if (required & BIT(type) && GENL_REQ_ATTR_CHECK(info, type)) {
+			GENL_SET_ERR_MSG(info, "an attribute that the command needs is missing");
+			return -EINVAL;
+		}
+		if (info->attrs[type] && !((required | optional) & BIT(type))) {
+			NL_SET_ERR_MSG_ATTR(info->extack, info->attrs[type],
+					    "the command doesn't take this attribute");
+			return -EINVAL;
+		}
+	}
+	return 0;
+}
+
+static struct pinfold_policy *read_policy(struct genl_info *info)
+{
+	struct file *file = fget(nla_get_u32(info->attrs[PINFOLD_A_TABLE_FD]));
+	struct pinfold_policy *policy;
+
+	if (!file) {
+		GENL_SET_ERR_MSG(info, "the table's descriptor is not open");
+		return ERR_PTR(-EBADF);
+	}
+	policy = pinfold_policy_read(file, info->extack);
+	fput(file);
+	return policy;
+}
+
+static int add_object(struct pinfold_label *label, const struct nlattr *nest,
+		      struct netlink_ext_ack *extack)
+{
+	struct nlattr *attrs[PINFOLD_OBJECT_A_MAX + 1], *detail;
+	const char *path = "";
+	u32 kind, rights = 0;
+	struct file *file;
+	int error;
+
+	error = nla_parse_nested(attrs, PINFOLD_OBJECT_A_MAX, nest, object_policy, extack);
+	if (error)
+		return error;
+	kind = attrs[PINFOLD_OBJECT_A_KIND] ? nla_get_u32(attrs[PINFOLD_OBJECT_A_KIND]) : 0;
+	detail = attrs[kind == PINFOLD_OBJECT_STREAM ? PINFOLD_OBJECT_A_RIGHTS :
+						       PINFOLD_OBJECT_A_PATH];
+	if (!kind || !detail || !attrs[PINFOLD_OBJECT_A_FD]) {
+		NL_SET_ERR_MSG_ATTR(extack, nest, "an object lacks an attribute that it needs");
+		return -EINVAL;
+	}
+
+	if (kind == PINFOLD_OBJECT_STREAM) {
+		rights = nla_get_u32(detail);
+	} else if (strcmp(nla_data(detail), "/")) {
+		path = nla_data(detail);
+		if (*path != '/' || path[strlen(path) - 1] == '/') {
+			NL_SET_ERR_MSG_ATTR(extack, detail,
+					    "a path must begin with a slash, and not end in one");
+			return -EINVAL;
+		}
+	}
+
+	file = fget_raw(nla_get_u32(attrs[PINFOLD_OBJECT_A_FD]));
+	if (!file) {
+		NL_SET_ERR_MSG_ATTR(extack, nest, "an object's descriptor is not open");
+		return -EBADF;
+	}
+	/* These are the label's own already, and their inodes may be shared by the whole machine. */
+	if (!pinfold_name_is_anonymous(file_inode(file)->i_sb))
+		error = pinfold_object_add(label, file_inode(file), kind, path, rights);
+	fput(file);
+	if (error == -ENOSPC)
+		NL_SET_ERR_MSG(extack, "the label has too many objects");
+	return error;
+}
+
+static int add_objects(struct pinfold_label *label, struct genl_info *info)
+{
+	const struct nlattr *attr;
+	int error, left;
+
+	nlmsg_for_each_attr(attr, info->nlhdr, GENL_HDRLEN, left) {
+		if (nla_type(attr) != PINFOLD_A_OBJECT)
+			continue;
+		error = add_object(label, attr, info->extack);
+		if (error)
+			return error;
+	}
+	return 0;
+}
+
+/* The reply's header is written, and it has room for whatever the handler puts. */
+struct call {
+	struct genl_info *info;
+	struct pinfold_label *label; /* counted; NULL if the command names none */
+	struct sk_buff *reply;
+	void *header;
+};
+
+static int start_reply(struct call *call, size_t records)
+{
+	call->reply = genlmsg_new(REPLY_SIZE + records, GFP_KERNEL | __GFP_NOWARN);
+	if (!call->reply)
+		return -ENOMEM;
+	call->header = genlmsg_put_reply(call->reply, call->info, &pinfold_family, 0,
+					 call->info->genlhdr->cmd);
+	return 0;
+}
+
+static int put_u64(struct sk_buff *message, int type, u64 value)
+{
+	return nla_put_u64_64bit(message, type, value, PINFOLD_A_PAD);
+}
+
+static u64 get_seq(const struct call *call)
+{
+	return nla_get_u64(call->info->attrs[PINFOLD_A_SEQ]);
+}
+
+static u32 get_u32(const struct call *call, int type)
+{
+	return call->info->attrs[type] ? nla_get_u32(call->info->attrs[type]) : 0;
+}
+
+static int bind_label(struct call *call)
+{
+	struct cgroup *cgroup = cgroup_get_from_fd(get_u32(call, PINFOLD_A_CGROUP_FD));
+	int error;
+
+	if (IS_ERR(cgroup)) {
+		GENL_SET_ERR_MSG(call->info, "the descriptor is not that of a cgroup v2 directory");
+		return PTR_ERR(cgroup);
+	}
+	error = pinfold_label_bind(call->label, cgroup, call->info->extack);
+	cgroup_put(cgroup);
+	return error;
+}
+
+static int handle_create(struct call *call)
+{
+	kuid_t owner = make_kuid(current_user_ns(), get_u32(call, PINFOLD_A_OWNER));
+	const char *name = nla_data(call->info->attrs[PINFOLD_A_NAME]);
+	struct pinfold_policy *policy;
+	struct pinfold_label *label;
+	int error;
+
+	if (!*name || !uid_valid(owner)) {
+		GENL_SET_ERR_MSG(call->info, "a label needs a name and a valid owner");
+		return -EINVAL;
+	}
+	policy = read_policy(call->info);
+	if (IS_ERR(policy))
+		return PTR_ERR(policy);
+	label = pinfold_label_create(name, owner, get_u32(call, PINFOLD_A_FLAGS), policy);
+	if (IS_ERR(label))
+		return PTR_ERR(label);
+	call->label = label;
+
+	mutex_lock(&label->lock);
+	error = add_objects(label, call->info);
+	mutex_unlock(&label->lock);
+	error = error ?: start_reply(call, 0);
+	error = error ?: bind_label(call);
+	return error ?: put_u64(call->reply, PINFOLD_A_ID, label->id);
+}
+
+static int handle_update(struct call *call)
+{
+	struct pinfold_label *label = call->label;
+	struct pinfold_policy *policy = NULL;
+	int error = start_reply(call, 0);
+
+	if (error)
+		return error;
+	if (call->info->attrs[PINFOLD_A_TABLE_FD])
+		policy = read_policy(call->info);
+	if (IS_ERR(policy))
+		return PTR_ERR(policy);
+
+	mutex_lock(&label->lock);
+	error = add_objects(label, call->info);
+	if (error)
+		kvfree(policy);
+	else if (policy)
+		error = pinfold_label_swap(label, policy);
+	nla_put_u32(call->reply, PINFOLD_A_GENERATION,
+		    pinfold_label_policy_locked(label)->generation);
+	mutex_unlock(&label->lock);
+	return error;
+}
+
+static int handle_destroy(struct call *call)
+{
+	int error = pinfold_label_destroy(call->label);
+
+	if (error == -EBUSY)
+		GENL_SET_ERR_MSG(call->info, "the label is bound to a cgroup that still exists");
+	return error;
+}
+
+static int describe(struct sk_buff *message, struct pinfold_label *label)
+{
+	u32 state = atomic_read(&label->state), mode, generation;
+	const struct pinfold_policy *policy;
+
+	rcu_read_lock();
+	policy = rcu_dereference(label->policy);
+	mode = policy->dfa.table->mode;
+	generation = policy->generation;
+	rcu_read_unlock();
+	if (pinfold_label_ended(label))
+		state |= PINFOLD_STATE_ENDED;
+
+	if (put_u64(message, PINFOLD_A_ID, label->id) ||
+	    nla_put_string(message, PINFOLD_A_NAME, label->name) ||
+	    nla_put_u32(message, PINFOLD_A_OWNER, from_kuid_munged(current_user_ns(), label->owner)) ||
+	    put_u64(message, PINFOLD_A_CGROUP_ID, cgroup_id(label->cgroup)) ||
+	    nla_put_u32(message, PINFOLD_A_MODE, mode) ||
+	    nla_put_u32(message, PINFOLD_A_GENERATION, generation) ||
+	    nla_put_u32(message, PINFOLD_A_STATE, state) ||
+	    put_u64(message, PINFOLD_A_SEQ, READ_ONCE(label->audit.seq)) ||
+	    put_u64(message, PINFOLD_A_BYTES, atomic_long_read(&label->quota.bytes)))
+		return -EMSGSIZE;
+	return 0;
+}
+
+static int handle_read(struct call *call)
+{
+	struct pinfold_label *label = call->label;
+	u64 seq = get_seq(call);
+	size_t size;
+	int error;
+
+	mutex_lock(&label->lock);
+	size = pinfold_audit_advance(label, &seq);
+	error = start_reply(call, size);
+	if (!error)
+		pinfold_audit_copy(label, nla_data(nla_reserve(call->reply, PINFOLD_A_RECORDS, size)),
+				   size);
+	mutex_unlock(&label->lock);
+	return error ?: put_u64(call->reply, PINFOLD_A_SEQ, seq);
+}
+
+static int handle_note(struct call *call)
+{
+	const struct nlattr *text = call->info->attrs[PINFOLD_A_TEXT];
+
+	return pinfold_record_note(call->label, get_u32(call, PINFOLD_A_VERDICT), nla_data(text),
+				   nla_len(text));
+}
+
+static int handle_questions(struct call *call)
+{
+	const size_t room = PINFOLD_BATCH_MAX / 2;
+	int error = start_reply(call, room);
+	struct nlattr *records;
+	size_t size;
+
+	if (error)
+		return error;
+	records = nla_reserve(call->reply, PINFOLD_A_RECORDS, room);
+	size = pinfold_ask_fetch(call->label, nla_data(records), room);
+	records->nla_len = nla_attr_size(size);
+	nlmsg_trim(call->reply, nla_data(records) + size);
+	return 0;
+}
+
+static int handle_seal(struct call *call)
+{
+	struct file *file = fget(get_u32(call, PINFOLD_A_FILE_FD));
+	int error = -EBADF;
+
+	/* A seal binds other users' labels too. */
+	if (file && S_ISREG(file_inode(file)->i_mode) && file->f_mode & FMODE_WRITE &&
+	    uid_eq(file_inode(file)->i_uid, current_fsuid()))
+		error = pinfold_ask_seal(call->label, get_seq(call), file_inode(file));
+	else
+		GENL_SET_ERR_MSG(call->info, "only your own file, open for writing, can be sealed");
+	if (file)
+		fput(file);
+	return error;
+}
+
+static int handle_answer(struct call *call)
+{
+	const struct nlattr *text = call->info->attrs[PINFOLD_A_TEXT];
+	char *reason = NULL;
+
+	if (text && nla_len(text) > PINFOLD_REASON_MAX) {
+		NL_SET_ERR_MSG_ATTR(call->info->extack, text, "the reason is too long");
+		return -ERANGE;
+	}
+	if (text) {
+		reason = kmemdup_nul(nla_data(text), nla_len(text), GFP_KERNEL);
+		if (!reason)
+			return -ENOMEM;
+	}
+	return pinfold_ask_answer(call->label, get_seq(call),
+				  get_u32(call, PINFOLD_A_VERDICT) == PINFOLD_VERDICT_ALLOW, reason);
+}
+
+static int handle(struct call *call)
+{
+	switch (call->info->genlhdr->cmd) {
+	case PINFOLD_CMD_CREATE:
+		return handle_create(call);
+	case PINFOLD_CMD_UPDATE:
+		return handle_update(call);
+	case PINFOLD_CMD_UNBIND:
+		pinfold_label_unbind(call->label);
+		return 0;
+	case PINFOLD_CMD_DESTROY:
+		return handle_destroy(call);
+	case PINFOLD_CMD_GET:
+		return start_reply(call, 0) ?: describe(call->reply, call->label);
+	case PINFOLD_CMD_SUBSCRIBE:
+		pinfold_listener_set(&pinfold_daemon, call->info->snd_portid);
+		return 0;
+	case PINFOLD_CMD_READ:
+		return handle_read(call);
+	case PINFOLD_CMD_CUT:
+		pinfold_label_set_state(call->label, PINFOLD_STATE_CUT);
+		return 0;
+	case PINFOLD_CMD_NOTE:
+		return handle_note(call);
+	case PINFOLD_CMD_SUPERVISE:
+		pinfold_listener_set(&call->label->ask.supervisor, call->info->snd_portid);
+		return 0;
+	case PINFOLD_CMD_QUESTIONS:
+		return handle_questions(call);
+	case PINFOLD_CMD_SEAL:
+		return handle_seal(call);
+	default:
+		return handle_answer(call);
+	}
+}
+
+/* Checks who asks and how, and finds the label. Another user's label doesn't exist. */
+static int admit(const struct sk_buff *skb, struct call *call)
+{
+	struct genl_info *info = call->info;
+	u8 command = info->genlhdr->cmd;
+	int error = refuse_labelled(command, info->extack);
+	u64 id;
+
+	if (error)
+		return error;
+	if (!commands[command].for_owner && !netlink_capable(skb, CAP_SYS_ADMIN)) {
+		GENL_SET_ERR_MSG(info, "the command needs CAP_SYS_ADMIN");
+		return -EPERM;
+	}
+	error = check_attributes(info, commands[command].required, commands[command].optional);
+	if (error || !info->attrs[PINFOLD_A_ID])
+		return error;
+
+	id = nla_get_u64(info->attrs[PINFOLD_A_ID]);
+	call->label = pinfold_label_get_from(id);
+	if (!call->label || call->label->id != id || !owns(skb, call->label)) {
+		GENL_SET_ERR_MSG(info, "there is no such label");
+		return -ENOENT;
+	}
+	return 0;
+}
+
+static int doit(struct sk_buff *skb, struct genl_info *info)
+{
+	struct call call = { .info = info };
+	int error = admit(skb, &call) ?: handle(&call);
+
+	if (call.label)
+		pinfold_label_put(call.label);
+	if (error == -EDQUOT)
+		GENL_SET_ERR_MSG(info, "the owner has too many labels, or too much memory in them");
+	if (error || !call.reply) {
+		nlmsg_free(call.reply);
+		return error;
+	}
+	genlmsg_end(call.reply, call.header);
+	return genlmsg_reply(call.reply, info);
+}
+
+static int dump_label(struct sk_buff *skb, struct netlink_callback *cb, struct pinfold_label *label)
+{
+	void *header = genlmsg_put(skb, NETLINK_CB(cb->skb).portid, cb->nlh->nlmsg_seq,
+				   &pinfold_family, NLM_F_MULTI, PINFOLD_CMD_GET);
+
+	if (!header || describe(skb, label)) {
+		genlmsg_cancel(skb, header);
+		return -EMSGSIZE;
+	}
+	genlmsg_end(skb, header);
+	return 0;
+}
+
+static int dumpit(struct sk_buff *skb, struct netlink_callback *cb)
+{
+	int error = refuse_labelled(PINFOLD_CMD_GET, cb->extack);
+	struct pinfold_label *label;
+
+	if (error)
+		return error;
+	while (!error && (label = pinfold_label_get_from(cb->args[0]))) {
+		if (owns(cb->skb, label))
+			error = dump_label(skb, cb, label);
+		if (!error)
+			cb->args[0] = label->id + 1;
+		pinfold_label_put(label);
+	}
+	return skb->len;
+}
+
+static const struct genl_small_ops operations[] = {
+	{ .cmd = PINFOLD_CMD_CREATE, .doit = doit },
+	{ .cmd = PINFOLD_CMD_UPDATE, .doit = doit },
+	{ .cmd = PINFOLD_CMD_UNBIND, .doit = doit },
+	{ .cmd = PINFOLD_CMD_DESTROY, .doit = doit },
+	{ .cmd = PINFOLD_CMD_GET, .doit = doit, .dumpit = dumpit },
+	{ .cmd = PINFOLD_CMD_SUBSCRIBE, .doit = doit },
+	{ .cmd = PINFOLD_CMD_READ, .doit = doit },
+	{ .cmd = PINFOLD_CMD_CUT, .doit = doit },
+	{ .cmd = PINFOLD_CMD_NOTE, .doit = doit },
+	{ .cmd = PINFOLD_CMD_SUPERVISE, .doit = doit },
+	{ .cmd = PINFOLD_CMD_QUESTIONS, .doit = doit },
+	{ .cmd = PINFOLD_CMD_SEAL, .doit = doit },
+	{ .cmd = PINFOLD_CMD_ANSWER, .doit = doit },
+};
+
+struct genl_family pinfold_family __ro_after_init = {
+	.name = PINFOLD_GENL_NAME,
+	.version = PINFOLD_GENL_VERSION,
+	.module = THIS_MODULE,
+	.parallel_ops = true,
+	.maxattr = PINFOLD_A_MAX,
+	.policy = attribute_policy,
+	.small_ops = operations,
+	.n_small_ops = ARRAY_SIZE(operations),
+};

@@ -1,0 +1,91 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Things that a label knows by identity rather than by name. This stands in for LSM blobs. */
+#ifndef PINFOLD_OBJECT_H
+#define PINFOLD_OBJECT_H
+
+#include <linux/fsnotify_backend.h>
+#include <linux/hash.h>
+#include <linux/rculist.h>
+
+#include "policy.h"
+
+#define PINFOLD_OBJECT_BITS 9
+
+struct tty_struct;
+
+/*
+ * Besides those of enum pinfold_object_kind. These have one owner, and every
+ * label must be able to find them, so they are in a table that all share.
+ */
+enum {
+	PINFOLD_OBJECT_SEAL = 128, /* an inode that no label may change */
+	PINFOLD_OBJECT_CLAIM, /* a superblock, key or IPC object that the label made */
+	PINFOLD_OBJECT_TERMINAL, /* the slave side of a pty that the label made */
+};
+
+/*
+ * The key must stay unique for as long as it is in a table. An inode is pinned
+ * by an fsnotify mark, which gives way when the file is deleted or unmounted; a
+ * terminal is pinned by a reference; a claim is dropped as its subject is freed.
+ *
+ * Readers hold rcu_read_lock(). The lists and @label change under objects_lock.
+ */
+struct pinfold_object {
+	struct hlist_node node;
+	const void *key;
+	u8 kind;
+	u16 rights; /* of a stream */
+	u16 state[2]; /* that @path leads to, for even and odd generations of the policy */
+	struct pinfold_label *label; /* NULL once unlinked */
+	struct list_head sibling;
+	struct fsnotify_mark mark;
+	struct rcu_head rcu;
+	char path[]; /* with no final slash, so the root's is empty */
+};
+
+struct pinfold_objects {
+	struct hlist_head table[1 << PINFOLD_OBJECT_BITS];
+	struct list_head all; /* with those in the shared table */
+	unsigned int count;
+};
+
+#define pinfold_object_bucket(table, key) \
+	(&(table)[hash_32((unsigned long)(key), PINFOLD_OBJECT_BITS)])
+
+static __always_inline const struct pinfold_object *
+pinfold_object_find(const struct hlist_head *table, const void *key, u8 kind)
+{
+	const struct pinfold_object *object;
+
+	hlist_for_each_entry_rcu(object, pinfold_object_bucket(table, key), node)
+		if (object->key == key && object->kind == kind)
+			return object;
+	return NULL;
+}
+
+static inline u32 pinfold_object_state(const struct pinfold_object *object,
+				       const struct pinfold_policy *policy)
+{
+	return object->state[policy->generation & 1];
+}
+
+/* Whose seal, claim or terminal @key is. Only compare the result. Needs rcu_read_lock(). */
+const struct pinfold_label *pinfold_object_owner(const void *key, u8 kind);
+
+/* These sleep, and need the label's lock. */
+int pinfold_object_add(struct pinfold_label *label, struct inode *inode, u8 kind, const char *path,
+		       u32 rights);
+void pinfold_object_prepare(const struct pinfold_policy *next);
+
+/* These need rcu_read_lock(). A claim is for the current task's label, if it has one. */
+int pinfold_object_claim(const void *key);
+void pinfold_object_disclaim(const void *key);
+int pinfold_object_claim_terminal(struct pinfold_label *label, struct tty_struct *slave);
+
+/* Sleeps. No hook can still see @label. */
+void pinfold_object_remove_all(struct pinfold_label *label);
+
+int pinfold_object_init(void);
+void pinfold_object_exit(void);
+
+#endif

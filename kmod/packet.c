@@ -1,0 +1,279 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * IP packets, by the label of their socket. No system call can send around this.
+ * It runs in softirq context too, so nothing here depends on the current task.
+ */
+#include <linux/netfilter.h>
+#include <linux/netfilter_ipv4.h>
+#include <linux/netfilter_ipv6.h>
+#include <net/ip.h>
+#include <net/ipv6.h>
+#include <net/tcp.h>
+
+#include "hook.h"
+#include "label.h"
+#include "packet.h"
+#include "peer.h"
+
+struct packet {
+	struct pinfold_peer peer;
+	u16 own_port;
+	bool opens; /* a TCP connection */
+};
+
+/* False unless it is plain TCP or UDP. Options and routing headers can hide the destination. */
+static bool parse(const struct sk_buff *skb, bool outbound, struct packet *packet)
+{
+	int offset = skb_network_offset(skb);
+	const struct tcphdr *header;
+	struct tcphdr copy;
+	bool plain = true;
+
+	*packet = (struct packet){};
+	if (ip_hdr(skb)->version == 4) {
+		const struct iphdr *ip = ip_hdr(skb);
+
+		ipv6_addr_set_v4mapped(outbound ? ip->daddr : ip->saddr, &packet->peer.address);
+		packet->peer.protocol = ip->protocol;
+		offset += ip_hdrlen(skb);
+		plain = ip_hdrlen(skb) == sizeof(*ip);
+	} else {
+		const struct ipv6hdr *ip = ipv6_hdr(skb);
+
+		packet->peer.address = outbound ? ip->daddr : ip->saddr;
+		packet->peer.protocol = ip->nexthdr;
+		offset += sizeof(*ip);
+	}
+	if (packet->peer.protocol != IPPROTO_TCP && packet->peer.protocol != IPPROTO_UDP)
+		return false;
+
+	/* UDP has its ports in the same place. */
+	header = skb_header_pointer(skb, offset,
+				    packet->peer.protocol == IPPROTO_TCP ? sizeof(struct tcphdr) :
+									   sizeof(struct udphdr),
+				    &copy);
+	if (!header)
+		return false;
+	packet->peer.port = ntohs(outbound ? header->dest : header->source);
+	packet->own_port = ntohs(outbound ? header->source : header->dest);
+	packet->opens = packet->peer.protocol == IPPROTO_TCP && header->syn && !header->ack;
+	return plain;
+}
+
+/* Decides as usual, but leaves one record for a run of packets. */
+static int decide_flow(const struct pinfold_policy *policy, struct pinfold_request *request,
+		       const struct packet *packet)
+{
+	struct pinfold_flows *flows = &policy->label->flows;
+
+	if (pinfold_flow_recall(flows, PINFOLD_FLOW_RECORDED, &packet->peer, packet->own_port))
+		return pinfold_policy_denies(policy, request->cause) ? -EACCES : 0;
+	pinfold_flow_remember(flows, PINFOLD_FLOW_RECORDED, &packet->peer, packet->own_port);
+	return pinfold_request_decide(policy, request);
+}
+
+/* Any other error, and TCP would try again for minutes. */
+#define REFUSE NF_DROP_ERR(-ECONNREFUSED)
+
+static unsigned int send_syn(const struct pinfold_policy *policy, struct pinfold_request *request,
+			     struct sock *sk, bool local)
+{
+	if (!pinfold_peer_judge(policy, request, sock_net(sk), local))
+		return REFUSE;
+	if (request->cause == PINFOLD_CAUSE_CLOSED &&
+	    pinfold_flow_recall(&policy->label->flows, PINFOLD_FLOW_APPROVED, &request->peer, 0))
+		return NF_ACCEPT;
+
+	/* connect() has made the record, but TCP Fast Open connects without it. */
+	if (!pinfold_policy_denies(policy, request->cause) && !tcp_sk(sk)->fastopen_req)
+		return NF_ACCEPT;
+	return pinfold_request_decide(policy, request) ? REFUSE : NF_ACCEPT;
+}
+
+/* Whether a local connection is one that the label made to an outside server. */
+static bool is_client_of_outsider(const struct pinfold_policy *policy, struct net *net,
+				  const struct pinfold_peer *peer)
+{
+	switch (pinfold_port_holder(policy->label, net, peer)) {
+	case PINFOLD_HOLDER_OWN:
+		return false;
+	case PINFOLD_HOLDER_FOREIGN:
+		return true;
+	default:
+		/* A server may stop listening once it has its client. */
+		return pinfold_dfa_find_address(&policy->dfa, peer->address.s6_addr, peer->port,
+						true) >= 0;
+	}
+}
+
+/* A connection is judged as it opens, and again only once the label has been narrowed. */
+static unsigned int send_segment(const struct pinfold_policy *policy,
+				 struct pinfold_request *request, const struct packet *packet,
+				 struct net *net, bool local)
+{
+	if (likely(!pinfold_label_narrowed(policy)))
+		return NF_ACCEPT;
+	request->cause = pinfold_peer_judge_rules(policy, &packet->peer);
+	if (!request->cause || (local && !is_client_of_outsider(policy, net, &packet->peer)))
+		return NF_ACCEPT;
+	return decide_flow(policy, request, packet) ? NF_DROP : NF_ACCEPT;
+}
+
+static unsigned int send_datagram(const struct pinfold_policy *policy,
+				  struct pinfold_request *request, const struct packet *packet,
+				  struct sock *sk, struct sk_buff *skb, bool local)
+{
+	if (!pinfold_peer_judge(policy, request, sock_net(sk), local)) {
+		/* Only a connected socket hears that nobody listens. */
+		if (sk->sk_state == TCP_ESTABLISHED)
+			return REFUSE;
+		consume_skb(skb);
+		return NF_STOLEN;
+	}
+	if (request->cause == PINFOLD_CAUSE_CLOSED && local &&
+	    pinfold_flow_recall(&policy->label->flows, PINFOLD_FLOW_CLIENT, &packet->peer,
+				packet->own_port))
+		return NF_ACCEPT;
+	if (pinfold_policy_denies(policy, request->cause))
+		return pinfold_request_decide(policy, request) ? NF_DROP : NF_ACCEPT;
+	return decide_flow(policy, request, packet) ? NF_DROP : NF_ACCEPT;
+}
+
+static noinline unsigned int send_packet(struct pinfold_label *label, struct sock *sk,
+					 struct sk_buff *skb)
+{
+	const struct pinfold_policy *policy = rcu_dereference(label->policy);
+	struct pinfold_request request = { .op = PINFOLD_OP_CONNECT };
+	bool local = skb_dst(skb)->dev->flags & IFF_LOOPBACK, plain;
+	struct packet packet;
+
+	/* The kernel's own, such as those of a network namespace that the label made. */
+	if (sk->sk_kern_sock)
+		return NF_ACCEPT;
+
+	plain = parse(skb, true, &packet) && sk->sk_type != SOCK_RAW &&
+		packet.peer.protocol == sk->sk_protocol;
+	request.peer = packet.peer;
+	if (!plain) {
+		request.cause = pinfold_peer_judge_state(policy, false) ?: PINFOLD_CAUSE_UNSUPPORTED;
+		if (!decide_flow(policy, &request, &packet))
+			return NF_ACCEPT;
+		return sk->sk_state == TCP_SYN_SENT ? REFUSE : NF_DROP;
+	}
+	if (packet.peer.protocol == IPPROTO_UDP)
+		return send_datagram(policy, &request, &packet, sk, skb, local);
+	if (packet.opens)
+		return send_syn(policy, &request, sk, local);
+	return send_segment(policy, &request, &packet, sock_net(sk), local);
+}
+
+static unsigned int on_local_out(void *unused, struct sk_buff *skb,
+				 const struct nf_hook_state *state)
+{
+	struct sock *sk = state->sk;
+	struct pinfold_label *label;
+
+	/* What has no full socket carries no data: the answer to a SYN, or a last ACK. */
+	if (!pinfold_label_any() || !sk || !sk_fullsock(sk))
+		return NF_ACCEPT;
+	label = pinfold_sock_label(sk);
+	return label ? send_packet(label, sk, skb) : NF_ACCEPT;
+}
+
+/* Lets the label answer a datagram from a program outside. */
+static void note_client(const struct pinfold_policy *policy, struct net *net,
+			const struct packet *packet)
+{
+	struct pinfold_label *label = policy->label;
+
+	/* From a low port it is a server's late answer, meant for the port's last holder. */
+	if (packet->peer.port >= PROT_SOCK &&
+	    pinfold_peer_judge_rules(policy, &packet->peer) == PINFOLD_CAUSE_CLOSED &&
+	    pinfold_port_holder(label, net, &packet->peer) == PINFOLD_HOLDER_FOREIGN)
+		pinfold_flow_remember(&label->flows, PINFOLD_FLOW_CLIENT, &packet->peer,
+				      packet->own_port);
+}
+
+static noinline int receive_packet(struct pinfold_label *label, struct sock *sk,
+				   const struct sk_buff *skb)
+{
+	const struct pinfold_policy *policy = rcu_dereference(label->policy);
+	struct pinfold_request request = { .op = PINFOLD_OP_ACCEPT };
+	bool udp = sk->sk_protocol == IPPROTO_UDP, plain;
+	struct packet packet;
+
+	if (sk->sk_kern_sock || sk->sk_type == SOCK_RAW || (!udp && sk->sk_state != TCP_LISTEN))
+		return 0;
+	plain = parse(skb, false, &packet);
+	if (skb->skb_iif == LOOPBACK_IFINDEX) {
+		if (udp && plain)
+			note_client(policy, sock_net(sk), &packet);
+		return 0;
+	}
+
+	/* Other machines may answer the label's datagrams, and start nothing. */
+	if (udp && plain && !pinfold_peer_judge_rules(policy, &packet.peer))
+		return 0;
+	request.cause = pinfold_peer_judge_state(policy, true) ?: PINFOLD_CAUSE_OUTSIDE;
+	request.peer = packet.peer;
+	request.detail = sk->sk_num;
+	/* Anyone on the network can cause these, so they must not crowd out the label's own. */
+	request.flags = PINFOLD_RECORD_QUIET;
+	return decide_flow(policy, &request, &packet);
+}
+
+PINFOLD_HOOK_ALL(2, security_sock_rcv_skb, struct sock *, sk, struct sk_buff *, skb)
+{
+	struct pinfold_label *label;
+
+	if (sk->sk_family != AF_INET && sk->sk_family != AF_INET6)
+		return 0;
+	label = pinfold_sock_label(sk);
+	return label ? receive_packet(label, sk, skb) : 0;
+}
+
+const struct pinfold_hook *const pinfold_packet_hooks[] = {
+	&security_sock_rcv_skb_hook,
+	NULL,
+};
+
+/* Last, so that the address judged is the one that the packet goes to after any NAT. */
+static const struct nf_hook_ops netfilter_hooks[] = {
+	{
+		.hook = on_local_out,
+		.pf = NFPROTO_IPV4,
+		.hooknum = NF_INET_LOCAL_OUT,
+		.priority = NF_IP_PRI_LAST,
+	},
+	{
+		.hook = on_local_out,
+		.pf = NFPROTO_IPV6,
+		.hooknum = NF_INET_LOCAL_OUT,
+		.priority = NF_IP6_PRI_LAST,
+	},
+};
+
+static int __net_init enter_namespace(struct net *net)
+{
+	return nf_register_net_hooks(net, netfilter_hooks, ARRAY_SIZE(netfilter_hooks));
+}
+
+static void __net_exit leave_namespace(struct net *net)
+{
+	nf_unregister_net_hooks(net, netfilter_hooks, ARRAY_SIZE(netfilter_hooks));
+}
+
+static struct pernet_operations namespace_ops = {
+	.init = enter_namespace,
+	.exit = leave_namespace,
+};
+
+int __init pinfold_packet_init(void)
+{
+	return register_pernet_subsys(&namespace_ops);
+}
+
+void pinfold_packet_exit(void)
+{
+	unregister_pernet_subsys(&namespace_ops);
+}

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Writes requests out as records. No path becomes text anywhere else. */
+#ifndef PINFOLD_RECORD_H
+#define PINFOLD_RECORD_H
+
+#include "request.h"
+
+/*
+ * Returns the record in this CPU's buffer, with preemption off until the put.
+ * Where the current task is a bystander it has no strings, and is in @header.
+ */
+struct pinfold_record *pinfold_record_get(const struct pinfold_policy *policy,
+					  const struct pinfold_request *request,
+					  enum pinfold_verdict verdict,
+					  struct pinfold_record *header);
+void pinfold_record_put(struct pinfold_record *record, struct pinfold_record *header);
+
+/* Queues a record that holds text from userspace. Sleeps. */
+int pinfold_record_note(struct pinfold_label *label, enum pinfold_verdict verdict, const void *text,
+			size_t len);
+
+bool pinfold_record_same_request(const struct pinfold_record *a, const struct pinfold_record *b);
+
+int pinfold_record_init(void);
+void pinfold_record_exit(void);
+
+#endif

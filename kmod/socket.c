@@ -1,0 +1,193 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Socket calls. They give a clean error and name the process; packet.c backs them up. */
+#include <linux/un.h>
+#include <net/addrconf.h>
+#include <net/af_unix.h>
+#include <net/ipv6.h>
+#include <net/route.h>
+
+#include "access.h"
+#include "hook.h"
+#include "label.h"
+#include "peer.h"
+
+static bool is_supported(int family, int type, int protocol)
+{
+	switch (family) {
+	case AF_UNIX:
+		return true;
+	case AF_INET:
+	case AF_INET6:
+		if (type == SOCK_STREAM)
+			return !protocol || protocol == IPPROTO_TCP;
+		return type == SOCK_DGRAM && (!protocol || protocol == IPPROTO_UDP);
+	case AF_NETLINK:
+		return protocol == NETLINK_ROUTE || protocol == NETLINK_SOCK_DIAG ||
+		       protocol == NETLINK_KOBJECT_UEVENT;
+	}
+	return false;
+}
+
+PINFOLD_HOOK(4, security_socket_create, int, family, int, type, int, protocol, int, kern)
+{
+	struct pinfold_request request = {
+		.op = PINFOLD_OP_SOCKET,
+		.cause = PINFOLD_CAUSE_UNSUPPORTED,
+		.detail = family << 16 | type,
+		.peer.port = protocol,
+	};
+
+	if (kern || is_supported(family, type, protocol))
+		return 0;
+	/* Libraries try these first, and do without. */
+	if (protocol == IPPROTO_MPTCP || family == AF_ALG ||
+	    (family == AF_NETLINK && protocol == NETLINK_AUDIT))
+		request.flags = PINFOLD_RECORD_QUIET;
+	return pinfold_request_decide(policy, &request);
+}
+
+/* False for anything but TCP or UDP, and for an address that the call itself will refuse. */
+static bool read_peer(const struct sock *sk, const struct sockaddr *address, int len,
+		      struct pinfold_peer *peer)
+{
+	const struct sockaddr_in6 *v6 = (const void *)address;
+	const struct sockaddr_in *v4 = (const void *)address;
+
+	if ((sk->sk_family != AF_INET && sk->sk_family != AF_INET6) || sk->sk_type == SOCK_RAW ||
+	    (sk->sk_protocol != IPPROTO_TCP && sk->sk_protocol != IPPROTO_UDP))
+		return false;
+	if (len >= (int)sizeof(*v4) && address->sa_family == AF_INET)
+		ipv6_addr_set_v4mapped(v4->sin_addr.s_addr, &peer->address);
+	else if (len >= SIN6_LEN_RFC2133 && address->sa_family == AF_INET6)
+		peer->address = v6->sin6_addr;
+	else
+		return false;
+	peer->port = ntohs(v4->sin_port);
+	peer->protocol = sk->sk_protocol;
+	return true;
+}
+
+/* Also turns "any address" into the loopback address that it stands for in a connect(). */
+static bool resolve_local(struct net *net, struct in6_addr *address)
+{
+	if (ipv6_addr_v4mapped(address)) {
+		if (!address->s6_addr32[3])
+			address->s6_addr32[3] = htonl(INADDR_LOOPBACK);
+		return inet_addr_type(net, address->s6_addr32[3]) == RTN_LOCAL;
+	}
+	if (ipv6_addr_any(address))
+		address->s6_addr32[3] = htonl(1);
+	return ipv6_addr_loopback(address) || ipv6_chk_addr(net, address, NULL, 0);
+}
+
+PINFOLD_HOOK(3, security_socket_connect, struct socket *, socket, struct sockaddr *, address, int,
+	     len)
+{
+	struct pinfold_request request = { .op = PINFOLD_OP_CONNECT };
+	struct pinfold_label *label = policy->label;
+	const struct sock *sk = socket->sk;
+	struct net *net = sock_net(sk);
+	int error;
+
+	if (!read_peer(sk, address, len, &request.peer))
+		return 0;
+	/* This sends nothing, and resolvers do it just to rank addresses. Datagrams are judged. */
+	if (sk->sk_protocol == IPPROTO_UDP && pinfold_sock_label(sk) == label)
+		return 0;
+
+	if (!pinfold_peer_judge(policy, &request, net, resolve_local(net, &request.peer.address)))
+		return -ECONNREFUSED;
+	request.may_wait = sk->sk_protocol == IPPROTO_TCP;
+	error = pinfold_request_decide(policy, &request);
+	if (!error && request.flags & PINFOLD_RECORD_ANSWERED)
+		pinfold_flow_remember(&label->flows, PINFOLD_FLOW_APPROVED, &request.peer, 0);
+	return error;
+}
+
+/* Sharing a port with an outside server would take some of its clients. */
+PINFOLD_HOOK(3, security_socket_bind, struct socket *, socket, struct sockaddr *, address, int, len)
+{
+	struct pinfold_request request = {
+		.op = PINFOLD_OP_ACCEPT,
+		.cause = PINFOLD_CAUSE_OUTSIDE,
+	};
+	const struct sock *sk = socket->sk;
+	struct sockaddr_in legacy;
+
+	/* bind() takes AF_UNSPEC for AF_INET. */
+	if (sk->sk_family == AF_INET && len >= (int)sizeof(legacy)) {
+		memcpy(&legacy, address, sizeof(legacy));
+		legacy.sin_family = AF_INET;
+		address = (struct sockaddr *)&legacy;
+	}
+	if (!read_peer(sk, address, len, &request.peer) || !request.peer.port ||
+	    pinfold_port_holder(policy->label, sock_net(sk), &request.peer) !=
+		    PINFOLD_HOLDER_FOREIGN)
+		return 0;
+
+	/* Else the call fails anyway, unless another thread sets one of these in time. */
+	request.detail = request.peer.port;
+	if (sk->sk_reuseport || (sk->sk_reuse && sk->sk_protocol == IPPROTO_UDP))
+		return pinfold_request_decide(policy, &request);
+	return pinfold_policy_denies(policy, request.cause) ? -EADDRINUSE : 0;
+}
+
+static enum pinfold_cause judge_abstract(const struct pinfold_policy *policy, const char *name,
+					 size_t len)
+{
+	u32 state = pinfold_policy_state(policy, "@");
+
+	for (size_t i = 0; i < len; i++)
+		state = pinfold_dfa_step(&policy->dfa, state, name[i]);
+	return pinfold_rights_judge(policy->dfa.rights[state], PINFOLD_RIGHT_CONNECT);
+}
+
+/* @server is locked, which keeps its name in place. */
+static int judge_unix(const struct pinfold_policy *policy, struct sock *server, bool notable)
+{
+	struct pinfold_request request = { .op = PINFOLD_OP_CONNECT, .notable = notable };
+	const struct unix_sock *unix_server = unix_sk(server);
+	/* Pairs with the release that publishes the address and the path. */
+	const struct unix_address *address = smp_load_acquire(&unix_server->addr);
+	struct pinfold_name name;
+
+	if (!address) {
+		request.cause = PINFOLD_CAUSE_OUTSIDE;
+	} else if (unix_server->path.dentry) {
+		request.target = unix_server->path.dentry;
+	} else {
+		request.abstract = address->name->sun_path + 1;
+		request.abstract_len = address->len - offsetof(struct sockaddr_un, sun_path) - 1;
+	}
+
+	if (pinfold_sock_label(server) == policy->label) {
+		request.cause = PINFOLD_CAUSE_NONE;
+		request.flags = PINFOLD_RECORD_OWN;
+		return pinfold_request_decide(policy, &request);
+	}
+	if (request.target)
+		pinfold_access_file(policy, &request, request.target, PINFOLD_RIGHT_CONNECT, &name);
+	else if (request.abstract)
+		request.cause = judge_abstract(policy, request.abstract, request.abstract_len);
+	pinfold_request_object(&request, pinfold_peer_judge_state(policy, false));
+	return pinfold_request_decide(policy, &request);
+}
+
+PINFOLD_HOOK(3, security_unix_stream_connect, struct sock *, client, struct sock *, server,
+	     struct sock *, accepted)
+{
+	return judge_unix(policy, server, true);
+}
+
+/* Called as a datagram socket connects, and for each datagram. */
+PINFOLD_HOOK(2, security_unix_may_send, struct socket *, client, struct socket *, server)
+{
+	if (READ_ONCE(unix_sk(client->sk)->peer) == server->sk && !pinfold_label_narrowed(policy))
+		return 0;
+	return judge_unix(policy, server->sk, pinfold_sock_label(server->sk) != policy->label);
+}
+
+const struct pinfold_hook *const pinfold_socket_hooks[] = {
+	&security_socket_create_hook,	    &security_socket_connect_hook, &security_socket_bind_hook,
+	&security_unix_stream_connect_hook, &security_unix_may_send_hook,  NULL,
+};

@@ -1,0 +1,126 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What one process may do to another, and the ways out of a cgroup. */
+#include <linux/ptrace.h>
+
+#include "hook.h"
+#include "label.h"
+#include "request.h"
+
+static enum pinfold_cause cause_against(const struct pinfold_label *label, struct task_struct *task)
+{
+	if (pinfold_task_label(task) == label)
+		return PINFOLD_CAUSE_NONE;
+	if (is_global_init(task) || pinfold_listener_is(&pinfold_daemon, task) ||
+	    pinfold_listener_is(&label->ask.supervisor, task))
+		return PINFOLD_CAUSE_INTEGRITY;
+	return PINFOLD_CAUSE_OUTSIDE;
+}
+
+PINFOLD_HOOK(4, security_task_kill, struct task_struct *, task, struct kernel_siginfo *, info, int,
+	     signal, const struct cred *, cred)
+{
+	struct pinfold_request request = {
+		.op = PINFOLD_OP_SIGNAL,
+		.cause = cause_against(policy->label, task),
+		.pid = task_tgid_nr(task),
+		.detail = signal,
+	};
+
+	/* With @cred, a driver sends it for a process that asked to be told. */
+	if (cred)
+		return 0;
+	/* A signal to the sender's own process group takes in the launcher, through no ill will. */
+	if (!signal || (signal != SIGKILL && task_pgrp(task) == task_pgrp(current)))
+		request.flags = PINFOLD_RECORD_QUIET;
+	return pinfold_request_decide(policy, &request);
+}
+
+/* Also guards /proc/PID/{environ,mem,fd,root}, process_vm_readv(), pidfd_getfd() and kcmp(). */
+PINFOLD_HOOK(2, security_ptrace_access_check, struct task_struct *, task, unsigned int, mode)
+{
+	struct pinfold_request request = {
+		.op = PINFOLD_OP_TRACE,
+		.cause = cause_against(policy->label, task),
+		.pid = task_tgid_nr(task),
+	};
+
+	if (!request.cause)
+		return 0;
+	/* To attach to a process outside is to be outside. */
+	if (mode & PTRACE_MODE_ATTACH)
+		request.cause = PINFOLD_CAUSE_INTEGRITY;
+	else
+		request.flags = PINFOLD_RECORD_QUIET;
+	if (mode & PTRACE_MODE_NOAUDIT)
+		return pinfold_policy_denies(policy, request.cause) ? -EPERM : 0;
+	return pinfold_request_decide(policy, &request);
+}
+
+static int judge_limit(const struct pinfold_policy *policy, struct task_struct *task)
+{
+	struct pinfold_request request = {
+		.op = PINFOLD_OP_LIMIT,
+		.cause = cause_against(policy->label, task),
+		.pid = task_tgid_nr(task),
+	};
+
+	return pinfold_request_decide(policy, &request);
+}
+
+PINFOLD_HOOK(3, security_task_setrlimit, struct task_struct *, task, unsigned int, resource,
+	     struct rlimit *, limit)
+{
+	return judge_limit(policy, task);
+}
+
+PINFOLD_HOOK(2, security_task_setnice, struct task_struct *, task, int, nice)
+{
+	return judge_limit(policy, task);
+}
+
+PINFOLD_HOOK(2, security_task_setioprio, struct task_struct *, task, int, priority)
+{
+	return judge_limit(policy, task);
+}
+
+PINFOLD_HOOK(1, security_task_setscheduler, struct task_struct *, task)
+{
+	return judge_limit(policy, task);
+}
+
+PINFOLD_HOOK(1, security_task_movememory, struct task_struct *, task)
+{
+	return judge_limit(policy, task);
+}
+
+PINFOLD_HOOK(2, security_task_alloc, struct task_struct *, task, pinfold_clone_flags_t, flags)
+{
+	if (!(flags & CLONE_INTO_CGROUP))
+		return 0;
+	return pinfold_request_refuse(policy, PINFOLD_OP_CGROUP, PINFOLD_CAUSE_INTEGRITY, 0);
+}
+
+/*
+ * No LSM hook sees whom a write to cgroup.procs moves. A label can open only its
+ * own, but may have inherited another, and must not pull outsiders in either.
+ */
+PINFOLD_HOOK(3, cgroup_attach_task, struct cgroup *, cgroup, struct task_struct *, task, bool,
+	     whole_group)
+{
+	if (pinfold_task_label(task) == policy->label && task_dfl_cgroup(task) == cgroup)
+		return 0;
+	return pinfold_request_refuse(policy, PINFOLD_OP_CGROUP, PINFOLD_CAUSE_INTEGRITY, 0);
+}
+
+const struct pinfold_hook *const pinfold_task_hooks[] = {
+	&security_task_kill_hook,
+	&security_ptrace_access_check_hook,
+	&security_task_setrlimit_hook,
+	&security_task_setnice_hook,
+	&security_task_setioprio_hook,
+	&security_task_setscheduler_hook,
+	&security_task_movememory_hook,
+	&security_task_alloc_hook,
+	&cgroup_attach_task_hook,
+	NULL,
+};
