@@ -69,8 +69,8 @@ static enum pinfold_answer post(struct pinfold_label *label, const struct pinfol
 	question->record = copy;
 	question->thread = current->pid;
 	question->polled = jiffies;
-	question->deadline =
-		jiffies + (guard ? PINFOLD_GUARD_SECONDS : PINFOLD_APPROVAL_SECONDS) * HZ;
+	question->deadline = jiffies +
+			     (guard ? PINFOLD_GUARD_SECONDS : PINFOLD_APPROVAL_SECONDS) * HZ;
 	list_add_tail(&question->node, &ask->questions);
 	ask->count++;
 	queue_work(pinfold_workqueue, &ask->wake);
@@ -81,7 +81,8 @@ static enum pinfold_answer post(struct pinfold_label *label, const struct pinfol
 static bool is_sealed_for(const struct pinfold_label *label, const struct question *question,
 			  const struct inode *inode)
 {
-	return inode == question->sealed && pinfold_object_owner(inode, PINFOLD_OBJECT_SEAL) == label;
+	return inode == question->sealed &&
+	       pinfold_object_owner(inode, PINFOLD_OBJECT_SEAL) == label;
 }
 
 static enum pinfold_answer collect(struct pinfold_label *label, struct question *question,

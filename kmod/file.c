@@ -68,7 +68,8 @@ static void judge_special(const struct pinfold_label *label, struct pinfold_requ
 	case DEVPTS_SUPER_MAGIC:
 		if (pinfold_access_is_own_terminal(label, dentry))
 			request->cause = PINFOLD_CAUSE_NONE;
-		else if (imajor(inode) == UNIX98_PTY_SLAVE_MAJOR && name->place != PINFOLD_PLACE_OWN)
+		else if (imajor(inode) == UNIX98_PTY_SLAVE_MAJOR &&
+			 name->place != PINFOLD_PLACE_OWN)
 			pinfold_request_object(request, PINFOLD_CAUSE_OUTSIDE);
 		break;
 	}
@@ -100,7 +101,8 @@ static noinline int judge_open(const struct pinfold_policy *policy, const struct
 	if ((request.cause == PINFOLD_CAUSE_CLOSED || request.cause == PINFOLD_CAUSE_OUTSIDE) &&
 	    is_stream(policy->label, inode, want))
 		request.cause = PINFOLD_CAUSE_NONE;
-	if (want & PINFOLD_RIGHT_READ && name.rights & PINFOLD_RIGHT_WATCH && !S_ISDIR(inode->i_mode))
+	if (want & PINFOLD_RIGHT_READ && name.rights & PINFOLD_RIGHT_WATCH &&
+	    !S_ISDIR(inode->i_mode))
 		request.flags |= PINFOLD_RECORD_WATCHED;
 	return pinfold_request_decide(policy, &request);
 }

@@ -246,8 +246,8 @@ static const char *print_components(const struct pinfold_policy *policy,
 				    const struct dentry *dentry, struct printer *printer)
 {
 	for (size_t depth = 0; depth <= PINFOLD_DEPTH_MAX; depth++) {
-		const struct pinfold_object *anchor =
-			anchor_at(policy->label->objects.table, dentry);
+		const struct pinfold_object *anchor = anchor_at(policy->label->objects.table,
+								dentry);
 		const struct dentry *parent = READ_ONCE(dentry->d_parent);
 
 		if (anchor)

@@ -14,12 +14,12 @@
 #define REPLY_SIZE 256
 
 static const struct nla_policy object_policy[PINFOLD_OBJECT_A_MAX + 1] = {
-	[PINFOLD_OBJECT_A_KIND] =
-		NLA_POLICY_RANGE(NLA_U32, PINFOLD_OBJECT_ANCHOR, PINFOLD_OBJECT_STREAM),
+	[PINFOLD_OBJECT_A_KIND] = NLA_POLICY_RANGE(NLA_U32, PINFOLD_OBJECT_ANCHOR,
+						   PINFOLD_OBJECT_STREAM),
 	[PINFOLD_OBJECT_A_FD] = { .type = NLA_U32 },
 	[PINFOLD_OBJECT_A_PATH] = { .type = NLA_NUL_STRING, .len = PINFOLD_PATH_MAX - 1 },
-	[PINFOLD_OBJECT_A_RIGHTS] =
-		NLA_POLICY_MASK(NLA_U32, PINFOLD_RIGHT_READ | PINFOLD_RIGHT_WRITE),
+	[PINFOLD_OBJECT_A_RIGHTS] = NLA_POLICY_MASK(NLA_U32,
+						    PINFOLD_RIGHT_READ | PINFOLD_RIGHT_WRITE),
 };
 
 static const struct nla_policy attribute_policy[PINFOLD_A_MAX + 1] = {
@@ -298,7 +298,8 @@ static int describe(struct sk_buff *message, struct pinfold_label *label)
 
 	if (put_u64(message, PINFOLD_A_ID, label->id) ||
 	    nla_put_string(message, PINFOLD_A_NAME, label->name) ||
-	    nla_put_u32(message, PINFOLD_A_OWNER, from_kuid_munged(current_user_ns(), label->owner)) ||
+	    nla_put_u32(message, PINFOLD_A_OWNER,
+			from_kuid_munged(current_user_ns(), label->owner)) ||
 	    put_u64(message, PINFOLD_A_CGROUP_ID, cgroup_id(label->cgroup)) ||
 	    nla_put_u32(message, PINFOLD_A_MODE, mode) ||
 	    nla_put_u32(message, PINFOLD_A_GENERATION, generation) ||
@@ -320,7 +321,8 @@ static int handle_read(struct call *call)
 	size = pinfold_audit_advance(label, &seq);
 	error = start_reply(call, size);
 	if (!error)
-		pinfold_audit_copy(label, nla_data(nla_reserve(call->reply, PINFOLD_A_RECORDS, size)),
+		pinfold_audit_copy(label,
+				   nla_data(nla_reserve(call->reply, PINFOLD_A_RECORDS, size)),
 				   size);
 	mutex_unlock(&label->lock);
 	return error ?: put_u64(call->reply, PINFOLD_A_SEQ, seq);
@@ -381,7 +383,8 @@ static int handle_answer(struct call *call)
 			return -ENOMEM;
 	}
 	return pinfold_ask_answer(call->label, get_seq(call),
-				  get_u32(call, PINFOLD_A_VERDICT) == PINFOLD_VERDICT_ALLOW, reason);
+				  get_u32(call, PINFOLD_A_VERDICT) == PINFOLD_VERDICT_ALLOW,
+				  reason);
 }
 
 static int handle(struct call *call)

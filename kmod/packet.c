@@ -155,7 +155,8 @@ static noinline unsigned int send_packet(struct pinfold_label *label, struct soc
 		packet.peer.protocol == sk->sk_protocol;
 	request.peer = packet.peer;
 	if (!plain) {
-		request.cause = pinfold_peer_judge_state(policy, false) ?: PINFOLD_CAUSE_UNSUPPORTED;
+		request.cause = pinfold_peer_judge_state(policy, false) ?:
+									  PINFOLD_CAUSE_UNSUPPORTED;
 		if (!decide_flow(policy, &request, &packet))
 			return NF_ACCEPT;
 		return sk->sk_state == TCP_SYN_SENT ? REFUSE : NF_DROP;

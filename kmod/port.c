@@ -57,8 +57,7 @@ static enum pinfold_holder udp_holder(const struct pinfold_label *label, struct 
 	struct sock *sk;
 
 	spin_lock_bh(&slot->lock);
-	sk_for_each(sk, &slot->head)
-		holder = max(holder, holder_of(label, sk, net, peer));
+	sk_for_each(sk, &slot->head) holder = max(holder, holder_of(label, sk, net, peer));
 	spin_unlock_bh(&slot->lock);
 	return holder;
 }
@@ -70,7 +69,8 @@ enum pinfold_holder pinfold_port_holder(const struct pinfold_label *label, struc
 
 	if (peer->protocol == IPPROTO_UDP)
 		return udp_holder(label, net, peer);
-	return max(tcp_holder(label, net, peer, &peer->address), tcp_holder(label, net, peer, &any));
+	return max(tcp_holder(label, net, peer, &peer->address),
+		   tcp_holder(label, net, peer, &any));
 }
 
 static struct sock *hold_next(const struct pinfold_label *label, struct inet_hashinfo *tables,
@@ -83,7 +83,8 @@ static struct sock *hold_next(const struct pinfold_label *label, struct inet_has
 		return NULL;
 	rcu_read_lock();
 	spin_lock_bh(inet_ehash_lockp(tables, slot));
-	sk_nulls_for_each(sk, node, &tables->ehash[slot].chain) {
+	sk_nulls_for_each(sk, node, &tables->ehash[slot].chain)
+	{
 		if (sk_fullsock(sk) && pinfold_sock_label(sk) == label &&
 		    refcount_inc_not_zero(&sk->sk_refcnt)) {
 			found = sk;

@@ -160,7 +160,8 @@ static void put_strings(const struct pinfold_policy *policy, const struct pinfol
 	record->target_len = put_target(policy, request, out, &record->flags);
 	out += record->target_len;
 	if (request->source)
-		record->source_len = pinfold_name_print(policy, request->source, out, &record->flags);
+		record->source_len = pinfold_name_print(policy, request->source, out,
+							&record->flags);
 	out += record->source_len;
 	record->text_len = put_text(request, out, &record->flags);
 	finish(record, out + record->text_len);

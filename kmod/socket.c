@@ -188,6 +188,7 @@ PINFOLD_HOOK(2, security_unix_may_send, struct socket *, client, struct socket *
 }
 
 const struct pinfold_hook *const pinfold_socket_hooks[] = {
-	&security_socket_create_hook,	    &security_socket_connect_hook, &security_socket_bind_hook,
-	&security_unix_stream_connect_hook, &security_unix_may_send_hook,  NULL,
+	&security_socket_create_hook, &security_socket_connect_hook,
+	&security_socket_bind_hook,   &security_unix_stream_connect_hook,
+	&security_unix_may_send_hook, NULL,
 };

@@ -113,14 +113,9 @@ PINFOLD_HOOK(3, cgroup_attach_task, struct cgroup *, cgroup, struct task_struct 
 }
 
 const struct pinfold_hook *const pinfold_task_hooks[] = {
-	&security_task_kill_hook,
-	&security_ptrace_access_check_hook,
-	&security_task_setrlimit_hook,
-	&security_task_setnice_hook,
-	&security_task_setioprio_hook,
-	&security_task_setscheduler_hook,
-	&security_task_movememory_hook,
-	&security_task_alloc_hook,
-	&cgroup_attach_task_hook,
-	NULL,
+	&security_task_kill_hook,	&security_ptrace_access_check_hook,
+	&security_task_setrlimit_hook,	&security_task_setnice_hook,
+	&security_task_setioprio_hook,	&security_task_setscheduler_hook,
+	&security_task_movememory_hook, &security_task_alloc_hook,
+	&cgroup_attach_task_hook,	NULL,
 };
