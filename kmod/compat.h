@@ -37,7 +37,7 @@ int cgroup_attach_task(struct cgroup *dst_cgrp, struct task_struct *leader, bool
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 2, 0)
 #define ftrace_regs_get_argument(fregs, n)	       regs_get_kernel_argument(&(fregs)->regs, n)
 #define ftrace_regs_set_instruction_pointer(fregs, ip) ftrace_instruction_pointer_set(fregs, ip)
-#define pinfold_udp_table(net)			       (&udp_table)
+#define pinfold_udp_table(net)			       ((void)(net), &udp_table)
 #else
 #define pinfold_udp_table(net) ((net)->ipv4.udp_table)
 #endif

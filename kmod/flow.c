@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linux/kernel.h>
+#include <linux/ktime.h>
 #include <linux/random.h>
-#include <linux/timekeeping.h>
 
 #include "flow.h"
 

@@ -53,29 +53,62 @@ PINFOLD_HOOK(3, security_key_permission, key_ref_t, reference, const struct cred
 #endif
 
 #ifdef CONFIG_SYSVIPC
+/* A query about the whole system has no object. */
+static int judge_sysv(const struct pinfold_policy *policy, const struct kern_ipc_perm *object)
+{
+	return object ? judge_claim(policy, object, PINFOLD_OP_IPC, object->id, false) : 0;
+}
+
 PINFOLD_HOOK(2, security_ipc_permission, struct kern_ipc_perm *, object, short, flags)
 {
-	return judge_claim(policy, object, PINFOLD_OP_IPC, object->id, false);
+	return judge_sysv(policy, object);
 }
 
 /* Removing an object, or giving it away, takes ownership and passes no permission check. */
-#define DEFINE_SYSV_HOOKS(kind, control)                                                           \
-	PINFOLD_HOOK_ALL(1, security_##kind##_alloc, struct kern_ipc_perm *, object)               \
-	{                                                                                          \
-		return pinfold_object_claim(object);                                               \
-	}                                                                                          \
-	PINFOLD_NOTICE(1, security_##kind##_free, struct kern_ipc_perm *, object)                  \
-	{                                                                                          \
-		pinfold_object_disclaim(object);                                                   \
-	}                                                                                          \
-	PINFOLD_HOOK(2, security_##kind##_##control, struct kern_ipc_perm *, object, int, cmd)     \
-	{                                                                                          \
-		return object ? judge_claim(policy, object, PINFOLD_OP_IPC, object->id, false) : 0; \
-	}
+PINFOLD_HOOK(2, security_msg_queue_msgctl, struct kern_ipc_perm *, object, int, cmd)
+{
+	return judge_sysv(policy, object);
+}
 
-DEFINE_SYSV_HOOKS(msg_queue, msgctl)
-DEFINE_SYSV_HOOKS(sem, semctl)
-DEFINE_SYSV_HOOKS(shm, shmctl)
+PINFOLD_HOOK(2, security_sem_semctl, struct kern_ipc_perm *, object, int, cmd)
+{
+	return judge_sysv(policy, object);
+}
+
+PINFOLD_HOOK(2, security_shm_shmctl, struct kern_ipc_perm *, object, int, cmd)
+{
+	return judge_sysv(policy, object);
+}
+
+PINFOLD_HOOK_ALL(1, security_msg_queue_alloc, struct kern_ipc_perm *, object)
+{
+	return pinfold_object_claim(object);
+}
+
+PINFOLD_HOOK_ALL(1, security_sem_alloc, struct kern_ipc_perm *, object)
+{
+	return pinfold_object_claim(object);
+}
+
+PINFOLD_HOOK_ALL(1, security_shm_alloc, struct kern_ipc_perm *, object)
+{
+	return pinfold_object_claim(object);
+}
+
+PINFOLD_NOTICE(1, security_msg_queue_free, struct kern_ipc_perm *, object)
+{
+	pinfold_object_disclaim(object);
+}
+
+PINFOLD_NOTICE(1, security_sem_free, struct kern_ipc_perm *, object)
+{
+	pinfold_object_disclaim(object);
+}
+
+PINFOLD_NOTICE(1, security_shm_free, struct kern_ipc_perm *, object)
+{
+	pinfold_object_disclaim(object);
+}
 #endif
 
 const struct pinfold_hook *const pinfold_ipc_hooks[] = {

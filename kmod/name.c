@@ -175,21 +175,28 @@ static __always_inline enum pinfold_place match_once(const struct pinfold_policy
 	return place;
 }
 
+/* Holding renames off ends the race, however fast they come. */
+static noinline enum pinfold_place match_locked(const struct pinfold_policy *policy,
+						const struct dentry *leaf, bool slot, u32 *result)
+{
+	enum pinfold_place place;
+
+	read_seqlock_excl(&rename_lock);
+	place = match_once(policy, leaf, slot, result);
+	read_sequnlock_excl(&rename_lock);
+	return place;
+}
+
 static __always_inline void match(const struct pinfold_policy *policy, const struct dentry *dentry,
 				  umode_t mode, bool slot, struct pinfold_name *name)
 {
 	const struct pinfold_dfa *dfa = &policy->dfa;
-	int seq = 0;
+	unsigned int seq = read_seqbegin(&rename_lock);
 
 	name->state = 0;
-	for (;;) {
-		read_seqbegin_or_lock(&rename_lock, &seq);
-		name->place = match_once(policy, dentry, slot, &name->state);
-		if (likely(!need_seqretry(&rename_lock, seq)))
-			break;
-		seq = 1;
-	}
-	done_seqretry(&rename_lock, seq);
+	name->place = match_once(policy, dentry, slot, &name->state);
+	if (unlikely(read_seqretry(&rename_lock, seq)))
+		name->place = match_locked(policy, dentry, slot, &name->state);
 
 	name->rights = dfa->rights[name->state];
 	if (S_ISDIR(mode)) {
@@ -269,18 +276,16 @@ size_t pinfold_name_print(const struct pinfold_policy *policy, const struct dent
 {
 	const char *type = dentry->d_sb->s_type->name, *head;
 	char *end = out + PINFOLD_PATH_MAX;
-	struct printer printer;
-	int seq = 0;
+	struct printer printer = { .start = out, .at = end };
+	unsigned int seq = read_seqbegin(&rename_lock);
 
-	for (;;) {
-		read_seqbegin_or_lock(&rename_lock, &seq);
+	head = print_components(policy, dentry, &printer);
+	if (read_seqretry(&rename_lock, seq)) {
 		printer = (struct printer){ .start = out, .at = end };
+		read_seqlock_excl(&rename_lock);
 		head = print_components(policy, dentry, &printer);
-		if (!need_seqretry(&rename_lock, seq))
-			break;
-		seq = 1;
+		read_sequnlock_excl(&rename_lock);
 	}
-	done_seqretry(&rename_lock, seq);
 
 	if (printer.at == end && !(head && *head))
 		prepend(&printer, "/", 1);
