@@ -35,6 +35,13 @@ bool pinfold_access_is_own_terminal(const struct pinfold_label *label, const str
 	       pinfold_object_owner(READ_ONCE(dentry->d_fsdata), PINFOLD_OBJECT_TERMINAL) == label;
 }
 
+enum pinfold_cause pinfold_access_lead(const struct pinfold_name *name)
+{
+	if (name->rights & PINFOLD_RIGHT_PINNED)
+		return PINFOLD_CAUSE_FIXED;
+	return name->rights & PINFOLD_RIGHT_LEAD ? PINFOLD_CAUSE_LEAD : PINFOLD_CAUSE_NONE;
+}
+
 static enum pinfold_cause judge_name(const struct super_block *sb, const struct pinfold_name *name,
 				     umode_t mode, u32 want)
 {
@@ -48,9 +55,7 @@ static enum pinfold_cause judge_name(const struct super_block *sb, const struct 
 		return PINFOLD_CAUSE_INTEGRITY;
 
 	/* Through such a link, a protected name would be whatever the label pleased. */
-	if (S_ISLNK(mode) && name->rights & PINFOLD_RIGHT_LEAD && cause < PINFOLD_CAUSE_LEAD)
-		return PINFOLD_CAUSE_LEAD;
-	return cause;
+	return S_ISLNK(mode) ? max(cause, pinfold_access_lead(name)) : cause;
 }
 
 bool pinfold_access_entry(struct pinfold_request *request, const struct super_block *sb,

@@ -20,6 +20,9 @@ bool pinfold_access_entry(struct pinfold_request *request, const struct super_bl
 void pinfold_access_file(const struct pinfold_policy *policy, struct pinfold_request *request,
 			 const struct dentry *dentry, u32 want, struct pinfold_name *name);
 
+/* What stands against taking @name from the restricted names that it leads to. */
+enum pinfold_cause pinfold_access_lead(const struct pinfold_name *name);
+
 /* A checked copy of a guarded file is itself guarded, by whatever name. */
 void pinfold_access_seal(struct pinfold_request *request, const struct inode *inode);
 

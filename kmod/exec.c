@@ -25,9 +25,8 @@ static int judge_code(const struct pinfold_policy *policy, const struct file *fi
 /* Called for a script, and again for its interpreter. */
 PINFOLD_HOOK(1, security_bprm_check, struct linux_binprm *, bprm)
 {
-	/* The program still runs, as under a launcher that had set this itself. */
-	if (file_inode(bprm->file)->i_mode & (S_ISUID | S_ISGID))
-		task_set_no_new_privs(current);
+	/* The program still runs, but gains nothing by set-uid bits or file capabilities. */
+	bprm->unsafe |= LSM_UNSAFE_NO_NEW_PRIVS;
 	return judge_code(policy, bprm->file, PINFOLD_OP_EXEC, PINFOLD_RIGHT_EXEC);
 }
 

@@ -123,15 +123,14 @@ static void judge_move(const struct pinfold_policy *policy, const struct dentry 
 	if (!S_ISDIR(mode) || from.place == PINFOLD_PLACE_OWN)
 		return;
 
-	/*
-	 * From equal states, every name beneath has equal rights. A lead gets no EXDEV,
-	 * which would have mv delete all but the protected files in it.
-	 */
-	if (from.rights & PINFOLD_RIGHT_LEAD)
-		pinfold_request_object(departure, PINFOLD_CAUSE_LEAD);
-	else if ((from.state != to.state || from.place != to.place) &&
-		 !pinfold_policy_denies(policy, departure->cause) &&
-		 !pinfold_policy_denies(policy, arrival->cause))
+	/* A lead gets no EXDEV, which would have mv delete all but the protected files in it. */
+	pinfold_request_object(departure, pinfold_access_lead(&from));
+	if (to.rights & PINFOLD_RIGHT_PINNED)
+		pinfold_request_object(arrival, PINFOLD_CAUSE_FIXED);
+
+	/* From equal states, every name beneath has equal rights. */
+	if ((from.state != to.state || from.place != to.place) &&
+	    !pinfold_policy_denies(policy, max(departure->cause, arrival->cause)))
 		pinfold_request_object(arrival, PINFOLD_CAUSE_MOVE);
 }
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Keys and System V objects have no names to match, so a label uses just those that it made. */
 #include <linux/ipc.h>
-#include <linux/key.h>
+#include <linux/key-type.h>
 
 #include "caller.h"
 #include "hook.h"
@@ -26,6 +26,14 @@ static int __maybe_unused judge_claim(const struct pinfold_policy *policy, const
 PINFOLD_HOOK_ALL(3, security_key_alloc, struct key *, key, const struct cred *, cred, unsigned long,
 		 flags)
 {
+	const struct pinfold_policy *policy = pinfold_current_policy();
+
+	/* This one precedes an upcall: a helper outside the label, run as root on its text. */
+	if (policy && !strcmp(key->type->name, ".request_key_auth") &&
+	    !pinfold_caller_is_stacked(policy->label) &&
+	    pinfold_request_refuse(policy, PINFOLD_OP_KEY, PINFOLD_CAUSE_OUTSIDE, 0))
+		return -EPERM;
+
 	/* A user's keyrings are made on first use, by whichever process that is, for them all. */
 	if (flags & (KEY_ALLOC_UID_KEYRING | KEY_ALLOC_NOT_IN_QUOTA)) {
 		pinfold_object_disclaim(key);

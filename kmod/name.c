@@ -10,6 +10,7 @@
 /* Components held on the stack. A deeper path is climbed again for each further batch. */
 #define BATCH 32
 
+#define LEADS (PINFOLD_RIGHT_LEAD | PINFOLD_RIGHT_PINNED)
 #define GRANTS                                                                         \
 	(PINFOLD_RIGHT_READ | PINFOLD_RIGHT_WRITE | PINFOLD_RIGHT_EXEC | PINFOLD_RIGHT_MAP | \
 	 PINFOLD_RIGHT_CONNECT)
@@ -201,7 +202,7 @@ static __always_inline void match(const struct pinfold_policy *policy, const str
 	name->rights = dfa->rights[name->state];
 	if (S_ISDIR(mode)) {
 		name->state = pinfold_dfa_step(dfa, name->state, '/');
-		name->rights = dfa->rights[name->state] | (name->rights & PINFOLD_RIGHT_LEAD);
+		name->rights = dfa->rights[name->state] | (name->rights & LEADS);
 	}
 	if (likely(name->place == PINFOLD_PLACE_ANCHORED))
 		return;

@@ -54,7 +54,8 @@ enum pinfold_mode {
 #define PINFOLD_RIGHT_DENY    0x0200 /* never read, run, changed or connected to */
 #define PINFOLD_RIGHT_FIXED   0x0400 /* as PROTECT, and in every mode */
 #define PINFOLD_RIGHT_HIDDEN  0x0800 /* as DENY, and in every mode */
-#define PINFOLD_RIGHT_ALL     0x0fff
+#define PINFOLD_RIGHT_PINNED  0x1000 /* as LEAD, in every mode, and no directory may move here */
+#define PINFOLD_RIGHT_ALL     0x1fff
 
 #define PINFOLD_TABLE_MAGIC   0x646c6670
 #define PINFOLD_TABLE_VERSION 1
