@@ -36,6 +36,9 @@ struct pinfold_entry {
 	for (const char *arg = (entry)->argv; arg < (entry)->argv + (entry)->argv_size; \
 	     arg += strlen(arg) + 1)
 
+/* An allowed @op with every other field empty. */
+void pinfold_entry_init(struct pinfold_entry *entry, const char *op);
+
 /* @entry borrows from @record, and from @scratch, which can be used again and again. */
 void pinfold_entry_from_json(struct pinfold_entry *entry, json_t *record,
 			     struct pinfold_buffer *scratch);

@@ -1,9 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * The daemon's protocol. A connection carries one request and one reply, each
- * ended by the sender's shutdown. A request is a JSON object, a NUL and any
- * table; the O_PATH descriptors of its objects travel with those bytes. A reply
- * is a JSON object, with "error" and "code" if the request failed.
+ * ended by the sender's shutdown. A request is
+ *
+ *	a JSON object, and a NUL
+ *	for each object, its path, which needn't be UTF-8, and a NUL
+ *	with a policy: the rulebook, a NUL, and the table
+ *
+ * The objects' O_PATH descriptors travel with those bytes, in order. A reply is
+ * a JSON object: {result}, or {error, code}.
  */
 #ifndef PINFOLD_CONTROL_REQUEST_H
 #define PINFOLD_CONTROL_REQUEST_H
@@ -17,9 +22,14 @@
 
 #define PINFOLD_LABEL_NAME_MAX 48
 #define PINFOLD_REQUEST_JSON_MAX (4 << 20)
-#define PINFOLD_REQUEST_MAX (PINFOLD_REQUEST_JSON_MAX + 1 + PINFOLD_TABLE_MAX)
+#define PINFOLD_REQUEST_MAX (2 * PINFOLD_REQUEST_JSON_MAX + PINFOLD_TABLE_MAX)
 #define PINFOLD_SECRETS_MAX 256
 #define PINFOLD_MESSAGE_FDS_MAX 253 /* the kernel's SCM_MAX_FD */
+
+/* Refusals that either side can be the first to find. */
+#define PINFOLD_INSIDE_LABEL "nothing inside a label can start, change or list labels"
+#define PINFOLD_NO_CGROUP2 \
+	"cgroup v2 is missing: sudo mount -t cgroup2 none /sys/fs/cgroup, or boot with systemd.unified_cgroup_hierarchy=1"
 
 enum pinfold_request_kind {
 	PINFOLD_REQUEST_START,

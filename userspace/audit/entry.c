@@ -1,0 +1,216 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "audit/entry.h"
+
+#include <stddef.h>
+#include <time.h>
+
+#include "kernel/record.h"
+#include "util/alloc.h"
+#include "util/text.h"
+
+#define NS_PER_SECOND 1000000000ULL
+#define TIME_FORMAT   "%Y-%m-%dT%H:%M:%S"
+
+/* Fields that a line leaves out when they are empty. */
+static const struct {
+	const char *name;
+	size_t offset;
+} optional[] = {
+	{ "rule", offsetof(struct pinfold_entry, rule) },
+	{ "source", offsetof(struct pinfold_entry, source) },
+	{ "link", offsetof(struct pinfold_entry, link) },
+	{ "proto", offsetof(struct pinfold_entry, proto) },
+	{ "reason", offsetof(struct pinfold_entry, reason) },
+};
+
+static const struct {
+	const char *name;
+	unsigned int flag;
+} flags[] = {
+	{ "quiet", PINFOLD_RECORD_QUIET },
+	{ "dir", PINFOLD_RECORD_DIRECTORY },
+	{ "at_source", PINFOLD_RECORD_AT_SOURCE },
+	{ "truncated", PINFOLD_RECORD_TRUNCATED },
+	{ "watched", PINFOLD_RECORD_WATCHED },
+	{ "socket_stdio", PINFOLD_RECORD_SOCKET_STDIO },
+	{ "answered", PINFOLD_RECORD_ANSWERED },
+	{ "own", PINFOLD_RECORD_OWN },
+};
+
+static const char *const fixed[] = {
+	"v", "time", "label", "seq", "pid", "ppid", "uid", "exe", "op", "target", "verdict", "argv",
+};
+
+static const char **optional_field(const struct pinfold_entry *entry, size_t i)
+{
+	return (const char **)((const char *)entry + optional[i].offset);
+}
+
+static const char *string_of(json_t *record, const char *key)
+{
+	return json_string_value(json_object_get(record, key)) ?: "";
+}
+
+static json_int_t integer_of(json_t *record, const char *key)
+{
+	return json_integer_value(json_object_get(record, key));
+}
+
+static uint64_t parse_time(const char *text)
+{
+	struct tm parts = {};
+	const char *fraction = strptime(text, TIME_FORMAT, &parts);
+
+	if (!fraction)
+		return 0;
+	return timegm(&parts) * NS_PER_SECOND +
+	       (*fraction == '.' ? strtoull(fraction + 1, NULL, 10) * 1000 : 0);
+}
+
+void pinfold_entry_from_json(struct pinfold_entry *entry, json_t *record,
+			     struct pinfold_buffer *scratch)
+{
+	const char *verdict = string_of(record, "verdict");
+	json_t *argument;
+	size_t i;
+
+	*entry = (struct pinfold_entry){
+		.label = string_of(record, "label"),
+		.seq = integer_of(record, "seq"),
+		.time = parse_time(string_of(record, "time")),
+		.pid = integer_of(record, "pid"),
+		.ppid = integer_of(record, "ppid"),
+		.uid = integer_of(record, "uid"),
+		.exe = string_of(record, "exe"),
+		.op = string_of(record, "op"),
+		.target = string_of(record, "target"),
+		.json = record,
+	};
+	for (i = PINFOLD_VERDICT_DENY; i <= PINFOLD_VERDICT_WOULD_DENY; i++)
+		if (!strcmp(verdict, pinfold_verdict_name(i)))
+			entry->verdict = i;
+	for (i = 0; i < ARRAY_SIZE(optional); i++)
+		*optional_field(entry, i) = string_of(record, optional[i].name);
+	for (i = 0; i < ARRAY_SIZE(flags); i++)
+		if (json_is_true(json_object_get(record, flags[i].name)))
+			entry->flags |= flags[i].flag;
+
+	scratch->length = 0;
+	json_array_foreach(json_object_get(record, "argv"), i, argument) {
+		const char *text = json_string_value(argument) ?: "";
+
+		pinfold_buffer_add(scratch, text, strlen(text) + 1);
+	}
+	entry->argv = pinfold_buffer_text(scratch);
+	entry->argv_size = scratch->length;
+}
+
+/* Every record passes through what follows, so it keeps away from printf() and Jansson. */
+static void add_digits(struct pinfold_buffer *out, uint64_t number, int width)
+{
+	char digits[20], *end = digits + sizeof(digits), *at = end;
+
+	do {
+		*--at = '0' + number % 10;
+		number /= 10;
+	} while (number || end - at < width);
+	pinfold_buffer_add(out, at, end - at);
+}
+
+static inline void add_key(struct pinfold_buffer *out, const char *key)
+{
+	pinfold_buffer_puts(out, ",\"");
+	pinfold_buffer_puts(out, key);
+	pinfold_buffer_puts(out, "\":");
+}
+
+static inline void add_number(struct pinfold_buffer *out, const char *key, uint64_t number)
+{
+	add_key(out, key);
+	add_digits(out, number, 1);
+}
+
+static inline void add_string(struct pinfold_buffer *out, const char *key, const char *text)
+{
+	add_key(out, key);
+	pinfold_text_add_json(out, text);
+}
+
+static void add_time(struct pinfold_buffer *out, uint64_t time)
+{
+	static __thread char text[32];
+	static __thread time_t known = -1;
+	time_t seconds = time / NS_PER_SECOND;
+	struct tm parts;
+
+	if (seconds != known)
+		strftime(text, sizeof(text), "\"" TIME_FORMAT ".", gmtime_r(&seconds, &parts));
+	known = seconds;
+	add_key(out, "time");
+	pinfold_buffer_puts(out, text);
+	add_digits(out, time % NS_PER_SECOND / 1000, 6);
+	pinfold_buffer_puts(out, "Z\"");
+}
+
+static void add_arguments(struct pinfold_buffer *out, const struct pinfold_entry *entry)
+{
+	add_key(out, "argv");
+	pinfold_entry_for_each_arg(argument, entry) {
+		pinfold_buffer_puts(out, argument == entry->argv ? "[" : ",");
+		pinfold_text_add_json(out, argument);
+	}
+	pinfold_buffer_puts(out, "]");
+}
+
+static void add_others(struct pinfold_buffer *out, json_t *record)
+{
+	json_auto_t *others = json_copy(record);
+	char *text __free = NULL;
+
+	for (size_t i = 0; i < ARRAY_SIZE(fixed); i++)
+		json_object_del(others, fixed[i]);
+	for (size_t i = 0; i < ARRAY_SIZE(optional); i++)
+		json_object_del(others, optional[i].name);
+	for (size_t i = 0; i < ARRAY_SIZE(flags); i++)
+		json_object_del(others, flags[i].name);
+	if (!json_object_size(others))
+		return;
+	text = pinfold_must(json_dumps(others, JSON_COMPACT | JSON_EMBED));
+	pinfold_buffer_printf(out, ",%s", text);
+}
+
+void pinfold_entry_write(const struct pinfold_entry *entry, struct pinfold_buffer *out)
+{
+	pinfold_buffer_puts(out, "{\"v\":1");
+	add_time(out, entry->time);
+	add_string(out, "label", entry->label);
+	add_number(out, "seq", entry->seq);
+	add_number(out, "pid", entry->pid);
+	add_number(out, "ppid", entry->ppid);
+	add_number(out, "uid", entry->uid);
+	add_string(out, "exe", entry->exe);
+	add_string(out, "op", entry->op);
+	add_string(out, "target", entry->target);
+	add_string(out, "verdict", pinfold_verdict_name(entry->verdict));
+	for (size_t i = 0; i < ARRAY_SIZE(optional); i++)
+		if (**optional_field(entry, i))
+			add_string(out, optional[i].name, *optional_field(entry, i));
+	for (size_t i = 0; entry->flags && i < ARRAY_SIZE(flags); i++) {
+		if (entry->flags & flags[i].flag) {
+			add_key(out, flags[i].name);
+			pinfold_buffer_puts(out, "true");
+		}
+	}
+	if (entry->argv_size)
+		add_arguments(out, entry);
+	if (entry->json)
+		add_others(out, entry->json);
+	pinfold_buffer_puts(out, "}\n");
+}
+
+void pinfold_entry_init(struct pinfold_entry *entry, const char *op)
+{
+	*entry = (struct pinfold_entry){ .label = "", .exe = "", .op = op, .target = "", .argv = "" };
+	for (size_t i = 0; i < ARRAY_SIZE(optional); i++)
+		*optional_field(entry, i) = "";
+}

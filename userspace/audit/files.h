@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The files of a log. Records are added to PINFOLD_LOG_DIR/UID/LABEL.jsonl. A
+ * full one is renamed to LABEL.jsonl.1, the next to .2, and so on. The first of
+ * those and the latest last as long as the log; the ones between may be dropped.
+ */
+#ifndef PINFOLD_AUDIT_FILES_H
+#define PINFOLD_AUDIT_FILES_H
+
+#include <stddef.h>
+
+#define PINFOLD_LOG_SUFFIX ".jsonl"
+
+/* The numbers of a log's rotated files, ascending. */
+struct pinfold_segments {
+	unsigned long *numbers;
+	size_t count;
+};
+
+struct pinfold_segments pinfold_segments_list(const char *path);
+void pinfold_segments_clear(struct pinfold_segments *segments);
+
+#define __segments __attribute__((cleanup(pinfold_segments_clear)))
+
+char *pinfold_segment_path(const char *path, unsigned long number);
+
+/* Returns the number in the name of a rotated file, or 0. */
+unsigned long pinfold_segment_number(const char *name);
+
+#endif
