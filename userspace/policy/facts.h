@@ -20,11 +20,11 @@ enum pinfold_fact {
 	PINFOLD_FACT_GIT_RUNS, /* core.hooksPath, include.path and the like: protected */
 	PINFOLD_FACT_GIT_READS, /* core.excludesFile and the like: readable */
 	/*
-	 * Folders on PATH: readable, and protected when they lie in a home. Leave out
+	 * Folders on PATH: readable and protected. Leave out
 	 * a project's own (.venv/bin), and a home or a folder that holds one.
 	 */
 	PINFOLD_FACT_PATH,
-	PINFOLD_FACT_TOOLCHAINS, /* their install trees, likewise; never ~/.local as a whole */
+	PINFOLD_FACT_TOOLCHAINS, /* their install trees, protected in a home; never ~/.local */
 	PINFOLD_FACT_TMPDIR, /* private to the run */
 	PINFOLD_FACT_CACHE, /* private to the project's runs */
 	PINFOLD_FACT_STATE, /* private to the user's runs: what agents write and later run */

@@ -55,4 +55,7 @@ ssize_t pinfold_glob_match(const char *pattern, const char *path, unsigned int f
  */
 bool pinfold_glob_leads(const char *pattern, const char *path, unsigned int flags);
 
+/* Whether @path is a folder that holds a match, or could, and comes before any "**". */
+bool pinfold_glob_holds(const char *pattern, const char *path);
+
 #endif

@@ -32,6 +32,11 @@ struct pinfold_settings {
 	size_t count;
 };
 
+void pinfold_settings_add(struct pinfold_settings *settings, const char *name, const char *value);
+struct pinfold_setting *pinfold_settings_find(const struct pinfold_settings *settings,
+					      const char *name);
+void pinfold_settings_release(struct pinfold_settings *settings);
+
 /* Starts out zeroed. */
 struct pinfold_policy {
 	struct pinfold_strv names; /* of the policies that were merged, in order */
@@ -41,6 +46,7 @@ struct pinfold_policy {
 	bool respond; /* detections act, and don't just alert */
 
 	struct pinfold_rulebook rules;
+	struct pinfold_strv lifted; /* names */
 	bool exec_list; /* exec.allow is there, even if empty */
 
 	struct pinfold_hosts hosts; /* network.allow and network.model */
@@ -115,7 +121,7 @@ bool pinfold_policy_outlasts_taint(const struct pinfold_policy *policy,
 int pinfold_policy_resolve(const struct pinfold_policy *policy, const struct pinfold_site *site,
 			   struct pinfold_rulebook *book, struct pinfold_error *err);
 
-/* Writes @policy as YAML that means the same when it is read again. */
+/* Writes @policy in the form in which policies are read. */
 int pinfold_policy_print(const struct pinfold_policy *policy, FILE *out, struct pinfold_error *err);
 
 void pinfold_policy_release(struct pinfold_policy *policy);

@@ -10,6 +10,7 @@
 #include <stdbool.h>
 #include <uapi/pinfold.h>
 
+#include "policy/glob.h"
 #include "util/error.h"
 #include "util/strv.h"
 
@@ -24,7 +25,7 @@ enum pinfold_rule_kind {
 	PINFOLD_RULE_FLAG, /* a change is listed for review */
 	PINFOLD_RULE_WATCH,
 	PINFOLD_RULE_GUARD,
-	PINFOLD_RULE_PROTECT, /* grants nothing: a user's own comes with a READ rule */
+	PINFOLD_RULE_PROTECT, /* grants nothing by itself */
 	PINFOLD_RULE_DENY,
 	PINFOLD_RULE_EXEC_DENY,
 	PINFOLD_RULE_FIXED,
@@ -48,7 +49,7 @@ struct pinfold_rule {
 	bool quiet;
 	bool files_only;
 	bool floor; /* the administrator's */
-	bool personal; /* from neither a shipped preset nor the floor */
+	bool readable; /* of PROTECT: resolving adds a READ rule for the paths that do not float */
 	struct pinfold_strv paths;
 	struct pinfold_strv except; /* the rule says nothing of these */
 	struct pinfold_strv skip; /* folders in which it doesn't look for a match */
@@ -61,6 +62,9 @@ struct pinfold_rule {
 	struct pinfold_strv frozen;
 	struct pinfold_strv mutable;
 };
+
+/* The rights that keep a name from being changed. The names that lead to one get LEAD. */
+#define PINFOLD_RIGHTS_KEPT (PINFOLD_RIGHT_GUARD | PINFOLD_RIGHT_PROTECT | PINFOLD_RIGHT_DENY | PINFOLD_RIGHT_FIXED | PINFOLD_RIGHT_HIDDEN)
 
 /* Starts out zeroed. A rule keeps its address when others are added. */
 struct pinfold_rulebook {
@@ -82,6 +86,12 @@ const char *pinfold_guard_format_name(enum pinfold_guard_format format);
 /* The PINFOLD_RIGHT_* bits that a rule gives to what it matches. */
 unsigned int pinfold_rule_rights(const struct pinfold_rule *rule);
 
+/* Adds to @rights those that can no longer change a verdict. */
+unsigned int pinfold_rights_saturate(unsigned int rights);
+
+/* The one form of all the sets of rights that give the same verdicts. */
+unsigned int pinfold_rights_normalise(unsigned int rights);
+
 /* The PINFOLD_GLOB_* flags with which its paths are matched. */
 unsigned int pinfold_rule_flags(const struct pinfold_rule *rule);
 
@@ -90,6 +100,14 @@ static inline bool pinfold_rule_restricts(const struct pinfold_rule *rule)
 	return rule->kind >= PINFOLD_RULE_FLAG;
 }
 
+/* What narrows access matches in any letter case, and that includes a grant's exceptions. */
+static inline unsigned int pinfold_rule_except_flags(const struct pinfold_rule *rule)
+{
+	return pinfold_rule_restricts(rule) ? 0 : PINFOLD_GLOB_FOLD;
+}
+
+/* Whether @path, with no final slash, is a name on the way to what @rule keeps from change. */
+bool pinfold_rule_leads(const struct pinfold_rule *rule, const char *path);
 bool pinfold_rule_matches(const struct pinfold_rule *rule, const char *path);
 void pinfold_rule_free(struct pinfold_rule *rule);
 
@@ -101,6 +119,9 @@ struct pinfold_rule *pinfold_rulebook_add(struct pinfold_rulebook *book,
 /* Adds a rule that is like @model but has no paths, except or skip: for a link's target. */
 struct pinfold_rule *pinfold_rulebook_add_like(struct pinfold_rulebook *book,
 					       const struct pinfold_rule *model);
+
+/* Adds a rule that is @model in every way. */
+struct pinfold_rule *pinfold_rulebook_add_copy(struct pinfold_rulebook *book, const struct pinfold_rule *model);
 
 void pinfold_rulebook_release(struct pinfold_rulebook *book);
 

@@ -1,0 +1,237 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "policy/rulebook.h"
+
+#include <string.h>
+
+#include "util/alloc.h"
+
+static const struct {
+	const char *name;
+	unsigned int rights;
+	const char *reason;
+} kinds[PINFOLD_RULE_KINDS] = {
+	[PINFOLD_RULE_READ] = { "read", PINFOLD_RIGHT_READ, "the policy lets it be read" },
+	[PINFOLD_RULE_WRITE] = { "write", PINFOLD_RIGHT_READ | PINFOLD_RIGHT_WRITE,
+				 "the policy lets it be read and changed" },
+	[PINFOLD_RULE_SOCKET] = { "sockets", PINFOLD_RIGHT_CONNECT, "the policy opens this socket" },
+	[PINFOLD_RULE_EXEC_ALLOW] = { "exec-allow",
+				      PINFOLD_RIGHT_READ | PINFOLD_RIGHT_EXEC | PINFOLD_RIGHT_MAP,
+				      "the policy lists this program" },
+	[PINFOLD_RULE_LIBRARY] = { "library", PINFOLD_RIGHT_MAP, "listed programs need libraries" },
+	[PINFOLD_RULE_QUIET] = { "quiet", 0, "programs try this, and do well without it" },
+	[PINFOLD_RULE_FLAG] = { "flag", 0, "a change to it needs a review" },
+	[PINFOLD_RULE_WATCH] = { "watch", PINFOLD_RIGHT_WATCH, "it may hold a secret" },
+	[PINFOLD_RULE_GUARD] = { "guard", PINFOLD_RIGHT_GUARD, "only checked changes are let in" },
+	[PINFOLD_RULE_PROTECT] = { "protect", PINFOLD_RIGHT_PROTECT,
+				   "the policy keeps it from being changed" },
+	[PINFOLD_RULE_DENY] = { "deny", PINFOLD_RIGHT_DENY,
+				"the policy keeps it from being read or changed" },
+	[PINFOLD_RULE_EXEC_DENY] = { "exec-deny", PINFOLD_RIGHT_DENY,
+				     "the policy keeps this program from being run or read" },
+	[PINFOLD_RULE_FIXED] = { "fixed", PINFOLD_RIGHT_FIXED,
+				 "Pinfold's programs and policies can't be changed from inside" },
+	[PINFOLD_RULE_HIDDEN] = { "hidden", PINFOLD_RIGHT_HIDDEN,
+				  "Pinfold's logs and state, and other runs' folders, are out of reach" },
+};
+
+const char *pinfold_rule_kind_name(enum pinfold_rule_kind kind)
+{
+	return kinds[kind].name;
+}
+
+const char *pinfold_guard_format_name(enum pinfold_guard_format format)
+{
+	static const char *const names[PINFOLD_GUARD_FORMATS] = {
+		[PINFOLD_GUARD_NONE] = "none",
+		[PINFOLD_GUARD_GIT_CONFIG] = "git-config",
+		[PINFOLD_GUARD_GIT_REBASE] = "git-rebase",
+		[PINFOLD_GUARD_JSON] = "json",
+	};
+
+	return names[format];
+}
+
+unsigned int pinfold_rule_rights(const struct pinfold_rule *rule)
+{
+	return kinds[rule->kind].rights;
+}
+
+unsigned int pinfold_rights_saturate(unsigned int rights)
+{
+	if (rights & PINFOLD_RIGHT_HIDDEN)
+		return PINFOLD_RIGHT_ALL;
+	if (rights & PINFOLD_RIGHT_DENY)
+		rights |= PINFOLD_RIGHT_ALL & ~(PINFOLD_RIGHT_FIXED | PINFOLD_RIGHT_HIDDEN);
+	if (rights & (PINFOLD_RIGHT_FIXED | PINFOLD_RIGHT_PROTECT))
+		rights |= PINFOLD_RIGHT_PROTECT | PINFOLD_RIGHT_GUARD | PINFOLD_RIGHT_WRITE |
+			  PINFOLD_RIGHT_LEAD;
+	return rights;
+}
+
+unsigned int pinfold_rights_normalise(unsigned int rights)
+{
+	rights = pinfold_rights_saturate(rights);
+	if (rights & PINFOLD_RIGHT_HIDDEN)
+		return PINFOLD_RIGHT_HIDDEN | PINFOLD_RIGHT_LEAD;
+	if (rights & PINFOLD_RIGHT_DENY)
+		return rights & (PINFOLD_RIGHT_DENY | PINFOLD_RIGHT_FIXED | PINFOLD_RIGHT_LEAD);
+	if (rights & PINFOLD_RIGHT_PROTECT)
+		rights &= ~(PINFOLD_RIGHT_GUARD | PINFOLD_RIGHT_WRITE);
+	if (rights & PINFOLD_RIGHT_FIXED)
+		rights &= ~PINFOLD_RIGHT_PROTECT;
+	/* A library that the label could write would run any code in a listed program. */
+	if (rights & PINFOLD_RIGHT_WRITE && !(rights & PINFOLD_RIGHT_EXEC))
+		rights &= ~PINFOLD_RIGHT_MAP;
+	return rights;
+}
+
+unsigned int pinfold_rule_flags(const struct pinfold_rule *rule)
+{
+	return (pinfold_rule_restricts(rule) ? PINFOLD_GLOB_FOLD : 0) |
+	       (rule->files_only ? PINFOLD_GLOB_FILES : 0);
+}
+
+static ssize_t shortest_match(const struct pinfold_strv *patterns, const char *path,
+			      unsigned int flags)
+{
+	ssize_t shortest = -1;
+
+	for (size_t i = 0; i < patterns->count; i++) {
+		ssize_t length = pinfold_glob_match(patterns->items[i], path, flags);
+
+		if (length >= 0 && (shortest < 0 || length < shortest))
+			shortest = length;
+	}
+	return shortest;
+}
+
+/* Whether a match of the first @length bytes of @path survives the rule's except and skip. */
+static bool stands(const struct pinfold_rule *rule, const char *path, ssize_t length)
+{
+	ssize_t skipped = shortest_match(&rule->skip, path, PINFOLD_GLOB_FOLD);
+
+	return (skipped < 0 || skipped >= length) &&
+	       shortest_match(&rule->except, path, pinfold_rule_except_flags(rule)) < 0;
+}
+
+bool pinfold_rule_matches(const struct pinfold_rule *rule, const char *path)
+{
+	ssize_t length = shortest_match(&rule->paths, path, pinfold_rule_flags(rule));
+
+	return length >= 0 && stands(rule, path, length);
+}
+
+bool pinfold_rule_leads(const struct pinfold_rule *rule, const char *path)
+{
+	if (!(pinfold_rule_rights(rule) & PINFOLD_RIGHTS_KEPT))
+		return false;
+	for (size_t i = 0; i < rule->paths.count; i++)
+		if (pinfold_glob_leads(rule->paths.items[i], path, pinfold_rule_flags(rule)))
+			return stands(rule, path, strlen(path));
+	return false;
+}
+
+static bool lists(const struct pinfold_rule *rule, const char *path)
+{
+	if (!(pinfold_rule_rights(rule) & PINFOLD_RIGHT_READ))
+		return false;
+	for (size_t i = 0; i < rule->paths.count; i++)
+		if (pinfold_glob_holds(rule->paths.items[i], path))
+			return stands(rule, path, strlen(path));
+	return false;
+}
+
+void pinfold_rule_free(struct pinfold_rule *rule)
+{
+	free(rule->name);
+	free(rule->reason);
+	free(rule->origin);
+	pinfold_strv_clear(&rule->paths);
+	pinfold_strv_clear(&rule->except);
+	pinfold_strv_clear(&rule->skip);
+	pinfold_strv_clear(&rule->frozen);
+	pinfold_strv_clear(&rule->mutable);
+	free(rule);
+}
+
+struct pinfold_rule *pinfold_rulebook_add(struct pinfold_rulebook *book,
+					  enum pinfold_rule_kind kind, const char *name,
+					  const char *reason)
+{
+	struct pinfold_rule *rule = pinfold_alloc(1, sizeof(*rule));
+
+	rule->kind = kind;
+	rule->name = pinfold_strdup(name);
+	rule->reason = pinfold_strdup(reason ?: kinds[kind].reason);
+	rule->quiet = kind == PINFOLD_RULE_QUIET;
+	*pinfold_append(book->rules, book->count) = rule;
+	return rule;
+}
+
+static void copy_strings(struct pinfold_strv *to, const struct pinfold_strv *from)
+{
+	for (size_t i = 0; i < from->count; i++)
+		pinfold_strv_add(to, from->items[i]);
+}
+
+struct pinfold_rule *pinfold_rulebook_add_like(struct pinfold_rulebook *book,
+					       const struct pinfold_rule *model)
+{
+	struct pinfold_rule *rule =
+		pinfold_rulebook_add(book, model->kind, model->name, model->reason);
+
+	rule->origin = model->origin ? pinfold_strdup(model->origin) : NULL;
+	rule->quiet = model->quiet;
+	rule->files_only = model->files_only;
+	rule->floor = model->floor;
+	rule->readable = model->readable;
+	rule->format = model->format;
+	copy_strings(&rule->frozen, &model->frozen);
+	copy_strings(&rule->mutable, &model->mutable);
+	return rule;
+}
+
+struct pinfold_rule *pinfold_rulebook_add_copy(struct pinfold_rulebook *book,
+					       const struct pinfold_rule *model)
+{
+	struct pinfold_rule *rule = pinfold_rulebook_add_like(book, model);
+
+	copy_strings(&rule->paths, &model->paths);
+	copy_strings(&rule->except, &model->except);
+	copy_strings(&rule->skip, &model->skip);
+	return rule;
+}
+
+void pinfold_rulebook_release(struct pinfold_rulebook *book)
+{
+	for (size_t i = 0; i < book->count; i++)
+		pinfold_rule_free(book->rules[i]);
+	free(book->rules);
+	*book = (struct pinfold_rulebook){};
+}
+
+const struct pinfold_rule *pinfold_rulebook_find(const struct pinfold_rulebook *book,
+						 enum pinfold_rule_kind kind, const char *path)
+{
+	for (size_t i = 0; i < book->count; i++)
+		if (book->rules[i]->kind == kind && pinfold_rule_matches(book->rules[i], path))
+			return book->rules[i];
+	return NULL;
+}
+
+unsigned int pinfold_rulebook_rights(const struct pinfold_rulebook *book, const char *path)
+{
+	unsigned int rights = 0;
+
+	for (size_t i = 0; i < book->count; i++) {
+		const struct pinfold_rule *rule = book->rules[i];
+
+		if (pinfold_rule_rights(rule) && pinfold_rule_matches(rule, path))
+			rights |= pinfold_rule_rights(rule);
+		if (pinfold_rule_leads(rule, path))
+			rights |= PINFOLD_RIGHT_LEAD;
+		if (lists(rule, path))
+			rights |= PINFOLD_RIGHT_READ;
+	}
+	return pinfold_rights_normalise(rights);
+}
