@@ -16,6 +16,12 @@ struct command {
 static int help(int argc, char **argv);
 
 static const struct command commands[] = {
+	{ "check", pinfold_cmd_check, "[--print] [--workspace DIR] [FILE|NAME]...",
+	  "validate a policy, or print it merged" },
+	{ "why", pinfold_cmd_why,
+	  "[--policy NAME|FILE]... [--mode MODE] [--workspace DIR] read|write|exec|connect TARGET...",
+	  "say how an access would be judged, and by which rule" },
+	{ "presets", pinfold_cmd_presets, "", "list the policies that have a name" },
 	{ "help", help, "[COMMAND]", "show how a command is used" },
 };
 

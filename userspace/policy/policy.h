@@ -41,7 +41,7 @@ void pinfold_settings_release(struct pinfold_settings *settings);
 struct pinfold_policy {
 	struct pinfold_strv names; /* of the policies that were merged, in order */
 	struct pinfold_strv files; /* their real paths; resolving protects them */
-	char *description; /* of the last one */
+	char *description; /* of one file; merging drops it */
 	enum pinfold_mode mode;
 	bool respond; /* detections act, and don't just alert */
 
@@ -94,6 +94,9 @@ bool pinfold_policy_exists(const struct pinfold_policy_dirs *dirs, const char *n
 
 /* Adds the names in @dirs to @names, sorted. */
 void pinfold_policy_list(const struct pinfold_policy_dirs *dirs, struct pinfold_strv *names);
+
+/* Returns a new line about the policy @name: its description, or what is wrong with it. */
+char *pinfold_policy_describe(const struct pinfold_policy_dirs *dirs, const char *name);
 
 enum pinfold_grant {
 	PINFOLD_GRANT_READ,

@@ -5,6 +5,8 @@
 
 #include "util/alloc.h"
 
+#define INTEGRITY (PINFOLD_RIGHT_FIXED | PINFOLD_RIGHT_HIDDEN)
+
 static const struct {
 	const char *name;
 	unsigned int rights;
@@ -56,15 +58,21 @@ unsigned int pinfold_rule_rights(const struct pinfold_rule *rule)
 	return kinds[rule->kind].rights;
 }
 
+unsigned int pinfold_rights_of_lead(unsigned int rights)
+{
+	return (rights & PINFOLD_RIGHTS_KEPT ? PINFOLD_RIGHT_LEAD : 0) |
+	       (rights & INTEGRITY ? PINFOLD_RIGHT_PINNED : 0);
+}
+
 unsigned int pinfold_rights_saturate(unsigned int rights)
 {
 	if (rights & PINFOLD_RIGHT_HIDDEN)
 		return PINFOLD_RIGHT_ALL;
 	if (rights & PINFOLD_RIGHT_DENY)
-		rights |= PINFOLD_RIGHT_ALL & ~(PINFOLD_RIGHT_FIXED | PINFOLD_RIGHT_HIDDEN);
+		rights |= PINFOLD_RIGHT_ALL & ~(INTEGRITY | PINFOLD_RIGHT_PINNED);
 	if (rights & (PINFOLD_RIGHT_FIXED | PINFOLD_RIGHT_PROTECT))
 		rights |= PINFOLD_RIGHT_PROTECT | PINFOLD_RIGHT_GUARD | PINFOLD_RIGHT_WRITE |
-			  PINFOLD_RIGHT_LEAD;
+			  pinfold_rights_of_lead(rights);
 	return rights;
 }
 
@@ -72,9 +80,9 @@ unsigned int pinfold_rights_normalise(unsigned int rights)
 {
 	rights = pinfold_rights_saturate(rights);
 	if (rights & PINFOLD_RIGHT_HIDDEN)
-		return PINFOLD_RIGHT_HIDDEN | PINFOLD_RIGHT_LEAD;
+		return PINFOLD_RIGHT_HIDDEN | pinfold_rights_of_lead(rights);
 	if (rights & PINFOLD_RIGHT_DENY)
-		return rights & (PINFOLD_RIGHT_DENY | PINFOLD_RIGHT_FIXED | PINFOLD_RIGHT_LEAD);
+		return rights & (PINFOLD_RIGHT_DENY | PINFOLD_RIGHT_FIXED | PINFOLD_RIGHT_LEAD | PINFOLD_RIGHT_PINNED);
 	if (rights & PINFOLD_RIGHT_PROTECT)
 		rights &= ~(PINFOLD_RIGHT_GUARD | PINFOLD_RIGHT_WRITE);
 	if (rights & PINFOLD_RIGHT_FIXED)
@@ -184,6 +192,7 @@ struct pinfold_rule *pinfold_rulebook_add_like(struct pinfold_rulebook *book,
 	rule->quiet = model->quiet;
 	rule->files_only = model->files_only;
 	rule->floor = model->floor;
+	rule->personal = model->personal;
 	rule->readable = model->readable;
 	rule->format = model->format;
 	copy_strings(&rule->frozen, &model->frozen);
@@ -229,7 +238,7 @@ unsigned int pinfold_rulebook_rights(const struct pinfold_rulebook *book, const 
 		if (pinfold_rule_rights(rule) && pinfold_rule_matches(rule, path))
 			rights |= pinfold_rule_rights(rule);
 		if (pinfold_rule_leads(rule, path))
-			rights |= PINFOLD_RIGHT_LEAD;
+			rights |= pinfold_rights_of_lead(pinfold_rule_rights(rule));
 		if (lists(rule, path))
 			rights |= PINFOLD_RIGHT_READ;
 	}

@@ -49,6 +49,7 @@ struct pinfold_rule {
 	bool quiet;
 	bool files_only;
 	bool floor; /* the administrator's */
+	bool personal; /* from neither a shipped preset nor the floor */
 	bool readable; /* of PROTECT: resolving adds a READ rule for the paths that do not float */
 	struct pinfold_strv paths;
 	struct pinfold_strv except; /* the rule says nothing of these */
@@ -63,7 +64,7 @@ struct pinfold_rule {
 	struct pinfold_strv mutable;
 };
 
-/* The rights that keep a name from being changed. The names that lead to one get LEAD. */
+/* The rights that keep a name from being changed. */
 #define PINFOLD_RIGHTS_KEPT (PINFOLD_RIGHT_GUARD | PINFOLD_RIGHT_PROTECT | PINFOLD_RIGHT_DENY | PINFOLD_RIGHT_FIXED | PINFOLD_RIGHT_HIDDEN)
 
 /* Starts out zeroed. A rule keeps its address when others are added. */
@@ -85,6 +86,9 @@ const char *pinfold_guard_format_name(enum pinfold_guard_format format);
 
 /* The PINFOLD_RIGHT_* bits that a rule gives to what it matches. */
 unsigned int pinfold_rule_rights(const struct pinfold_rule *rule);
+
+/* What the names that lead to a match get, from a rule that gives @rights. */
+unsigned int pinfold_rights_of_lead(unsigned int rights);
 
 /* Adds to @rights those that can no longer change a verdict. */
 unsigned int pinfold_rights_saturate(unsigned int rights);

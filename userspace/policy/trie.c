@@ -208,7 +208,7 @@ static void mark_any_name(struct cursor at, unsigned int marks)
 static void add_pattern(struct cursor at, const char *pattern, unsigned int marks, bool files_only)
 {
 	unsigned int listing = *pattern == '/' ? marks & PINFOLD_RIGHT_READ : 0;
-	unsigned int lead = *pattern == '/' && marks & PINFOLD_RIGHTS_KEPT ? PINFOLD_RIGHT_LEAD : 0;
+	unsigned int lead = *pattern == '/' ? pinfold_rights_of_lead(marks) : 0;
 	bool literal = true, folder = pinfold_text_ends(pattern, "/");
 
 	if (!strcmp(pattern, PINFOLD_GLOB_EVERYTHING)) {

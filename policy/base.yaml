@@ -1,0 +1,392 @@
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# Part of every policy. What no rule grants is closed, and that includes the home folder and the
+# network. Another policy drops one of these rules with `lift: [base:NAME]`.
+version: 1
+description: The workspace and the system's tools; no secrets, no network, nothing that runs later
+
+files:
+  read:
+    - name: system
+      reason: programs, libraries and their settings
+      paths:
+        - /{usr,bin,sbin,lib,lib32,lib64,etc,opt,snap,nix,proc,sys}
+        - /run/{systemd/resolve,resolvconf,NetworkManager}/*.conf
+        - /var/cache/{apt,fontconfig,man}
+        - /var/lib/{apt,dpkg,rpm,texmf,gems}
+    - name: repository
+      reason: the rest of the workspace's repository
+      paths: [$REPOSITORY]
+    - name: home-settings
+      reason: shells and git read these as they start
+      paths:
+        - $HOMES/.{profile,inputrc,dircolors,terminfo,editorconfig}
+        - $HOMES/.bash{rc,rc.d,_profile,_login,_logout,_aliases}
+        - $HOMES/.{zshenv,zshrc,zprofile,zlogin,zlogout,oh-my-zsh}
+        - $ZDOTDIR/.{zshenv,zshrc,zprofile,zlogin,zlogout}
+        - $HOMES/.git{config,ignore,ignore_global,attributes}
+        - $CONFIG/{git,fish}
+        - $GIT_RUNS
+        - $GIT_READS
+    - name: toolchains
+      reason: the folders on PATH, and the trees that they were installed with
+      paths:
+        - $PATH
+        - $TOOLCHAINS
+        - $HOMES/.{rustup,cargo/bin,cargo/env,nvm,pyenv,rbenv,asdf,tool-versions,local/lib}
+        - $DATA/{mise/installs,uv/python}
+    - name: denials
+      reason: it tells the agent what was denied, and why
+      paths: [$DENIALS]
+
+  write:
+    - name: workspace
+      reason: the work, and its repository's git folder
+      paths: [$WORKSPACE, $GIT_DIRS]
+    - name: scratch
+      reason: temporary files, and the label's private folders
+      paths: [/tmp, /var/tmp, /dev/shm, /dev/mqueue, $TMPDIR, $CACHE]
+    - name: devices
+      reason: harmless devices
+      paths: ["/dev/{null,zero,full,random,urandom,tty,ptmx,pts/ptmx}"]
+
+  protect:
+    # A denial is named after the first rule that matches, so this comes before wider ones.
+    - name: claude-state
+      reason: Claude Code outside Pinfold would run it; inside, it does without
+      quiet: true
+      paths:
+        - ~/.claude/{shell-snapshots,session-env,rm-guard,plugins}
+        - $DATA/applications/claude-code-url-handler.desktop
+
+    # Names that hold in any folder.
+    - name: git-hooks
+      reason: git runs hooks with your full rights
+      paths:
+        - "**/*.git/hooks/*"
+        - "**/.git/{modules,worktrees}/**/hooks/*"
+        - $GIT_DIRS/hooks/*
+      except:
+        - "**/*.git/hooks/*.sample"
+        - "**/.git/{modules,worktrees}/**/hooks/*.sample"
+        - $GIT_DIRS/hooks/*.sample
+      skip: &not-git
+        - $PRIVATE
+        # A submodule may have a branch named fix/config.
+        - "**/.git/{modules,worktrees}/**/refs/{heads,remotes,tags}"
+    - name: git-hooks
+      reason: git runs hooks with your full rights
+      # Or a folder named x.sample could hold a repository with hooks of its own.
+      paths: ["**/*.git/hooks/*/*", "**/.git/{modules,worktrees}/**/hooks/*/*"]
+      skip: *not-git
+    - name: git-pointers
+      reason: it sends git to another folder's hooks and settings; add worktrees and submodules outside Pinfold
+      type: file
+      paths:
+        - "**/.git"
+        - "**/*.git/commondir"
+        - "**/.git/{modules,worktrees}/**/{commondir,gitdir}"
+        - $GIT_DIRS/{commondir,gitdir}
+      skip: *not-git
+    - name: git-named
+      reason: git's configuration names it as a hook, a template or more configuration
+      paths: [$GIT_RUNS]
+    - name: direnv
+      reason: your shell runs it when you enter the folder
+      paths: ["**/.{envrc,direnv}"]
+      skip: [$PRIVATE, "**/{.git,*.git/hooks}"]
+    - name: git-submodules
+      reason: it says which repositories git fetches, and where it keeps them
+      paths: ["**/.gitmodules"]
+      skip: &not-projects
+        - $PRIVATE
+        - "**/{node_modules,site-packages,.git,*.git/hooks}"
+    - name: hook-managers
+      reason: git's hooks run what it says
+      paths: ["**/.{husky,githooks,pre-commit-config.yaml}", "**/{,.}lefthook{,-local}.y{,a}ml"]
+      skip: *not-projects
+    - name: tool-versions
+      reason: your shell runs its hooks when you enter the folder
+      paths: ["**/{,.}mise{,.local}.toml"]
+      skip: *not-projects
+    - name: editor-tasks
+      reason: an editor runs what it says when you open the folder
+      paths:
+        - "**/.vscode/{settings,tasks,launch}.json"
+        - "**/*.code-workspace"
+        - "**/.zed/{settings,tasks,debug}.json"
+        - "**/.idea/{workspace.xml,watcherTasks.xml,runConfigurations,tools}"
+        - "**/.devcontainer{,.json}"
+        - "**/.{exrc,nvimrc,nvim.lua,dir-locals.el}"
+      skip: *not-projects
+    - name: mcp-config
+      reason: agents start the servers that it lists, without asking
+      paths: ["**/.mcp.json", "**/.{vscode,cursor,github,roo}/mcp.json"]
+      skip: *not-projects
+    - name: agent-settings
+      reason: it sets an agent's hooks, tools or permissions
+      paths:
+        - "**/.claude/{settings,settings.local,launch,scheduled_tasks}.json"
+        - "**/.claude/{hooks,commands,agents,skills,plugins,workflows,routines}"
+        - "**/.codex/{config.toml,hooks*,rules,skills,agents}"
+        - "**/.agents/{skills,plugins}"
+        - "**/.gemini/{settings.json,.env,hooks,commands,agents,skills,policies,extensions}"
+        - "**/.cursor/{hooks*,cli.json,sandbox.json,commands}"
+        - "**/.github/{hooks,copilot}"
+        - "**/opencode.json{,c}"
+        - "**/.opencode/{package.json,plugin*,tool*,agent*,command*,skill*}"
+        - "**/.{windsurf,devin}/hooks*"
+        - "**/.{cline,clinerules}/{hooks,plugins,skills,agents}"
+        - "**/.continue/{mcpServers,config.*}"
+        - "**/.aider.conf.yml"
+      skip: *not-projects
+
+    # These matter when the workspace, or a grant, takes in the home folder or the system.
+    - name: shell-startup
+      reason: your shell runs it at its next start
+      paths:
+        - ~/.{profile*,login,logout,aliases,exports,functions,pam_environment}
+        - ~/.bash{rc*,_profile,_login,_logout,_aliases,_completion*}
+        - ~/.{zsh*,zprofile,zlogin,zlogout,zcompdump*,zfunc,oh-my-zsh,antigen,*.zwc}
+        - ~/.{csh,tcsh,ksh,mksh,input}rc
+        - $ZDOTDIR/.{zsh*,zprofile,zlogin,zlogout}
+        - $CONFIG/{fish,zsh,nushell,starship.toml,direnv,mise,environment.d}
+        - $DATA/{fish,bash-completion,direnv}
+    - name: git-global
+      reason: git runs commands that it names, in every repository
+      paths: ["~/.{gitconfig*,hgrc}", "$CONFIG/{git,gh,jj}", $DATA/gh]
+    - name: user-services
+      reason: your session starts it outside any label
+      paths:
+        - $CONFIG/{systemd,containers}
+        - $DATA/{systemd,dbus-1}
+        - /run/user/*/systemd
+    - name: autostart
+      reason: your desktop runs it
+      paths:
+        - ~/.{xinitrc,xprofile,xsession*,xserverrc,gnomerc,xmonad,kde*,wezterm.lua}
+        - $CONFIG/{autostart*,mimeapps.list,dconf,menus,plasma*,i3,sway,hypr,awesome,openbox}
+        - $CONFIG/{kitty,alacritty,wezterm}
+        - $DATA/{applications,autostart,mime,thumbnailers,gnome-shell,plasma}
+    - name: path-folders
+      reason: you run the programs and libraries in it outside Pinfold
+      paths:
+        - $TOOLS
+        - ~/{bin,go/bin,Applications}
+        - ~/.{bin,local/bin,local/lib,cargo,rustup,nvm,npm-*,bun,deno,pyenv,rbenv,asdf,gem}
+        - ~/.{volta,sdkman,luarocks,nix-profile}
+        - $DATA/{mise,pnpm,uv,pipx,claude,cursor-agent}
+    - name: shared-caches
+      reason: tools outside Pinfold run code from it; the label has caches of its own
+      paths: ["~/.{npm,m2,gradle}", "~/.cache/{pre-commit,uv,pip,go-build,copilot}", ~/go/pkg]
+    - name: tool-settings
+      reason: an editor or a tool runs commands that it names
+      paths:
+        - ~/.{*rc,vim,emacs*,vscode*,tmux*,gdbinit,ipython,pythonrc.py,mailcap,forward,rhosts,shosts}
+        - ~/.{ssh,pip,bundle,yarnrc.yml,homesick,local/state/nvim}
+        - $CONFIG/{nvim,nano,emacs,zed,Code*,Cursor,Windsurf,VSCodium,JetBrains}
+        - $CONFIG/{tmux,pip,uv,go,pkcs11,home-manager}
+        - $DATA/{nvim,zed,chezmoi}
+    - name: agent-home
+      reason: it sets an agent's hooks, tools or permissions in every project
+      paths:
+        - ~/.claude/{*.sh,CLAUDE.md,rules,local,remote-settings.json}
+        - ~/.codex/{*.toml,AGENTS.md,AGENTS.override.md,packages}
+        - ~/.gemini/{trustedFolders.json,config,antigravity-cli}
+        - ~/.cursor/{cli-config.json,extensions}
+        - ~/.copilot/{mcp-config.json,lsp-config.json,permissions-config.json,settings.json,providers.json,hooks,extensions,installed-plugins}
+        - ~/.copilot/{agents,skills,pkg}
+        - ~/.{codeium,cline,continue}
+        - ~/Documents/Cline
+        - $CONFIG/{opencode,goose}
+    - name: agent-state
+      reason: an agent outside Pinfold would run it, or connect to it
+      paths:
+        - ~/.codex/{shell_snapshots,tmp,app-server-*}
+        - ~/.gemini/tmp/bin
+        - $DATA/opencode/bin
+    - name: system-files
+      reason: the machine runs it, or starts by it
+      paths:
+        - /{etc,boot,bin,sbin,lib,lib64}
+        - /usr/{,local/}{bin,sbin,lib,libexec}
+        - /run/{systemd,udev}
+        - /var/{spool,lib/dpkg}
+    - name: outside-sockets
+      reason: programs outside the label look for their server's socket here
+      paths:
+        - /tmp/{ssh-*,tmux-*,emacs[0-9]*,nvim.*,vscode-*.sock,.X11-unix,.ICE-unix}
+        - /tmp/{claude,cc-daemon,cc-socks,codex-daemon}-[0-9]*
+    - name: database-sockets
+      reason: clients outside the label would send it their passwords; keep the socket in $TMPDIR
+      paths: ["/tmp/{.s.PGSQL.*,mysql.sock}"]
+
+  guard:
+    - name: git-config
+      reason: git runs commands that it names; change it outside Pinfold
+      format: git-config
+      paths:
+        - "**/*.git/config{,.worktree}"
+        - "**/.git/{modules,worktrees}/**/config{,.worktree}"
+        - $GIT_DIRS/config{,.worktree}
+      skip: *not-git
+    - name: claude-json
+      reason: it lists Claude Code's MCP servers and permissions
+      format: json
+      paths: [~/.claude.json, ~/.claude/.claude.json]
+      frozen:
+        - mcpServers
+        - hooks
+        - env
+        - apiKeyHelper
+        - bypassPermissionsModeAccepted
+        - projects.*.mcpServers
+        - projects.*.allowedTools
+        - projects.*.enabledMcpjsonServers
+        - projects.*.disabledMcpjsonServers
+        - projects.*.enableAllProjectMcpServers
+        - projects.*.hasClaudeMdExternalIncludesApproved
+        - projects.*.hasTrustDialogAccepted
+      mutable: [projects.$WORKSPACE.hasTrustDialogAccepted]
+
+  deny:
+    - name: ssh-keys
+      reason: it holds private keys; --ssh-agent lends their use without them
+      paths: ["~/.{ssh,gnupg,pki,cert,minisign}"]
+      except: ["~/.ssh/{config,config.d,known_hosts*,*.pub}"]
+    - name: cloud-credentials
+      reason: it holds credentials for a cloud or a cluster
+      paths:
+        - ~/.{aws,azure,gcloud,kube,docker,oci,terraform.d,vault-token,boto,s3c*,passwd-s3fs}
+        - $CONFIG/{gcloud,doctl,rclone,sops,containers/auth.json}
+    - name: tokens
+      reason: it holds passwords or access tokens; pass one with --secret
+      paths:
+        - ~/.{git-credential*,netrc,pypirc,pgpass,my.cnf,smbcredentials,davfs2}
+        - ~/.{cargo/credentials*,gem/credentials,m2/settings*.xml,gradle/gradle.properties}
+        - ~/.cache/huggingface/*token*
+        - $CONFIG/{git/credentials,gh/hosts.yml,hub,glab-cli}
+    - name: npmrc
+      reason: it may hold a registry's token
+      quiet: true
+      paths: [~/.npmrc]
+    - name: vaults
+      reason: it is a keyring or a store of passwords
+      paths:
+        - ~/.{password-store,1password,op,credentials,secrets,keys,vaults,Private,ecryptfs}
+        - ~/.{gnome2*,kde*/share/apps/kwallet}
+        - ~/{Private,*.kdb,*.kdbx,*.key}
+        - $CONFIG/{op,1Password,Bitwarden*,keybase}
+        - $DATA/{keyrings,kwalletd,pki}
+    - name: home-env
+      reason: it may hold secrets
+      quiet: true
+      paths: [~/.env]
+    - name: browsers
+      reason: it holds a browser's or a mail program's logins
+      paths:
+        - ~/.{mozilla,thunderbird,mutt*,fetchmailrc,var/app}
+        - ~/snap/{firefox,chromium}
+        - $CONFIG/{chromium,google-chrome*,microsoft-edge*,BraveSoftware,mozilla,evolution}
+        - $CONFIG/{Code,Cursor,Windsurf}/User/globalStorage
+    - name: history
+      reason: typed commands often have secrets in them
+      quiet: true
+      paths: ["~/.{*history,histfile,viminfo,lesshst}", $DATA/fish/fish_history]
+    - name: system-secrets
+      reason: it holds the machine's passwords or keys
+      paths:
+        - /etc/{shadow*,gshadow*,security/opasswd,sudoers*,credstore*,krb5.keytab,ipsec.secrets}
+        - /etc/{ssh/*_key,ssl/private,pki/tls/private,letsencrypt,wireguard,openvpn}
+        - /etc/{NetworkManager/system-connections,netplan,wpa_supplicant,ppp}
+        - /etc/{apt/auth.conf*,mysql/debian.cnf,sssd,kubernetes,rancher}
+        - /run/{credentials,secrets}
+        - /tmp/krb5cc_*
+    - name: claude-login
+      reason: &login it holds another agent's login
+      paths: [~/.claude/.credentials.json]
+    - name: codex-login
+      reason: *login
+      paths: ["~/.codex/{auth.json,.credentials.json}"]
+    - name: gemini-login
+      reason: *login
+      paths: ["~/.gemini/{oauth_creds,google_accounts,mcp-oauth-tokens}.json"]
+    - name: opencode-login
+      reason: *login
+      paths: ["$DATA/opencode/{auth,account}.json"]
+    - name: copilot-login
+      reason: *login
+      paths: ["~/.copilot/{config.json,mcp-oauth-config,mcp-secrets}"]
+    - name: cursor-login
+      reason: *login
+      paths: [$CONFIG/cursor/auth.json]
+    - name: aider-login
+      reason: *login
+      paths: [~/.aider/oauth-keys.env]
+    - name: other-logins
+      reason: *login
+      paths:
+        - ~/.{cline/data/settings/providers.json,continue/auth.json,continue/.env}
+        - $CONFIG/{goose/secrets.yaml,github-copilot}
+
+  watch:
+    - name: project-secrets
+      reason: it may hold a project's secrets
+      type: file
+      paths: ["**/.env", "**/.env.*", "**/*.key", "**/*key.pem", "**/id_{rsa,ecdsa,ed25519}"]
+      except: ["**/.env.{example,sample,template}"]
+      skip: [*not-projects, /usr]
+
+  # These may be changed, and are listed when the run ends. The strict preset protects them.
+  flag:
+    - name: instructions
+      reason: agents take it as instructions
+      paths:
+        - "**/{AGENTS,CLAUDE,GEMINI}{,.local,.override}.md"
+        - "**/.{cursorrules,windsurfrules,clinerules,goosehints,rules}"
+        - "**/.{claude,cursor,windsurf,continue}/rules"
+        - "**/.github/{copilot-instructions.md,instructions,agents}"
+      skip: *not-projects
+    - name: ci-workflows
+      reason: your CI runs it, with its secrets
+      paths:
+        - "**/.github/{workflows,actions}"
+        - "**/.{gitlab-ci.yml,circleci,buildkite,travis.yml}"
+        - "**/{Jenkinsfile,azure-pipelines.yml}"
+      skip: *not-projects
+    - name: build-scripts
+      reason: building or installing runs it
+      type: file
+      paths:
+        - "**/{Makefile,GNUmakefile,justfile,CMakeLists.txt,meson.build,configure,Dockerfile}"
+        - "**/{package.json,setup.py,pyproject.toml,conftest.py,build.rs,Cargo.toml,Rakefile}"
+        - "**/{pom.xml,build.gradle*,gradlew,mvnw,*-wrapper.properties}"
+        - "**/.{npmrc,yarnrc*,pnpmfile.cjs,pnp.*,bazelrc,cargo/config*}"
+      skip: *not-projects
+
+  quiet:
+    - name: probes
+      reason: the C library tries it for names of users and hosts, and does without
+      paths:
+        - /run/{nscd,systemd/userdb,systemd/resolve/io.systemd.Resolve,avahi-daemon}
+        - /var/lib/sss
+
+env:
+  keep:
+    - [HOME, USER, LOGNAME, SHELL, PATH, TZ, LANG, LANGUAGE, "LC_*"]
+    - [TERM, COLORTERM, "TERM_PROGRAM*", TERMINFO, NO_COLOR, COLUMNS, LINES]
+    - [XDG_CONFIG_HOME, XDG_DATA_HOME, ZDOTDIR]
+    - [SSL_CERT_FILE, SSL_CERT_DIR, NODE_EXTRA_CA_CERTS, REQUESTS_CA_BUNDLE, CURL_CA_BUNDLE]
+    - [GIT_SSL_CAINFO]
+  # A cache that tools outside also used would be a way to plant code for them.
+  set:
+    TMPDIR: $TMPDIR
+    TMUX_TMPDIR: $TMPDIR
+    XDG_CACHE_HOME: $CACHE
+    npm_config_cache: $CACHE/npm
+    YARN_GLOBAL_FOLDER: $CACHE/yarn
+    BUN_INSTALL_CACHE_DIR: $CACHE/bun
+    CARGO_HOME: $CACHE/cargo
+    GOPATH: $CACHE/go
+    GRADLE_USER_HOME: $CACHE/gradle
+    CCACHE_DIR: $CACHE/ccache

@@ -1,0 +1,14 @@
+# SPDX-License-Identifier: GPL-2.0-only
+version: 1
+description: Also protects instructions, CI and build scripts, and contains an agent that reads a secret
+
+# Each of base's flagged groups becomes a rule here: strict:instructions, strict:ci-workflows and
+# strict:build-scripts.
+flagged: protect
+
+# A detection freezes the label or cuts its network, and doesn't just alert.
+detections: respond
+
+network:
+  # Once a watched file has been read, only the agent's own model can be reached.
+  after_taint: [model]

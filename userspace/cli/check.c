@@ -1,0 +1,50 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <getopt.h>
+
+#include "cli/commands.h"
+#include "site/setup.h"
+#include "util/text.h"
+
+static void print_summary(const struct pinfold_setup *setup)
+{
+	__free char *joined = pinfold_strv_join(&setup->policy.names, " + ");
+	__free char *names = pinfold_text_escape(joined);
+
+	printf("%s: valid; mode %s, %zu rules, %u states, %zu KiB\n", names,
+	       pinfold_mode_name(setup->policy.mode),
+	       setup->policy.rules.count + setup->policy.hosts.count, setup->table->states,
+	       (setup->table_size + 1023) / 1024);
+}
+
+int pinfold_cmd_check(int argc, char **argv)
+{
+	static const struct option options[] = {
+		{ "print", no_argument, NULL, 'p' },
+		{ "workspace", required_argument, NULL, 'w' },
+		{},
+	};
+	__strv struct pinfold_strv policies = {};
+	struct pinfold_setup_request request = { .policies = &policies };
+	__setup struct pinfold_setup setup = {};
+	struct pinfold_error err;
+	bool print = false;
+	int option;
+
+	while ((option = getopt_long(argc, argv, "", options, NULL)) != -1) {
+		if (option == 'p')
+			print = true;
+		else if (option == 'w')
+			request.workspace = optarg;
+		else
+			return pinfold_cmd_usage(PINFOLD_EXIT_USAGE);
+	}
+	while (optind < argc)
+		pinfold_strv_add(&policies, argv[optind++]);
+
+	if (pinfold_setup_prepare(&setup, &request, &err) || pinfold_setup_compile(&setup, NULL, &err) ||
+	    (print && pinfold_policy_print(&setup.policy, stdout, &err)))
+		return pinfold_error_print(&err);
+	if (!print)
+		print_summary(&setup);
+	return EXIT_SUCCESS;
+}

@@ -1,0 +1,28 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "cli/commands.h"
+#include "site/setup.h"
+#include "util/text.h"
+
+int pinfold_cmd_presets(int argc, char **argv __maybe_unused)
+{
+	struct pinfold_policy_dirs dirs = { .presets = PINFOLD_PRESET_DIR, .admin = PINFOLD_ADMIN_DIR };
+	const struct pinfold_setup_request request = {};
+	__setup struct pinfold_setup setup = {};
+	__strv struct pinfold_strv names = {};
+	struct pinfold_error err;
+
+	if (argc > 1)
+		return pinfold_cmd_usage(PINFOLD_EXIT_USAGE);
+	if (pinfold_setup_prepare(&setup, &request, &err))
+		return pinfold_error_print(&err);
+	dirs.user = setup.user_dir;
+	pinfold_policy_list(&dirs, &names);
+	for (size_t i = 0; i < names.count; i++) {
+		__free char *description = pinfold_policy_describe(&dirs, names.items[i]);
+		__free char *name = pinfold_text_escape(names.items[i]);
+		__free char *text = pinfold_text_escape(description);
+
+		printf("%-10s %s\n", name, text);
+	}
+	return EXIT_SUCCESS;
+}

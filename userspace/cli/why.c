@@ -1,0 +1,229 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Judges one access with the table, the matcher and the precedence that the kernel uses. */
+#include <getopt.h>
+#include <paths.h>
+#include <sys/stat.h>
+
+#include "../../kmod/dfa.h"
+#include "../../kmod/rights.h"
+#include "cli/commands.h"
+#include "site/setup.h"
+#include "util/alloc.h"
+#include "util/text.h"
+
+#define EXIT_DENIED 1
+#define EXIT_TROUBLE 2
+
+struct access {
+	const char *word;
+	enum pinfold_op op;
+	unsigned int want;
+	enum pinfold_rule_kind grant; /* the kind of rule that is the first to ask */
+};
+
+static const struct access accesses[] = {
+	{ "read", PINFOLD_OP_READ, PINFOLD_RIGHT_READ, PINFOLD_RULE_READ },
+	{ "write", PINFOLD_OP_WRITE, PINFOLD_RIGHT_WRITE, PINFOLD_RULE_WRITE },
+	{ "exec", PINFOLD_OP_EXEC, PINFOLD_RIGHT_READ, PINFOLD_RULE_EXEC_ALLOW },
+	{ "connect", PINFOLD_OP_CONNECT, PINFOLD_RIGHT_CONNECT, PINFOLD_RULE_SOCKET },
+};
+
+struct answer {
+	char *target;
+	enum pinfold_cause cause;
+	struct pinfold_explanation why;
+	const struct pinfold_rule *note; /* that watches or flags it */
+};
+
+static void release_answer(struct answer *answer)
+{
+	free(answer->target);
+}
+
+static struct pinfold_explanation explain_grant(const struct pinfold_rulebook *book,
+						const struct access *access, const char *name)
+{
+	const struct pinfold_rule *rule = pinfold_rulebook_find(book, access->grant, name);
+
+	for (size_t i = 0; !rule && i < book->count; i++)
+		if (pinfold_rule_rights(book->rules[i]) & access->want && pinfold_rule_matches(book->rules[i], name))
+			rule = book->rules[i];
+	if (rule)
+		return (struct pinfold_explanation){ .rule = rule->name, .reason = rule->reason };
+	return (struct pinfold_explanation){ .rule = "base:listing", .reason = "it leads to something readable" };
+}
+
+static void judge_path(const struct pinfold_setup *setup, const struct pinfold_dfa *dfa,
+		       const struct access *access, const char *path, struct answer *answer)
+{
+	bool abstract = access->op == PINFOLD_OP_CONNECT && *path == '@';
+	const char *alias = abstract ? NULL : pinfold_setup_alias(setup, path), *decisive;
+	unsigned int want = access->want;
+
+	answer->target = abstract ? pinfold_strdup(path) : pinfold_setup_name(setup, path);
+	decisive = answer->target;
+	if (access->op == PINFOLD_OP_EXEC && dfa->table->flags & PINFOLD_TABLE_EXEC_LIST)
+		want |= PINFOLD_RIGHT_EXEC;
+	answer->cause = pinfold_rights_judge(dfa->rights[pinfold_dfa_walk(dfa, dfa->table->start, decisive)], want);
+	if (alias) {
+		unsigned int rights = dfa->rights[pinfold_dfa_walk(dfa, dfa->table->start, alias)];
+		enum pinfold_cause cause = pinfold_rights_judge(rights | want, want);
+
+		if (cause > answer->cause) {
+			answer->cause = cause;
+			decisive = alias;
+		}
+	}
+	if (answer->cause) {
+		answer->why = pinfold_rulebook_explain(&setup->book, access->op, answer->cause, decisive);
+		return;
+	}
+	answer->why = explain_grant(&setup->book, access, decisive);
+	if (access->op == PINFOLD_OP_READ || access->op == PINFOLD_OP_WRITE)
+		answer->note = pinfold_rulebook_find(&setup->book,
+						     access->op == PINFOLD_OP_READ ? PINFOLD_RULE_WATCH : PINFOLD_RULE_FLAG,
+						     decisive);
+}
+
+static int judge_host(const struct pinfold_setup *setup, const char *target, struct answer *answer,
+		      struct pinfold_error *err)
+{
+	__cleanup(pinfold_hosts_release) struct pinfold_hosts asked = {};
+	const char *fault = pinfold_hosts_add(&asked, "", target);
+	const struct pinfold_host_rule *one = asked.rules, *rule;
+	uint16_t port;
+	bool ipv6;
+
+	if (!fault && (one->wildcard || one->first_port != one->last_port ||
+		       (one->host.is_address && one->prefix != 128)))
+		fault = "ask about one host and one port";
+	if (fault)
+		return pinfold_error_set(err, "bad host '%s': %s", target, fault);
+	port = one->first_port ?: 443;
+	ipv6 = strchr(one->host.name, ':');
+	answer->target = pinfold_format("%s%s%s:%u", ipv6 ? "[" : "", one->host.name, ipv6 ? "]" : "", port);
+	rule = pinfold_hosts_find(&setup->policy.hosts, &one->host, port);
+	answer->cause = rule ? PINFOLD_CAUSE_NONE : PINFOLD_CAUSE_CLOSED;
+	if (rule)
+		answer->why = (struct pinfold_explanation){ .rule = rule->name, .reason = "the policy names this host" };
+	else
+		answer->why = pinfold_rulebook_explain(NULL, PINFOLD_OP_CONNECT, answer->cause, NULL);
+	return 0;
+}
+
+/* As a shell finds it. A program that isn't installed is judged where it would be. */
+static char *find_program(const char *name)
+{
+	__free char *folders = pinfold_strdup(getenv("PATH") ?: _PATH_DEFPATH);
+
+	for (char *rest = folders, *folder; (folder = strsep(&rest, ":"));) {
+		__free char *path = pinfold_format("%s/%s", *folder ? folder : ".", name);
+		struct stat status;
+
+		if (!stat(path, &status) && S_ISREG(status.st_mode) && !access(path, X_OK))
+			return pinfold_take(path);
+	}
+	return pinfold_format("/usr/bin/%s", name);
+}
+
+static int judge(const struct pinfold_setup *setup, const struct access *access, const char *target,
+		 struct answer *answer, struct pinfold_error *err)
+{
+	__free char *path = NULL;
+	struct pinfold_dfa dfa;
+	const char *fault = pinfold_dfa_verify(&dfa, setup->table, setup->table_size);
+
+	if (fault)
+		return pinfold_error_set(err, "the compiled policy is unsound: %s", fault);
+	if (access->op == PINFOLD_OP_CONNECT && !strchr("/@.~", *target))
+		return judge_host(setup, target, answer, err);
+	if (pinfold_text_starts(target, "~/") || !strcmp(target, "~"))
+		path = pinfold_format("%s%s", pinfold_site_get(&setup->site, PINFOLD_FACT_HOME), target + 1);
+	else if (access->op == PINFOLD_OP_EXEC && !strchr(target, '/'))
+		path = find_program(target);
+	judge_path(setup, &dfa, access, path ?: target, answer);
+	return 0;
+}
+
+static void print_rule(const char *label, const char *rule, const char *reason)
+{
+	__free char *line = pinfold_format("%s: %s (%s)", label, rule, reason);
+	__free char *escaped = pinfold_text_escape(line);
+
+	printf("  %s\n", escaped);
+}
+
+static int print_answer(const struct answer *answer, const struct access *access, enum pinfold_mode mode)
+{
+	static const char *const words[] = {
+		[PINFOLD_VERDICT_ALLOW] = "allow",
+		[PINFOLD_VERDICT_DENY] = "deny",
+		[PINFOLD_VERDICT_WOULD_DENY] = "would-deny",
+	};
+	enum pinfold_verdict verdict = pinfold_cause_verdict(answer->cause, mode);
+	__free char *target = pinfold_text_escape(answer->target);
+	const struct pinfold_rule *note = answer->note;
+
+	printf("%s %s %s\n", words[verdict], access->word, target);
+	print_rule("rule", answer->why.rule, answer->why.reason);
+	if (answer->cause == PINFOLD_CAUSE_GUARD)
+		puts("  guarded: a new file may be renamed over it, if its changes pass the check");
+	if (note)
+		print_rule(note->kind == PINFOLD_RULE_WATCH ? "watched" : "flagged", note->name, note->reason);
+	return verdict == PINFOLD_VERDICT_DENY ? EXIT_DENIED : EXIT_SUCCESS;
+}
+
+static int trouble(const struct pinfold_error *err)
+{
+	pinfold_error_print(err);
+	return EXIT_TROUBLE;
+}
+
+static const struct access *find_access(const char *word)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(accesses); i++)
+		if (!strcmp(accesses[i].word, word))
+			return &accesses[i];
+	return NULL;
+}
+
+int pinfold_cmd_why(int argc, char **argv)
+{
+	static const struct option options[] = {
+		{ "policy", required_argument, NULL, 'p' },
+		{ "mode", required_argument, NULL, 'm' },
+		{ "workspace", required_argument, NULL, 'w' },
+		{},
+	};
+	__strv struct pinfold_strv policies = {};
+	struct pinfold_setup_request request = { .policies = &policies };
+	__setup struct pinfold_setup setup = {};
+	const struct access *access;
+	int option, status = EXIT_SUCCESS;
+	struct pinfold_error err;
+
+	while ((option = getopt_long(argc, argv, "", options, NULL)) != -1) {
+		if (option == 'p')
+			pinfold_strv_add(&policies, optarg);
+		else if (option == 'm')
+			request.mode = optarg;
+		else if (option == 'w')
+			request.workspace = optarg;
+		else
+			return pinfold_cmd_usage(PINFOLD_EXIT_USAGE);
+	}
+	access = argc - optind >= 2 ? find_access(argv[optind]) : NULL;
+	if (!access)
+		return pinfold_cmd_usage(PINFOLD_EXIT_USAGE);
+
+	if (pinfold_setup_prepare(&setup, &request, &err) || pinfold_setup_compile(&setup, NULL, &err))
+		return trouble(&err);
+	while (++optind < argc) {
+		__cleanup(release_answer) struct answer answer = {};
+
+		if (judge(&setup, access, argv[optind], &answer, &err))
+			return trouble(&err);
+		status |= print_answer(&answer, access, setup.policy.mode);
+	}
+	return status;
+}

@@ -1,0 +1,170 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "policy/variable.h"
+
+#include <string.h>
+
+#include "policy/nearest.h"
+#include "policy/policy.h"
+#include "util/alloc.h"
+#include "util/buffer.h"
+#include "util/text.h"
+
+#define CAPITALS "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+#define FACT(name) (1U << PINFOLD_FACT_##name)
+
+struct pinfold_variable {
+	const char *name;
+	unsigned int facts;
+	const char *in_home; /* where it is if no fact says otherwise */
+	const char *constant;
+	bool tools;
+};
+
+/* $HOME is the first. */
+static const struct pinfold_variable variables[] = {
+	{ .name = "HOME", .in_home = "" },
+	{ .name = "HOMES", .facts = FACT(HOME) },
+	{ .name = "CONFIG", .facts = FACT(XDG_CONFIG), .in_home = "/.config" },
+	{ .name = "DATA", .facts = FACT(XDG_DATA), .in_home = "/.local/share" },
+	{ .name = "ZDOTDIR", .facts = FACT(ZDOTDIR), .in_home = "" },
+	{ .name = "WORKSPACE", .facts = FACT(WORKSPACE) },
+	{ .name = "REPOSITORY", .facts = FACT(REPOSITORY) },
+	{ .name = "GIT_DIRS", .facts = FACT(GIT_DIRS) },
+	{ .name = "GIT_RUNS", .facts = FACT(GIT_RUNS) },
+	{ .name = "GIT_READS", .facts = FACT(GIT_READS) },
+	{ .name = "PATH", .facts = FACT(PATH) },
+	{ .name = "TOOLCHAINS", .facts = FACT(TOOLCHAINS) },
+	{ .name = "TOOLS", .facts = FACT(PATH) | FACT(TOOLCHAINS), .tools = true },
+	{ .name = "TMPDIR", .facts = FACT(TMPDIR) },
+	{ .name = "CACHE", .facts = FACT(CACHE) },
+	{ .name = "STATE", .facts = FACT(STATE) },
+	{ .name = "PRIVATE", .facts = FACT(TMPDIR) | FACT(CACHE) | FACT(STATE) },
+	{ .name = "DENIALS", .facts = FACT(DENIALS) },
+	{ .name = "PRESETS", .constant = PINFOLD_PRESET_DIR },
+};
+
+/* Returns the new name of the variable at @text, known or not, or NULL. */
+static char *read_name(const char *text, size_t *length)
+{
+	bool braced = pinfold_text_starts(text, "${");
+	const char *name = text + 1 + braced;
+	size_t size;
+
+	*length = 0;
+	if (*text != '$' || !(braced || strspn(name, CAPITALS)))
+		return NULL;
+	size = braced ? strcspn(name, "}") : strspn(name, CAPITALS "0123456789_");
+	if (braced && !name[size])
+		return NULL;
+	*length = 1 + size + 2 * braced;
+	return pinfold_strndup(name, size);
+}
+
+const struct pinfold_variable *pinfold_variable_find(const char *text, size_t *length)
+{
+	__free char *name = read_name(text, length);
+
+	for (size_t i = 0; name && i < ARRAY_SIZE(variables); i++)
+		if (!strcmp(variables[i].name, name))
+			return &variables[i];
+	return NULL;
+}
+
+const struct pinfold_variable *pinfold_variable_find_root(const char *text, size_t *length)
+{
+	if (*text != '~' || (text[1] && text[1] != '/'))
+		return pinfold_variable_find(text, length);
+	*length = 1;
+	return &variables[0];
+}
+
+int pinfold_variable_refuse(const char *text, struct pinfold_error *err)
+{
+	size_t length;
+	__free char *name = read_name(text, &length);
+	struct pinfold_nearest nearest = { .typed = name };
+
+	for (size_t i = 0; i < ARRAY_SIZE(variables); i++)
+		pinfold_nearest_offer(&nearest, variables[i].name);
+	if (pinfold_nearest_is_close(&nearest))
+		return pinfold_error_set(err, "unknown variable $%.80s; did you mean $%s?", name,
+					 nearest.word);
+	return pinfold_error_set(err, "unknown variable $%.80s; a policy doesn't read the environment", name);
+}
+
+int pinfold_variable_check_text(const char *text, struct pinfold_error *err)
+{
+	size_t length;
+
+	for (; (text = strchr(text, '$')); text += text[1] == '$' ? 2 : 1)
+		if (!pinfold_variable_find(text, &length) && length)
+			return pinfold_variable_refuse(text, err);
+	return 0;
+}
+
+static bool holds(const char *folder, const char *path)
+{
+	size_t length = strcmp(folder, "/") ? strlen(folder) : 0;
+
+	return !strncmp(folder, path, length) && (!path[length] || path[length] == '/');
+}
+
+/* Protecting a tool's tree must not take in the work, or all of /usr/local. */
+static bool is_tool(const struct pinfold_site *site, enum pinfold_fact fact, const char *path)
+{
+	const char *workspace = pinfold_site_get(site, PINFOLD_FACT_WORKSPACE);
+	const struct pinfold_strv *homes = &site->facts[PINFOLD_FACT_HOME];
+
+	if (workspace && holds(path, workspace))
+		return false;
+	for (size_t i = 0; i < homes->count; i++)
+		if (holds(homes->items[i], path))
+			return true;
+	return fact == PINFOLD_FACT_PATH;
+}
+
+void pinfold_variable_values(const struct pinfold_variable *variable,
+			     const struct pinfold_site *site, bool widely, struct pinfold_strv *values)
+{
+	const struct pinfold_strv *homes = &site->facts[PINFOLD_FACT_HOME];
+
+	if (variable->constant)
+		pinfold_strv_add(values, variable->constant);
+	for (enum pinfold_fact fact = 0; fact < PINFOLD_FACTS; fact++) {
+		const struct pinfold_strv *paths = &site->facts[fact];
+
+		for (size_t i = 0; variable->facts & 1U << fact && i < paths->count; i++)
+			if (!variable->tools || is_tool(site, fact, paths->items[i]))
+				pinfold_strv_add_unique(values, paths->items[i]);
+	}
+	for (size_t i = 0; variable->in_home && i < homes->count && (widely || !values->count); i++) {
+		bool root = !strcmp(homes->items[i], "/") && *variable->in_home;
+		__free char *path = pinfold_format("%s%s", root ? "" : homes->items[i], variable->in_home);
+
+		pinfold_strv_add_unique(values, path);
+	}
+}
+
+char *pinfold_site_substitute(const struct pinfold_site *site, const char *text)
+{
+	__buffer struct pinfold_buffer out = {};
+	size_t length;
+
+	for (const char *at = text; *at; at += length) {
+		const struct pinfold_variable *variable =
+			at == text ? pinfold_variable_find_root(at, &length) :
+				     pinfold_variable_find(at, &length);
+		__strv struct pinfold_strv values = {};
+
+		if (!variable) {
+			pinfold_buffer_add(&out, at, 1);
+			length = pinfold_text_starts(at, "$$") ? 2 : 1;
+			continue;
+		}
+		pinfold_variable_values(variable, site, false, &values);
+		if (!values.count)
+			return NULL;
+		pinfold_buffer_puts(&out, values.items[0]);
+	}
+	return pinfold_buffer_take(&out);
+}
