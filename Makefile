@@ -51,7 +51,7 @@ PACKAGE_CFLAGS = $(eval PACKAGE_CFLAGS := $(shell pkg-config --cflags $(PACKAGES
 PACKAGE_LIBS = $(shell pkg-config --libs $(PACKAGES))
 
 DEFINES = -D_GNU_SOURCE -DPINFOLD_VERSION=\"$(VERSION)\" "-DPINFOLD_BINDIR=\"$(BINDIR)\"" \
-	-DPINFOLD_SBINDIR=\"$(SBINDIR)\" -DPINFOLD_UNITDIR=\"$(UNITDIR)\" \
+	"-DPINFOLD_SBINDIR=\"$(SBINDIR)\"" "-DPINFOLD_UNITDIR=\"$(UNITDIR)\"" \
 	"-DPINFOLD_DATADIR=\"$(DATADIR)\""
 ALL_CFLAGS = -std=gnu11 -Wall -Wextra $(WERROR) -fPIE -pthread -Iuserspace -Ikmod/include \
 	$(DEFINES) $(HARDENING) $(SANITIZE) $(CPPFLAGS) $(CFLAGS)

@@ -2,6 +2,7 @@
 #include "site/anchors.h"
 
 #include <linux/openat2.h>
+#include <poll.h>
 #include <sys/syscall.h>
 
 #include "policy/glob.h"
@@ -117,9 +118,11 @@ int pinfold_anchors_root(const struct pinfold_anchors *anchors)
 	return anchors->root;
 }
 
-int pinfold_anchors_mountinfo(const struct pinfold_anchors *anchors)
+bool pinfold_anchors_outdated(const struct pinfold_anchors *anchors)
 {
-	return anchors->mountinfo;
+	struct pollfd table = { .fd = anchors->mountinfo, .events = POLLPRI };
+
+	return poll(&table, 1, 0);
 }
 
 static const struct view *nearest_view(const struct pinfold_anchors *anchors, dev_t device,

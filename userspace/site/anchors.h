@@ -19,9 +19,11 @@ struct pinfold_anchors;
 struct pinfold_anchors *pinfold_anchors_open(pid_t inside, struct pinfold_error *err);
 void pinfold_anchors_close(struct pinfold_anchors *anchors);
 
-/* Both descriptors stay with @anchors. The second has POLLPRI after a mount or an unmount. */
+/* The descriptor stays with @anchors. */
 int pinfold_anchors_root(const struct pinfold_anchors *anchors);
-int pinfold_anchors_mountinfo(const struct pinfold_anchors *anchors);
+
+/* Whether anything was mounted or unmounted since this was last asked. */
+bool pinfold_anchors_outdated(const struct pinfold_anchors *anchors);
 
 int pinfold_anchors_choose(struct pinfold_anchors *anchors, const struct pinfold_site *site,
 			   const struct pinfold_rulebook *book, struct pinfold_objects *objects,

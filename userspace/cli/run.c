@@ -1,0 +1,104 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "run/run.h"
+
+#include <getopt.h>
+
+#include "cli/commands.h"
+#include "util/alloc.h"
+
+enum {
+	OPTION_POLICY = 256,
+	OPTION_MODE,
+	OPTION_NAME,
+	OPTION_WORKSPACE,
+	OPTION_ENV,
+	OPTION_SECRET,
+	OPTION_GRANT, /* plus an enum pinfold_grant */
+};
+
+static const struct option long_options[] = {
+	{ "policy", required_argument, NULL, OPTION_POLICY },
+	{ "mode", required_argument, NULL, OPTION_MODE },
+	{ "name", required_argument, NULL, OPTION_NAME },
+	{ "workspace", required_argument, NULL, OPTION_WORKSPACE },
+	{ "env", required_argument, NULL, OPTION_ENV },
+	{ "secret", required_argument, NULL, OPTION_SECRET },
+	{ "read", required_argument, NULL, OPTION_GRANT + PINFOLD_GRANT_READ },
+	{ "write", required_argument, NULL, OPTION_GRANT + PINFOLD_GRANT_WRITE },
+	{ "socket", required_argument, NULL, OPTION_GRANT + PINFOLD_GRANT_SOCKET },
+	{ "host", required_argument, NULL, OPTION_GRANT + PINFOLD_GRANT_HOST },
+	{},
+};
+
+struct command_line {
+	struct pinfold_run_options options;
+	struct pinfold_strv policies;
+	struct pinfold_setup_grant *grants;
+	size_t grant_count;
+};
+
+static void clear(struct command_line *line)
+{
+	pinfold_strv_clear(&line->options.keep);
+	pinfold_strv_clear(&line->options.secret);
+	pinfold_strv_clear(&line->policies);
+	free(line->grants);
+}
+
+static int take_option(struct command_line *line, int option, const char *word)
+{
+	switch (option) {
+	case ':':
+		pinfold_warn("%s needs a value", word);
+		return -1;
+	case '?':
+		pinfold_warn("%s is not an option of run", word);
+		return -1;
+	case OPTION_POLICY:
+		pinfold_strv_add(&line->policies, optarg);
+		break;
+	case OPTION_MODE:
+		line->options.request.mode = optarg;
+		break;
+	case OPTION_NAME:
+		line->options.name = optarg;
+		break;
+	case OPTION_WORKSPACE:
+		line->options.request.workspace = optarg;
+		break;
+	case OPTION_ENV:
+		pinfold_strv_add(&line->options.keep, optarg);
+		break;
+	case OPTION_SECRET:
+		pinfold_strv_add(&line->options.secret, optarg);
+		break;
+	default:
+		*pinfold_append(line->grants, line->grant_count) =
+			(struct pinfold_setup_grant){ option - OPTION_GRANT, optarg };
+	}
+	return 0;
+}
+
+int pinfold_cmd_run(int argc, char **argv)
+{
+	struct command_line line __cleanup(clear) = {};
+	struct pinfold_setup_request *request = &line.options.request;
+	int option;
+
+	for (int at = 1; (option = getopt_long(argc, argv, "+:", long_options, NULL)) != -1;
+	     at = optind)
+		if (take_option(&line, option, argv[at]))
+			return pinfold_cmd_usage(PINFOLD_EXIT_FAILED);
+	if (optind == argc) {
+		pinfold_warn("there is no command to run");
+		return pinfold_cmd_usage(PINFOLD_EXIT_FAILED);
+	}
+
+	line.options.command = argv + optind;
+	request->purpose = PINFOLD_PURPOSE_RUN;
+	request->command = argv[optind];
+	request->policies = &line.policies;
+	request->grants = line.grants;
+	request->grant_count = line.grant_count;
+	return pinfold_run_command(&line.options);
+}

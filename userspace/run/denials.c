@@ -1,0 +1,208 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "run/denials.h"
+
+#include "run/shown.h"
+#include "site/path.h"
+#include "util/alloc.h"
+#include "util/text.h"
+
+#define GROUPS_MAX   12
+#define EXAMPLES_MAX 4
+
+/* The denials that share a rule, a reason and a verdict. */
+struct pinfold_denial_group {
+	char *rule;
+	char *reason;
+	enum pinfold_verdict verdict;
+	struct pinfold_strv examples;
+	struct pinfold_strv grants; /* flags that would allow them */
+	size_t unlisted;
+};
+
+static const struct pinfold_rule *find_restriction(const struct pinfold_rulebook *book,
+						   const char *name)
+{
+	for (size_t i = 0; i < book->count; i++)
+		if (pinfold_rule_restricts(book->rules[i]) && !strcmp(book->rules[i]->name, name))
+			return book->rules[i];
+	return NULL;
+}
+
+static const char *reason_for(const struct pinfold_rulebook *book,
+			      const struct pinfold_entry *entry)
+{
+	const struct pinfold_rule *rule = find_restriction(book, entry->rule);
+	enum pinfold_op op = strcmp(entry->op, "accept") ? PINFOLD_OP_READ : PINFOLD_OP_ACCEPT;
+
+	if (entry->reason[0] || rule)
+		return entry->reason[0] ? entry->reason : rule->reason;
+
+	/* Where causes share a name, the last has the most general reason. */
+	for (int cause = PINFOLD_CAUSE_CUT; cause > PINFOLD_CAUSE_NONE; cause--) {
+		struct pinfold_explanation fixed = pinfold_rulebook_explain(NULL, op, cause, NULL);
+
+		if (!strcmp(fixed.rule, entry->rule))
+			return fixed.reason;
+	}
+	return "the policy doesn't allow it";
+}
+
+static bool is_one_of(const char *op, const char *const *ops)
+{
+	while (*ops && strcmp(*ops, op))
+		ops++;
+	return *ops;
+}
+
+/* A flag opens what is merely closed, and nothing that a rule restricts. */
+static char *grant_for(const struct pinfold_site *site, const struct pinfold_entry *entry,
+		       const char *subject)
+{
+	static const char *const reads[] = { "read", "exec", "map", NULL };
+	static const char *const changes[] = {
+		"write", "create", "mkdir", "symlink", "link", "rename", "delete", "setattr", NULL,
+	};
+	bool closed = !strcmp(entry->rule, "base:closed");
+	bool path = subject[0] == '/';
+	char *shown __free = path ? pinfold_shown_path(site, subject) : pinfold_text_quote(subject);
+
+	if (entry->flags & PINFOLD_RECORD_TRUNCATED)
+		return NULL;
+	if (!strcmp(entry->op, "connect") && (closed || !strcmp(entry->rule, "base:outside")))
+		return pinfold_format("%s %s", path || subject[0] == '@' ? "--socket" : "--host",
+				      shown);
+	if (closed && path && is_one_of(entry->op, reads))
+		return pinfold_format("--read %s", shown);
+	if (closed && path && is_one_of(entry->op, changes))
+		return pinfold_format("--write %s", shown);
+	return NULL;
+}
+
+/* A program that signals its own process group, as on Ctrl-Z, names the supervisor too. */
+static bool hits_supervisor(const struct pinfold_entry *entry)
+{
+	const char *number = strpbrk(entry->target, "0123456789");
+
+	return !strcmp(entry->op, "signal") && number && atoi(number) == getpid();
+}
+
+static struct pinfold_denial_group *find_group(struct pinfold_denials *denials,
+					       const struct pinfold_entry *entry)
+{
+	const char *reason = reason_for(&denials->run->setup.book, entry);
+	struct pinfold_denial_group *group;
+
+	for (size_t i = 0; i < denials->group_count; i++) {
+		group = &denials->groups[i];
+		if (group->verdict == entry->verdict && !strcmp(group->rule, entry->rule) &&
+		    !strcmp(group->reason, reason))
+			return group;
+	}
+	if (denials->group_count == GROUPS_MAX)
+		return NULL;
+
+	group = pinfold_append(denials->groups, denials->group_count);
+	group->rule = pinfold_strdup(entry->rule);
+	group->reason = pinfold_strdup(reason);
+	group->verdict = entry->verdict;
+	return group;
+}
+
+void pinfold_denials_add(struct pinfold_denials *denials, const struct pinfold_entry *entry)
+{
+	const struct pinfold_site *site = &denials->run->setup.site;
+	const char *subject = entry->flags & PINFOLD_RECORD_AT_SOURCE ? entry->source :
+									entry->target;
+	char *shown __free = NULL, *op __free = NULL, *example __free = NULL, *grant __free = NULL;
+	struct pinfold_denial_group *group;
+
+	if (entry->verdict == PINFOLD_VERDICT_ALLOW || entry->flags & PINFOLD_RECORD_QUIET ||
+	    !strcmp(entry->op, "alert") || !strcmp(entry->op, "gap") || hits_supervisor(entry))
+		return;
+
+	denials->total++;
+	group = find_group(denials, entry);
+	if (!group) {
+		denials->unlisted++;
+		return;
+	}
+
+	shown = subject[0] == '/' ? pinfold_shown_path(site, subject) : pinfold_text_escape(subject);
+	op = pinfold_text_escape(entry->op);
+	example = pinfold_format("%s %s", op, shown);
+	if (pinfold_strv_contains(&group->examples, example))
+		return;
+	if (group->examples.count == EXAMPLES_MAX) {
+		group->unlisted++;
+		return;
+	}
+	pinfold_strv_add(&group->examples, example);
+	grant = grant_for(site, entry, subject);
+	if (grant)
+		pinfold_strv_add_unique(&group->grants, grant);
+}
+
+/* Returns NULL where there is no way. */
+static char *way_to_allow(const struct pinfold_rulebook *book,
+			  const struct pinfold_denial_group *group)
+{
+	const struct pinfold_rule *rule = find_restriction(book, group->rule);
+	char *text __free = NULL;
+
+	if (group->grants.count) {
+		text = pinfold_strv_join(&group->grants, " ");
+		return pinfold_format("pinfold run %s ...", text);
+	}
+	if (!strcmp(group->rule, "exec:unlisted"))
+		return pinfold_strdup("add the program to exec.allow");
+	if (!rule || pinfold_text_starts(rule->name, "pinfold:") || rule->kind >= PINFOLD_RULE_FIXED)
+		return NULL;
+	if (rule->floor)
+		return pinfold_strdup("ask the administrator, whose rule it is");
+
+	if (rule->personal)
+		text = pinfold_format("change the rule at %s", rule->origin ?: "its policy");
+	else
+		text = pinfold_format("do it yourself, or put \"lift: [%s]\" in a policy", rule->name);
+	return pinfold_text_escape(text);
+}
+
+static void print_group(const struct pinfold_rulebook *book,
+			const struct pinfold_denial_group *group)
+{
+	char *rule __free = pinfold_text_escape(group->rule);
+	char *reason __free = pinfold_text_escape(group->reason);
+	char *examples __free = pinfold_strv_join(&group->examples, ", ");
+	char *way __free = way_to_allow(book, group);
+
+	fprintf(stderr, "  %s %s", group->verdict == PINFOLD_VERDICT_DENY ? "denied" : "would deny",
+		examples);
+	if (group->unlisted)
+		fprintf(stderr, " and %zu more", group->unlisted);
+	fprintf(stderr, "\n      %s: %s\n", rule, reason);
+	if (way)
+		fprintf(stderr, "      to allow: %s\n", way);
+}
+
+void pinfold_denials_print(const struct pinfold_denials *denials)
+{
+	if (!denials->total)
+		return;
+	pinfold_warn("%zu denial%s (pinfold log %s --denied)", denials->total,
+		     denials->total == 1 ? "" : "s", denials->run->label.name);
+	for (size_t i = 0; i < denials->group_count; i++)
+		print_group(&denials->run->setup.book, &denials->groups[i]);
+	if (denials->unlisted)
+		fprintf(stderr, "  and %zu more\n", denials->unlisted);
+}
+
+void pinfold_denials_clear(struct pinfold_denials *denials)
+{
+	for (size_t i = 0; i < denials->group_count; i++) {
+		free(denials->groups[i].rule);
+		free(denials->groups[i].reason);
+		pinfold_strv_clear(&denials->groups[i].examples);
+		pinfold_strv_clear(&denials->groups[i].grants);
+	}
+	free(denials->groups);
+}

@@ -1,0 +1,125 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "run/review.h"
+
+#include "policy/glob.h"
+#include "run/shown.h"
+#include "site/anchors.h"
+#include "site/path.h"
+#include "util/alloc.h"
+#include "util/text.h"
+
+#define LINES_MAX 20
+
+static void remember(json_t **set, const char *path)
+{
+	if (!*set)
+		*set = pinfold_must(json_object());
+	json_object_set_new_nocheck(*set, path, json_null());
+}
+
+/* Whether @folder lies where the names that are protected anywhere else are not. */
+static bool is_exempt(const struct pinfold_rulebook *book, const char *folder)
+{
+	char *path __free = pinfold_format("%s/", folder);
+
+	for (size_t i = 0; i < book->count; i++)
+		if (book->rules[i]->kind == PINFOLD_RULE_PROTECT)
+			pinfold_strv_for_each(pattern, &book->rules[i]->skip)
+				if (pinfold_glob_match(pattern, path, 0) >= 0)
+					return true;
+	return false;
+}
+
+static void add_change(struct pinfold_review *review, const char *path)
+{
+	if (path[0] == '/' && pinfold_rulebook_find(&review->setup->book, PINFOLD_RULE_FLAG, path))
+		remember(&review->flagged, path);
+}
+
+static bool is_link(const char *path)
+{
+	struct stat st;
+
+	return !lstat(path, &st) && S_ISLNK(st.st_mode);
+}
+
+void pinfold_review_add(struct pinfold_review *review, const struct pinfold_entry *entry)
+{
+	bool moves = !strcmp(entry->op, "rename");
+	bool names = moves || !strcmp(entry->op, "symlink") || !strcmp(entry->op, "link");
+
+	if (entry->verdict == PINFOLD_VERDICT_DENY || entry->flags & PINFOLD_RECORD_DIRECTORY)
+		return;
+	if (names || !strcmp(entry->op, "write") || !strcmp(entry->op, "create") ||
+	    !strcmp(entry->op, "delete"))
+		add_change(review, entry->target);
+	if (moves)
+		add_change(review, entry->source);
+	if (names && is_link(entry->target))
+		remember(&review->links, entry->target);
+}
+
+/* Scratch files of the run aren't the user's to review. */
+static char *describe_change(const struct pinfold_setup *setup, const char *path)
+{
+	char *shown __free = pinfold_shown_path(&setup->site, path);
+	struct stat st;
+
+	if (!lstat(path, &st))
+		return pinfold_take(shown);
+	if (pinfold_path_among(path, &setup->site.facts[PINFOLD_FACT_WORKSPACE]))
+		return pinfold_format("%s (removed)", shown);
+	return NULL;
+}
+
+static char *describe_link(const struct pinfold_setup *setup, const char *link)
+{
+	char *folder __free = pinfold_path_parent(link);
+	char *target __free = pinfold_path_resolve(pinfold_anchors_root(setup->anchors), link, NULL);
+	char *from __free = NULL, *to __free = NULL;
+	struct stat st;
+
+	if (is_exempt(&setup->book, folder) || !is_exempt(&setup->book, target) ||
+	    (!lstat(target, &st) && S_ISREG(st.st_mode)))
+		return NULL;
+	from = pinfold_shown_path(&setup->site, link);
+	to = pinfold_shown_path(&setup->site, target);
+	return pinfold_format("%s -> %s (a link to where protected names don't hold)", from, to);
+}
+
+static void add_lines(const struct pinfold_setup *setup, json_t *set,
+		      char *(*describe)(const struct pinfold_setup *setup, const char *path),
+		      struct pinfold_strv *lines)
+{
+	const char *path;
+	json_t *nothing;
+
+	json_object_foreach(set, path, nothing) {
+		char *line = describe(setup, path);
+
+		if (line)
+			pinfold_strv_take(lines, line);
+	}
+}
+
+void pinfold_review_print(const struct pinfold_review *review)
+{
+	struct pinfold_strv lines __strv = {};
+
+	add_lines(review->setup, review->links, describe_link, &lines);
+	add_lines(review->setup, review->flagged, describe_change, &lines);
+	if (!lines.count)
+		return;
+
+	pinfold_warn("review these before you run anything:");
+	for (size_t i = 0; i < lines.count && i < LINES_MAX; i++)
+		fprintf(stderr, "  %s\n", lines.items[i]);
+	if (lines.count > LINES_MAX)
+		fprintf(stderr, "  and %zu more\n", lines.count - LINES_MAX);
+}
+
+void pinfold_review_clear(struct pinfold_review *review)
+{
+	json_decref(review->flagged);
+	json_decref(review->links);
+}

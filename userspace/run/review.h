@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Changes that were allowed, and that the user should look at before running anything. */
+#ifndef PINFOLD_RUN_REVIEW_H
+#define PINFOLD_RUN_REVIEW_H
+
+#include "audit/entry.h"
+#include "site/setup.h"
+
+/* Starts out zeroed, but for @setup. */
+struct pinfold_review {
+	const struct pinfold_setup *setup;
+	json_t *flagged; /* sets of paths */
+	json_t *links;
+};
+
+void pinfold_review_add(struct pinfold_review *review, const struct pinfold_entry *entry);
+void pinfold_review_print(const struct pinfold_review *review);
+void pinfold_review_clear(struct pinfold_review *review);
+
+#endif

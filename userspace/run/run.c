@@ -1,0 +1,138 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "run/run.h"
+
+#include <event2/event.h>
+#include <fcntl.h>
+
+#include "run/environment.h"
+#include "run/remount.h"
+#include "run/signals.h"
+#include "run/summary.h"
+#include "util/alloc.h"
+#include "util/text.h"
+
+/* A preset's arguments go before the user's, where they can't follow a subcommand's "--". */
+static void build_argv(struct pinfold_run *run)
+{
+	const struct pinfold_settings *args = &run->setup.policy.args;
+	char **command = run->options->command;
+
+	pinfold_strv_add(&run->argv, command[0]);
+	for (size_t i = 0; i < args->count; i++) {
+		char *argument;
+
+		if (strcmp(args->items[i].name, basename((const char *)command[0])))
+			continue;
+		argument = pinfold_site_substitute(&run->setup.site, args->items[i].value);
+		if (argument)
+			pinfold_strv_take(&run->argv, argument);
+	}
+	while (*++command)
+		pinfold_strv_add(&run->argv, *command);
+}
+
+static int prepare(struct pinfold_run *run, struct pinfold_error *err)
+{
+	if (pinfold_setup_prepare(&run->setup, &run->options->request, err))
+		return -1;
+	run->loop = event_base_new();
+	if (!run->loop)
+		return pinfold_error_errno(err, "can't make an event loop");
+
+	build_argv(run);
+	if (pinfold_environment_build(run, err))
+		return -1;
+	return pinfold_setup_compile(&run->setup, &run->compile, err);
+}
+
+static int start_label(struct pinfold_run *run, struct pinfold_error *err)
+{
+	const struct pinfold_setup *setup = &run->setup;
+	json_auto_t *rulebook = pinfold_rulebook_to_json(&setup->book);
+	json_auto_t *about = pinfold_setup_about(setup);
+	json_t *argv = json_array();
+	const struct pinfold_control_launch launch = {
+		.name = run->options->name,
+		.stem = basename((const char *)run->argv.items[0]),
+		.policy.contents = pinfold_setup_contents(setup),
+		.policy.rulebook = rulebook,
+		.policy.limits = { setup->policy.memory_limit, setup->policy.pids_limit },
+		.secrets = &run->secrets,
+		.about = about,
+	};
+
+	pinfold_strv_for_each(argument, &run->argv)
+		json_array_append_new(argv, pinfold_text_json(argument));
+	json_object_set_new(about, "argv", argv);
+
+	if (pinfold_control_start(&launch, run->child.pid, &run->label, err))
+		return -1;
+	pinfold_objects_clear(&run->setup.objects);
+	return 0;
+}
+
+/* Returns when the command has ended. The command runs only if all of this is in place. */
+static int supervise(struct pinfold_run *run, struct pinfold_error *err)
+{
+	struct pinfold_signals *signals __signals = NULL;
+	struct pinfold_remount *remount __remount = NULL;
+
+	if (pinfold_child_fork(&run->child, &run->argv, &run->env, err) || start_label(run, err))
+		return -1;
+
+	signals = pinfold_signals_watch(run->loop, &run->child, err);
+	if (!signals)
+		return -1;
+	remount = pinfold_remount_watch(run, err);
+	if (!remount)
+		return -1;
+
+	pinfold_child_release(&run->child, run->label.name);
+	if (event_base_dispatch(run->loop))
+		return pinfold_error_errno(err, "the event loop failed");
+	return 0;
+}
+
+static void finish(struct pinfold_run *run)
+{
+	struct pinfold_error err;
+
+	if (pinfold_control_finish(&run->label, &err)) {
+		/* What still runs could lead the removal of its files anywhere. */
+		run->setup.owns_tmpdir = false;
+		pinfold_warn("can't end label %s: %s", run->label.name, err.text);
+		return;
+	}
+	pinfold_child_reclaim_terminal();
+	pinfold_summary_print(run);
+}
+
+static void release(struct pinfold_run *run)
+{
+	if (run->loop)
+		event_base_free(run->loop);
+	pinfold_setup_release(&run->setup);
+	pinfold_strv_clear(&run->argv);
+	pinfold_strv_clear(&run->env);
+	pinfold_strv_clear(&run->secrets);
+}
+
+int pinfold_run_command(const struct pinfold_run_options *options)
+{
+	struct pinfold_run run = { .options = options };
+	struct pinfold_error err;
+	bool failed;
+
+	pinfold_child_init(&run.child);
+	failed = prepare(&run, &err) || supervise(&run, &err);
+	if (failed && getenv(PINFOLD_LABEL_VARIABLE))
+		pinfold_warn("nothing inside a label can start one (%s)", err.text);
+	else if (failed)
+		pinfold_error_print(&err);
+
+	pinfold_child_end(&run.child);
+	if (run.label.id)
+		finish(&run);
+	release(&run);
+	return failed ? PINFOLD_EXIT_FAILED : pinfold_child_pass_on_status(&run.child);
+}

@@ -1,0 +1,28 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "run/shown.h"
+
+#include "site/path.h"
+#include "util/alloc.h"
+#include "util/text.h"
+
+static const char *beneath(const char *path, const char *folder)
+{
+	const char *rest = folder && folder[1] ? pinfold_path_within(path, folder) : NULL;
+
+	return rest && rest[0] ? rest + 1 : NULL;
+}
+
+char *pinfold_shown_path(const struct pinfold_site *site, const char *path)
+{
+	const char *home = pinfold_site_get(site, PINFOLD_FACT_HOME);
+	char *current __free = getcwd(NULL, 0);
+	const char *rest = beneath(path, current);
+	char *quoted __free = NULL;
+
+	if (rest && strcmp(current, home) && !strchr("-~@", rest[0]))
+		return pinfold_text_quote(rest);
+
+	rest = beneath(path, home);
+	quoted = pinfold_text_quote(rest ?: path);
+	return pinfold_format("%s%s", rest ? "~/" : "", quoted);
+}

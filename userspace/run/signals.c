@@ -1,0 +1,147 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "run/signals.h"
+
+#include <event2/event.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+
+#include "util/alloc.h"
+#include "util/file.h"
+
+#define STOPPED_POLL_US 200000
+
+struct pinfold_signals {
+	struct pinfold_child *child;
+	struct event *event;
+	int fd;
+	pid_t waker; /* the latest */
+};
+
+static bool is_stopped(pid_t pid)
+{
+	char *path __free = pinfold_format("/proc/%d/stat", pid);
+	char *stat __free = pinfold_file_read(AT_FDCWD, path, 4096, NULL);
+	const char *name_end = stat ? strrchr(stat, ')') : NULL;
+
+	return name_end && !strncasecmp(name_end, ") T", 3);
+}
+
+/*
+ * Only its parent is told when a process goes on or is killed, and a stopped parent
+ * hears nothing. This process watches, for when that is done to the child alone.
+ */
+static pid_t start_waker(pid_t child)
+{
+	pid_t supervisor = getpid(), pid = fork();
+
+	if (pid)
+		return pid;
+	prctl(PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0);
+	close_range(0, ~0U, 0);
+	setpgid(0, 0);
+	while (getppid() == supervisor) {
+		usleep(STOPPED_POLL_US);
+		if (!is_stopped(child))
+			kill(supervisor, SIGCONT);
+	}
+	_exit(EXIT_SUCCESS);
+}
+
+/* Returns once the supervisor has been continued. */
+static void stop_likewise(struct pinfold_signals *signals, int number)
+{
+	sigset_t one;
+
+	signals->waker = start_waker(signals->child->pid);
+	sigemptyset(&one);
+	sigaddset(&one, number);
+	signal(number, SIG_DFL);
+	raise(number);
+	sigprocmask(SIG_UNBLOCK, &one, NULL);
+	sigprocmask(SIG_BLOCK, &one, NULL);
+
+	if (signals->waker > 0) {
+		kill(signals->waker, SIGKILL);
+		waitpid(signals->waker, NULL, 0);
+	}
+}
+
+static void check_child(struct pinfold_signals *signals)
+{
+	struct pinfold_child *child = signals->child;
+	int number;
+
+	if (waitpid(child->pid, &child->status, WNOHANG | WUNTRACED) <= 0)
+		return;
+	if (!WIFSTOPPED(child->status)) {
+		child->pid = 0;
+		event_base_loopbreak(event_get_base(signals->event));
+		return;
+	}
+
+	/* A command such as timeout(1) makes a group of its own, and expects to be the job. */
+	number = WSTOPSIG(child->status);
+	if ((number == SIGTTIN || number == SIGTTOU) && pinfold_child_lend_terminal(child))
+		kill(-child->pid, SIGCONT);
+	else
+		stop_likewise(signals, number);
+}
+
+static void pass_on(const struct pinfold_signals *signals, const struct signalfd_siginfo *info)
+{
+	pid_t child = signals->child->pid, sender = info->ssi_pid;
+	bool own_group = getpgid(child) == child;
+	int number = info->ssi_signo;
+
+	if (info->ssi_code != SI_KERNEL) {
+		/* The supervisor is the sender of its own SIGPIPE. */
+		if (sender != getpid() && !(sender && sender == signals->waker))
+			kill(own_group && number == SIGCONT ? -child : child, number);
+	} else if (own_group) {
+		kill(-child, number);
+	} else if ((number == SIGHUP || number == SIGCONT) && getsid(0) == getpid()) {
+		/* The terminal signals the whole group, but a hang-up only the session's leader. */
+		kill(child, number);
+	}
+}
+
+static void on_signals(evutil_socket_t fd, short what __maybe_unused, void *data)
+{
+	struct pinfold_signals *signals = data;
+	struct signalfd_siginfo info;
+
+	while (signals->child->pid && read(fd, &info, sizeof(info)) == sizeof(info)) {
+		if (info.ssi_signo == SIGCHLD)
+			check_child(signals);
+		else
+			pass_on(signals, &info);
+	}
+}
+
+/* A signalfd, unlike libevent's signal events, tells who sent each. */
+struct pinfold_signals *pinfold_signals_watch(struct event_base *loop, struct pinfold_child *child,
+					      struct pinfold_error *err)
+{
+	struct pinfold_signals *signals __signals = pinfold_alloc(1, sizeof(*signals));
+	sigset_t all;
+
+	sigfillset(&all);
+	signals->child = child;
+	signals->fd = signalfd(-1, &all, SFD_NONBLOCK | SFD_CLOEXEC);
+	signals->event = pinfold_must(
+		event_new(loop, signals->fd, EV_READ | EV_PERSIST, on_signals, signals));
+	if (signals->fd < 0 || event_add(signals->event, NULL)) {
+		pinfold_error_errno(err, "can't watch for signals");
+		return NULL;
+	}
+	return pinfold_take(signals);
+}
+
+void pinfold_signals_free(struct pinfold_signals *signals)
+{
+	event_free(signals->event);
+	pinfold_closep(&signals->fd);
+	free(signals);
+}

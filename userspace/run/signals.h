@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Makes the supervisor stand for its child: signals go down to it, and its stops come up. */
+#ifndef PINFOLD_RUN_SIGNALS_H
+#define PINFOLD_RUN_SIGNALS_H
+
+#include "run/child.h"
+
+struct event_base;
+struct pinfold_signals;
+
+/* Breaks @loop when @child has ended. */
+struct pinfold_signals *pinfold_signals_watch(struct event_base *loop, struct pinfold_child *child,
+					      struct pinfold_error *err);
+void pinfold_signals_free(struct pinfold_signals *signals);
+
+PINFOLD_DEFINE_CLEANUP(struct pinfold_signals *, pinfold_signals_free)
+#define __signals __cleanup(pinfold_signals_freep)
+
+#endif

@@ -1,0 +1,40 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "run/summary.h"
+
+#include "audit/log.h"
+#include "run/denials.h"
+#include "run/review.h"
+#include "run/stale.h"
+
+void pinfold_summary_print(const struct pinfold_run *run)
+{
+	struct pinfold_denials denials __cleanup(pinfold_denials_clear) = { .run = run };
+	struct pinfold_review review __cleanup(pinfold_review_clear) = { .setup = &run->setup };
+	struct pinfold_stale stale __cleanup(pinfold_stale_clear) = { .setup = &run->setup };
+	struct pinfold_buffer scratch __buffer = {};
+	struct pinfold_error err;
+	struct pinfold_log *log __log = pinfold_log_open_label(run->label.name, &err);
+	json_int_t lost = 0;
+	json_t *record;
+	int more = -1;
+
+	while (log && (more = pinfold_log_next(log, &record, &err)) > 0) {
+		struct pinfold_entry entry;
+
+		pinfold_entry_from_json(&entry, record, &scratch);
+		if (!strcmp(entry.op, "gap"))
+			lost += json_integer_value(json_object_get(record, "count"));
+		pinfold_denials_add(&denials, &entry);
+		pinfold_review_add(&review, &entry);
+		pinfold_stale_add(&stale, &entry);
+	}
+
+	pinfold_denials_print(&denials);
+	pinfold_stale_print(&stale);
+	pinfold_review_print(&review);
+	if (lost)
+		pinfold_warn("%" JSON_INTEGER_FORMAT " records are missing from the log, and so from this summary",
+			     lost);
+	if (more < 0)
+		pinfold_warn("can't sum up the run: %s", err.text);
+}
