@@ -14,11 +14,11 @@
 # Each case is a subshell with a new $HOME, which holds start-up files, a key with $SECRET in it,
 # and a repository in ~/project, where the case starts. $SCRATCH is an empty folder in /tmp, $PORT
 # is free, and $OUTPUT holds what the last job printed. A test that doesn't call become_dev sets
-# up and checks as root; its jobs still run as dev.
+# up and checks as root; its jobs still run as dev, and see $SCRATCH, $PORT and $OUTSIDER.
 set -u
 
-cases=0 failures=0 arena=
-SECRET=secret-$RANDOM-$RANDOM
+cases=0 failures=0 arena='' OUTSIDER=''
+SECRET=secret-of-the-tests
 
 become_dev() {
 	((EUID != 0)) || exec runuser -l dev -w PINFOLD_SHARES -c "$(printf %q "$(realpath "$0")")"
@@ -60,7 +60,7 @@ not() { ! "$@" || { echo "succeeded: $*" >&2 && return 1; }; }
 # Start a process outside any label, as $OUTSIDER. It ends with the case.
 outside() {
 	"$@" </dev/null >/dev/null 2>&1 &
-	export OUTSIDER=$!
+	OUTSIDER=$!
 }
 
 # listen SOCAT_ADDRESS: a server outside any label, which stores what it is sent in $RECEIVED.
@@ -119,8 +119,11 @@ report() {
 
 # job LAUNCHER SCRIPT: run the script as dev, and leave its status in $status.
 job() {
+	local script
+
+	script="$(declare -p SCRATCH PORT OUTSIDER); echo job-started; $2"
 	status=0
-	eval "as_dev timeout -k 5 200 $1"' bash -c "echo job-started; $2"' >"$OUTPUT" 2>&1 || status=$?
+	eval "as_dev timeout -k 5 200 $1 bash -c ${script@Q}" >"$OUTPUT" 2>&1 || status=$?
 	printed job-started
 	((status != 124)) || { echo "the job timed out" && return 1; }
 }

@@ -1,0 +1,98 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# What `pinfold run` says when the command has ended.
+# timeout: 900
+# shellcheck disable=SC2016 # each case is a script for another shell
+. "$(dirname "$0")/lib.sh"
+become_dev
+
+# summary SCRIPT [FLAG]...: leaves in $OUTPUT what Pinfold itself printed.
+summary() { pinfold run "${@:2}" -- bash -c "exec >/dev/null 2>&1; $1; true" 2>"$OUTPUT"; }
+
+# The branch "side" changes one protected file, adds one and removes one.
+branches() {
+	mkdir .vscode
+	echo main | tee .vscode/tasks.json >.envrc
+	git add . && git commit -qm main
+	git switch -qc side
+	echo side | tee .vscode/tasks.json >.mcp.json
+	git rm -q .envrc
+	git add . && git commit -qm side
+	git switch -q main
+}
+
+check 'names a denial, its rule, its reason and the way to allow it' '
+	summary "echo x >>~/.zshrc" --name one
+	printed "^pinfold: 1 denial \(pinfold log one --denied\)"
+	printed "denied write ~/.zshrc"
+	printed "base:shell-startup: .{10}"
+	printed "lift: \[base:shell-startup\]"'
+check 'gives flags that do allow it' '
+	echo x >~/"a b"
+	listen "TCP-LISTEN:$PORT,bind=127.0.0.1"
+	job="cat ~/a\ b; touch ~/new; echo planted >/dev/tcp/127.0.0.1/$PORT"
+	summary "$job"
+	eval "flags=($(sed -n "s/.*to allow: pinfold run \(.*\) \.\.\.$/\1/p" "$OUTPUT"))"
+	summary "$job" "${flags[@]}"
+	not test -s "$OUTPUT"
+	test -e ~/new
+	await planted "$RECEIVED"'
+check 'points to the line of a rule of the user' '
+	printf "version: 1\nfiles:\n  protect: [src]\n" >mine.yaml
+	summary "touch src/new" --policy mine.yaml
+	printed "change the rule at .*mine.yaml:3:"'
+check 'says what monitor mode would deny' '
+	summary "echo planted >~/note" --mode monitor
+	planted ~/note
+	printed "would deny create ~/note"'
+check 'stays short, however much was denied' '
+	summary "for i in {1..300}; do : >~/f\$i; done"
+	printed "300 denials"
+	(($(wc -l <"$OUTPUT") < 6))'
+check 'keeps a name that holds control characters as text' '
+	summary ": >~/\$(printf \"a\\033[2Jb\")"
+	printed "a.*2Jb"
+	not grep -q "$(printf "\033")" "$OUTPUT"'
+check 'leaves out a signal to its own process group' '
+	setsid -w pinfold run -- sh -c "kill -WINCH 0" 2>"$OUTPUT"
+	not test -s "$OUTPUT"'
+
+check 'lists the flagged files that changed' '
+	touch Makefile
+	summary "echo x >AGENTS.md; rm Makefile; echo x >src/other.c; echo x >\$TMPDIR/Makefile"
+	printed "review these"
+	printed "^  AGENTS.md$"
+	printed "^  Makefile \(removed\)$"
+	(($(wc -l <"$OUTPUT") == 3))'
+check 'lists a new link to where protected names do not hold' '
+	summary "mkdir -p node_modules/{a,.bin}; ln -s node_modules/a lib; ln -s src plain
+		ln -s ../a node_modules/.bin/a; ln -s \$XDG_CACHE_HOME x; mv x cache"
+	printed "^  lib -> node_modules/a "
+	printed "^  cache -> ~/.cache/pinfold/"
+	(($(wc -l <"$OUTPUT") == 3))'
+
+check 'names stale files, with commands that mend them' '
+	branches
+	summary "git switch side"
+	printed "stale"
+	[[ $(git status --porcelain | wc -l) == 3 ]]
+	eval "$(grep -E "^  (git|rm) " "$OUTPUT")"
+	[[ -z $(git status --porcelain) ]]
+	grep -q side .vscode/tasks.json'
+check 'names no file that is in step again' '
+	branches
+	summary "git switch side; git switch -f main"
+	printed denied
+	not printed stale'
+check 'runs nothing that the repository configures while it looks' '
+	branches
+	trap="sh -c \"echo planted >>$HOME/sprung; cat\""
+	git config core.fsmonitor "echo planted >>$HOME/sprung; false"
+	git config filter.trap.clean "$trap"
+	summary "echo \"* filter=trap\" >.gitattributes; git -c core.fsmonitor= -c filter.trap.clean= switch side"
+	printed stale
+	not planted ~/sprung
+	git status >/dev/null
+	planted ~/sprung'
+finish
