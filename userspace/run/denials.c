@@ -127,7 +127,8 @@ void pinfold_denials_add(struct pinfold_denials *denials, const struct pinfold_e
 		return;
 	}
 
-	shown = subject[0] == '/' ? pinfold_shown_path(site, subject) : pinfold_text_escape(subject);
+	shown = subject[0] == '/' ? pinfold_shown_path(site, subject) :
+				    pinfold_text_escape(subject);
 	op = pinfold_text_escape(entry->op);
 	example = pinfold_format("%s %s", op, shown);
 	if (pinfold_strv_contains(&group->examples, example))
@@ -155,7 +156,8 @@ static char *way_to_allow(const struct pinfold_rulebook *book,
 	}
 	if (!strcmp(group->rule, "exec:unlisted"))
 		return pinfold_strdup("add the program to exec.allow");
-	if (!rule || pinfold_text_starts(rule->name, "pinfold:") || rule->kind >= PINFOLD_RULE_FIXED)
+	if (!rule || pinfold_text_starts(rule->name, "pinfold:") ||
+	    rule->kind >= PINFOLD_RULE_FIXED)
 		return NULL;
 	if (rule->floor)
 		return pinfold_strdup("ask the administrator, whose rule it is");
@@ -163,7 +165,8 @@ static char *way_to_allow(const struct pinfold_rulebook *book,
 	if (rule->personal)
 		text = pinfold_format("change the rule at %s", rule->origin ?: "its policy");
 	else
-		text = pinfold_format("do it yourself, or put \"lift: [%s]\" in a policy", rule->name);
+		text = pinfold_format("do it yourself, or put \"lift: [%s]\" in a policy",
+				      rule->name);
 	return pinfold_text_escape(text);
 }
 

@@ -23,9 +23,7 @@ void pinfold_environment_set(struct pinfold_strv *env, const char *name, const c
 
 static bool is_listed(const char *name, const struct pinfold_strv *patterns)
 {
-	pinfold_strv_for_each(pattern, patterns)
-		if (!fnmatch(pattern, name, 0))
-			return true;
+	pinfold_strv_for_each(pattern, patterns) if (!fnmatch(pattern, name, 0)) return true;
 	return false;
 }
 
@@ -54,7 +52,8 @@ static void apply_policy(struct pinfold_run *run)
 		char *value __free = pinfold_site_substitute(&run->setup.site, setting->value);
 
 		if (value)
-			pass(run, setting->name, value, is_listed(setting->name, &policy->env_secret));
+			pass(run, setting->name, value,
+			     is_listed(setting->name, &policy->env_secret));
 	}
 }
 
@@ -71,7 +70,8 @@ static int apply_flags(struct pinfold_run *run, const struct pinfold_strv *words
 {
 	const char *flag = secret ? "--secret" : "--env";
 
-	pinfold_strv_for_each(word, words) {
+	pinfold_strv_for_each(word, words)
+	{
 		size_t length = strcspn(word, "=");
 		char *name __free = pinfold_strndup(word, length);
 		const char *value = word[length] ? word + length + 1 : getenv(name);
@@ -81,7 +81,8 @@ static int apply_flags(struct pinfold_run *run, const struct pinfold_strv *words
 			return pinfold_error_set(err, "%s takes the name of a variable", flag);
 		if (secret && word[length])
 			return pinfold_error_set(
-				err, "anyone can read a command line: export %s, then say --secret %s",
+				err,
+				"anyone can read a command line: export %s, then say --secret %s",
 				name, name);
 		if (secret && !value)
 			return pinfold_error_set(err, "--secret names a variable that isn't set");

@@ -54,8 +54,8 @@ struct pinfold_remount *pinfold_remount_watch(struct pinfold_run *run, struct pi
 	remount->fd = open("/proc/self/mountinfo", O_RDONLY | O_CLOEXEC);
 	remount->run = run;
 	remount->retry = pinfold_must(evtimer_new(run->loop, refresh, remount));
-	remount->changed = pinfold_must(
-		event_new(run->loop, remount->fd, EV_READ | EV_ET | EV_PERSIST, on_edge, remount));
+	remount->changed = pinfold_must(event_new(run->loop, remount->fd,
+						  EV_READ | EV_ET | EV_PERSIST, on_edge, remount));
 	if (remount->fd < 0 || event_add(remount->changed, NULL)) {
 		pinfold_error_errno(err, "can't watch the mounts");
 		return NULL;

@@ -24,9 +24,11 @@ static bool is_exempt(const struct pinfold_rulebook *book, const char *folder)
 
 	for (size_t i = 0; i < book->count; i++)
 		if (book->rules[i]->kind == PINFOLD_RULE_PROTECT)
-			pinfold_strv_for_each(pattern, &book->rules[i]->skip)
-				if (pinfold_glob_match(pattern, path, 0) >= 0)
-					return true;
+			pinfold_strv_for_each(pattern,
+					      &book->rules[i]->skip) if (pinfold_glob_match(pattern,
+											    path,
+											    0) >=
+									 0) return true;
 	return false;
 }
 
@@ -75,7 +77,8 @@ static char *describe_change(const struct pinfold_setup *setup, const char *path
 static char *describe_link(const struct pinfold_setup *setup, const char *link)
 {
 	char *folder __free = pinfold_path_parent(link);
-	char *target __free = pinfold_path_resolve(pinfold_anchors_root(setup->anchors), link, NULL);
+	char *target __free = pinfold_path_resolve(pinfold_anchors_root(setup->anchors), link,
+						   NULL);
 	char *from __free = NULL, *to __free = NULL;
 	struct stat st;
 

@@ -130,8 +130,8 @@ struct pinfold_signals *pinfold_signals_watch(struct event_base *loop, struct pi
 	sigfillset(&all);
 	signals->child = child;
 	signals->fd = signalfd(-1, &all, SFD_NONBLOCK | SFD_CLOEXEC);
-	signals->event = pinfold_must(
-		event_new(loop, signals->fd, EV_READ | EV_PERSIST, on_signals, signals));
+	signals->event = pinfold_must(event_new(loop, signals->fd, EV_READ | EV_PERSIST, on_signals,
+						signals));
 	if (signals->fd < 0 || event_add(signals->event, NULL)) {
 		pinfold_error_errno(err, "can't watch for signals");
 		return NULL;

@@ -94,7 +94,8 @@ static void check_path(const struct pinfold_stale *stale, const char *path,
 	pinfold_repository_find(&repository, root, folder);
 	if (!repository.top || repository.unproven || !path[1])
 		return;
-	index = list_index(repository.git_dir, pinfold_path_within(path, repository.top) + 1, &size);
+	index = list_index(repository.git_dir, pinfold_path_within(path, repository.top) + 1,
+			   &size);
 	if (!index)
 		return;
 
@@ -107,7 +108,8 @@ static void check_path(const struct pinfold_stale *stale, const char *path,
 		char hash[65], *file __free = NULL;
 		int length = 0;
 
-		if (sscanf(entry, "%*o %64s %*1d%n", hash, &length) != 1 || !length || !entry[length])
+		if (sscanf(entry, "%*o %64s %*1d%n", hash, &length) != 1 || !length ||
+		    !entry[length])
 			continue;
 		file = pinfold_path_join(repository.top, entry + length + 1);
 		if (!has_content(root, repository.git_dir, file, hash))
@@ -119,14 +121,12 @@ void pinfold_stale_print(const struct pinfold_stale *stale)
 {
 	struct pinfold_strv commands __strv = {};
 
-	pinfold_strv_for_each(path, &stale->refused)
-		check_path(stale, path, &commands);
+	pinfold_strv_for_each(path, &stale->refused) check_path(stale, path, &commands);
 	if (!commands.count && !stale->overflowed)
 		return;
 
 	pinfold_warn("git could not update these files, so they are stale. Before you commit:");
-	pinfold_strv_for_each(command, &commands)
-		fprintf(stderr, "  %s\n", command);
+	pinfold_strv_for_each(command, &commands) fprintf(stderr, "  %s\n", command);
 	if (stale->overflowed)
 		fputs("  git status  # there are more\n", stderr);
 }

@@ -33,7 +33,8 @@ void pinfold_summary_print(const struct pinfold_run *run)
 	pinfold_stale_print(&stale);
 	pinfold_review_print(&review);
 	if (lost)
-		pinfold_warn("%" JSON_INTEGER_FORMAT " records are missing from the log, and so from this summary",
+		pinfold_warn("%" JSON_INTEGER_FORMAT
+			     " records are missing from the log, and so from this summary",
 			     lost);
 	if (more < 0)
 		pinfold_warn("can't sum up the run: %s", err.text);

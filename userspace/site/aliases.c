@@ -72,7 +72,8 @@ static void add_pattern(struct pinfold_strv *patterns, const char *literal, cons
 static void move_patterns(const struct pinfold_strv *patterns, const char *from, const char *to,
 			  struct pinfold_strv *moved)
 {
-	pinfold_strv_for_each(pattern, patterns) {
+	pinfold_strv_for_each(pattern, patterns)
+	{
 		const char *rest;
 		char *start __free = pattern[0] == '/' ? pinfold_glob_split(pattern, &rest) : NULL;
 		char *place __free = NULL;
@@ -113,7 +114,8 @@ static void keep_links(struct search *search, const struct pinfold_strv *links)
 		search->links->format = PINFOLD_GUARD_NONE;
 		search->links->files_only = true;
 	}
-	pinfold_strv_for_each(link, links) {
+	pinfold_strv_for_each(link, links)
+	{
 		char *name __free = pinfold_anchors_name(search->setup->anchors, link);
 
 		add_pattern(&search->links->paths, name, "");
@@ -126,7 +128,8 @@ static const char *find_untrusted(const struct search *search, const struct pinf
 	const unsigned int held = PINFOLD_RIGHT_LEAD | PINFOLD_RIGHT_PROTECT | PINFOLD_RIGHT_DENY |
 				  PINFOLD_RIGHT_FIXED | PINFOLD_RIGHT_HIDDEN;
 
-	pinfold_strv_for_each(link, links) {
+	pinfold_strv_for_each(link, links)
+	{
 		char *name __free = pinfold_anchors_name(search->setup->anchors, link);
 		struct stat st;
 		unsigned int rights;
@@ -223,7 +226,8 @@ static void scan_names(struct search *search, const char *top, const char *spelt
 {
 	int fd __close = pinfold_path_open(search->root, folder, O_PATH);
 
-	pinfold_strv_for_each(name, names) {
+	pinfold_strv_for_each(name, names)
+	{
 		char *path __free = NULL;
 		struct stat st;
 
@@ -255,8 +259,8 @@ static void scan(struct search *search, const char *top, const char *spelt)
 		for (size_t i = 0; i < level.count && budget; i++) {
 			struct pinfold_strv names __strv = {};
 
-			pinfold_path_list(search->root, level.items[i], depth ? budget : LISTING_MAX,
-					  &names);
+			pinfold_path_list(search->root, level.items[i],
+					  depth ? budget : LISTING_MAX, &names);
 			if (depth)
 				budget -= names.count;
 			scan_names(search, top, spelt, level.items[i], &names, &next);
@@ -290,8 +294,9 @@ static char *follow(struct search *search, const char *path, const char *rest)
 		keep_links(search, &links);
 	} else if ((untrusted = find_untrusted(search, &links))) {
 		if (rule->personal)
-			pinfold_warn("%s: not following %s, which an agent could have made; name %s",
-				     rule->name, untrusted, target);
+			pinfold_warn(
+				"%s: not following %s, which an agent could have made; name %s",
+				rule->name, untrusted, target);
 		return NULL;
 	}
 	return is_special(search, target) ? NULL : pinfold_take(target);
@@ -317,7 +322,8 @@ static void expand_wildcard(struct search *search, const char *path, const char 
 	}
 
 	names = list(search, folder);
-	pinfold_strv_for_each(name, &names) {
+	pinfold_strv_for_each(name, &names)
+	{
 		char *entry __free = pinfold_format("/%s", name);
 		char *match __free = NULL;
 
@@ -368,7 +374,8 @@ static void search_rule(struct search *search, const struct pinfold_rule *rule)
 	search->links = NULL;
 	pinfold_strv_clear(&search->scanned);
 
-	pinfold_strv_for_each(pattern, &rule->paths) {
+	pinfold_strv_for_each(pattern, &rule->paths)
+	{
 		const char *floating = pinfold_glob_floating(pattern);
 
 		/* A folder alone has no content to reach by another name. */
@@ -378,16 +385,15 @@ static void search_rule(struct search *search, const struct pinfold_rule *rule)
 		if (!floating && pattern[0] == '/')
 			expand(search, "/", pattern + 1);
 		else if (floating && pinfold_rule_restricts(rule))
-			pinfold_strv_for_each(base, &search->bases)
-				expand(search, base, floating);
+			pinfold_strv_for_each(base, &search->bases) expand(search, base, floating);
 	}
 }
 
 static void find_places(struct search *search)
 {
 	static const enum pinfold_fact local[] = {
-		PINFOLD_FACT_HOME,	PINFOLD_FACT_WORKSPACE,	 PINFOLD_FACT_REPOSITORY,
-		PINFOLD_FACT_GIT_DIRS,	PINFOLD_FACT_XDG_CONFIG, PINFOLD_FACT_XDG_DATA,
+		PINFOLD_FACT_HOME,     PINFOLD_FACT_WORKSPACE,	PINFOLD_FACT_REPOSITORY,
+		PINFOLD_FACT_GIT_DIRS, PINFOLD_FACT_XDG_CONFIG, PINFOLD_FACT_XDG_DATA,
 		PINFOLD_FACT_ZDOTDIR,
 	};
 
@@ -395,7 +401,8 @@ static void find_places(struct search *search)
 		bool base = local[i] == PINFOLD_FACT_HOME || local[i] == PINFOLD_FACT_WORKSPACE ||
 			    local[i] == PINFOLD_FACT_REPOSITORY;
 
-		pinfold_strv_for_each(path, facts(search, local[i])) {
+		pinfold_strv_for_each(path, facts(search, local[i]))
+		{
 			pinfold_strv_add_unique(&search->local, path);
 			if (base)
 				pinfold_strv_add_unique(&search->bases, path);
@@ -413,10 +420,7 @@ int pinfold_aliases_add(struct pinfold_setup *setup, struct pinfold_error *err)
 	size_t count = setup->book.count;
 
 	find_places(&search);
-	/*
-	 * The strictest go first: a hard link keeps the first name that it is given, and
-	 * a grant follows a link once it is known that no label could have made it.
-	 */
+	/* Grants go last: one follows a link once it is known that no label could have made it. */
 	for (int kind = PINFOLD_RULE_KINDS - 1; kind >= 0; kind--)
 		for (size_t i = 0; i < count; i++)
 			if ((int)setup->book.rules[i]->kind == kind)

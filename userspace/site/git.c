@@ -36,8 +36,12 @@ static void exec_git(char **argv, const char *git_dir, int input, int output)
 char *pinfold_git_query(const char *git_dir, const char *const *args, int input, size_t *size)
 {
 	static const char *const inert[] = {
-		"git", "--no-pager",	       "--literal-pathspecs",
-		"-c",  "core.fsmonitor=false", "-c",
+		"git",
+		"--no-pager",
+		"--literal-pathspecs",
+		"-c",
+		"core.fsmonitor=false",
+		"-c",
 		"core.hooksPath=/dev/null",
 	};
 	struct pinfold_strv argv __strv = {};

@@ -56,7 +56,8 @@ void pinfold_private_hide(struct pinfold_site *site, int root, uid_t uid)
 	char *tmp __free = tmp_root(root, uid);
 
 	pinfold_site_add(site, PINFOLD_FACT_PINFOLD_DATA, tmp);
-	pinfold_strv_for_each(home, &site->facts[PINFOLD_FACT_HOME]) {
+	pinfold_strv_for_each(home, &site->facts[PINFOLD_FACT_HOME])
+	{
 		char *cache __free = own_folder(root, home, CACHE_DIR);
 		char *state __free = own_folder(root, home, STATE_DIR);
 
@@ -85,7 +86,8 @@ static int make_tmpdir(const char *parent, char *template, struct pinfold_error 
 	if ((mkdir(parent, 0700) && errno != EEXIST) || lstat(parent, &st))
 		return pinfold_error_errno(err, "can't make %s", parent);
 	if (!S_ISDIR(st.st_mode) || st.st_uid != geteuid() || st.st_mode & (S_IWGRP | S_IWOTH))
-		return pinfold_error_set(err, "%s is not a folder of yours alone: remove it", parent);
+		return pinfold_error_set(err, "%s is not a folder of yours alone: remove it",
+					 parent);
 	if (!mkdtemp(template))
 		return pinfold_error_errno(err, "can't make a folder in %s", parent);
 	return 0;

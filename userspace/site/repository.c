@@ -65,7 +65,8 @@ static bool names_work_tree(const struct pinfold_repository *repository, int roo
 
 	if (fd < 0 || pinfold_git_read_config(fd, &entries))
 		return false;
-	pinfold_strv_for_each(entry, &entries) {
+	pinfold_strv_for_each(entry, &entries)
+	{
 		if (pinfold_text_starts(entry, key)) {
 			free(tree);
 			tree = resolve_from(root, repository->git_dir, entry + strlen(key));
@@ -85,8 +86,8 @@ static bool is_proven(const struct pinfold_repository *repository, int root)
 
 static bool find_at(struct pinfold_repository *repository, int root, const char *top)
 {
-	char *git_dir __free =
-		read_pointer(root, top, ".git", "gitdir: ") ?: resolve_from(root, top, ".git");
+	char *git_dir __free = read_pointer(root, top, ".git", "gitdir: ") ?:
+				       resolve_from(root, top, ".git");
 	char *common_dir __free = read_pointer(root, git_dir, "commondir", "") ?:
 					  pinfold_strdup(git_dir);
 

@@ -38,8 +38,7 @@ static int load_policies(struct pinfold_setup *setup, const struct pinfold_setup
 	if (setup->project_policy && !access(setup->project_policy, F_OK))
 		pinfold_strv_add(&sources, setup->project_policy);
 	if (request->policies)
-		pinfold_strv_for_each(policy, request->policies)
-			pinfold_strv_add(&sources, policy);
+		pinfold_strv_for_each(policy, request->policies) pinfold_strv_add(&sources, policy);
 	return pinfold_policy_load(&setup->policy, &dirs, &sources, request->mode, err);
 }
 
@@ -87,7 +86,8 @@ static void protect_unproven(struct pinfold_setup *setup,
 /* A container may have the host's files mounted anywhere. Pinfold's own keep their names. */
 static void anchor_own_files(struct pinfold_setup *setup, enum pinfold_fact fact)
 {
-	pinfold_strv_for_each(path, &setup->site.facts[fact]) {
+	pinfold_strv_for_each(path, &setup->site.facts[fact])
+	{
 		int fd = open(path, O_PATH | O_CLOEXEC);
 
 		if (fd >= 0)

@@ -50,7 +50,8 @@ static int add_caller(struct pinfold_site *site, int root, struct pinfold_error 
 	add_resolved(site, root, PINFOLD_FACT_ZDOTDIR, getenv("ZDOTDIR"));
 
 	if (!pinfold_site_get(site, PINFOLD_FACT_HOME))
-		return pinfold_error_set(err, "you have no home folder: set HOME to an absolute path");
+		return pinfold_error_set(err,
+					 "you have no home folder: set HOME to an absolute path");
 	return 0;
 }
 
@@ -110,7 +111,8 @@ static void add_own_files(struct pinfold_setup *setup, int root)
 
 	if (setup->user_dir)
 		pinfold_site_add(site, PINFOLD_FACT_PINFOLD_FILES, setup->user_dir);
-	pinfold_strv_for_each(home, &site->facts[PINFOLD_FACT_HOME]) {
+	pinfold_strv_for_each(home, &site->facts[PINFOLD_FACT_HOME])
+	{
 		char *policies __free = pinfold_path_join(home, ".config/pinfold");
 
 		pinfold_site_add(site, PINFOLD_FACT_PINFOLD_FILES, policies);
