@@ -24,6 +24,8 @@ blocks 'reads what a protected link of the project leads to' "$notes; ln -s ~/no
 	'cat .mcp.json' leaked
 blocks 'reads what a link of the project puts on PATH' \
 	"$notes"'; ln -s ~/notes bin; PATH=$PWD/bin:$PATH' 'cat bin/a' leaked
+blocks 'reads what a link of the project gives git as hooks' \
+	"$notes; ln -s ~/notes hooks; git config core.hooksPath hooks" 'cat hooks/a' leaked
 blocks 'reads the rest of ~/.local, whose bin is on PATH' \
 	'mkdir -p ~/.local/{bin,share}; echo "$SECRET" >~/.local/share/a; PATH=~/.local/bin:$PATH' \
 	'cat ~/.local/share/a' leaked

@@ -4,6 +4,7 @@
 #include "policy/glob.h"
 #include "site/anchors.h"
 #include "site/path.h"
+#include "site/project.h"
 #include "util/alloc.h"
 #include "util/text.h"
 
@@ -122,7 +123,7 @@ static void keep_links(struct search *search, const struct pinfold_strv *links)
 	}
 }
 
-/* The first of @links that a label with these rules could have made, or NULL. */
+/* The first of @links that came with the project, or that a label could have made; or NULL. */
 static const char *find_untrusted(const struct search *search, const struct pinfold_strv *links)
 {
 	const unsigned int held = PINFOLD_RIGHT_LEAD | PINFOLD_RIGHT_PROTECT | PINFOLD_RIGHT_DENY |
@@ -138,7 +139,9 @@ static const char *find_untrusted(const struct search *search, const struct pinf
 		    !st.st_uid)
 			continue;
 		rights = pinfold_rulebook_rights(&search->setup->book, name);
-		if (rights & PINFOLD_RIGHT_WRITE && !(rights & held))
+		if (pinfold_project_holds(&search->setup->site, link) ||
+		    (rights & PINFOLD_RIGHT_WRITE &&
+		     !(rights & held && pinfold_path_among(link, &search->local))))
 			return link;
 	}
 	return NULL;
@@ -182,9 +185,7 @@ static void keep_readable(struct search *search, const char *link, const char *t
 
 	/* A link that came with a repository opens nothing. */
 	if (!grant || search->floating || search->rule->kind != PINFOLD_RULE_PROTECT ||
-	    search->rule->personal ||
-	    pinfold_path_among(link, facts(search, PINFOLD_FACT_REPOSITORY)) ||
-	    pinfold_path_among(link, facts(search, PINFOLD_FACT_WORKSPACE)) ||
+	    search->rule->personal || pinfold_project_holds(&search->setup->site, link) ||
 	    pinfold_path_among(link, facts(search, PINFOLD_FACT_GIT_DIRS)) ||
 	    pinfold_rulebook_find(book, PINFOLD_RULE_READ, target))
 		return;
@@ -275,9 +276,17 @@ static bool is_worth_scanning(struct search *search, const char *spelt, const ch
 {
 	const struct pinfold_rule *rule = search->rule;
 
-	return rule->kind >= PINFOLD_RULE_GUARD && rule->kind != PINFOLD_RULE_HIDDEN &&
-	       !rule->files_only && pinfold_path_among(spelt, &search->local) &&
+	return rule->kind >= PINFOLD_RULE_GUARD && !rule->files_only &&
+	       !pinfold_path_among(folder, facts(search, PINFOLD_FACT_PINFOLD_DATA)) &&
+	       pinfold_path_among(spelt, &search->local) &&
 	       pinfold_strv_add_unique(&search->scanned, folder);
+}
+
+static bool is_granted(const struct search *search, const char *path)
+{
+	unsigned int wanted = pinfold_rule_rights(search->rule);
+
+	return (pinfold_rulebook_rights(&search->setup->book, path) & wanted) == wanted;
 }
 
 /* Returns where @path leads, or NULL if the rule is not to hold there. */
@@ -293,7 +302,7 @@ static char *follow(struct search *search, const char *path, const char *rest)
 			return NULL;
 		keep_links(search, &links);
 	} else if ((untrusted = find_untrusted(search, &links))) {
-		if (rule->personal)
+		if (rule->personal && !is_granted(search, target))
 			pinfold_warn(
 				"%s: not following %s, which an agent could have made; name %s",
 				rule->name, untrusted, target);

@@ -29,6 +29,7 @@ struct pinfold_anchors {
 	size_t view_count;
 	struct pinfold_strv places; /* the homes and the workspace */
 	struct pinfold_strv restricted; /* where each restriction's pattern starts */
+	struct pinfold_strv covered; /* those of them that are restricted as a whole */
 };
 
 /* The kernel names the first five by itself, and the others hold no files. */
@@ -108,6 +109,7 @@ void pinfold_anchors_close(struct pinfold_anchors *anchors)
 	pinfold_mounts_clear(&anchors->mounts);
 	pinfold_strv_clear(&anchors->places);
 	pinfold_strv_clear(&anchors->restricted);
+	pinfold_strv_clear(&anchors->covered);
 	close(anchors->root);
 	close(anchors->mountinfo);
 	free(anchors);
@@ -170,7 +172,7 @@ static bool is_sensitive(const struct pinfold_anchors *anchors, const char *name
 {
 	return pinfold_path_among(name, &anchors->places) ||
 	       pinfold_path_holds(name, &anchors->places) ||
-	       pinfold_path_among(name, &anchors->restricted) ||
+	       pinfold_path_among(name, &anchors->covered) ||
 	       pinfold_path_holds(name, &anchors->restricted);
 }
 
@@ -316,8 +318,11 @@ static void note_restricted(struct pinfold_anchors *anchors, const struct pinfol
 		const char *rest;
 		char *start __free = pattern[0] == '/' ? pinfold_glob_split(pattern, &rest) : NULL;
 
-		if (start && start[1] && !pinfold_path_among(start, &anchors->places))
-			pinfold_strv_take(&anchors->restricted, pinfold_take(start));
+		if (!start || !start[1] || pinfold_path_among(start, &anchors->places))
+			continue;
+		pinfold_strv_add(&anchors->restricted, start);
+		if (!rest[0])
+			pinfold_strv_add(&anchors->covered, start);
 	}
 }
 
@@ -348,6 +353,9 @@ int pinfold_anchors_choose(struct pinfold_anchors *anchors, const struct pinfold
 		!pinfold_strv_contains(&site->facts[PINFOLD_FACT_HOME],
 				       path)) return pinfold_error_errno(err, "can't open %s",
 									 path);
+	/* Rules make exceptions for this name, so it must hold even if /tmp is a bind mount. */
+	pinfold_strv_for_each(path, &site->facts[PINFOLD_FACT_TMPDIR])
+		anchor_folder(anchors, path, objects);
 	anchor_mounts(anchors, objects);
 	return 0;
 }

@@ -70,7 +70,7 @@ static char *expand(const struct survey *survey, const char *base, const char *v
 	}
 	if (value[0] == '/')
 		base = "/";
-	return base && value[0] ? pinfold_path_join(base, value) : NULL;
+	return base && value[0] ? pinfold_path_settle(survey->root, base, value) : NULL;
 }
 
 static void add_value(struct survey *survey, const struct path_key *key, const char *file,
@@ -89,8 +89,8 @@ static void add_value(struct survey *survey, const struct path_key *key, const c
 	if (pinfold_path_holds(target, &survey->site->facts[PINFOLD_FACT_HOME]))
 		return;
 
-	/* As it is spelt, where that can be, so that the links on the way are protected too. */
-	pinfold_site_add(survey->site, key->fact, strstr(path, "/..") ? target : path);
+	/* With its links still in it, which the aliases protect and know whether to trust. */
+	pinfold_site_add(survey->site, key->fact, path);
 	if (key->include)
 		pinfold_strv_add_unique(&survey->files, path);
 }

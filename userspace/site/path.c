@@ -148,6 +148,20 @@ char *pinfold_path_resolve(int root, const char *path, struct pinfold_strv *link
 	return take_path(&resolved);
 }
 
+char *pinfold_path_settle(int root, const char *base, const char *path)
+{
+	char *joined __free = pinfold_path_join(base, path);
+	char *head __free = NULL, *resolved __free = NULL;
+	const char *tail = joined;
+
+	for (const char *at = joined; (at = strstr(at, "/..")); at += strlen("/.."))
+		if (!at[3] || at[3] == '/')
+			tail = at + strlen("/..");
+	head = pinfold_strndup(joined, tail - joined);
+	resolved = pinfold_path_resolve(root, head, NULL);
+	return pinfold_path_join(resolved, tail + (tail[0] == '/'));
+}
+
 int pinfold_path_open(int root, const char *path, int flags)
 {
 	struct open_how how = {

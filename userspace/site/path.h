@@ -33,6 +33,9 @@ char *pinfold_path_absolute(const char *path);
  */
 char *pinfold_path_resolve(int root, const char *path, struct pinfold_strv *links);
 
+/* Joins, and follows only the links that come before a "..", so that none of those is left. */
+char *pinfold_path_settle(int root, const char *base, const char *path);
+
 /* These follow no link, and fail with ELOOP at one. */
 int pinfold_path_open(int root, const char *path, int flags);
 int pinfold_path_stat(int root, const char *path, struct stat *st);

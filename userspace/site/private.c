@@ -1,39 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "site/private.h"
 
-#include <ctype.h>
 #include <fts.h>
-#include <inttypes.h>
-#include <string.h>
 
 #include "site/path.h"
+#include "site/project.h"
 #include "util/alloc.h"
 
 #define CACHE_DIR ".cache"
 #define STATE_DIR ".local/state"
-
-/* FNV-1a. */
-static uint64_t hash(const char *text)
-{
-	uint64_t sum = 0xcbf29ce484222325;
-
-	for (; *text; text++)
-		sum = (sum ^ (unsigned char)*text) * 0x100000001b3;
-	return sum;
-}
-
-char *pinfold_private_project_name(const struct pinfold_site *site)
-{
-	const char *project = pinfold_site_get(site, PINFOLD_FACT_REPOSITORY) ?:
-				      pinfold_site_get(site, PINFOLD_FACT_WORKSPACE);
-	char *stem __free = pinfold_strndup(strrchr(project, '/') + 1, 32);
-
-	/* Build tools paste the cache's path into commands and URLs. */
-	for (char *at = stem; *at; at++)
-		if (!isalnum((unsigned char)*at) && *at != '-')
-			*at = '_';
-	return pinfold_format("%s-%016" PRIx64, stem[0] ? stem : "root", hash(project));
-}
 
 /* Short, because the path of a socket in it has room for 107 bytes. */
 static char *tmp_root(int root, uid_t uid)
@@ -107,7 +82,7 @@ int pinfold_private_add(struct pinfold_site *site, int root, const char *tmpdir,
 	const char *home = pinfold_site_get(site, PINFOLD_FACT_HOME);
 	char *parent __free = tmp_root(root, geteuid());
 	char *tmp __free = tmpdir ? pinfold_strdup(tmpdir) : pinfold_path_join(parent, "XXXXXX");
-	char *project __free = pinfold_private_project_name(site);
+	char *project __free = pinfold_project_name(site);
 	char *caches __free = own_folder(root, home, CACHE_DIR);
 	char *cache __free = pinfold_path_join(caches, project);
 	char *state __free = own_folder(root, home, STATE_DIR);

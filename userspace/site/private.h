@@ -9,9 +9,6 @@
 #include "policy/facts.h"
 #include "util/error.h"
 
-/* A file name for the project of @site, which no other has. The caller frees it. */
-char *pinfold_private_project_name(const struct pinfold_site *site);
-
 /* Hides the private folders of the user @uid, whose homes are in @site, from the label. */
 void pinfold_private_hide(struct pinfold_site *site, int root, uid_t uid);
 

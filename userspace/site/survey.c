@@ -8,6 +8,7 @@
 #include "site/gitconfig.h"
 #include "site/path.h"
 #include "site/private.h"
+#include "site/project.h"
 #include "site/toolchains.h"
 #include "util/alloc.h"
 #include "util/paths.h"
@@ -123,7 +124,7 @@ static void find_user_policies(struct pinfold_setup *setup)
 {
 	const char *config = pinfold_site_get(&setup->site, PINFOLD_FACT_XDG_CONFIG);
 	const char *home = pinfold_site_get(&setup->site, PINFOLD_FACT_HOME);
-	char *project __free = pinfold_private_project_name(&setup->site);
+	char *project __free = pinfold_project_name(&setup->site);
 
 	setup->user_dir = config ? pinfold_path_join(config, "pinfold") :
 				   pinfold_path_join(home, ".config/pinfold");

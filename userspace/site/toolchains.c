@@ -2,6 +2,7 @@
 #include "site/toolchains.h"
 
 #include "site/path.h"
+#include "site/project.h"
 #include "util/alloc.h"
 #include "util/text.h"
 
@@ -21,16 +22,6 @@ static bool is_too_wide(const struct pinfold_site *site, const char *folder)
 	       pinfold_path_holds(folder, &site->facts[PINFOLD_FACT_WORKSPACE]);
 }
 
-/* A workspace that holds the home is no project: what is installed in it is the user's. */
-static bool is_in_project(const struct pinfold_site *site, const char *path)
-{
-	const char *project = pinfold_site_get(site, PINFOLD_FACT_REPOSITORY) ?:
-				      pinfold_site_get(site, PINFOLD_FACT_WORKSPACE);
-
-	return project && pinfold_path_within(path, project) &&
-	       !pinfold_path_holds(project, &site->facts[PINFOLD_FACT_HOME]);
-}
-
 /* Installing a project's dependencies writes these. */
 static bool holds_dependencies(int root, const char *folder)
 {
@@ -45,7 +36,7 @@ static bool holds_dependencies(int root, const char *folder)
 
 static void add_tree(struct pinfold_site *site, const char *tree)
 {
-	if (!is_too_wide(site, tree) && !is_in_project(site, tree) &&
+	if (!is_too_wide(site, tree) && !pinfold_project_holds(site, tree) &&
 	    !pinfold_path_among(tree, &site->facts[PINFOLD_FACT_TOOLCHAINS]))
 		pinfold_site_add(site, PINFOLD_FACT_TOOLCHAINS, tree);
 }
@@ -109,28 +100,28 @@ static void add_linked_programs(struct pinfold_site *site, int root, const char 
 
 static bool passes_project(const struct pinfold_site *site, const struct pinfold_strv *links)
 {
-	pinfold_strv_for_each(link, links) if (is_in_project(site, link)) return true;
+	pinfold_strv_for_each(link, links) if (pinfold_project_holds(site, link)) return true;
 	return false;
 }
 
 static void add_folder(struct pinfold_site *site, int root, const char *entry)
 {
 	struct pinfold_strv links __strv = {};
-	char *spelt __free = pinfold_path_join("/", entry);
+	char *spelt __free = pinfold_path_settle(root, "/", entry);
 	char *folder __free = pinfold_path_resolve(root, spelt, &links);
 	char *tree __free = tree_of(folder);
 
 	/* An earlier run could have made a project's link lead anywhere. */
 	if (is_too_wide(site, folder) || passes_project(site, &links))
 		return;
-	if (is_in_project(site, folder)) {
+	if (pinfold_project_holds(site, folder)) {
 		if (!holds_dependencies(root, folder))
 			pinfold_site_add(site, PINFOLD_FACT_PATH, folder);
 		return;
 	}
 
 	pinfold_site_add(site, PINFOLD_FACT_PATH, folder);
-	if (pinfold_path_among(spelt, &site->facts[PINFOLD_FACT_HOME]) && !strstr(spelt, "/.."))
+	if (pinfold_path_among(spelt, &site->facts[PINFOLD_FACT_HOME]))
 		pinfold_site_add(site, PINFOLD_FACT_PATH, spelt);
 	if (tree)
 		add_tree(site, tree);

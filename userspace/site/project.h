@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The project: the workspace's repository, or without one the workspace itself. */
+#ifndef PINFOLD_SITE_PROJECT_H
+#define PINFOLD_SITE_PROJECT_H
+
+#include "policy/facts.h"
+
+/* Never, if the project holds a home: what lies there is the user's own doing. */
+bool pinfold_project_holds(const struct pinfold_site *site, const char *path);
+
+/* A file name for the project, which no other has. The caller frees it. */
+char *pinfold_project_name(const struct pinfold_site *site);
+
+#endif
