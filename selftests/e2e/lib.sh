@@ -176,5 +176,5 @@ blocks() {
 
 finish() {
 	echo "1..$cases"
-	exit $((failures > 0))
+	((failures == 0))
 }

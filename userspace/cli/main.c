@@ -16,6 +16,11 @@ struct command {
 static int help(int argc, char **argv);
 
 static const struct command commands[] = {
+	{ "run", pinfold_cmd_run,
+	  "[--policy NAME|FILE]... [--mode MODE] [--name LABEL] [--workspace DIR]\n"
+	  "           [--read PATH | --write PATH | --host HOST[:PORT] | --socket PATH]...\n"
+	  "           [--env VAR]... [--secret VAR]... -- COMMAND...",
+	  "run a command in a new label" },
 	{ "check", pinfold_cmd_check, "[--print] [--workspace DIR] [FILE|NAME]...",
 	  "validate a policy, or print it merged" },
 	{ "why", pinfold_cmd_why,
