@@ -19,9 +19,7 @@ def pack(kernel: kernels.Kernel, image: Path, install: bool) -> None:
     """The disk holds the sources, build/selftests/ and, to be copied to /, build/install/."""
     tree = OUTPUT / "payload"
     harness = kernels.source() / "tools/testing/selftests"
-    goals = ["guest-tests"]
-    if install:
-        goals += ["install" if (CHECKOUT / "kmod/Kbuild").exists() else "install-programs"]
+    goals = ["guest-tests", "install"] if install else ["guest-tests"]
 
     def not_source(folder: str, names: list[str]) -> list[str]:
         outputs = [name for name in names if Path(folder, name) in (BUILD, CHECKOUT / "build")]
