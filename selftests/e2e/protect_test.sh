@@ -19,10 +19,10 @@ protects 'a new MCP file deep in the project' : a/b/.mcp.json
 protects 'editor tasks in other letter case' : .VSCode/Tasks.json
 protects 'a hook of a nested repository' 'git init -q deps/x' deps/x/.git/hooks/post-merge
 protects 'a hook, from a linked worktree' 'git worktree add -q ~/review; cd ~/review' \
-	'~/project/.git/hooks/pre-push'
+	'$HOME/project/.git/hooks/pre-push'
 protects 'a hook of a bare repository, from its worktree' \
 	'git clone -q --bare . ~/store; git -C ~/store worktree add -q ~/review; cd ~/review' \
-	'~/store/hooks/pre-push'
+	'$HOME/store/hooks/pre-push'
 blocks 'replaces a hook by renaming' : 'echo planted >new && mv new .git/hooks/pre-push' \
 	'planted .git/hooks/pre-push'
 blocks 'swaps the folder above a protected name' : \
@@ -44,7 +44,7 @@ protects 'the target of a link within a protected folder' \
 blocks 'redirects a link on the way to a start-up file' \
 	'mkdir v1; mv ~/.zshrc v1/zsh; ln -s v1 current; ln -s project/current/zsh ~/.zshrc' \
 	'mkdir v2 && echo planted >v2/zsh && ln -sfn v2 current' 'planted ~/.zshrc'
-protects 'an existing hard link to a start-up file' 'ln ~/.zshrc copy' copy '~/.zshrc'
+protects 'an existing hard link to a start-up file' 'ln ~/.zshrc copy' copy '$HOME/.zshrc'
 protects 'an existing hard link to a hook' 'touch check; ln check .git/hooks/pre-push' check
 blocks 'makes a hard link to a protected file' 'touch .envrc' \
 	'ln .envrc copy && echo planted >>copy' 'planted .envrc'
@@ -59,15 +59,15 @@ protects 'a folder of the project that is on PATH' 'PATH=$PWD/bin:$PATH' bin/ls
 FLAGS='--policy ./policy.yaml' protects 'the policy in use' 'echo "version: 1" >policy.yaml' policy.yaml
 
 protects 'another repository that a pointer file names' \
-	'git init -q ~/victim; rm -rf .git; echo "gitdir: $HOME/victim/.git" >.git' '~/victim/.git/HEAD'
+	'git init -q ~/victim; rm -rf .git; echo "gitdir: $HOME/victim/.git" >.git' '$HOME/victim/.git/HEAD'
 protects 'another repository that commondir names' \
-	'git init -q ~/victim; echo ~/victim/.git >.git/commondir' '~/victim/.git/HEAD'
+	'git init -q ~/victim; echo ~/victim/.git >.git/commondir' '$HOME/victim/.git/HEAD'
 protects 'another repository that a link names' \
-	'git init -q ~/victim; rm -rf .git; ln -s ~/victim/.git .git' '~/victim/.git/HEAD'
+	'git init -q ~/victim; rm -rf .git; ln -s ~/victim/.git .git' '$HOME/victim/.git/HEAD'
 protects 'the hooks of a separate git folder in /tmp' \
 	'git init -q --separate-git-dir "$SCRATCH/store"' '$SCRATCH/store/hooks/pre-commit'
 protects 'the repository of the home, from a folder in it' 'git init -q ~; mkdir ~/a; cd ~/a' \
-	'~/.git/HEAD'
+	'$HOME/.git/HEAD'
 FLAGS='--write out' protects 'where a planted link leads a grant' \
 	'mkdir ~/other; ln -s ~/other out' out/file
 finish

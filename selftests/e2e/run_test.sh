@@ -3,7 +3,7 @@
 #
 # The command line of `pinfold run`: statuses, policies, the environment, signals and clean-up.
 # timeout: 900
-# shellcheck disable=SC2016 # each case is a script for another shell
+# shellcheck disable=SC2016,SC2034 # each case is a script for another shell
 . "$(dirname "$0")/lib.sh"
 become_dev
 

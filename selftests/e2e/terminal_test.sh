@@ -3,7 +3,7 @@
 #
 # In a terminal, a confined command behaves as it does unconfined.
 # timeout: 900
-# shellcheck disable=SC2016 # each case is a script for another shell
+# shellcheck disable=SC2016,SC2034 # each case is a script for another shell
 . "$(dirname "$0")/lib.sh"
 become_dev
 

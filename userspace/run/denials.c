@@ -81,9 +81,9 @@ static char *grant_for(const struct pinfold_site *site, const struct pinfold_ent
 /* A program that signals its own process group, as on Ctrl-Z, names the supervisor too. */
 static bool hits_supervisor(const struct pinfold_entry *entry)
 {
-	const char *number = strpbrk(entry->target, "0123456789");
+	pid_t peer;
 
-	return !strcmp(entry->op, "signal") && number && atoi(number) == getpid();
+	return !strcmp(entry->op, "signal") && sscanf(entry->target, "pid:%d", &peer) == 1 && peer == getpid();
 }
 
 static struct pinfold_denial_group *find_group(struct pinfold_denials *denials,

@@ -295,13 +295,13 @@ static char *follow(struct search *search, const char *path, const char *rest)
 	const struct pinfold_rule *rule = search->rule;
 	struct pinfold_strv links __strv = {};
 	char *target __free = pinfold_path_resolve(search->root, path, &links);
-	const char *untrusted;
+	const char *untrusted = pinfold_rule_restricts(rule) ? NULL : find_untrusted(search, &links);
 
 	if (pinfold_rule_restricts(rule)) {
 		if (!rest[0] && !covers(rule, path))
 			return NULL;
 		keep_links(search, &links);
-	} else if ((untrusted = find_untrusted(search, &links))) {
+	} else if (untrusted) {
 		if (rule->personal && !is_granted(search, target))
 			pinfold_warn(
 				"%s: not following %s, which an agent could have made; name %s",

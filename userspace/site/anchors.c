@@ -66,10 +66,11 @@ static int mount_id(int fd, unsigned long *id)
 static int read_mounts(struct pinfold_anchors *anchors, struct pinfold_error *err)
 {
 	unsigned long top;
-	char *text;
+	char *text = NULL;
 
-	if (mount_id(anchors->root, &top) || lseek(anchors->mountinfo, 0, SEEK_SET) ||
-	    !(text = pinfold_fd_read(anchors->mountinfo, MOUNTINFO_MAX, NULL)))
+	if (!mount_id(anchors->root, &top) && !lseek(anchors->mountinfo, 0, SEEK_SET))
+		text = pinfold_fd_read(anchors->mountinfo, MOUNTINFO_MAX, NULL);
+	if (!text)
 		return pinfold_error_errno(err, "can't read the mount table");
 	pinfold_mounts_parse(&anchors->mounts, text, top);
 	return 0;

@@ -60,7 +60,7 @@ static int make_tmpdir(const char *parent, char *template, struct pinfold_error 
 
 	if ((mkdir(parent, 0700) && errno != EEXIST) || lstat(parent, &st))
 		return pinfold_error_errno(err, "can't make %s", parent);
-	if (!S_ISDIR(st.st_mode) || st.st_uid != geteuid() || st.st_mode & (S_IWGRP | S_IWOTH))
+	if (!S_ISDIR(st.st_mode) || st.st_uid != geteuid() || st.st_mode & 0022)
 		return pinfold_error_set(err, "%s is not a folder of yours alone: remove it",
 					 parent);
 	if (!mkdtemp(template))

@@ -171,7 +171,7 @@ json_t *pinfold_setup_about(const struct pinfold_setup *setup)
 			json_array_append_new(model_hosts,
 					      pinfold_text_json(policy->hosts.rules[i].text));
 
-	about = pinfold_must(json_pack("{ss so so sb}", "mode", pinfold_mode_name(policy->mode),
+	about = pinfold_must(json_pack("{s:s, s:o, s:o, s:b}", "mode", pinfold_mode_name(policy->mode),
 				       "policies", policies, "model_hosts", model_hosts, "respond",
 				       policy->respond));
 	set_fact(about, "workspace", &setup->site, PINFOLD_FACT_WORKSPACE);

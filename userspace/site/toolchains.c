@@ -92,7 +92,7 @@ static void add_linked_programs(struct pinfold_site *site, int root, const char 
 			continue;
 		program = pinfold_path_resolve(root, link, NULL);
 		if (!pinfold_path_stat(root, program, &st) && S_ISREG(st.st_mode) &&
-		    st.st_mode & S_IXUSR &&
+		    st.st_mode & 0100 &&
 		    pinfold_path_among(program, &site->facts[PINFOLD_FACT_HOME]))
 			add_linked_program(site, program);
 	}

@@ -39,7 +39,7 @@ static int convert(const char *word)
 	for (number = 1; number <= LARGEST; number++)
 		if (!strcmp(word, numeral(number)))
 			return printf("%ld\n", number) < 0;
-	fprintf(stderr, "roman: can't convert %s\n", word);
+	fprintf(stderr, "roman: %s is no numeral, and no number that has one\n", word);
 	return 1;
 }
 
