@@ -11,7 +11,7 @@ files:
       reason: programs, libraries and their settings
       paths:
         - /{usr,bin,sbin,lib,lib32,lib64,etc,opt,snap,nix,proc,sys}
-        - /run/{systemd/resolve,resolvconf,NetworkManager}/*.conf
+        - /run/{systemd/resolve/{,stub-},resolvconf/,NetworkManager/}resolv.conf
         - /var/cache/{apt,fontconfig,man}
         - /var/lib/{apt,dpkg,rpm,texmf,gems}
     - name: repository
@@ -160,7 +160,7 @@ files:
       paths:
         - $CONFIG/{systemd,containers}
         - $DATA/{systemd,dbus-1}
-        - /run/user/*/systemd
+        - /run/user/[0-9]*/systemd
     - name: autostart
       reason: your desktop runs it
       paths:
@@ -190,7 +190,7 @@ files:
     - name: agent-home
       reason: it sets an agent's hooks, tools or permissions in every project
       paths:
-        - ~/.claude/{*.sh,CLAUDE.md,rules,local,remote-settings.json}
+        - ~/.claude/{statusline*,CLAUDE.md,rules,local,remote-settings.json}
         - ~/.codex/{*.toml,AGENTS.md,AGENTS.override.md,packages}
         - ~/.gemini/{trustedFolders.json,config,antigravity-cli}
         - ~/.cursor/{cli-config.json,extensions}
@@ -263,8 +263,8 @@ files:
       reason: it holds passwords or access tokens; pass one with --secret
       paths:
         - ~/.{git-credential*,netrc,pypirc,pgpass,my.cnf,smbcredentials,davfs2}
-        - ~/.{cargo/credentials*,gem/credentials,m2/settings*.xml,gradle/gradle.properties}
-        - ~/.cache/huggingface/*token*
+        - ~/.{cargo/credentials*,gem/credentials,m2/settings*,gradle/gradle.properties}
+        - ~/.cache/huggingface/{token,stored_tokens}
         - $CONFIG/{git/credentials,gh/hosts.yml,hub,glab-cli}
     - name: npmrc
       reason: it may hold a registry's token
@@ -274,7 +274,7 @@ files:
       reason: it is a keyring or a store of passwords
       paths:
         - ~/.{password-store,1password,op,credentials,secrets,keys,vaults,Private,ecryptfs}
-        - ~/.{gnome2*,kde*/share/apps/kwallet}
+        - ~/.{gnome2*,kde{,4}/share/apps/kwallet}
         - ~/{Private,*.kdb,*.kdbx,*.key}
         - $CONFIG/{op,1Password,Bitwarden*,keybase}
         - $DATA/{keyrings,kwalletd,pki}
@@ -297,7 +297,7 @@ files:
       reason: it holds the machine's passwords or keys
       paths:
         - /etc/{shadow*,gshadow*,security/opasswd,sudoers*,credstore*,krb5.keytab,ipsec.secrets}
-        - /etc/{ssh/*_key,ssl/private,pki/tls/private,letsencrypt,wireguard,openvpn}
+        - /etc/{ssh/ssh_host_*_key,ssl/private,pki/tls/private,letsencrypt,wireguard,openvpn}
         - /etc/{NetworkManager/system-connections,netplan,wpa_supplicant,ppp}
         - /etc/{apt/auth.conf*,mysql/debian.cnf,sssd,kubernetes,rancher}
         - /run/{credentials,secrets}
@@ -333,9 +333,9 @@ files:
     - name: project-secrets
       reason: it may hold a project's secrets
       type: file
-      paths: ["**/.env", "**/.env.*", "**/*.key", "**/*key.pem", "**/id_{rsa,ecdsa,ed25519}"]
+      paths: ["**/.env", "**/.env.*", "**/*.key", "**/{,priv}key.pem", "**/id_{rsa,ecdsa,ed25519}"]
       except: ["**/.env.{example,sample,template}"]
-      skip: [*not-projects, /usr]
+      skip: *not-projects
 
   # These may be changed, and are listed when the run ends. The strict preset protects them.
   flag:

@@ -20,8 +20,8 @@ static const char *const manager_sockets[] = {
 	"/run/dbus/*",
 	"/run/systemd/private",
 	"/run/systemd/io.systemd.*",
-	"/run/user/*/bus",
-	"/run/user/*/systemd/*",
+	"/run/user/[0-9]*/bus",
+	"/run/user/[0-9]*/systemd/*",
 	"/tmp/dbus-??????????",
 	"@/tmp/dbus-*",
 };
