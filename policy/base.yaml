@@ -333,8 +333,10 @@ files:
     - name: project-secrets
       reason: it may hold a project's secrets
       type: file
-      paths: ["**/.env", "**/.env.*", "**/*.key", "**/{,priv}key.pem", "**/id_{rsa,ecdsa,ed25519}"]
-      except: ["**/.env.{example,sample,template}"]
+      paths:
+        # Not .env.example, .env.sample or .env.template.
+        - "**/.env{,.[!est]*,.secret*,.stag*,.test*}"
+        - "**/{*.key,key.pem,privkey.pem,id_rsa,id_ecdsa,id_ed25519}"
       skip: *not-projects
 
   # These may be changed, and are listed when the run ends. The strict preset protects them.

@@ -41,7 +41,8 @@ int pinfold_cmd_check(int argc, char **argv)
 	while (optind < argc)
 		pinfold_strv_add(&policies, argv[optind++]);
 
-	if (pinfold_setup_prepare(&setup, &request, &err) || pinfold_setup_compile(&setup, NULL, &err) ||
+	if (pinfold_setup_prepare(&setup, &request, &err) ||
+	    pinfold_setup_compile(&setup, NULL, &err) ||
 	    (print && pinfold_policy_print(&setup.policy, stdout, &err)))
 		return pinfold_error_print(&err);
 	if (!print)

@@ -5,7 +5,8 @@
 
 int pinfold_cmd_presets(int argc, char **argv __maybe_unused)
 {
-	struct pinfold_policy_dirs dirs = { .presets = PINFOLD_PRESET_DIR, .admin = PINFOLD_ADMIN_DIR };
+	struct pinfold_policy_dirs dirs = { .presets = PINFOLD_PRESET_DIR,
+					    .admin = PINFOLD_ADMIN_DIR };
 	const struct pinfold_setup_request request = {};
 	__setup struct pinfold_setup setup = {};
 	__strv struct pinfold_strv names = {};

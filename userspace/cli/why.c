@@ -46,11 +46,13 @@ static struct pinfold_explanation explain_grant(const struct pinfold_rulebook *b
 	const struct pinfold_rule *rule = pinfold_rulebook_find(book, access->grant, name);
 
 	for (size_t i = 0; !rule && i < book->count; i++)
-		if (pinfold_rule_rights(book->rules[i]) & access->want && pinfold_rule_matches(book->rules[i], name))
+		if (pinfold_rule_rights(book->rules[i]) & access->want &&
+		    pinfold_rule_matches(book->rules[i], name))
 			rule = book->rules[i];
 	if (rule)
 		return (struct pinfold_explanation){ .rule = rule->name, .reason = rule->reason };
-	return (struct pinfold_explanation){ .rule = "base:listing", .reason = "it leads to something readable" };
+	return (struct pinfold_explanation){ .rule = "base:listing",
+					     .reason = "it leads to something readable" };
 }
 
 static void judge_path(const struct pinfold_setup *setup, const struct pinfold_dfa *dfa,
@@ -64,7 +66,9 @@ static void judge_path(const struct pinfold_setup *setup, const struct pinfold_d
 	decisive = answer->target;
 	if (access->op == PINFOLD_OP_EXEC && dfa->table->flags & PINFOLD_TABLE_EXEC_LIST)
 		want |= PINFOLD_RIGHT_EXEC;
-	answer->cause = pinfold_rights_judge(dfa->rights[pinfold_dfa_walk(dfa, dfa->table->start, decisive)], want);
+	answer->cause = pinfold_rights_judge(dfa->rights[pinfold_dfa_walk(dfa, dfa->table->start,
+									  decisive)],
+					     want);
 	if (alias) {
 		unsigned int rights = dfa->rights[pinfold_dfa_walk(dfa, dfa->table->start, alias)];
 		enum pinfold_cause cause = pinfold_rights_judge(rights | want, want);
@@ -75,13 +79,16 @@ static void judge_path(const struct pinfold_setup *setup, const struct pinfold_d
 		}
 	}
 	if (answer->cause) {
-		answer->why = pinfold_rulebook_explain(&setup->book, access->op, answer->cause, decisive);
+		answer->why = pinfold_rulebook_explain(&setup->book, access->op, answer->cause,
+						       decisive);
 		return;
 	}
 	answer->why = explain_grant(&setup->book, access, decisive);
 	if (access->op == PINFOLD_OP_READ || access->op == PINFOLD_OP_WRITE)
 		answer->note = pinfold_rulebook_find(&setup->book,
-						     access->op == PINFOLD_OP_READ ? PINFOLD_RULE_WATCH : PINFOLD_RULE_FLAG,
+						     access->op == PINFOLD_OP_READ ?
+							     PINFOLD_RULE_WATCH :
+							     PINFOLD_RULE_FLAG,
 						     decisive);
 }
 
@@ -101,13 +108,17 @@ static int judge_host(const struct pinfold_setup *setup, const char *target, str
 		return pinfold_error_set(err, "bad host '%s': %s", target, fault);
 	port = one->first_port ?: 443;
 	ipv6 = strchr(one->host.name, ':');
-	answer->target = pinfold_format("%s%s%s:%u", ipv6 ? "[" : "", one->host.name, ipv6 ? "]" : "", port);
+	answer->target = pinfold_format("%s%s%s:%u", ipv6 ? "[" : "", one->host.name,
+					ipv6 ? "]" : "", port);
 	rule = pinfold_hosts_find(&setup->policy.hosts, &one->host, port);
 	answer->cause = rule ? PINFOLD_CAUSE_NONE : PINFOLD_CAUSE_CLOSED;
 	if (rule)
-		answer->why = (struct pinfold_explanation){ .rule = rule->name, .reason = "the policy names this host" };
+		answer->why = (struct pinfold_explanation){
+			.rule = rule->name, .reason = "the policy names this host"
+		};
 	else
-		answer->why = pinfold_rulebook_explain(NULL, PINFOLD_OP_CONNECT, answer->cause, NULL);
+		answer->why = pinfold_rulebook_explain(NULL, PINFOLD_OP_CONNECT, answer->cause,
+						       NULL);
 	return 0;
 }
 
@@ -138,7 +149,8 @@ static int judge(const struct pinfold_setup *setup, const struct access *access,
 	if (access->op == PINFOLD_OP_CONNECT && !strchr("/@.~", *target))
 		return judge_host(setup, target, answer, err);
 	if (pinfold_text_starts(target, "~/") || !strcmp(target, "~"))
-		path = pinfold_format("%s%s", pinfold_site_get(&setup->site, PINFOLD_FACT_HOME), target + 1);
+		path = pinfold_format("%s%s", pinfold_site_get(&setup->site, PINFOLD_FACT_HOME),
+				      target + 1);
 	else if (access->op == PINFOLD_OP_EXEC && !strchr(target, '/'))
 		path = find_program(target);
 	judge_path(setup, &dfa, access, path ?: target, answer);
@@ -153,7 +165,8 @@ static void print_rule(const char *label, const char *rule, const char *reason)
 	printf("  %s\n", escaped);
 }
 
-static int print_answer(const struct answer *answer, const struct access *access, enum pinfold_mode mode)
+static int print_answer(const struct answer *answer, const struct access *access,
+			enum pinfold_mode mode)
 {
 	static const char *const words[] = {
 		[PINFOLD_VERDICT_ALLOW] = "allow",
@@ -169,7 +182,8 @@ static int print_answer(const struct answer *answer, const struct access *access
 	if (answer->cause == PINFOLD_CAUSE_GUARD)
 		puts("  guarded: a new file may be renamed over it, if its changes pass the check");
 	if (note)
-		print_rule(note->kind == PINFOLD_RULE_WATCH ? "watched" : "flagged", note->name, note->reason);
+		print_rule(note->kind == PINFOLD_RULE_WATCH ? "watched" : "flagged", note->name,
+			   note->reason);
 	return verdict == PINFOLD_VERDICT_DENY ? EXIT_DENIED : EXIT_SUCCESS;
 }
 
@@ -216,7 +230,8 @@ int pinfold_cmd_why(int argc, char **argv)
 	if (!access)
 		return pinfold_cmd_usage(PINFOLD_EXIT_USAGE);
 
-	if (pinfold_setup_prepare(&setup, &request, &err) || pinfold_setup_compile(&setup, NULL, &err))
+	if (pinfold_setup_prepare(&setup, &request, &err) ||
+	    pinfold_setup_compile(&setup, NULL, &err))
 		return trouble(&err);
 	while (++optind < argc) {
 		__cleanup(release_answer) struct answer answer = {};

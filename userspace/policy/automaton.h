@@ -33,7 +33,8 @@ enum pinfold_set {
 struct pinfold_trie_node {
 	uint32_t edges; /* the first of a list; 0 ends it */
 	uint16_t marks;
-	uint16_t loop; /* the set of bytes on which it stays */
+	uint8_t loop; /* the set of bytes on which it stays */
+	bool floating; /* it comes after a "**" */
 };
 
 struct pinfold_trie_edge {
@@ -72,7 +73,8 @@ struct pinfold_nfa_node {
 	uint32_t first, last; /* its edges, as pairs of set and target in the words */
 	uint16_t marks;
 	uint16_t reach; /* the marks of this node and of all after it */
-	uint16_t loop;
+	uint8_t loop;
+	bool floating;
 };
 
 /* The nodes are in the order of their scopes. */
@@ -99,7 +101,12 @@ void pinfold_trie_release(struct pinfold_trie *trie);
 bool pinfold_nfa_build(struct pinfold_nfa *nfa, const struct pinfold_rulebook *book);
 void pinfold_nfa_release(struct pinfold_nfa *nfa);
 
-bool pinfold_automaton_build(struct pinfold_automaton *dfa, const struct pinfold_nfa *nfa);
+/*
+ * With @lean, the caller promises that what isn't granted is refused. Names that
+ * hold at any depth are then not looked for where they could change no verdict.
+ */
+bool pinfold_automaton_build(struct pinfold_automaton *dfa, const struct pinfold_nfa *nfa,
+			     bool lean);
 void pinfold_automaton_minimise(struct pinfold_automaton *dfa);
 void pinfold_automaton_release(struct pinfold_automaton *dfa);
 

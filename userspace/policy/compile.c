@@ -73,7 +73,9 @@ static void add_lasting(struct addresses *list, const struct pinfold_hosts *host
 static int list_addresses(struct addresses *list, const struct pinfold_policy *policy,
 			  uint16_t proxy_port, struct pinfold_error *err)
 {
-	struct pinfold_host_rule proxy = { .prefix = 128, .first_port = proxy_port, .last_port = proxy_port };
+	struct pinfold_host_rule proxy = { .prefix = 128,
+					   .first_port = proxy_port,
+					   .last_port = proxy_port };
 
 	for (size_t i = 0; i < policy->hosts.count; i++) {
 		const struct pinfold_host_rule *rule = &policy->hosts.rules[i];
@@ -85,8 +87,10 @@ static int list_addresses(struct addresses *list, const struct pinfold_policy *p
 	if (proxy_port && !pinfold_host_parse(&proxy.host, "127.0.0.1"))
 		add_addresses(list, &proxy, PINFOLD_ADDRESS_PROXY | PINFOLD_ADDRESS_LASTING);
 	if (list->count > PINFOLD_ADDRESSES_MAX)
-		return pinfold_error_set(err, "the policy has more than %d address rules (an address with no port counts twice); use networks such as 192.0.2.0/24",
-					 PINFOLD_ADDRESSES_MAX);
+		return pinfold_error_set(
+			err,
+			"the policy has more than %d address rules (an address with no port counts twice); use networks such as 192.0.2.0/24",
+			PINFOLD_ADDRESSES_MAX);
 	return 0;
 }
 
@@ -97,18 +101,20 @@ static size_t table_size(const struct pinfold_automaton *dfa, const struct addre
 }
 
 static int build_automaton(struct pinfold_automaton *dfa, const struct pinfold_rulebook *book,
-			   const struct addresses *addresses, struct pinfold_error *err)
+			   const struct addresses *addresses, bool lean, struct pinfold_error *err)
 {
 	__cleanup(pinfold_nfa_release) struct pinfold_nfa nfa = {};
 
-	if (pinfold_nfa_build(&nfa, book) && pinfold_automaton_build(dfa, &nfa)) {
+	if (pinfold_nfa_build(&nfa, book) && pinfold_automaton_build(dfa, &nfa, lean)) {
 		pinfold_automaton_minimise(dfa);
 		if (dfa->rights.count <= PINFOLD_STATES_MAX &&
 		    table_size(dfa, addresses) <= PINFOLD_TABLE_MAX)
 			return 0;
 	}
-	return pinfold_error_set(err, "the policy's patterns are too complex: the limit is %d matcher states; use fewer patterns that begin with '**/' or have several wildcards",
-				 PINFOLD_STATES_MAX);
+	return pinfold_error_set(
+		err,
+		"the policy's patterns are too complex: the limit is %d matcher states; use fewer patterns that begin with '**/' or have several wildcards",
+		PINFOLD_STATES_MAX);
 }
 
 static struct pinfold_table *pack(const struct pinfold_automaton *dfa,
@@ -139,16 +145,18 @@ struct pinfold_table *pinfold_table_compile(const struct pinfold_policy *policy,
 					    size_t *size, struct pinfold_error *err)
 {
 	__cleanup(pinfold_automaton_release) struct pinfold_automaton dfa = {};
+	bool ask = options && options->ask;
 	struct pinfold_table *table = NULL;
 	struct addresses addresses = {};
 
 	if (!list_addresses(&addresses, policy, options ? options->proxy_port : 0, err) &&
-	    !build_automaton(&dfa, book, &addresses, err)) {
+	    !build_automaton(&dfa, book, &addresses, policy->mode == PINFOLD_MODE_ENFORCE && !ask,
+			     err)) {
 		table = pack(&dfa, &addresses);
 		table->mode = policy->mode;
 		table->flags = (policy->exec_list ? PINFOLD_TABLE_EXEC_LIST : 0) |
 			       (policy->narrow ? PINFOLD_TABLE_NARROW : 0) |
-			       (options && options->ask ? PINFOLD_TABLE_ASK : 0);
+			       (ask ? PINFOLD_TABLE_ASK : 0);
 		*size = table_size(&dfa, &addresses);
 	}
 	free(addresses.at);

@@ -13,6 +13,10 @@ struct pinfold_compile_options {
 /*
  * Takes the paths from @book, and the mode, addresses and flags from @policy.
  * @options may be NULL. Returns @size bytes for free(), or NULL.
+ *
+ * To keep it small, a table that enforces and doesn't ask may leave PROTECT, GUARD
+ * and LEAD off a name that isn't writable anyway, and WATCH off one that isn't
+ * readable. That happens only to matches of patterns with a "**".
  */
 struct pinfold_table *pinfold_table_compile(const struct pinfold_policy *policy,
 					    const struct pinfold_rulebook *book,

@@ -69,7 +69,9 @@ static int fail_syntax(const struct pinfold_document *document, const yaml_parse
 
 	if (parser->error == YAML_READER_ERROR)
 		return fail_at(document,
-			       mark_of(text, parser->problem_offset < size ? parser->problem_offset : size),
+			       mark_of(text, parser->problem_offset < size ?
+						     parser->problem_offset :
+						     size),
 			       problem, "; save the file as UTF-8 text");
 	if (byte == '\t')
 		hint = "; indent with spaces, not tabs";
@@ -183,7 +185,8 @@ void pinfold_document_release(struct pinfold_document *document)
 
 static bool is_plain(const yaml_node_t *node, const char *text)
 {
-	return node->type == YAML_SCALAR_NODE && node->data.scalar.style == YAML_PLAIN_SCALAR_STYLE &&
+	return node->type == YAML_SCALAR_NODE &&
+	       node->data.scalar.style == YAML_PLAIN_SCALAR_STYLE &&
 	       !strcmp((const char *)node->data.scalar.value, text);
 }
 
@@ -232,7 +235,8 @@ static int add_items(struct pinfold_document *document, yaml_node_t *node,
 	}
 	for (yaml_node_item_t *item = node->data.sequence.items.start;
 	     item < node->data.sequence.items.top; item++)
-		if (add_items(document, yaml_document_get_node(&document->yaml, *item), items, depth + 1))
+		if (add_items(document, yaml_document_get_node(&document->yaml, *item), items,
+			      depth + 1))
 			return -1;
 	return 0;
 }
@@ -243,8 +247,9 @@ int pinfold_document_items(struct pinfold_document *document, yaml_node_t *node,
 	if (is_empty(node))
 		return 0;
 	if (is_plain(node, "~"))
-		return pinfold_document_fail(document, node,
-					     "to YAML a lone ~ is nothing; write \"~\" for the home folder, or [] for an empty list");
+		return pinfold_document_fail(
+			document, node,
+			"to YAML a lone ~ is nothing; write \"~\" for the home folder, or [] for an empty list");
 	return add_items(document, node, items, 0);
 }
 
@@ -273,13 +278,15 @@ static int add_own_pairs(struct pinfold_document *document, yaml_node_t *node,
 			return -1;
 		first = find_key(document, pairs, key);
 		if (first >= 0)
-			return pinfold_document_fail(document, key,
-						     "duplicate key '%.80s'; the first is on line %zu",
-						     text, pairs->at[first]->start_mark.line + 1);
+			return pinfold_document_fail(
+				document, key, "duplicate key '%.80s'; the first is on line %zu",
+				text, pairs->at[first]->start_mark.line + 1);
 		if (pairs->count == 2 * KEYS_MAX)
-			return pinfold_document_fail(document, key, "a map has at most %d keys", KEYS_MAX);
+			return pinfold_document_fail(document, key, "a map has at most %d keys",
+						     KEYS_MAX);
 		*pinfold_append(pairs->at, pairs->count) = key;
-		*pinfold_append(pairs->at, pairs->count) = yaml_document_get_node(&document->yaml, pair->value);
+		*pinfold_append(pairs->at, pairs->count) = yaml_document_get_node(&document->yaml,
+										  pair->value);
 	}
 	return 0;
 }
@@ -292,7 +299,8 @@ static int add_pairs(struct pinfold_document *document, yaml_node_t *node,
 	__nodes struct pinfold_nodes own = {};
 
 	if (node->type != YAML_MAPPING_NODE)
-		return pinfold_document_fail(document, node, "expected lines of 'key: value', but this is %s",
+		return pinfold_document_fail(document, node,
+					     "expected lines of 'key: value', but this is %s",
 					     node->type == YAML_SCALAR_NODE ? "text" : "a list");
 	if (visit(document, node, depth) || add_own_pairs(document, node, &own))
 		return -1;
@@ -333,10 +341,11 @@ static int find_word(const struct pinfold_document *document, const yaml_node_t 
 		pinfold_buffer_printf(&known, "%s%s", i ? ", " : "", words[i]);
 	}
 	if (pinfold_nearest_is_close(&nearest))
-		return pinfold_document_fail(document, node, "unknown %s '%.80s'; did you mean '%s'?",
-					     what, nearest.typed, nearest.word);
-	return pinfold_document_fail(document, node, "unknown %s '%.80s'; expected one of: %s", what,
-				     nearest.typed, pinfold_buffer_text(&known));
+		return pinfold_document_fail(document, node,
+					     "unknown %s '%.80s'; did you mean '%s'?", what,
+					     nearest.typed, nearest.word);
+	return pinfold_document_fail(document, node, "unknown %s '%.80s'; expected one of: %s",
+				     what, nearest.typed, pinfold_buffer_text(&known));
 }
 
 int pinfold_document_fields(struct pinfold_document *document, yaml_node_t *node,

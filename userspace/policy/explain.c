@@ -19,8 +19,11 @@ static const struct pinfold_explanation causes[] = {
 	/* mv and its kind copy instead, and then each file is judged. */
 	[PINFOLD_CAUSE_MOVE] = { "base:move", "other rules hold at the new place: copy the folder",
 				 true },
-	[PINFOLD_CAUSE_UNNAMED] = { "base:unnamed", "it is too deep to name, or cut off from its folder", false },
-	[PINFOLD_CAUSE_IOCTL] = { "base:ioctl", "this request to a device or file system isn't known to be harmless", false },
+	[PINFOLD_CAUSE_UNNAMED] = { "base:unnamed",
+				    "it is too deep to name, or cut off from its folder", false },
+	[PINFOLD_CAUSE_IOCTL] = { "base:ioctl",
+				  "this request to a device or file system isn't known to be harmless",
+				  false },
 	[PINFOLD_CAUSE_GUARD] = { "base:guarded", "only checked changes are let in", false },
 	[PINFOLD_CAUSE_LEAD] = { "base:protected", "this name leads to a protected one", false },
 	[PINFOLD_CAUSE_PROTECT] = { "base:protected", "it is protected under another name", false },
@@ -28,7 +31,8 @@ static const struct pinfold_explanation causes[] = {
 	[PINFOLD_CAUSE_FIXED] = { "pinfold:integrity", "it leads to Pinfold's own files", false },
 	[PINFOLD_CAUSE_HIDDEN] = { "pinfold:integrity", "it is Pinfold's own", false },
 	[PINFOLD_CAUSE_INTEGRITY] = { "pinfold:integrity",
-				      "it would lift or leave the label, or change the machine", false },
+				      "it would lift or leave the label, or change the machine",
+				      false },
 	[PINFOLD_CAUSE_CUT] = { "pinfold:cut-network", "the label's network was cut", false },
 };
 
@@ -47,19 +51,30 @@ static const struct pinfold_rule *find_lead(const struct pinfold_rulebook *book,
 	return NULL;
 }
 
-static const struct pinfold_rule *find_rule(const struct pinfold_rulebook *book,
+static const struct pinfold_rule *find_protection(const struct pinfold_rulebook *book,
+						  const char *path)
+{
+	return pinfold_rulebook_find(book, PINFOLD_RULE_PROTECT, path) ?:
+		       pinfold_rulebook_find(book, PINFOLD_RULE_GUARD, path);
+}
+
+static const struct pinfold_rule *find_rule(const struct pinfold_rulebook *book, enum pinfold_op op,
 					    enum pinfold_cause cause, const char *path)
 {
+	bool changes = op >= PINFOLD_OP_WRITE && op <= PINFOLD_OP_SETATTR;
+
 	switch (cause) {
 	case PINFOLD_CAUSE_CLOSED:
+		/* The table may have left a protection off it, and a grant would not help. */
+		return (changes ? find_protection(book, path) : NULL) ?:
+			       pinfold_rulebook_find(book, PINFOLD_RULE_QUIET, path);
 	case PINFOLD_CAUSE_OUTSIDE:
 		return pinfold_rulebook_find(book, PINFOLD_RULE_QUIET, path);
 	case PINFOLD_CAUSE_LEAD:
 		return find_lead(book, path);
 	case PINFOLD_CAUSE_GUARD:
 	case PINFOLD_CAUSE_PROTECT:
-		return pinfold_rulebook_find(book, PINFOLD_RULE_PROTECT, path) ?:
-			       pinfold_rulebook_find(book, PINFOLD_RULE_GUARD, path);
+		return find_protection(book, path);
 	case PINFOLD_CAUSE_DENY:
 		return pinfold_rulebook_find(book, PINFOLD_RULE_DENY, path) ?:
 			       pinfold_rulebook_find(book, PINFOLD_RULE_EXEC_DENY, path);
@@ -76,9 +91,9 @@ struct pinfold_explanation pinfold_rulebook_explain(const struct pinfold_ruleboo
 						    enum pinfold_op op, enum pinfold_cause cause,
 						    const char *path)
 {
-	const struct pinfold_rule *rule = book && path ? find_rule(book, cause, path) : NULL;
-	struct pinfold_explanation fixed = { "pinfold:unknown", "the module is newer than this program",
-					     false };
+	const struct pinfold_rule *rule = book && path ? find_rule(book, op, cause, path) : NULL;
+	struct pinfold_explanation fixed = { "pinfold:unknown",
+					     "the module is newer than this program", false };
 
 	if (rule)
 		return (struct pinfold_explanation){ rule->name, rule->reason, rule->quiet };

@@ -15,8 +15,8 @@ static const char *origin_of(const struct pinfold_source *source, const char *ke
 static int refuse(const char *origin, const char *what, const struct pinfold_source *floor,
 		  struct pinfold_error *err)
 {
-	return pinfold_error_set(err, "%s: %.300s would loosen the administrator's floor in %s", origin,
-				 what, floor->path);
+	return pinfold_error_set(err, "%s: %.300s would loosen the administrator's floor in %s",
+				 origin, what, floor->path);
 }
 
 /* The loosest mode in which the rules of @floor still hold. */
@@ -63,7 +63,8 @@ static int check_settings(const struct pinfold_source *floor, const struct pinfo
 		return refuse(origin_of(source, "pids"), "this many processes", floor, err);
 	for (size_t i = 0; !source->shipped && i < policy->env_set.count; i++) {
 		const struct pinfold_setting *own = &policy->env_set.items[i];
-		const struct pinfold_setting *set = pinfold_settings_find(&bound->env_set, own->name);
+		const struct pinfold_setting *set = pinfold_settings_find(&bound->env_set,
+									  own->name);
 
 		if (set && !floor->shipped && strcmp(set->value, own->value))
 			return refuse(origin_of(source, "set"), own->name, floor, err);
@@ -76,8 +77,8 @@ static bool lists_program(const struct pinfold_policy *bound, const char *progra
 	for (size_t i = 0; i < bound->rules.count; i++) {
 		const struct pinfold_rule *rule = bound->rules.rules[i];
 
-		if (rule->kind == PINFOLD_RULE_EXEC_ALLOW && !rule->except.count && !rule->skip.count &&
-		    pinfold_strv_contains(&rule->paths, program))
+		if (rule->kind == PINFOLD_RULE_EXEC_ALLOW && !rule->except.count &&
+		    !rule->skip.count && pinfold_strv_contains(&rule->paths, program))
 			return true;
 	}
 	return false;
@@ -120,7 +121,8 @@ static int check_lists(const struct pinfold_sources *sources, const struct pinfo
 	for (size_t i = 0; i < policy->rules.count; i++) {
 		const struct pinfold_rule *rule = policy->rules.rules[i];
 
-		for (size_t j = 0; rule->kind == PINFOLD_RULE_EXEC_ALLOW && j < rule->paths.count; j++)
+		for (size_t j = 0; rule->kind == PINFOLD_RULE_EXEC_ALLOW && j < rule->paths.count;
+		     j++)
 			if (check_entry(sources, true, rule->paths.items[j], rule->origin, err))
 				return -1;
 	}
@@ -136,7 +138,8 @@ int pinfold_floor_check(const struct pinfold_sources *sources, const struct pinf
 	for (enum pinfold_level level = 0; level < PINFOLD_LEVELS; level++) {
 		const char *origin = origin_of(source, pinfold_level_keys[level]);
 
-		if (origin && pinfold_floor_check_level(sources, level, source->levels[level], origin, err))
+		if (origin &&
+		    pinfold_floor_check_level(sources, level, source->levels[level], origin, err))
 			return -1;
 	}
 	for (size_t i = 0; i < sources->count; i++)

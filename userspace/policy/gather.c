@@ -23,8 +23,8 @@ struct gatherer {
 	bool floor;
 };
 
-static int add_policy(struct gatherer *gatherer, const char *name, const struct pinfold_source *from,
-		      const char *origin);
+static int add_policy(struct gatherer *gatherer, const char *name,
+		      const struct pinfold_source *from, const char *origin);
 
 /* The length of @file without its YAML suffix, if it has one. */
 static size_t stem_length(const char *file)
@@ -87,7 +87,8 @@ static int list_names(const char *folder, struct pinfold_strv *names)
 	while (dir && (entry = readdir(dir))) {
 		__free char *name = pinfold_strndup(entry->d_name, stem_length(entry->d_name));
 
-		if (*entry->d_name != '.' && strcmp(name, entry->d_name) && strcmp(name, DETECTIONS))
+		if (*entry->d_name != '.' && strcmp(name, entry->d_name) &&
+		    strcmp(name, DETECTIONS))
 			pinfold_strv_add_unique(names, name);
 	}
 	pinfold_strv_sort(names);
@@ -138,12 +139,14 @@ static int add_extended(struct gatherer *gatherer, struct pinfold_source *source
 static int read_file(struct pinfold_source *source, const char *origin, struct pinfold_error *err)
 {
 	size_t size;
-	__free char *text = pinfold_file_read(AT_FDCWD, source->path, PINFOLD_POLICY_BYTES_MAX, &size);
+	__free char *text = pinfold_file_read(AT_FDCWD, source->path, PINFOLD_POLICY_BYTES_MAX,
+					      &size);
 
 	if (text)
 		return pinfold_source_read(source, text, size, err);
 	if (errno == EFBIG)
-		pinfold_error_set(err, "%s: the file is too large: the limit is 1 MiB", source->path);
+		pinfold_error_set(err, "%s: the file is too large: the limit is 1 MiB",
+				  source->path);
 	else
 		pinfold_error_errno(err, "can't read the policy %s", source->path);
 	return locate(err, origin);
@@ -172,22 +175,27 @@ static int add_file(struct gatherer *gatherer, const char *path, const char *ori
 	int result;
 
 	if (real_path && is_open(gatherer, real_path))
-		return pinfold_error_set(gatherer->err, "%s: a cycle: %s extends itself", origin, path);
+		return pinfold_error_set(gatherer->err, "%s: a cycle: %s extends itself", origin,
+					 path);
 	if (gatherer->depth == PINFOLD_POLICY_DEPTH_MAX)
 		return pinfold_error_set(gatherer->err, "%s: extends is nested more than %d deep",
 					 origin, PINFOLD_POLICY_DEPTH_MAX);
 	for (size_t i = 0; real_path && i < sources->count; i++)
 		if (is_file(sources->at[i], real_path))
-			return gatherer->floor && !sources->at[i]->floor ? add_extended(gatherer, sources->at[i]) : 0;
+			return gatherer->floor && !sources->at[i]->floor ?
+				       add_extended(gatherer, sources->at[i]) :
+				       0;
 	if (sources->count + gatherer->depth >= PINFOLD_POLICY_FILES_MAX) {
-		pinfold_error_set(gatherer->err, "a policy is made of at most %d files", PINFOLD_POLICY_FILES_MAX);
+		pinfold_error_set(gatherer->err, "a policy is made of at most %d files",
+				  PINFOLD_POLICY_FILES_MAX);
 		return locate(gatherer->err, origin);
 	}
 
 	source = pinfold_alloc(1, sizeof(*source));
 	source->path = pinfold_strdup(path);
 	source->name = pinfold_strndup(file, stem_length(file));
-	source->shipped = presets && pinfold_text_starts(path, presets) && file == path + strlen(presets) + 1;
+	source->shipped = presets && pinfold_text_starts(path, presets) &&
+			  file == path + strlen(presets) + 1;
 	/* A pipe has no name to protect. */
 	if (real_path)
 		pinfold_strv_add(&source->policy.files, real_path);
@@ -205,13 +213,18 @@ static int refuse_name(struct gatherer *gatherer, const char *name, const char *
 	for (size_t i = 0; i < names.count; i++)
 		pinfold_nearest_offer(&nearest, names.items[i]);
 	if (!strcmp(name, "base"))
-		pinfold_error_set(gatherer->err, "base.yaml is missing from %s: run 'sudo make install', or install the package again",
-				  gatherer->dirs.presets ?: "the presets");
+		pinfold_error_set(
+			gatherer->err,
+			"base.yaml is missing from %s: run 'sudo make install', or install the package again",
+			gatherer->dirs.presets ?: "the presets");
 	else if (pinfold_nearest_is_close(&nearest))
-		pinfold_error_set(gatherer->err, "no policy is named '%.80s'; did you mean '%s'?", name, nearest.word);
+		pinfold_error_set(gatherer->err, "no policy is named '%.80s'; did you mean '%s'?",
+				  name, nearest.word);
 	else
-		pinfold_error_set(gatherer->err, "no policy is named '%.80s'; 'pinfold presets' lists them, and a file is written ./%.80s",
-				  name, name);
+		pinfold_error_set(
+			gatherer->err,
+			"no policy is named '%.80s'; 'pinfold presets' lists them, and a file is written ./%.80s",
+			name, name);
 	return locate(gatherer->err, origin);
 }
 
@@ -225,8 +238,8 @@ static char *extended_path(const char *name, const struct pinfold_source *from)
 	return pinfold_format("%.*s%s", (int)(basename(from->path) - from->path), from->path, name);
 }
 
-static int add_policy(struct gatherer *gatherer, const char *name, const struct pinfold_source *from,
-		      const char *origin)
+static int add_policy(struct gatherer *gatherer, const char *name,
+		      const struct pinfold_source *from, const char *origin)
 {
 	__strv struct pinfold_strv paths = {};
 
@@ -255,7 +268,8 @@ static int add_floor(struct gatherer *gatherer)
 	__strv struct pinfold_strv paths = {};
 
 	if (list_names(folder, &names))
-		return pinfold_error_errno(gatherer->err, "can't read the administrator's floor in %s", folder);
+		return pinfold_error_errno(gatherer->err,
+					   "can't read the administrator's floor in %s", folder);
 	for (size_t i = 0; i < names.count; i++)
 		find_in(folder, names.items[i], &paths);
 	gatherer->floor = true;
@@ -269,7 +283,9 @@ static int add_floor(struct gatherer *gatherer)
 int pinfold_sources_gather(struct pinfold_sources *sources, const struct pinfold_policy_dirs *dirs,
 			   const struct pinfold_strv *names, struct pinfold_error *err)
 {
-	struct gatherer gatherer = { .sources = sources, .dirs.presets = dirs->presets, .err = err };
+	struct gatherer gatherer = { .sources = sources,
+				     .dirs.presets = dirs->presets,
+				     .err = err };
 
 	/* Each folder comes in only now, so that no user's file is part of the floor. */
 	if (add_policy(&gatherer, "base", NULL, NULL))

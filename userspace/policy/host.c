@@ -153,8 +153,7 @@ static const char *parse_rule(struct pinfold_host_rule *rule, char *text)
 	if (strstr(text, "://"))
 		return "write just the host, and perhaps a port, not a URL";
 	/* The last colon of a bare IPv6 address starts no port. */
-	if (colon && !strpbrk(colon, "]/") &&
-	    (colon == strchr(text, ':') || strpbrk(text, "]/")))
+	if (colon && !strpbrk(colon, "]/") && (colon == strchr(text, ':') || strpbrk(text, "]/")))
 		fault = parse_ports(rule, cut(text, ':'));
 	if (fault)
 		return fault;
@@ -226,7 +225,8 @@ static bool covers_address(const struct pinfold_host_rule *rule, const uint8_t a
 	for (size_t i = pinfold_host_rule_networks(rule, networks); i--;) {
 		unsigned int bit = 0;
 
-		while (bit < prefix && !((networks[i][bit / 8] ^ address[bit / 8]) & 0x80 >> bit % 8))
+		while (bit < prefix &&
+		       !((networks[i][bit / 8] ^ address[bit / 8]) & 0x80 >> bit % 8))
 			bit++;
 		if (bit == prefix)
 			return true;

@@ -125,7 +125,8 @@ bool pinfold_glob_leads(const char *pattern, const char *path, unsigned int flag
 		return false;
 	for (const char *part = pattern + 1, *stop; (stop = strchr(part, '/')); part = stop + 1) {
 		if (!(literal && pinfold_component_is_deep(part)) &&
-		    match_components(pattern, stop, path, length, true, flags & PINFOLD_GLOB_FOLD) >= 0)
+		    match_components(pattern, stop, path, length, true,
+				     flags & PINFOLD_GLOB_FOLD) >= 0)
 			return true;
 		literal = literal && pinfold_component_is_literal(part);
 	}

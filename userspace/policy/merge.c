@@ -45,7 +45,8 @@ static void merge_rules(struct merger *merger, const struct pinfold_source *sour
 	for (size_t i = 0; i < book->count; i++) {
 		struct pinfold_rule *rule;
 
-		if (book->rules[i]->kind == PINFOLD_RULE_EXEC_ALLOW && source->floor && merger->own_exec_list)
+		if (book->rules[i]->kind == PINFOLD_RULE_EXEC_ALLOW && source->floor &&
+		    merger->own_exec_list)
 			continue;
 		rule = pinfold_rulebook_add_copy(&merger->policy->rules, book->rules[i]);
 		rule->floor = source->floor;
@@ -88,7 +89,8 @@ static void merge_source(struct merger *merger, const struct pinfold_source *sou
 	add_strings(&policy->env_secret, &part->env_secret);
 	override_settings(&policy->env_set, &part->env_set);
 	for (size_t i = 0; i < part->args.count; i++)
-		pinfold_settings_add(&policy->args, part->args.items[i].name, part->args.items[i].value);
+		pinfold_settings_add(&policy->args, part->args.items[i].name,
+				     part->args.items[i].value);
 	add_strings(&policy->state_folders, &part->state_folders);
 	override_settings(&policy->state_copies, &part->state_copies);
 	override_settings(&policy->state_links, &part->state_links);
@@ -109,7 +111,8 @@ static void protect_flagged(struct merger *merger)
 {
 	struct pinfold_rulebook *book = &merger->policy->rules;
 	struct pinfold_error ignored;
-	bool floor = pinfold_floor_check_level(merger->sources, PINFOLD_LEVEL_FLAGGED, 0, "", &ignored);
+	bool floor = pinfold_floor_check_level(merger->sources, PINFOLD_LEVEL_FLAGGED, 0, "",
+					       &ignored);
 
 	for (size_t i = book->count; i--;) {
 		const struct pinfold_rule *flag = book->rules[i];
@@ -184,10 +187,13 @@ static int check_liftable(const struct merger *merger, const struct pinfold_sett
 		if (!strcmp(name, lift->name))
 			return 0;
 	if (pinfold_text_starts(lift->name, "pinfold:"))
-		return pinfold_error_set(merger->err, "%s: Pinfold's own rules can't be lifted", lift->value);
-	if (!strcmp(lift->name, "base:closed"))
-		return pinfold_error_set(merger->err, "%s: base:closed is only the lack of a grant; add one to files or network",
+		return pinfold_error_set(merger->err, "%s: Pinfold's own rules can't be lifted",
 					 lift->value);
+	if (!strcmp(lift->name, "base:closed"))
+		return pinfold_error_set(
+			merger->err,
+			"%s: base:closed is only the lack of a grant; add one to files or network",
+			lift->value);
 	for (size_t i = 0; (name = rule_name(merger->policy, i)); i++) {
 		if (!strcmp(strrchr(name, ':') + 1, lift->name)) {
 			nearest = (struct pinfold_nearest){ .typed = lift->name, .word = name };
@@ -196,10 +202,13 @@ static int check_liftable(const struct merger *merger, const struct pinfold_sett
 		pinfold_nearest_offer(&nearest, name);
 	}
 	if (pinfold_nearest_is_close(&nearest))
-		return pinfold_error_set(merger->err, "%s: no rule is named '%.200s'; did you mean '%s'?",
+		return pinfold_error_set(merger->err,
+					 "%s: no rule is named '%.200s'; did you mean '%s'?",
 					 lift->value, lift->name, nearest.word);
-	return pinfold_error_set(merger->err, "%s: no rule is named '%.200s'; 'pinfold check --print' shows the names",
-				 lift->value, lift->name);
+	return pinfold_error_set(
+		merger->err,
+		"%s: no rule is named '%.200s'; 'pinfold check --print' shows the names",
+		lift->value, lift->name);
 }
 
 static int lift_rules(struct merger *merger, const struct pinfold_source *source)
@@ -217,8 +226,10 @@ static int lift_rules(struct merger *merger, const struct pinfold_source *source
 		if (!drop_rules(policy, source, lift->name))
 			pinfold_strv_add(&policy->lifted, lift->name);
 		else if (!source->shipped)
-			return pinfold_error_set(merger->err, "%s: %s is part of the administrator's floor, and can't be lifted",
-						 lift->value, lift->name);
+			return pinfold_error_set(
+				merger->err,
+				"%s: %s is part of the administrator's floor, and can't be lifted",
+				lift->value, lift->name);
 	}
 	return 0;
 }
@@ -232,8 +243,10 @@ static int survey(struct merger *merger)
 
 		patterns += source->patterns;
 		if (patterns > PINFOLD_POLICY_PATTERNS_MAX)
-			return pinfold_error_set(merger->err, "%s: too many rules: the limit is %d paths and hosts in all policies together",
-						 source->path, PINFOLD_POLICY_PATTERNS_MAX);
+			return pinfold_error_set(
+				merger->err,
+				"%s: too many rules: the limit is %d paths and hosts in all policies together",
+				source->path, PINFOLD_POLICY_PATTERNS_MAX);
 		if (!source->floor && pinfold_floor_check(merger->sources, source, merger->err))
 			return -1;
 		merger->floor_narrows |= source->floor && source->policy.narrow;
@@ -245,12 +258,16 @@ static int survey(struct merger *merger)
 
 static int choose_mode(struct merger *merger, const char *name)
 {
-	int mode = name ? pinfold_mode_parse(name) : level_of(merger, PINFOLD_LEVEL_MODE, PINFOLD_MODE_ENFORCE);
+	int mode = name ? pinfold_mode_parse(name) :
+			  level_of(merger, PINFOLD_LEVEL_MODE, PINFOLD_MODE_ENFORCE);
 
 	if (mode < 0)
-		return pinfold_error_set(merger->err, "unknown mode '%.80s'; expected one of: monitor, essential, enforce", name);
+		return pinfold_error_set(
+			merger->err,
+			"unknown mode '%.80s'; expected one of: monitor, essential, enforce", name);
 	merger->policy->mode = mode;
-	return pinfold_floor_check_level(merger->sources, PINFOLD_LEVEL_MODE, mode, "--mode", merger->err);
+	return pinfold_floor_check_level(merger->sources, PINFOLD_LEVEL_MODE, mode, "--mode",
+					 merger->err);
 }
 
 int pinfold_sources_merge(const struct pinfold_sources *sources, const char *mode,

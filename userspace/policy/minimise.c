@@ -53,7 +53,7 @@ static void invert(struct partition *partition)
 	for (size_t state = 0; state < dfa->rights.count; state++)
 		first[state + 1] += first[state];
 	for (uint32_t state = 0; state < dfa->rights.count; state++)
-		for (uint32_t class = 0; class < dfa->classes; class++)
+		for (uint32_t class = 0; class < dfa->classes; class ++)
 			arrivals[--first[*next++]] = state << CLASS_BITS | class;
 	partition->first_arrival = first;
 	partition->arrivals = arrivals;
@@ -78,7 +78,8 @@ static void mark(struct partition *partition, uint32_t state)
 static void split_marked(struct partition *partition)
 {
 	while (partition->touched.count) {
-		struct block *block = &partition->blocks[partition->touched.at[--partition->touched.count]];
+		struct block *block =
+			&partition->blocks[partition->touched.at[--partition->touched.count]];
 		struct block half = { .start = block->start, .end = block->marked };
 
 		if (block->marked == block->end) {
@@ -163,7 +164,7 @@ static void merge_states(struct pinfold_automaton *dfa, const struct partition *
 		const uint32_t *row = dfa->next.at + sample[state] * dfa->classes;
 
 		dfa->rights.at[state] = dfa->rights.at[sample[state]];
-		for (size_t class = 0; class < dfa->classes; class++)
+		for (size_t class = 0; class < dfa->classes; class ++)
 			*to++ = number[partition->block_of[row[class]]] - 1;
 	}
 	dfa->rights.count = count;
@@ -185,19 +186,20 @@ static void merge_classes(struct pinfold_automaton *dfa)
 	size_t count = 0;
 
 	for (size_t row = 0; row < dfa->next.count; row += dfa->classes)
-		for (size_t class = 0; class < dfa->classes; class++)
+		for (size_t class = 0; class < dfa->classes; class ++)
 			hash[class] = hash[class] * 33 + dfa->next.at[row + class];
-	for (size_t class = 0; class < dfa->classes; class++) {
+	for (size_t class = 0; class < dfa->classes; class ++) {
 		size_t i = 0;
 
-		while (i < count && (hash[class] != hash[sample[i]] || !columns_agree(dfa, class, sample[i])))
+		while (i < count &&
+		       (hash[class] != hash[sample[i]] || !columns_agree(dfa, class, sample[i])))
 			i++;
 		if (i == count)
 			sample[count++] = class;
 		number[class] = i;
 	}
 	for (size_t row = 0; row < dfa->next.count; row += dfa->classes)
-		for (size_t class = 0; class < count; class++)
+		for (size_t class = 0; class < count; class ++)
 			*to++ = dfa->next.at[row + sample[class]];
 	for (size_t byte = 0; byte < 256; byte++)
 		dfa->class_of[byte] = number[dfa->class_of[byte]];

@@ -3,7 +3,13 @@
 #include "util/alloc.h"
 
 /* A node's shape is these words, and then its edges in order. */
-enum { SHAPE_SCOPE, SHAPE_MARKS, SHAPE_LOOP, SHAPE_EDGES };
+enum {
+	SHAPE_SCOPE,
+	SHAPE_MARKS,
+	SHAPE_LOOP,
+	SHAPE_FLOATING,
+	SHAPE_EDGES
+};
 
 struct merger {
 	const struct pinfold_trie *trie;
@@ -37,6 +43,7 @@ static uint32_t add_shape(struct pinfold_nfa *nfa, struct pinfold_words *shape)
 	node->scope = shape->at[SHAPE_SCOPE];
 	node->marks = shape->at[SHAPE_MARKS];
 	node->loop = shape->at[SHAPE_LOOP];
+	node->floating = shape->at[SHAPE_FLOATING];
 	node->last = nfa->shapes.words.count;
 	node->first = node->last - edge_words;
 	node->reach = node->marks;
@@ -61,6 +68,7 @@ static uint32_t merge(struct merger *merger, uint32_t index)
 	pinfold_words_add(shape, merger->scope);
 	pinfold_words_add(shape, node->marks);
 	pinfold_words_add(shape, node->loop);
+	pinfold_words_add(shape, node->floating);
 	for (uint32_t i = node->edges; i; i = edges[i].next) {
 		pinfold_words_add(shape, edges[i].set);
 		pinfold_words_add(shape, merger->merged[edges[i].to] - 1);

@@ -38,7 +38,8 @@ static const char *check_component(const char *component)
 
 static const char *check_start(const char *pattern, enum pinfold_rule_kind kind)
 {
-	static const char *const curly_quotes[] = { "\u201c", "\u201d", "\u201e", "\u2018", "\u2019" };
+	static const char *const curly_quotes[] = { "\u201c", "\u201d", "\u201e", "\u2018",
+						    "\u2019" };
 
 	if (!*pattern)
 		return "it is empty";

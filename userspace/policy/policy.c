@@ -47,7 +47,9 @@ int pinfold_policy_load(struct pinfold_policy *policy, const struct pinfold_poli
 static int grant_host(struct pinfold_policy *policy, const char *target, bool model,
 		      struct pinfold_error *err)
 {
-	const char *fault = pinfold_hosts_add(&policy->hosts, model ? "environment:model" : "command-line:network", target);
+	const char *fault = pinfold_hosts_add(&policy->hosts,
+					      model ? "environment:model" : "command-line:network",
+					      target);
 
 	if (fault)
 		return pinfold_error_set(err, "bad host '%.300s': %s", target, fault);
@@ -71,7 +73,8 @@ int pinfold_policy_grant(struct pinfold_policy *policy, enum pinfold_grant grant
 	if (grant >= ARRAY_SIZE(kinds))
 		return grant_host(policy, target, grant == PINFOLD_GRANT_MODEL_HOST, err);
 	if (!*target || strlen(target) >= PINFOLD_PATH_MAX)
-		return pinfold_error_set(err, "a path to grant has 1 to %d bytes", PINFOLD_PATH_MAX - 1);
+		return pinfold_error_set(err, "a path to grant has 1 to %d bytes",
+					 PINFOLD_PATH_MAX - 1);
 	name = pinfold_format("command-line:%s", pinfold_rule_kind_name(kinds[grant]));
 	rule = pinfold_rulebook_add(&policy->rules, kinds[grant], name, NULL);
 	rule->personal = true;
@@ -109,7 +112,8 @@ void pinfold_policy_release(struct pinfold_policy *policy)
 
 const char *pinfold_mode_name(enum pinfold_mode mode)
 {
-	return mode <= PINFOLD_MODE_ENFORCE ? pinfold_level_words[PINFOLD_LEVEL_MODE][mode] : "unknown";
+	return mode <= PINFOLD_MODE_ENFORCE ? pinfold_level_words[PINFOLD_LEVEL_MODE][mode] :
+					      "unknown";
 }
 
 int pinfold_mode_parse(const char *name)

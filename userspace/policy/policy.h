@@ -63,7 +63,8 @@ struct pinfold_policy {
 
 	/* Paths beneath $STATE, $CACHE or $TMPDIR to make before the launch, if they are missing. */
 	struct pinfold_strv state_folders;
-	struct pinfold_settings state_copies; /* name: such a path. value: the file to copy, if any */
+	struct pinfold_settings
+		state_copies; /* name: such a path. value: the file to copy, if any */
 	struct pinfold_settings state_links; /* likewise, a symbolic link to it */
 
 	uint64_t memory_limit; /* bytes; 0: none */

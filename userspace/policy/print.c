@@ -16,10 +16,13 @@ static int text_node(yaml_document_t *yaml, const char *text)
 	/* The emitter quotes what would not parse, but not what would parse as nothing. */
 	bool plain = *text && strcmp(text, "~") && strcmp(text, "null");
 	int node = yaml_document_add_scalar(yaml, NULL, (const yaml_char_t *)text, -1,
-					    plain ? YAML_ANY_SCALAR_STYLE : YAML_SINGLE_QUOTED_SCALAR_STYLE);
+					    plain ? YAML_ANY_SCALAR_STYLE :
+						    YAML_SINGLE_QUOTED_SCALAR_STYLE);
 	__free char *escaped = node ? NULL : pinfold_text_escape(text);
 
-	return node ?: yaml_document_add_scalar(yaml, NULL, (yaml_char_t *)escaped, -1, YAML_ANY_SCALAR_STYLE);
+	return node  ?:
+		       yaml_document_add_scalar(yaml, NULL, (yaml_char_t *)escaped, -1,
+						YAML_ANY_SCALAR_STYLE);
 }
 
 static int new_map(yaml_document_t *yaml)
@@ -57,7 +60,8 @@ static void append_text(yaml_document_t *yaml, int list, const char *text)
 	yaml_document_append_sequence_item(yaml, list, text_node(yaml, text));
 }
 
-static void put_strings(yaml_document_t *yaml, int map, const char *key, const struct pinfold_strv *strings)
+static void put_strings(yaml_document_t *yaml, int map, const char *key,
+			const struct pinfold_strv *strings)
 {
 	int list = new_list(yaml, YAML_FLOW_SEQUENCE_STYLE);
 
@@ -98,13 +102,15 @@ static int rule_node(yaml_document_t *yaml, const struct pinfold_rule *rule)
 	return map;
 }
 
-static int rules_node(yaml_document_t *yaml, const struct pinfold_policy *policy, enum pinfold_rule_kind kind)
+static int rules_node(yaml_document_t *yaml, const struct pinfold_policy *policy,
+		      enum pinfold_rule_kind kind)
 {
 	int list = new_list(yaml, YAML_BLOCK_SEQUENCE_STYLE);
 
 	for (size_t i = 0; i < policy->rules.count; i++)
 		if (policy->rules.rules[i]->kind == kind)
-			yaml_document_append_sequence_item(yaml, list, rule_node(yaml, policy->rules.rules[i]));
+			yaml_document_append_sequence_item(yaml, list,
+							   rule_node(yaml, policy->rules.rules[i]));
 	return list;
 }
 
@@ -250,13 +256,15 @@ int pinfold_policy_print(const struct pinfold_policy *policy, FILE *out, struct 
 	__cleanup(yaml_emitter_delete) yaml_emitter_t emitter = {};
 	yaml_document_t yaml;
 
-	if (!yaml_emitter_initialize(&emitter) || !yaml_document_initialize(&yaml, NULL, NULL, NULL, 1, 1))
+	if (!yaml_emitter_initialize(&emitter) ||
+	    !yaml_document_initialize(&yaml, NULL, NULL, NULL, 1, 1))
 		return pinfold_error_set(err, "out of memory");
 	fill(&yaml, policy);
 	yaml_emitter_set_output_file(&emitter, out);
 	yaml_emitter_set_unicode(&emitter, 1);
 	yaml_emitter_set_width(&emitter, WIDTH);
 	if (!yaml_emitter_dump(&emitter, &yaml) || !yaml_emitter_close(&emitter))
-		return pinfold_error_set(err, "can't print the policy: %s", emitter.problem ?: "out of memory");
+		return pinfold_error_set(err, "can't print the policy: %s",
+					 emitter.problem ?: "out of memory");
 	return 0;
 }

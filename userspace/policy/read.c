@@ -43,13 +43,15 @@ static const char *check_name(const char *text, struct pinfold_error *err __mayb
 static const char *check_variable(const char *text, struct pinfold_error *err __maybe_unused)
 {
 	return *text && !text[strspn(text, VARIABLE_CHARACTERS)] ?
-		       NULL : "a variable's name has only letters, digits and '_'";
+		       NULL :
+		       "a variable's name has only letters, digits and '_'";
 }
 
 static const char *check_variables(const char *text, struct pinfold_error *err __maybe_unused)
 {
 	return *text && !text[strspn(text, VARIABLE_CHARACTERS "*?")] ?
-		       NULL : "a variable's name has only letters, digits, '_' and the wildcards * and ?";
+		       NULL :
+		       "a variable's name has only letters, digits, '_' and the wildcards * and ?";
 }
 
 static const char *check_value(const char *text, struct pinfold_error *err)
@@ -72,7 +74,8 @@ static const char *read_text(struct reader *reader, const yaml_node_t *node, che
 
 	if (!text)
 		return NULL;
-	fault = strlen(text) > TEXT_MAX ? "this is longer than 8192 bytes" : check(text, reader->document->err);
+	fault = strlen(text) > TEXT_MAX ? "this is longer than 8192 bytes" :
+					  check(text, reader->document->err);
 	if (fault)
 		pinfold_document_fail(reader->document, node, "%s", fault);
 	return fault ? NULL : text;
@@ -87,7 +90,8 @@ static int read_located(struct reader *reader, yaml_node_t *node, check_fn *chec
 	if (pinfold_document_items(reader->document, node, &items))
 		return -1;
 	if (items.count > LIST_MAX)
-		return pinfold_document_fail(reader->document, node, "this list has more than %d items", LIST_MAX);
+		return pinfold_document_fail(reader->document, node,
+					     "this list has more than %d items", LIST_MAX);
 	for (size_t i = 0; i < items.count; i++) {
 		__free char *origin = pinfold_document_origin(reader->document, items.at[i]);
 		const char *text = read_text(reader, items.at[i], check);
@@ -155,8 +159,9 @@ static int read_version(struct reader *reader, yaml_node_t *node)
 	if (!text)
 		return -1;
 	if (strcmp(text, "1") && strcmp(text, "1.0"))
-		return pinfold_document_fail(reader->document, node,
-					     "unknown version '%.80s'; this Pinfold reads version 1", text);
+		return pinfold_document_fail(
+			reader->document, node,
+			"unknown version '%.80s'; this Pinfold reads version 1", text);
 	return 0;
 }
 
@@ -301,8 +306,9 @@ static int read_memory(struct reader *reader, const yaml_node_t *node)
 		return -1;
 	reader->policy->memory_limit = parse_size(text);
 	if (reader->policy->memory_limit < MEMORY_MIN)
-		return pinfold_document_fail(reader->document, node,
-					     "memory is a size of at least 1M, such as 512M or 1.5G");
+		return pinfold_document_fail(
+			reader->document, node,
+			"memory is a size of at least 1M, such as 512M or 1.5G");
 	note_origin(reader, "memory", node);
 	return 0;
 }
@@ -317,7 +323,8 @@ static int read_pids(struct reader *reader, const yaml_node_t *node)
 	reader->policy->pids_limit = strtoull(text, &end, 10);
 	if (*text < '1' || *text > '9' || *end || reader->policy->pids_limit > PIDS_MAX)
 		return pinfold_document_fail(reader->document, node,
-					     "pids is a whole number from 1 to %d, in digits only", PIDS_MAX);
+					     "pids is a whole number from 1 to %d, in digits only",
+					     PIDS_MAX);
 	note_origin(reader, "pids", node);
 	return 0;
 }
@@ -363,7 +370,8 @@ int pinfold_source_read(struct pinfold_source *source, const char *text, size_t 
 		if (values[i] && sections[i].read(&reader, values[i]))
 			return -1;
 	for (size_t i = 0; i < PINFOLD_LEVELS; i++) {
-		if (pinfold_document_choice(&document, levels[i], pinfold_level_words[i], &source->levels[i]))
+		if (pinfold_document_choice(&document, levels[i], pinfold_level_words[i],
+					    &source->levels[i]))
 			return -1;
 		note_origin(&reader, pinfold_level_keys[i], levels[i]);
 	}

@@ -11,7 +11,17 @@
 #define REASON_LENGTH_MAX 400
 #define PATTERN_BYTES_MAX (2 * PINFOLD_POLICY_BYTES_MAX)
 
-enum field { NAME, PATHS, EXCEPT, SKIP, REASON, QUIET, TYPE, EXTRA, FIELDS = EXTRA + 3 };
+enum field {
+	NAME,
+	PATHS,
+	EXCEPT,
+	SKIP,
+	REASON,
+	QUIET,
+	TYPE,
+	EXTRA,
+	FIELDS = EXTRA + 3
+};
 
 #define COMMON_KEYS "name", "paths", "except", "skip", "reason", "quiet", "type"
 
@@ -29,8 +39,9 @@ static int count_patterns(struct pinfold_source *source, struct pinfold_document
 					     "too many rules: the limit is %d paths and hosts",
 					     PINFOLD_POLICY_PATTERNS_MAX);
 	if (source->pattern_bytes > PATTERN_BYTES_MAX)
-		return pinfold_document_fail(document, node,
-					     "with braces and aliases expanded, the rules are larger than 2 MiB");
+		return pinfold_document_fail(
+			document, node,
+			"with braces and aliases expanded, the rules are larger than 2 MiB");
 	return 0;
 }
 
@@ -49,7 +60,8 @@ static int read_pattern(struct pinfold_source *source, struct pinfold_document *
 }
 
 static int read_patterns(struct pinfold_source *source, struct pinfold_document *document,
-			 yaml_node_t *node, enum pinfold_rule_kind kind, struct pinfold_strv *patterns)
+			 yaml_node_t *node, enum pinfold_rule_kind kind,
+			 struct pinfold_strv *patterns)
 {
 	__nodes struct pinfold_nodes items = {};
 
@@ -70,17 +82,19 @@ static char *read_name(const struct pinfold_source *source, const struct pinfold
 	if (!name)
 		return NULL;
 	if (!*name || name[strspn(name, NAME_CHARACTERS)] || strlen(name) > NAME_LENGTH_MAX) {
-		pinfold_document_fail(document, node,
-				      "a rule's name is 1 to %d letters, digits, spaces, '-', '_' or dots",
-				      NAME_LENGTH_MAX);
+		pinfold_document_fail(
+			document, node,
+			"a rule's name is 1 to %d letters, digits, spaces, '-', '_' or dots",
+			NAME_LENGTH_MAX);
 		return NULL;
 	}
-	return strchr(name, ':') ? pinfold_strdup(name) : pinfold_format("%s:%s", source->name, name);
+	return strchr(name, ':') ? pinfold_strdup(name) :
+				   pinfold_format("%s:%s", source->name, name);
 }
 
-static struct pinfold_rule *add_rule(struct pinfold_source *source, struct pinfold_document *document,
-				     const yaml_node_t *node, const yaml_node_t *name_node,
-				     enum pinfold_rule_kind kind)
+static struct pinfold_rule *add_rule(struct pinfold_source *source,
+				     struct pinfold_document *document, const yaml_node_t *node,
+				     const yaml_node_t *name_node, enum pinfold_rule_kind kind)
 {
 	__free char *name = read_name(source, document, name_node, pinfold_rule_kind_name(kind));
 	struct pinfold_rule *rule;
@@ -129,8 +143,9 @@ static int read_key_paths(struct pinfold_source *source, struct pinfold_document
 		if (!text || count_patterns(source, document, items.at[i], 1, strlen(text)))
 			return -1;
 		if (!*text || *text == '.' || strstr(text, "..") || text[strlen(text) - 1] == '.')
-			return pinfold_document_fail(document, items.at[i],
-						     "a key path is keys joined by dots, as in projects.*.mcpServers");
+			return pinfold_document_fail(
+				document, items.at[i],
+				"a key path is keys joined by dots, as in projects.*.mcpServers");
 		pinfold_strv_add(paths, text);
 	}
 	return 0;
@@ -151,10 +166,12 @@ static int read_guard(struct pinfold_source *source, struct pinfold_document *do
 	rule->format = format + 1;
 	rule->files_only = true;
 	if (!rule->format)
-		return pinfold_document_fail(document, node, "a guard needs a 'format', such as json or git-config");
+		return pinfold_document_fail(
+			document, node, "a guard needs a 'format', such as json or git-config");
 	if (rule->format == PINFOLD_GUARD_JSON && !rule->frozen.count)
-		return pinfold_document_fail(document, node,
-					     "a json guard needs 'frozen': the key paths that must not change");
+		return pinfold_document_fail(
+			document, node,
+			"a json guard needs 'frozen': the key paths that must not change");
 	return 0;
 }
 
@@ -206,8 +223,9 @@ int pinfold_source_read_rules(struct pinfold_source *source, struct pinfold_docu
 			continue;
 		}
 		if (kind == PINFOLD_RULE_GUARD)
-			return pinfold_document_fail(document, item,
-						     "a guard is an entry, such as {paths: [package.json], format: json, frozen: [scripts]}");
+			return pinfold_document_fail(
+				document, item,
+				"a guard is an entry, such as {paths: [package.json], format: json, frozen: [scripts]}");
 		/* A socket can be refused later, and the message should point at the right one. */
 		if (!plain || kind == PINFOLD_RULE_SOCKET)
 			plain = add_rule(source, document, item, NULL, kind);
@@ -229,7 +247,8 @@ static int read_host(struct pinfold_source *source, struct pinfold_document *doc
 		return 0;
 	}
 	fault = pinfold_hosts_add(hosts, name, text);
-	return fault ? pinfold_document_fail(document, node, "bad host '%.300s': %s", text, fault) : 0;
+	return fault ? pinfold_document_fail(document, node, "bad host '%.300s': %s", text, fault) :
+		       0;
 }
 
 int pinfold_source_read_hosts(struct pinfold_source *source, struct pinfold_document *document,
@@ -252,7 +271,8 @@ int pinfold_source_read_hosts(struct pinfold_source *source, struct pinfold_docu
 		if (!name || pinfold_document_items(document, fields[1], &items))
 			return -1;
 		if (!items.count)
-			return pinfold_document_fail(document, entries.at[i], "this entry has no 'hosts'");
+			return pinfold_document_fail(document, entries.at[i],
+						     "this entry has no 'hosts'");
 		for (size_t j = 0; j < items.count; j++)
 			if (read_host(source, document, items.at[j], name, hosts))
 				return -1;

@@ -17,12 +17,8 @@ static const char *const system_libraries[] = {
 
 /* Each of these can start a process in another cgroup, or move one there. */
 static const char *const manager_sockets[] = {
-	"/run/dbus/*",
-	"/run/systemd/private",
-	"/run/systemd/io.systemd.*",
-	"/run/user/[0-9]*/bus",
-	"/run/user/[0-9]*/systemd/*",
-	"/tmp/dbus-??????????",
+	"/run/dbus/*",		"/run/systemd/private",	      "/run/systemd/io.systemd.*",
+	"/run/user/[0-9]*/bus", "/run/user/[0-9]*/systemd/*", "/tmp/dbus-??????????",
 	"@/tmp/dbus-*",
 };
 
@@ -47,7 +43,8 @@ static void resolve_program(const char *name, const struct pinfold_site *site, b
 
 static bool is_abstract(const struct pinfold_rule *rule, const char *pattern)
 {
-	return *pattern == '@' && (rule->kind == PINFOLD_RULE_SOCKET || rule->kind == PINFOLD_RULE_QUIET);
+	return *pattern == '@' &&
+	       (rule->kind == PINFOLD_RULE_SOCKET || rule->kind == PINFOLD_RULE_QUIET);
 }
 
 /* A name covers what follows it after a slash, with or without a final "/" or "**". */
@@ -69,7 +66,8 @@ static void resolve_list(const struct pinfold_rule *rule, const struct pinfold_s
 		if (is_abstract(rule, pattern))
 			pinfold_strv_take(resolved, trim_abstract(pattern));
 		else if (!is_program(rule) || !pinfold_pattern_is_name(pattern))
-			pinfold_pattern_resolve(pattern, site, pinfold_rule_restricts(rule), resolved);
+			pinfold_pattern_resolve(pattern, site, pinfold_rule_restricts(rule),
+						resolved);
 	}
 }
 
@@ -81,7 +79,8 @@ static void anchor_skips(struct pinfold_rule *rule, const struct pinfold_site *s
 	for (size_t i = 0; workspace && i < rule->skip.count; i++) {
 		char *skip = rule->skip.items[i];
 
-		if (pinfold_glob_floating(skip) && pinfold_glob_match(skip, workspace, PINFOLD_GLOB_FOLD) >= 0) {
+		if (pinfold_glob_floating(skip) &&
+		    pinfold_glob_match(skip, workspace, PINFOLD_GLOB_FOLD) >= 0) {
 			rule->skip.items[i] = pinfold_glob_join(workspace, skip);
 			free(skip);
 		}
@@ -114,7 +113,8 @@ static void add_programs(struct pinfold_rulebook *book, const struct pinfold_rul
 	for (size_t i = book->count - 2; i < book->count; i++)
 		for (size_t j = 0; j < written->except.count; j++)
 			if (pinfold_pattern_is_name(written->except.items[j]))
-				resolve_program(written->except.items[j], site, true, &book->rules[i]->except);
+				resolve_program(written->except.items[j], site, true,
+						&book->rules[i]->except);
 }
 
 /* A name that is protected anywhere must not be opened anywhere. */
@@ -152,8 +152,10 @@ static void spare(struct pinfold_rule *hidden, const char *path)
 static void add_integrity(struct pinfold_rulebook *book, const struct pinfold_policy *policy,
 			  const struct pinfold_site *site)
 {
-	struct pinfold_rule *fixed = pinfold_rulebook_add(book, PINFOLD_RULE_FIXED, "pinfold:integrity", NULL);
-	struct pinfold_rule *hidden = pinfold_rulebook_add(book, PINFOLD_RULE_HIDDEN, "pinfold:integrity", NULL);
+	struct pinfold_rule *fixed = pinfold_rulebook_add(book, PINFOLD_RULE_FIXED,
+							  "pinfold:integrity", NULL);
+	struct pinfold_rule *hidden = pinfold_rulebook_add(book, PINFOLD_RULE_HIDDEN,
+							   "pinfold:integrity", NULL);
 
 	add_literals(&fixed->paths, &policy->files);
 	add_literals(&fixed->paths, &site->facts[PINFOLD_FACT_PINFOLD_FILES]);
@@ -165,12 +167,14 @@ static void add_integrity(struct pinfold_rulebook *book, const struct pinfold_po
 		add_literals(&fixed->except, &site->facts[fact]);
 	}
 	/* A rule of its own, since the file may lie in a folder that the other one spares. */
-	add_literals(&pinfold_rulebook_add_like(book, fixed)->paths, &site->facts[PINFOLD_FACT_DENIALS]);
+	add_literals(&pinfold_rulebook_add_like(book, fixed)->paths,
+		     &site->facts[PINFOLD_FACT_DENIALS]);
 }
 
 static void add_libraries(struct pinfold_rulebook *book, const struct pinfold_site *site)
 {
-	struct pinfold_rule *rule = pinfold_rulebook_add(book, PINFOLD_RULE_LIBRARY, "exec:libraries", NULL);
+	struct pinfold_rule *rule = pinfold_rulebook_add(book, PINFOLD_RULE_LIBRARY,
+							 "exec:libraries", NULL);
 
 	for (size_t i = 0; i < ARRAY_SIZE(system_libraries); i++)
 		pinfold_strv_add(&rule->paths, system_libraries[i]);
@@ -179,8 +183,9 @@ static void add_libraries(struct pinfold_rulebook *book, const struct pinfold_si
 
 static const struct pinfold_rule *add_managers(struct pinfold_rulebook *book)
 {
-	struct pinfold_rule *rule = pinfold_rulebook_add(book, PINFOLD_RULE_HIDDEN, "pinfold:service-manager",
-							 "D-Bus and systemd can run things outside the label");
+	struct pinfold_rule *rule =
+		pinfold_rulebook_add(book, PINFOLD_RULE_HIDDEN, "pinfold:service-manager",
+				     "D-Bus and systemd can run things outside the label");
 
 	for (size_t i = 0; i < ARRAY_SIZE(manager_sockets); i++)
 		pinfold_strv_add(&rule->paths, manager_sockets[i]);
@@ -196,8 +201,9 @@ static int check_sockets(const struct pinfold_rule *rule, const struct pinfold_r
 		if (pinfold_text_starts(pattern, "/var/run/"))
 			pattern += strlen("/var");
 		if (pinfold_rule_matches(managers, pattern))
-			return pinfold_error_set(err, "%s: %s can't be granted: %s", rule->origin ?: "--socket",
-						 rule->paths.items[i], managers->reason);
+			return pinfold_error_set(err, "%s: %s can't be granted: %s",
+						 rule->origin ?: "--socket", rule->paths.items[i],
+						 managers->reason);
 	}
 	return 0;
 }

@@ -15,7 +15,8 @@ static const struct {
 	[PINFOLD_RULE_READ] = { "read", PINFOLD_RIGHT_READ, "the policy lets it be read" },
 	[PINFOLD_RULE_WRITE] = { "write", PINFOLD_RIGHT_READ | PINFOLD_RIGHT_WRITE,
 				 "the policy lets it be read and changed" },
-	[PINFOLD_RULE_SOCKET] = { "sockets", PINFOLD_RIGHT_CONNECT, "the policy opens this socket" },
+	[PINFOLD_RULE_SOCKET] = { "sockets", PINFOLD_RIGHT_CONNECT,
+				  "the policy opens this socket" },
 	[PINFOLD_RULE_EXEC_ALLOW] = { "exec-allow",
 				      PINFOLD_RIGHT_READ | PINFOLD_RIGHT_EXEC | PINFOLD_RIGHT_MAP,
 				      "the policy lists this program" },
@@ -82,7 +83,8 @@ unsigned int pinfold_rights_normalise(unsigned int rights)
 	if (rights & PINFOLD_RIGHT_HIDDEN)
 		return PINFOLD_RIGHT_HIDDEN | pinfold_rights_of_lead(rights);
 	if (rights & PINFOLD_RIGHT_DENY)
-		return rights & (PINFOLD_RIGHT_DENY | PINFOLD_RIGHT_FIXED | PINFOLD_RIGHT_LEAD | PINFOLD_RIGHT_PINNED);
+		return rights & (PINFOLD_RIGHT_DENY | PINFOLD_RIGHT_FIXED | PINFOLD_RIGHT_LEAD |
+				 PINFOLD_RIGHT_PINNED);
 	if (rights & PINFOLD_RIGHT_PROTECT)
 		rights &= ~(PINFOLD_RIGHT_GUARD | PINFOLD_RIGHT_WRITE);
 	if (rights & PINFOLD_RIGHT_FIXED)
@@ -185,8 +187,8 @@ static void copy_strings(struct pinfold_strv *to, const struct pinfold_strv *fro
 struct pinfold_rule *pinfold_rulebook_add_like(struct pinfold_rulebook *book,
 					       const struct pinfold_rule *model)
 {
-	struct pinfold_rule *rule =
-		pinfold_rulebook_add(book, model->kind, model->name, model->reason);
+	struct pinfold_rule *rule = pinfold_rulebook_add(book, model->kind, model->name,
+							 model->reason);
 
 	rule->origin = model->origin ? pinfold_strdup(model->origin) : NULL;
 	rule->quiet = model->quiet;

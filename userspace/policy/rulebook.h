@@ -125,7 +125,8 @@ struct pinfold_rule *pinfold_rulebook_add_like(struct pinfold_rulebook *book,
 					       const struct pinfold_rule *model);
 
 /* Adds a rule that is @model in every way. */
-struct pinfold_rule *pinfold_rulebook_add_copy(struct pinfold_rulebook *book, const struct pinfold_rule *model);
+struct pinfold_rule *pinfold_rulebook_add_copy(struct pinfold_rulebook *book,
+					       const struct pinfold_rule *model);
 
 void pinfold_rulebook_release(struct pinfold_rulebook *book);
 

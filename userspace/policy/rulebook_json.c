@@ -48,13 +48,14 @@ static char *unpack_text(const json_t *json)
 			return NULL;
 		pinfold_buffer_add(&text, &byte, 1);
 	}
-	return text.length && text.length < 4 * PINFOLD_PATH_MAX ? pinfold_buffer_take(&text) : NULL;
+	return text.length && text.length < 4 * PINFOLD_PATH_MAX ? pinfold_buffer_take(&text) :
+								   NULL;
 }
 
 static json_t *pack_rule(struct pinfold_rule *rule)
 {
-	json_t *json = pinfold_must(json_pack("{s:o, s:s, s:o}", "name", pack_text(rule->name), "kind",
-					      pinfold_rule_kind_name(rule->kind), "reason",
+	json_t *json = pinfold_must(json_pack("{s:o, s:s, s:o}", "name", pack_text(rule->name),
+					      "kind", pinfold_rule_kind_name(rule->kind), "reason",
 					      pack_text(rule->reason)));
 
 	if (rule->quiet)
@@ -111,7 +112,8 @@ static bool unpack_rule(struct pinfold_rulebook *book, const json_t *json)
 
 	while (kind < PINFOLD_RULE_KINDS && strcmp(pinfold_rule_kind_name(kind), kind_name))
 		kind++;
-	while (format < PINFOLD_GUARD_FORMATS && strcmp(pinfold_guard_format_name(format), format_name))
+	while (format < PINFOLD_GUARD_FORMATS &&
+	       strcmp(pinfold_guard_format_name(format), format_name))
 		format++;
 	if (!name || kind == PINFOLD_RULE_KINDS || format == PINFOLD_GUARD_FORMATS)
 		return false;
@@ -134,7 +136,8 @@ int pinfold_rulebook_from_json(struct pinfold_rulebook *book, const json_t *json
 	for (size_t i = 0; i < json_array_size(json); i++) {
 		if (!unpack_rule(book, json_array_get(json, i))) {
 			pinfold_rulebook_release(book);
-			return pinfold_error_set(err, "rule %zu of the rulebook is malformed", i + 1);
+			return pinfold_error_set(err, "rule %zu of the rulebook is malformed",
+						 i + 1);
 		}
 	}
 	return 0;

@@ -16,11 +16,17 @@
 #define NO_STATE UINT32_MAX
 
 /* Bytes of one kind keep the same loops going. */
-enum byte_kind { BYTE_SLASH, BYTE_CONTINUATION, BYTE_OTHER, BYTE_KINDS };
+enum byte_kind {
+	BYTE_SLASH,
+	BYTE_CONTINUATION,
+	BYTE_OTHER,
+	BYTE_KINDS
+};
 
 struct builder {
 	const struct pinfold_nfa *nfa;
 	struct pinfold_automaton *dfa;
+	bool lean;
 	struct pinfold_intern states;
 	uint8_t kind_of[256]; /* for each class */
 	struct pinfold_words *set_classes; /* for each set */
@@ -61,10 +67,11 @@ static void find_classes(struct builder *builder)
 		}
 	}
 	builder->set_classes = pinfold_alloc(sets->ends.count, sizeof(*builder->set_classes));
-	for (size_t class = 0; class < dfa->classes; class++) {
+	for (size_t class = 0; class < dfa->classes; class ++) {
 		uint8_t byte = sample[class];
 
-		builder->kind_of[class] = pinfold_byte_continues(byte) ? BYTE_CONTINUATION : BYTE_OTHER;
+		builder->kind_of[class] = pinfold_byte_continues(byte) ? BYTE_CONTINUATION :
+									 BYTE_OTHER;
 		if (byte == '/')
 			builder->kind_of[class] = BYTE_SLASH;
 		for (size_t i = 0; i < sets->ends.count; i++)
@@ -130,22 +137,33 @@ static void find_wanted(const struct run *run, unsigned int held, unsigned int *
 		*open |= PINFOLD_MARK_EXCEPT;
 }
 
+/* The restrictions that add nothing, where no grant but the @possible ones can come. */
+static unsigned int find_moot(unsigned int possible)
+{
+	return (possible & PINFOLD_RIGHT_WRITE ?
+			0 :
+			PINFOLD_RIGHT_PROTECT | PINFOLD_RIGHT_GUARD | PINFOLD_RIGHT_LEAD) |
+	       (possible & PINFOLD_RIGHT_READ ? 0 : PINFOLD_RIGHT_WATCH);
+}
+
 /*
  * Without this, every floating name would be followed beneath every denied
  * folder, and in every place that its rule skips.
  */
-static void prune(const struct pinfold_nfa *nfa, struct pinfold_words *state)
+static void prune(const struct pinfold_nfa *nfa, struct pinfold_words *state, bool lean)
 {
-	unsigned int held = state->at[0];
+	unsigned int held = state->at[0], possible = held, moot;
 	size_t kept = 1;
 	struct run run;
 
 	for (size_t i = 1; i < state->count; i = run.end) {
 		run = read_run(nfa, state->at, i, state->count);
+		possible |= run.beneath | run.reach;
 		if (!((run.beneath | run.reach) & PINFOLD_MARK_EXCEPT))
 			held |= run.beneath & PINFOLD_RIGHT_ALL;
 	}
 	held = pinfold_rights_saturate(held);
+	moot = lean ? find_moot(possible) : 0;
 	for (size_t i = 1; i < state->count;) {
 		unsigned int settled, open;
 
@@ -153,8 +171,9 @@ static void prune(const struct pinfold_nfa *nfa, struct pinfold_words *state)
 		find_wanted(&run, held, &settled, &open);
 		for (; i < run.end; i++) {
 			const struct pinfold_nfa_node *node = &nfa->nodes[state->at[i]];
+			unsigned int wanted = holds_beneath(node) ? settled : open;
 
-			if (node->reach & (holds_beneath(node) ? settled : open))
+			if (node->reach & wanted & ~(node->floating ? moot : 0))
 				state->at[kept++] = state->at[i];
 		}
 	}
@@ -176,7 +195,7 @@ static uint32_t find_state(struct builder *builder, unsigned int held,
 		add_node(builder, targets->at[i]);
 	builder->work += state->count;
 	pinfold_words_sort(state->at + 1, state->count - 1);
-	prune(builder->nfa, state);
+	prune(builder->nfa, state, builder->lean);
 	return pinfold_intern_add(&builder->states, state->at, state->count);
 }
 
@@ -239,14 +258,15 @@ static void add_row(struct builder *builder, uint32_t id)
 	dfa->next.count += dfa->classes;
 
 	/* Most classes are on no edge, and most of the others share theirs with another. */
-	for (size_t class = 0; class < dfa->classes; class++) {
+	for (size_t class = 0; class < dfa->classes; class ++) {
 		const struct pinfold_words *targets = &builder->targets[class];
 		enum byte_kind kind = builder->kind_of[class];
 		size_t i = 0;
 
 		if (!targets->count) {
 			if (usual[kind] == NO_STATE)
-				usual[kind] = find_state(builder, held, &builder->looping[kind], targets);
+				usual[kind] = find_state(builder, held, &builder->looping[kind],
+							 targets);
 			row[class] = usual[kind];
 			continue;
 		}
@@ -259,7 +279,7 @@ static void add_row(struct builder *builder, uint32_t id)
 		distinct[distinct_count++] = class;
 		row[class] = find_state(builder, held, &builder->looping[kind], targets);
 	}
-	for (size_t class = 0; class < dfa->classes; class++)
+	for (size_t class = 0; class < dfa->classes; class ++)
 		builder->targets[class].count = 0;
 	for (size_t kind = 0; kind < BYTE_KINDS; kind++)
 		builder->looping[kind].count = 0;
@@ -279,9 +299,12 @@ static void release_builder(struct builder *builder)
 	free(builder->seen);
 }
 
-bool pinfold_automaton_build(struct pinfold_automaton *dfa, const struct pinfold_nfa *nfa)
+bool pinfold_automaton_build(struct pinfold_automaton *dfa, const struct pinfold_nfa *nfa,
+			     bool lean)
 {
-	__cleanup(release_builder) struct builder builder = { .nfa = nfa, .dfa = dfa };
+	__cleanup(release_builder) struct builder builder = { .nfa = nfa,
+							      .dfa = dfa,
+							      .lean = lean };
 
 	find_classes(&builder);
 	builder.seen = pinfold_alloc(nfa->count, sizeof(*builder.seen));

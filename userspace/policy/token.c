@@ -123,7 +123,8 @@ static size_t spell_wide(char spellings[PINFOLD_SPELLINGS_MAX][MB_LEN_MAX + 1], 
 		const wchar_t cases[] = { towlower(wide), towupper(wide) };
 
 		for (size_t i = 0; i < 2; i++)
-			if (cases[i] != wide && wcrtomb(spellings[count], cases[i], &state) <= UTF8_MAX)
+			if (cases[i] != wide &&
+			    wcrtomb(spellings[count], cases[i], &state) <= UTF8_MAX)
 				count++;
 	}
 	uselocale(before);

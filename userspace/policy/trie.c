@@ -66,14 +66,13 @@ static uint32_t add_node(struct pinfold_trie *trie, enum pinfold_set loop)
 	return trie->node_count - 1;
 }
 
-static struct pinfold_trie_edge *add_edge(struct pinfold_trie *trie, uint32_t from, uint32_t set,
-					  uint32_t to)
+static void add_edge(struct pinfold_trie *trie, uint32_t from, uint32_t set, uint32_t to)
 {
 	struct pinfold_trie_edge *edge = pinfold_append(trie->edges, trie->edge_count);
 
 	*edge = (struct pinfold_trie_edge){ .next = trie->nodes[from].edges, .set = set, .to = to };
 	trie->nodes[from].edges = trie->edge_count - 1;
-	return edge;
+	trie->nodes[to].floating |= trie->nodes[from].floating;
 }
 
 /* Moves past @token, if an earlier pattern spelt it out from here. */
@@ -166,6 +165,7 @@ static void step_deep(struct cursor *at)
 		return;
 	within = add_node(at->trie, PINFOLD_SET_ALL);
 	end = add_node(at->trie, PINFOLD_SET_EMPTY);
+	at->trie->nodes[within].floating = true;
 	add_edge(at->trie, within, byte_set(at->trie, '/', false), end);
 	add_edge(at->trie, at->node, PINFOLD_SET_EMPTY, within);
 	add_edge(at->trie, at->node, PINFOLD_SET_EMPTY, end);
@@ -242,8 +242,9 @@ static void add_pattern(struct cursor at, const char *pattern, unsigned int mark
 		mark_beneath(at, marks);
 }
 
-static bool add_patterns(struct pinfold_trie *trie, uint32_t node, const struct pinfold_strv *patterns,
-			 unsigned int marks, unsigned int flags)
+static bool add_patterns(struct pinfold_trie *trie, uint32_t node,
+			 const struct pinfold_strv *patterns, unsigned int marks,
+			 unsigned int flags)
 {
 	struct cursor root = { trie, node, flags & PINFOLD_GLOB_FOLD };
 
@@ -279,9 +280,10 @@ static bool add_scope(struct pinfold_trie *trie, const struct pinfold_rule *rule
 
 	for (size_t i = 0; i < ARRAY_SIZE(scope->roots); i++)
 		scope->roots[i] = add_node(trie, PINFOLD_SET_EMPTY);
-	return add_patterns(trie, scope->roots[PINFOLD_ROOT_EXCEPT], &rule->except, PINFOLD_MARK_EXCEPT,
-			    pinfold_rule_except_flags(rule)) &&
-	       add_patterns(trie, scope->roots[PINFOLD_ROOT_SKIP], &rule->skip, PINFOLD_MARK_SKIP, PINFOLD_GLOB_FOLD);
+	return add_patterns(trie, scope->roots[PINFOLD_ROOT_EXCEPT], &rule->except,
+			    PINFOLD_MARK_EXCEPT, pinfold_rule_except_flags(rule)) &&
+	       add_patterns(trie, scope->roots[PINFOLD_ROOT_SKIP], &rule->skip, PINFOLD_MARK_SKIP,
+			    PINFOLD_GLOB_FOLD);
 }
 
 bool pinfold_trie_build(struct pinfold_trie *trie, const struct pinfold_rulebook *book)
@@ -292,7 +294,8 @@ bool pinfold_trie_build(struct pinfold_trie *trie, const struct pinfold_rulebook
 	pinfold_append(trie->edges, trie->edge_count)->next = 0;
 	for (size_t i = 0; i < book->count; i++) {
 		const struct pinfold_rule *rule = book->rules[i];
-		enum pinfold_root root = pinfold_rule_restricts(rule) ? PINFOLD_ROOT_RESTRICTIONS : PINFOLD_ROOT_GRANTS;
+		enum pinfold_root root = pinfold_rule_restricts(rule) ? PINFOLD_ROOT_RESTRICTIONS :
+									PINFOLD_ROOT_GRANTS;
 		size_t scope;
 
 		if (!pinfold_rule_rights(rule))
@@ -300,8 +303,8 @@ bool pinfold_trie_build(struct pinfold_trie *trie, const struct pinfold_rulebook
 		scope = find_scope(&scopes, rule);
 		if (scope == trie->scope_count && !add_scope(trie, rule))
 			return false;
-		if (!add_patterns(trie, trie->scopes[scope].roots[root], &rule->paths, pinfold_rule_rights(rule),
-				  pinfold_rule_flags(rule)))
+		if (!add_patterns(trie, trie->scopes[scope].roots[root], &rule->paths,
+				  pinfold_rule_rights(rule), pinfold_rule_flags(rule)))
 			return false;
 	}
 	return true;

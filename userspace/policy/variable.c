@@ -89,7 +89,9 @@ int pinfold_variable_refuse(const char *text, struct pinfold_error *err)
 	if (pinfold_nearest_is_close(&nearest))
 		return pinfold_error_set(err, "unknown variable $%.80s; did you mean $%s?", name,
 					 nearest.word);
-	return pinfold_error_set(err, "unknown variable $%.80s; a policy doesn't read the environment", name);
+	return pinfold_error_set(err,
+				 "unknown variable $%.80s; a policy doesn't read the environment",
+				 name);
 }
 
 int pinfold_variable_check_text(const char *text, struct pinfold_error *err)
@@ -124,7 +126,8 @@ static bool is_tool(const struct pinfold_site *site, enum pinfold_fact fact, con
 }
 
 void pinfold_variable_values(const struct pinfold_variable *variable,
-			     const struct pinfold_site *site, bool widely, struct pinfold_strv *values)
+			     const struct pinfold_site *site, bool widely,
+			     struct pinfold_strv *values)
 {
 	const struct pinfold_strv *homes = &site->facts[PINFOLD_FACT_HOME];
 
@@ -137,9 +140,11 @@ void pinfold_variable_values(const struct pinfold_variable *variable,
 			if (!variable->tools || is_tool(site, fact, paths->items[i]))
 				pinfold_strv_add_unique(values, paths->items[i]);
 	}
-	for (size_t i = 0; variable->in_home && i < homes->count && (widely || !values->count); i++) {
+	for (size_t i = 0; variable->in_home && i < homes->count && (widely || !values->count);
+	     i++) {
 		bool root = !strcmp(homes->items[i], "/") && *variable->in_home;
-		__free char *path = pinfold_format("%s%s", root ? "" : homes->items[i], variable->in_home);
+		__free char *path = pinfold_format("%s%s", root ? "" : homes->items[i],
+						   variable->in_home);
 
 		pinfold_strv_add_unique(values, path);
 	}

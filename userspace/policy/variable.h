@@ -25,6 +25,7 @@ int pinfold_variable_check_text(const char *text, struct pinfold_error *err);
 
 /* Adds the paths that it stands for. @widely, one that lies in the home lies in each home. */
 void pinfold_variable_values(const struct pinfold_variable *variable,
-			     const struct pinfold_site *site, bool widely, struct pinfold_strv *values);
+			     const struct pinfold_site *site, bool widely,
+			     struct pinfold_strv *values);
 
 #endif

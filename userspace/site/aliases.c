@@ -162,6 +162,8 @@ static void add_hard_link(struct search *search, const char *path, const struct 
 	fd = pinfold_path_open(search->root, path, O_PATH);
 	if (fd >= 0) {
 		pinfold_objects_add(&search->setup->objects, PINFOLD_OBJECT_ALIAS, fd, name);
+		/* Only a literal name is sure to keep its restrictions in the table. */
+		add_target(search, name, name, "");
 	} else if (errno != ENOENT) {
 		pinfold_error_errno(search->err, "can't protect the hard links of %s", path);
 		search->failed = true;
