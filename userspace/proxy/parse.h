@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What the proxy's parsers share. They read from memory, keep no state and allocate nothing. */
+#ifndef PINFOLD_PROXY_PARSE_H
+#define PINFOLD_PROXY_PARSE_H
+
+#include <event2/buffer.h>
+#include <stdbool.h>
+#include <sys/param.h>
+
+/* The most that is held back while an HTTP head or a TLS ClientHello is incomplete. */
+#define PINFOLD_PARSE_MAX (64 << 10)
+
+/* A parser returns the length of what it has read, or one of these. */
+#define PINFOLD_PARSE_MORE 0
+#define PINFOLD_PARSE_BAD  (-1)
+
+/* Points into the parser's input. */
+struct pinfold_span {
+	const char *at;
+	size_t length;
+};
+
+/* As much of @buffer as a parser may look at. */
+static inline struct pinfold_span pinfold_parse_input(struct evbuffer *buffer)
+{
+	size_t length = MIN(evbuffer_get_length(buffer), PINFOLD_PARSE_MAX);
+
+	return (struct pinfold_span){ (char *)evbuffer_pullup(buffer, length) ?: "", length };
+}
+
+/* Whether a parser refused @input, or wants more than it may have. */
+static inline bool pinfold_parse_failed(int result, struct pinfold_span input)
+{
+	return result == PINFOLD_PARSE_BAD ||
+	       (result == PINFOLD_PARSE_MORE && input.length == PINFOLD_PARSE_MAX);
+}
+
+#endif
