@@ -1,0 +1,31 @@
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# Keys that aider saved itself are read as environment variables, so that file stays as it is.
+version: 1
+description: aider, with Anthropic, OpenAI or OpenRouter
+lift: [base:aider-login]
+
+files:
+  read:
+    - name: settings
+      reason: aider's settings and login
+      paths: [~/.aider, "~/.aider.{conf.yml,model.settings.yml,model.metadata.json}"]
+  write:
+    - name: folder
+      reason: a first run makes it
+      paths: [~/.aider]
+      except: ["~/.aider/*"]
+    - name: state
+      reason: aider's caches
+      paths: ["~/.aider/{caches,analytics.json,installs.json}"]
+
+network:
+  model: [api.anthropic.com, api.openai.com, openrouter.ai]
+
+env:
+  secret: [ANTHROPIC_API_KEY, OPENAI_API_KEY, OPENROUTER_API_KEY]
+  keep: [AIDER_MODEL]
+  set:
+    AIDER_CHECK_UPDATE: "false"
+    AIDER_ANALYTICS: "false"
+    LITELLM_LOCAL_MODEL_COST_MAP: "True"

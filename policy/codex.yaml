@@ -1,0 +1,48 @@
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# Codex saves trust in the file that lists its MCP servers, and runs helpers from its home. So it
+# gets a home of its own, with a copy of your configuration and links to the rest.
+version: 1
+description: Codex CLI
+lift: [base:codex-login]
+
+args:
+  codex:
+    - [-c, sandbox_mode=danger-full-access]
+    - [-c, check_for_update_on_startup=false]
+    - [-c, features.daemon_auto_start=false]
+    - [-c, features.daemon_updates=false]
+    - [-c, features.plugins=false] # they update themselves from GitHub
+    - [-c, analytics.enabled=false]
+
+state:
+  folders: [$STATE/codex]
+  copy:
+    $STATE/codex/config.toml: ~/.codex/config.toml
+  link:
+    $STATE/codex/auth.json: ~/.codex/auth.json
+    $STATE/codex/.credentials.json: ~/.codex/.credentials.json
+    $STATE/codex/AGENTS.md: ~/.codex/AGENTS.md
+    $STATE/codex/hooks.json: ~/.codex/hooks.json
+    $STATE/codex/prompts: ~/.codex/prompts
+    $STATE/codex/rules: ~/.codex/rules
+
+files:
+  read:
+    - name: settings
+      reason: Codex's instructions and extensions
+      paths: ["~/.codex/{AGENTS.md,hooks.json,prompts,rules}", ~/.agents/skills]
+  write:
+    - name: state
+      reason: Codex's private home, and its login
+      paths: [$STATE/codex, "~/.codex/{auth.json,.credentials.json}"]
+
+network:
+  model: [api.openai.com, chatgpt.com]
+  allow: [auth.openai.com]
+
+env:
+  secret: [OPENAI_API_KEY, CODEX_API_KEY]
+  keep: [OPENAI_BASE_URL, CODEX_CA_CERTIFICATE]
+  set:
+    CODEX_HOME: $STATE/codex

@@ -1,0 +1,40 @@
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# Copilot CLI keeps its login, trusted folders and plugins in one file, and unpacks its own code
+# into a cache. So it gets a home of its own, with copies of your settings.
+version: 1
+description: GitHub Copilot CLI
+
+state:
+  folders: [$STATE/copilot]
+  copy:
+    $STATE/copilot/config.json: ~/.copilot/config.json
+    $STATE/copilot/settings.json: ~/.copilot/settings.json
+    $STATE/copilot/mcp-config.json: ~/.copilot/mcp-config.json
+    $STATE/copilot/copilot-instructions.md: ~/.copilot/copilot-instructions.md
+  link:
+    $STATE/copilot/agents: ~/.copilot/agents
+    $STATE/copilot/hooks: ~/.copilot/hooks
+    $STATE/copilot/skills: ~/.copilot/skills
+
+files:
+  read:
+    - name: settings
+      reason: Copilot CLI's extensions
+      paths: ["~/.copilot/{agents,hooks,skills}", ~/.agents/skills]
+  write:
+    - name: state
+      reason: Copilot CLI's private home
+      paths: [$STATE/copilot]
+
+network:
+  model: ["*.githubcopilot.com"]
+  allow: [github.com, api.github.com, copilot-proxy.githubusercontent.com]
+
+env:
+  secret: [COPILOT_GITHUB_TOKEN, COPILOT_PROVIDER_API_KEY, COPILOT_PROVIDER_BEARER_TOKEN]
+  keep: [COPILOT_MODEL, COPILOT_OFFLINE, COPILOT_PROVIDER_BASE_URL, COPILOT_PROVIDER_TYPE]
+  set:
+    COPILOT_HOME: $STATE/copilot
+    COPILOT_CACHE_HOME: $STATE/copilot/cache
+    COPILOT_AUTO_UPDATE: "false"

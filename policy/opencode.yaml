@@ -1,0 +1,48 @@
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# opencode installs plugins beside its configuration and tools beside its data, and only the XDG
+# variables move those. The commands that it starts see the same variables, hence the link for git.
+version: 1
+description: opencode, with its own service, Anthropic, OpenAI or OpenRouter
+lift: [base:opencode-login]
+
+state:
+  folders: [$STATE/opencode/config/opencode, $STATE/opencode/data/opencode]
+  copy:
+    $STATE/opencode/config/opencode/opencode.json: ~/.config/opencode/opencode.json
+    $STATE/opencode/config/opencode/opencode.jsonc: ~/.config/opencode/opencode.jsonc
+  link:
+    $STATE/opencode/config/git: ~/.config/git
+    $STATE/opencode/config/opencode/AGENTS.md: ~/.config/opencode/AGENTS.md
+    $STATE/opencode/config/opencode/agents: ~/.config/opencode/agents
+    $STATE/opencode/config/opencode/commands: ~/.config/opencode/commands
+    $STATE/opencode/config/opencode/skills: ~/.config/opencode/skills
+    $STATE/opencode/data/opencode/auth.json: ~/.local/share/opencode/auth.json
+
+files:
+  read:
+    # Its login can name a server from which to load configuration, so it stays as it is.
+    - name: settings
+      reason: opencode's login, instructions and extensions
+      paths:
+        - ~/.config/opencode/{AGENTS.md,agents,commands,skills}
+        - ~/.local/share/opencode/auth.json
+        - ~/.claude/{CLAUDE.md,skills}
+        - ~/.agents/skills
+  write:
+    - name: state
+      reason: opencode's private folders
+      paths: [$STATE/opencode]
+
+network:
+  model: [opencode.ai, api.anthropic.com, api.openai.com, openrouter.ai]
+  allow: [models.dev, models.opencode.ai]
+
+env:
+  secret: [OPENCODE_API_KEY, ANTHROPIC_API_KEY, OPENAI_API_KEY, OPENROUTER_API_KEY]
+  set:
+    XDG_CONFIG_HOME: $STATE/opencode/config
+    XDG_DATA_HOME: $STATE/opencode/data
+    XDG_STATE_HOME: $STATE/opencode/state
+    OPENCODE_DISABLE_AUTOUPDATE: "1"
+    OPENCODE_DISABLE_LSP_DOWNLOAD: "1"
