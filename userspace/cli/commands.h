@@ -8,8 +8,11 @@
 /* Prints the usage of the running subcommand: on stdout if @status is 0. Returns @status. */
 int pinfold_cmd_usage(int status);
 int pinfold_cmd_check(int argc, char **argv);
+int pinfold_cmd_clean(int argc, char **argv);
+int pinfold_cmd_init(int argc, char **argv);
 int pinfold_cmd_presets(int argc, char **argv);
 int pinfold_cmd_run(int argc, char **argv);
+int pinfold_cmd_tunnel(int argc, char **argv);
 int pinfold_cmd_why(int argc, char **argv);
 
 #endif

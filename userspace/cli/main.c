@@ -19,14 +19,18 @@ static const struct command commands[] = {
 	{ "run", pinfold_cmd_run,
 	  "[--policy NAME|FILE]... [--mode MODE] [--name LABEL] [--workspace DIR]\n"
 	  "           [--read PATH | --write PATH | --host HOST[:PORT] | --socket PATH]...\n"
-	  "           [--env VAR]... [--secret VAR]... -- COMMAND...",
+	  "           [--env VAR]... [--secret VAR]... [--ssh-agent] -- COMMAND...",
 	  "run a command in a new label" },
+	{ "init", pinfold_cmd_init, "[--print] [--force]", "write a first policy for this project" },
 	{ "check", pinfold_cmd_check, "[--print] [--workspace DIR] [FILE|NAME]...",
 	  "validate a policy, or print it merged" },
 	{ "why", pinfold_cmd_why,
 	  "[--policy NAME|FILE]... [--mode MODE] [--workspace DIR] read|write|exec|connect TARGET...",
 	  "say how an access would be judged, and by which rule" },
 	{ "presets", pinfold_cmd_presets, "", "list the policies that have a name" },
+	{ "clean", pinfold_cmd_clean, "[AGENT]...",
+	  "remove the private state of agents, and the private caches of this project" },
+	{ "tunnel", pinfold_cmd_tunnel, "HOST PORT", "lead ssh through the proxy, inside a label" },
 	{ "help", help, "[COMMAND]", "show how a command is used" },
 };
 

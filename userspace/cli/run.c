@@ -2,6 +2,7 @@
 #include "run/run.h"
 
 #include <getopt.h>
+#include <sys/stat.h>
 
 #include "cli/commands.h"
 #include "util/alloc.h"
@@ -13,6 +14,7 @@ enum {
 	OPTION_WORKSPACE,
 	OPTION_ENV,
 	OPTION_SECRET,
+	OPTION_SSH_AGENT,
 	OPTION_GRANT, /* plus an enum pinfold_grant */
 };
 
@@ -23,6 +25,7 @@ static const struct option long_options[] = {
 	{ "workspace", required_argument, NULL, OPTION_WORKSPACE },
 	{ "env", required_argument, NULL, OPTION_ENV },
 	{ "secret", required_argument, NULL, OPTION_SECRET },
+	{ "ssh-agent", no_argument, NULL, OPTION_SSH_AGENT },
 	{ "read", required_argument, NULL, OPTION_GRANT + PINFOLD_GRANT_READ },
 	{ "write", required_argument, NULL, OPTION_GRANT + PINFOLD_GRANT_WRITE },
 	{ "socket", required_argument, NULL, OPTION_GRANT + PINFOLD_GRANT_SOCKET },
@@ -43,6 +46,22 @@ static void clear(struct command_line *line)
 	pinfold_strv_clear(&line->options.secret);
 	pinfold_strv_clear(&line->policies);
 	free(line->grants);
+}
+
+static int lend_ssh_agent(struct command_line *line)
+{
+	const char *socket = getenv("SSH_AUTH_SOCK");
+	struct stat st;
+
+	/* A grant for a folder would open every socket in it. */
+	if (!socket || stat(socket, &st) || !S_ISSOCK(st.st_mode)) {
+		pinfold_warn("--ssh-agent needs a running agent: SSH_AUTH_SOCK names no socket");
+		return -1;
+	}
+	pinfold_strv_add(&line->policies, "ssh-agent");
+	*pinfold_append(line->grants, line->grant_count) =
+		(struct pinfold_setup_grant){ PINFOLD_GRANT_SOCKET, socket };
+	return 0;
 }
 
 static int take_option(struct command_line *line, int option, const char *word)
@@ -72,6 +91,8 @@ static int take_option(struct command_line *line, int option, const char *word)
 	case OPTION_SECRET:
 		pinfold_strv_add(&line->options.secret, optarg);
 		break;
+	case OPTION_SSH_AGENT:
+		return lend_ssh_agent(line);
 	default:
 		*pinfold_append(line->grants, line->grant_count) =
 			(struct pinfold_setup_grant){ option - OPTION_GRANT, optarg };

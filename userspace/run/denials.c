@@ -63,12 +63,14 @@ static char *grant_for(const struct pinfold_site *site, const struct pinfold_ent
 		"write", "create", "mkdir", "symlink", "link", "rename", "delete", "setattr", NULL,
 	};
 	bool closed = !strcmp(entry->rule, "base:closed");
+	/* Where an allowed name led, if that is what the proxy refused. */
+	const char *address = json_string_value(json_object_get(entry->json, "address"));
 	bool path = subject[0] == '/';
-	char *shown __free = path ? pinfold_shown_path(site, subject) : pinfold_text_quote(subject);
+	char *shown __free = path ? pinfold_shown_path(site, subject) : pinfold_text_quote(address ?: subject);
 
 	if (entry->flags & PINFOLD_RECORD_TRUNCATED)
 		return NULL;
-	if (!strcmp(entry->op, "connect") && (closed || !strcmp(entry->rule, "base:outside")))
+	if (!strcmp(entry->op, "connect") && (closed || address || !strcmp(entry->rule, "base:outside")))
 		return pinfold_format("%s %s", path || subject[0] == '@' ? "--socket" : "--host",
 				      shown);
 	if (closed && path && is_one_of(entry->op, reads))

@@ -7,7 +7,9 @@
 #include "run/environment.h"
 #include "run/remount.h"
 #include "run/signals.h"
+#include "run/state.h"
 #include "run/summary.h"
+#include "run/toolenv.h"
 #include "util/alloc.h"
 #include "util/text.h"
 
@@ -40,8 +42,11 @@ static int prepare(struct pinfold_run *run, struct pinfold_error *err)
 		return pinfold_error_errno(err, "can't make an event loop");
 
 	build_argv(run);
-	if (pinfold_environment_build(run, err))
+	if (pinfold_environment_build(run, err) || pinfold_egress_open(&run->egress, err) ||
+	    pinfold_state_furnish(&run->setup.policy, &run->setup.site, err))
 		return -1;
+	pinfold_toolenv_add(&run->env, run->egress.port);
+	run->compile.proxy_port = run->egress.port;
 	return pinfold_setup_compile(&run->setup, &run->compile, err);
 }
 
@@ -86,6 +91,10 @@ static int supervise(struct pinfold_run *run, struct pinfold_error *err)
 	remount = pinfold_remount_watch(run, err);
 	if (!remount)
 		return -1;
+	run->kernel = pinfold_kernel_open(err);
+	if (!run->kernel || pinfold_egress_start(&run->egress, run->loop, run->kernel, run->label.id,
+						 run->child.pid, &run->setup.policy, err))
+		return -1;
 
 	pinfold_child_release(&run->child, run->label.name);
 	if (event_base_dispatch(run->loop))
@@ -109,6 +118,8 @@ static void finish(struct pinfold_run *run)
 
 static void release(struct pinfold_run *run)
 {
+	if (run->kernel)
+		pinfold_kernel_close(run->kernel);
 	if (run->loop)
 		event_base_free(run->loop);
 	pinfold_setup_release(&run->setup);
@@ -131,6 +142,7 @@ int pinfold_run_command(const struct pinfold_run_options *options)
 		pinfold_error_print(&err);
 
 	pinfold_child_end(&run.child);
+	pinfold_egress_release(&run.egress);
 	if (run.label.id)
 		finish(&run);
 	release(&run);

@@ -8,6 +8,7 @@
 
 #include "control/client.h"
 #include "run/child.h"
+#include "run/egress.h"
 #include "site/setup.h"
 
 #define PINFOLD_EXIT_FAILED 125 /* Pinfold did, and the command never started */
@@ -31,6 +32,8 @@ struct pinfold_run {
 	struct pinfold_strv secrets; /* values that records must not show */
 	struct pinfold_child child;
 	struct pinfold_control_label label;
+	struct pinfold_kernel *kernel;
+	struct pinfold_egress egress;
 	struct event_base *loop;
 };
 

@@ -103,13 +103,12 @@ int pinfold_private_add(struct pinfold_site *site, int root, const char *tmpdir,
 	return 0;
 }
 
-void pinfold_private_remove(const struct pinfold_site *site)
+void pinfold_private_remove_tree(const char *path)
 {
-	char **tmpdir = site->facts[PINFOLD_FACT_TMPDIR].items;
-	FTS *tree = fts_open(tmpdir, FTS_PHYSICAL | FTS_XDEV | FTS_NOCHDIR, NULL);
+	char *roots[] = { (char *)path, NULL };
+	FTS *tree = fts_open(roots, FTS_PHYSICAL | FTS_XDEV | FTS_NOCHDIR, NULL);
 	FTSENT *entry;
 
-	unlink(pinfold_site_get(site, PINFOLD_FACT_DENIALS));
 	if (!tree)
 		return;
 	while ((entry = fts_read(tree))) {
@@ -120,4 +119,10 @@ void pinfold_private_remove(const struct pinfold_site *site)
 			fts_set(tree, entry, FTS_SKIP);
 	}
 	fts_close(tree);
+}
+
+void pinfold_private_remove(const struct pinfold_site *site)
+{
+	unlink(pinfold_site_get(site, PINFOLD_FACT_DENIALS));
+	pinfold_private_remove_tree(pinfold_site_get(site, PINFOLD_FACT_TMPDIR));
 }

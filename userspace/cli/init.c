@@ -1,0 +1,243 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* pinfold init: writes a first policy for the project, among the user's own. */
+#include <getopt.h>
+
+#include "cli/commands.h"
+#include "policy/glob.h"
+#include "site/path.h"
+#include "site/registries.h"
+#include "site/setup.h"
+#include "util/alloc.h"
+#include "util/file.h"
+#include "util/text.h"
+
+static const struct toolchain {
+	const char *preset;
+	void (*ask)(struct pinfold_registries *found, const struct pinfold_site *site);
+	const char *marks[6];
+} toolchains[] = {
+	{ "node", pinfold_registries_ask_npm, { "package.json" } },
+	{ "python",
+	  pinfold_registries_ask_pip,
+	  { "pyproject.toml", "requirements.txt", "setup.py", "setup.cfg", "Pipfile" } },
+	{ "rust", pinfold_registries_ask_cargo, { "Cargo.toml" } },
+	{ "go", pinfold_registries_ask_go, { "go.mod", "go.work" } },
+};
+
+static const char *const agents[] = { "claude",	 "codex",	 "gemini", "opencode",
+				      "copilot", "cursor-agent", "aider" };
+
+struct draft {
+	const struct pinfold_site *site;
+	struct pinfold_registries registries;
+	struct pinfold_strv presets;
+	struct pinfold_strv unplaced; /* presets for which no registry was found */
+	char *npmrc; /* the path of the npm configuration that goes with the policy */
+	struct pinfold_buffer text;
+};
+
+static void clear_draft(struct draft *draft)
+{
+	pinfold_registries_clear(&draft->registries);
+	pinfold_strv_clear(&draft->presets);
+	pinfold_strv_clear(&draft->unplaced);
+	pinfold_buffer_clear(&draft->text);
+	free(draft->npmrc);
+}
+
+static bool found_in(const struct pinfold_site *site, enum pinfold_fact folders, const char *name)
+{
+	pinfold_strv_for_each(folder, &site->facts[folders])
+	{
+		char *path __free = pinfold_path_join(folder, name);
+
+		if (!access(path, F_OK))
+			return true;
+	}
+	return false;
+}
+
+static bool is_used(const struct pinfold_site *site, const struct toolchain *toolchain)
+{
+	for (const char *const *mark = toolchain->marks; *mark; mark++)
+		if (found_in(site, PINFOLD_FACT_WORKSPACE, *mark) ||
+		    found_in(site, PINFOLD_FACT_REPOSITORY, *mark))
+			return true;
+	return false;
+}
+
+static void look_around(struct draft *draft)
+{
+	struct pinfold_strv *hosts = &draft->registries.hosts;
+	struct pinfold_strv all __strv = {};
+
+	for (size_t i = 0; i < ARRAY_SIZE(toolchains); i++) {
+		if (!is_used(draft->site, &toolchains[i]))
+			continue;
+		pinfold_strv_add(&draft->presets, toolchains[i].preset);
+		toolchains[i].ask(&draft->registries, draft->site);
+		if (!hosts->count)
+			pinfold_strv_add(&draft->unplaced, toolchains[i].preset);
+		pinfold_strv_for_each(host, hosts) pinfold_strv_add_unique(&all, host);
+		pinfold_strv_clear(hosts);
+	}
+	*hosts = all;
+	all = (struct pinfold_strv){};
+}
+
+/* A JSON string is a YAML one. */
+static void add_value(struct draft *draft, const char *before, const char *value, const char *after)
+{
+	pinfold_buffer_puts(&draft->text, before);
+	pinfold_text_add_json(&draft->text, value);
+	pinfold_buffer_puts(&draft->text, after);
+}
+
+static void add_setting(struct draft *draft, const char *name, const char *value)
+{
+	struct pinfold_buffer literal __buffer = {};
+
+	for (; *value; value++)
+		pinfold_buffer_printf(&literal, *value == '$' ? "$%c" : "%c", *value);
+	pinfold_buffer_printf(&draft->text, "    %s: ", name);
+	add_value(draft, "", pinfold_buffer_text(&literal), "\n");
+}
+
+static void write_head(struct draft *draft)
+{
+	const char *project = pinfold_site_get(draft->site, PINFOLD_FACT_REPOSITORY) ?:
+				      pinfold_site_get(draft->site, PINFOLD_FACT_WORKSPACE);
+	char *shown __free = pinfold_text_escape(project);
+	char *presets __free = pinfold_strv_join(&draft->presets, ", ");
+	const char *lead =
+		"#\n# An agent's preset comes with its command, so that each sees only its own login:\n";
+
+	pinfold_buffer_printf(&draft->text, "# Every `pinfold run` in %s uses this policy.\n",
+			      shown);
+	for (size_t i = 0; i < ARRAY_SIZE(agents); i++) {
+		if (found_in(draft->site, PINFOLD_FACT_PATH, agents[i])) {
+			pinfold_buffer_printf(&draft->text, "%s#   pinfold run -- %s\n", lead,
+					      agents[i]);
+			lead = "";
+		}
+	}
+	pinfold_buffer_printf(
+		&draft->text,
+		"version: 1\n\n"
+		"# The project's toolchains. Add github to fetch from there, and push.\n"
+		"extends: [%s]\n",
+		presets);
+}
+
+static void write_network(struct draft *draft)
+{
+	pinfold_buffer_puts(
+		&draft->text,
+		"\nnetwork:\n"
+		"  # Package registries, as your own tools are set up. An agent can send data to\n"
+		"  # every host here. Your git server would be \"git.example.com\", with :22 for SSH.\n");
+	pinfold_strv_for_each(preset, &draft->unplaced) pinfold_buffer_printf(
+		&draft->text, "  # No registry was found for %s: use its tools once, or add one.\n",
+		preset);
+	pinfold_buffer_puts(&draft->text,
+			    draft->registries.hosts.count ? "  allow:\n" : "  allow: []\n");
+	pinfold_strv_for_each(host, &draft->registries.hosts)
+		add_value(draft, "    - ", host, "\n");
+}
+
+static void write_settings(struct draft *draft)
+{
+	const struct pinfold_registries *registries = &draft->registries;
+	char *tokens __free = pinfold_strv_join(&registries->tokens, ", ");
+
+	if (draft->npmrc) {
+		char *pattern __free = pinfold_glob_escape(draft->npmrc);
+
+		add_value(draft, "\nfiles:\n  read: [", pattern, "]\n");
+	}
+	if (!draft->npmrc && !registries->settings.count)
+		return;
+	pinfold_buffer_puts(
+		&draft->text,
+		"\nenv:\n"
+		"  # Your tools' own files may hold tokens, and stay closed. These stand in for them.\n"
+		"  set:\n");
+	if (draft->npmrc)
+		add_setting(draft, "npm_config_userconfig", draft->npmrc);
+	pinfold_strv_for_each(setting, &registries->settings)
+	{
+		char *name __free = pinfold_strndup(setting, strcspn(setting, "="));
+
+		add_setting(draft, name, setting + strlen(name) + 1);
+	}
+	if (*tokens)
+		pinfold_buffer_printf(&draft->text,
+				      "  # To give the agent npm's login too:\n  # secret: [%s]\n",
+				      tokens);
+}
+
+static int make_parents(const char *path)
+{
+	char *parent __free = pinfold_path_parent(path);
+
+	if (!access(parent, F_OK))
+		return 0;
+	return make_parents(parent) ?: mkdir(parent, 0700);
+}
+
+static int save(const char *path, const struct pinfold_buffer *text, struct pinfold_error *err)
+{
+	if (make_parents(path) ||
+	    pinfold_file_replace(AT_FDCWD, path, 0600, text->data, text->length))
+		return pinfold_error_errno(err, "can't write %s", path);
+	return 0;
+}
+
+static int init(bool print, bool force, struct pinfold_error *err)
+{
+	struct pinfold_setup setup __setup = {};
+	struct draft draft __cleanup(clear_draft) = { .site = &setup.site };
+	const char *path;
+
+	/* A broken policy is a reason to be here: only the survey has to have worked. */
+	if (pinfold_setup_prepare(&setup, &(struct pinfold_setup_request){}, err) &&
+	    !setup.project_policy)
+		return -1;
+	path = setup.project_policy;
+	if (!print && !force && !access(path, F_OK))
+		return pinfold_error_set(err, "%s exists: edit it, or replace it with --force",
+					 path);
+
+	look_around(&draft);
+	if (draft.registries.npmrc.length)
+		draft.npmrc = pinfold_format("%.*s.npmrc", (int)(strrchr(path, '.') - path), path);
+	write_head(&draft);
+	write_network(&draft);
+	write_settings(&draft);
+
+	if (!print && ((draft.npmrc && save(draft.npmrc, &draft.registries.npmrc, err)) ||
+		       save(path, &draft.text, err)))
+		return -1;
+	fputs(pinfold_buffer_text(&draft.text), stdout);
+	fflush(stdout);
+	if (!print)
+		pinfold_warn("saved as %s", path);
+	return 0;
+}
+
+int pinfold_cmd_init(int argc, char **argv)
+{
+	int print = 0, force = 0, option;
+	const struct option options[] = {
+		{ "print", no_argument, &print, 1 },
+		{ "force", no_argument, &force, 1 },
+		{},
+	};
+	struct pinfold_error err;
+
+	while (!(option = getopt_long(argc, argv, "", options, NULL)))
+		continue;
+	if (option != -1 || optind != argc)
+		return pinfold_cmd_usage(PINFOLD_EXIT_USAGE);
+	return init(print, force, &err) ? pinfold_error_print(&err) : EXIT_SUCCESS;
+}
