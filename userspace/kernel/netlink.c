@@ -52,6 +52,19 @@ static int on_done(struct nl_msg *message __maybe_unused, void *data)
 	return NL_STOP;
 }
 
+/* A dump that fails says so only in its last message. */
+static int on_finish(struct nl_msg *message, void *data)
+{
+	int code = -*(int *)nlmsg_data(nlmsg_hdr(message));
+	struct exchange *exchange = data;
+
+	if (code > 0) {
+		exchange->failed = true;
+		pinfold_error_code(exchange->err, code, "the module refused: %s", strerror(code));
+	}
+	return on_done(message, data);
+}
+
 static int on_error(struct sockaddr_nl *from __maybe_unused, struct nlmsgerr *error, void *data)
 {
 	struct nlmsghdr *header = (struct nlmsghdr *)((char *)error - NLMSG_HDRLEN);
@@ -76,7 +89,7 @@ static int receive(struct pinfold_netlink *netlink, struct exchange *exchange)
 
 	nl_socket_modify_cb(socket, NL_CB_VALID, NL_CB_CUSTOM, on_message, exchange);
 	nl_socket_modify_cb(socket, NL_CB_ACK, NL_CB_CUSTOM, on_done, exchange);
-	nl_socket_modify_cb(socket, NL_CB_FINISH, NL_CB_CUSTOM, on_done, exchange);
+	nl_socket_modify_cb(socket, NL_CB_FINISH, NL_CB_CUSTOM, on_finish, exchange);
 	nl_socket_modify_err_cb(socket, NL_CB_CUSTOM, on_error, exchange);
 	result = nl_recvmsgs_default(socket);
 	return exchange->done || result > 0 ? 0 : result;
@@ -111,6 +124,8 @@ int pinfold_netlink_open(struct pinfold_netlink *netlink, int family, struct pin
 	nl_socket_disable_seq_check(netlink->socket);
 	nl_socket_disable_msg_peek(netlink->socket);
 	nl_socket_set_msg_buf_size(netlink->socket, REPLY_MAX);
+	/* With libnl's default, a full batch leaves no room for the ack that follows it. */
+	nl_socket_set_buffer_size(netlink->socket, 2 * REPLY_MAX, 0);
 	return 0;
 }
 
