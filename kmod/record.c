@@ -60,8 +60,8 @@ static size_t put_exe(const struct pinfold_policy *policy, char *out, u16 *flags
 	return len;
 }
 
-/* Returns the length with the NUL, or 0 if the string is out of memory or doesn't fit. */
-static size_t put_user_string(char *out, size_t room, const char __user *string)
+/* Returns the length with the NUL. Keeps the start of one that doesn't fit or is out of memory. */
+static size_t put_user_string(char *out, size_t room, const char __user *string, u16 *flags)
 {
 	size_t len = 0;
 
@@ -76,7 +76,10 @@ static size_t put_user_string(char *out, size_t room, const char __user *string)
 			return nul + 1 - out;
 		len += chunk;
 	}
-	return 0;
+	*flags |= PINFOLD_RECORD_TRUNCATED;
+	if (len)
+		out[len - 1] = 0;
+	return len;
 }
 
 /* From the new program's stack, where no other thread can change them. */
@@ -86,13 +89,12 @@ static size_t put_arguments(const struct linux_binprm *bprm, char *out, u16 *fla
 
 	for (int i = 0; i < bprm->argc; i++) {
 		const char __user *argument = (const char __user *)bprm->p + len;
-		size_t added = put_user_string(out + len, room - len, argument);
+		u16 cut = 0;
 
-		if (!added) {
-			*flags |= PINFOLD_RECORD_TRUNCATED;
+		len += put_user_string(out + len, room - len, argument, &cut);
+		*flags |= cut;
+		if (cut)
 			break;
-		}
-		len += added;
 	}
 	return len;
 }
@@ -105,19 +107,17 @@ static size_t put_refused_arguments(char *out, u16 *flags)
 	const char __user *const __user *argv;
 	const char __user *argument;
 	unsigned long args[6];
-	size_t len = 0, added;
+	size_t len = 0;
+	u16 cut = 0;
 
 	if (in_compat_syscall() || (call != __NR_execve && call != __NR_execveat))
 		return 0;
 	syscall_get_arguments(current, regs, args);
 	argv = (void __user *)args[call == __NR_execve ? 1 : 2];
-	while (!copy_from_user_nofault(&argument, argv++, sizeof(argument))) {
+	while (!cut && !copy_from_user_nofault(&argument, argv++, sizeof(argument))) {
 		if (!argument)
 			return len;
-		added = put_user_string(out + len, PINFOLD_TEXT_MAX - len, argument);
-		if (!added)
-			break;
-		len += added;
+		len += put_user_string(out + len, PINFOLD_TEXT_MAX - len, argument, &cut);
 	}
 	*flags |= PINFOLD_RECORD_TRUNCATED;
 	return len;
