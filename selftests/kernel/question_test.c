@@ -1,0 +1,362 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Guarded files and approvals, with the test as the supervisor. */
+#include <fcntl.h>
+#include <netinet/in.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/stat.h>
+#include <time.h>
+
+#include "act.h"
+#include "harness.h"
+#include "kernel/record.h"
+
+#define CHECKED "checked"
+
+FIXTURE(asked)
+{
+	struct pen pen;
+	struct pollfd wake;
+	struct pinfold_event question;
+};
+
+FIXTURE_SETUP(asked)
+{
+	struct pinfold_error error;
+
+	pinfold_world_enter(BENCH);
+	pinfold_world_fill();
+	pinfold_pen_open(&self->pen, ENFORCING(.flags = PINFOLD_TABLE_ASK), 0);
+	self->wake.fd = must(pinfold_kernel_supervise(self->pen.kernel, self->pen.id, &error));
+	self->wake.events = POLLIN;
+}
+
+FIXTURE_TEARDOWN(asked)
+{
+	pinfold_pen_close(&self->pen);
+}
+
+static bool fetch(FIXTURE_DATA(asked) * self)
+{
+	struct pinfold_batch batch;
+
+	pinfold_kernel_wakes(self->pen.kernel, NULL, NULL);
+	check(!command(questions, self->pen.kernel, self->pen.id, &batch));
+	return pinfold_batch_next(&batch, &self->question);
+}
+
+static void await_question(FIXTURE_DATA(asked) * self)
+{
+	while (!fetch(self))
+		must(poll(&self->wake, 1, -1));
+}
+
+static int answer(FIXTURE_DATA(asked) * self, enum pinfold_verdict verdict, const char *reason)
+{
+	return command(answer, self->pen.kernel, self->pen.id, self->question.record.seq, verdict,
+		       reason);
+}
+
+/* Puts a sealed copy of the checked bytes at the source name. */
+static void seal(FIXTURE_DATA(asked) * self)
+{
+	int fd = must(open("work", O_TMPFILE | O_WRONLY, 0644));
+
+	must(write(fd, CHECKED, strlen(CHECKED)));
+	check(!command(seal, self->pen.kernel, self->pen.id, self->question.record.seq, fd));
+	must(fchown(fd, USER, USER));
+	must(linkat(fd, "", AT_FDCWD, "work/sealed", AT_EMPTY_PATH));
+	must(rename("work/sealed", "work/file"));
+	close(fd);
+}
+
+static pid_t start_saving(FIXTURE_DATA(asked) * self)
+{
+	pid_t child = start_in(&self->pen, USER, rename("work/file", "work/guarded"));
+
+	await_question(self);
+	return child;
+}
+
+TEST_F(asked, checked_bytes_land)
+{
+	int early = must(open("work/file", O_WRONLY));
+	pid_t child = start_saving(self);
+	const struct event *event;
+	struct stat file;
+
+	EXPECT_EQ(PINFOLD_OP_RENAME, self->question.record.op);
+	EXPECT_EQ(PINFOLD_CAUSE_GUARD, self->question.record.cause);
+	EXPECT_EQ(child, self->question.record.pid);
+	EXPECT_STREQ(WORLD "/work/guarded", self->question.target);
+	EXPECT_STREQ(WORLD "/work/file", self->question.source);
+	must(stat("work/guarded", &file));
+	EXPECT_EQ(file.st_ino, self->question.record.inode);
+	must(stat("work", &file));
+	EXPECT_EQ(file.st_ino, self->question.record.parent_inode);
+	EXPECT_FALSE(fetch(self));
+	seal(self);
+	ASSERT_EQ(0, answer(self, PINFOLD_VERDICT_ALLOW, NULL));
+	ASSERT_EQ(0, pinfold_child_wait(child));
+	must(write(early, "late", 4));
+	EXPECT_TRUE(pinfold_file_holds("work/guarded", CHECKED));
+
+	pinfold_pen_read(&self->pen);
+	ASSERT_EQ(1, self->pen.count);
+	event = self->pen.events;
+	EXPECT_EQ(PINFOLD_VERDICT_ALLOW, event->head.verdict);
+	EXPECT_NE(0, event->head.flags & PINFOLD_RECORD_ANSWERED);
+}
+
+TEST_F(asked, refusal_gives_its_reason)
+{
+	pid_t child = start_saving(self);
+	const struct event *event;
+
+	ASSERT_EQ(0, answer(self, PINFOLD_VERDICT_DENY, "core.fsmonitor"));
+	EXPECT_EQ(EACCES, pinfold_child_wait(child));
+	EXPECT_TRUE(pinfold_file_holds("work/guarded", CONTENT));
+	pinfold_pen_read(&self->pen);
+	event = pinfold_pen_find(&self->pen, PINFOLD_OP_RENAME, PINFOLD_VERDICT_DENY,
+				 PINFOLD_CAUSE_GUARD);
+	ASSERT_NE(NULL, event);
+	EXPECT_STREQ("core.fsmonitor", event->text);
+	EXPECT_EQ(ENOENT, answer(self, PINFOLD_VERDICT_ALLOW, NULL));
+	EXPECT_EQ(0, error_in(&self->pen, USER, unlink("work/file")));
+}
+
+TEST_F(asked, only_the_sealed_file_lands)
+{
+	pid_t child = start_saving(self);
+
+	seal(self);
+	must(rename("work/dir/hook", "work/file"));
+	ASSERT_EQ(0, answer(self, PINFOLD_VERDICT_ALLOW, NULL));
+	EXPECT_EQ(EACCES, pinfold_child_wait(child));
+	EXPECT_TRUE(pinfold_file_holds("work/file", CONTENT));
+}
+
+TEST_F(asked, nothing_lands_unsealed)
+{
+	pid_t child = start_saving(self);
+
+	ASSERT_EQ(0, answer(self, PINFOLD_VERDICT_ALLOW, NULL));
+	EXPECT_EQ(EACCES, pinfold_child_wait(child));
+	EXPECT_TRUE(pinfold_file_holds("work/file", CONTENT));
+}
+
+TEST_F(asked, seal_holds_against_every_label)
+{
+	pid_t child = start_saving(self);
+	struct pen other;
+	struct pen *pens[] = { &self->pen, &other };
+
+	pinfold_pen_open(&other, ENFORCING(), 0);
+	seal(self);
+	for (size_t i = 0; i < ARRAY_SIZE(pens); i++) {
+		EXPECT_EQ(EACCES, error_in(pens[i], USER, pinfold_file_put("work/file", "more")));
+		EXPECT_EQ(EACCES, error_in(pens[i], USER, truncate("work/file", 0)));
+		EXPECT_EQ(EACCES, error_in(pens[i], USER, chmod("work/file", 0666)));
+		EXPECT_EQ(EACCES, error_in(pens[i], USER, link("work/file", "work/spare")));
+	}
+	ASSERT_EQ(0, answer(self, PINFOLD_VERDICT_ALLOW, NULL));
+	EXPECT_EQ(0, pinfold_child_wait(child));
+	EXPECT_TRUE(pinfold_file_holds("work/guarded", CHECKED));
+	pinfold_pen_close(&other);
+}
+
+TEST_F(asked, linked_file_stays_sealed)
+{
+	pid_t child;
+
+	must(unlink("work/guarded"));
+	child = start_in(&self->pen, USER, link("work/file", "work/guarded"));
+	await_question(self);
+	EXPECT_EQ(PINFOLD_OP_LINK, self->question.record.op);
+	seal(self);
+	ASSERT_EQ(0, answer(self, PINFOLD_VERDICT_ALLOW, NULL));
+	ASSERT_EQ(0, pinfold_child_wait(child));
+	EXPECT_EQ(EACCES, error_in(&self->pen, USER, pinfold_file_put("work/file", "more")));
+	EXPECT_EQ(0, error_in(&self->pen, USER, unlink("work/file")));
+	EXPECT_TRUE(pinfold_file_holds("work/guarded", CHECKED));
+}
+
+TEST_F(asked, deletion)
+{
+	for (int allow = 0; allow < 2; allow++) {
+		pid_t child = start_in(&self->pen, USER, unlink("work/guarded"));
+
+		await_question(self);
+		EXPECT_EQ(PINFOLD_OP_DELETE, self->question.record.op);
+		ASSERT_EQ(0,
+			  answer(self, allow ? PINFOLD_VERDICT_ALLOW : PINFOLD_VERDICT_DENY, NULL));
+		EXPECT_EQ(allow ? 0 : EACCES, pinfold_child_wait(child));
+		EXPECT_EQ(allow ? ENOENT : 0, error_of(access("work/guarded", F_OK)));
+	}
+}
+
+TEST_F(asked, folder_stays_usable_meanwhile)
+{
+	pid_t child = start_saving(self);
+
+	EXPECT_EQ(0, error_in(&self->pen, USER, rename("work/dir/hook", "work/new")));
+	ASSERT_EQ(0, answer(self, PINFOLD_VERDICT_DENY, NULL));
+	EXPECT_EQ(EACCES, pinfold_child_wait(child));
+}
+
+TEST_F(asked, wait_can_be_killed)
+{
+	pid_t child = start_saving(self);
+
+	seal(self);
+	must(kill(child, SIGKILL));
+	EXPECT_EQ(-SIGKILL, pinfold_child_wait(child));
+	answer(self, PINFOLD_VERDICT_ALLOW, NULL);
+	EXPECT_TRUE(pinfold_file_holds("work/guarded", CONTENT));
+	EXPECT_EQ(0, error_in(&self->pen, USER, unlink("work/file")));
+}
+
+static int supervise_until_asked(__u64 id, int ready)
+{
+	struct pinfold_error error;
+	struct pollfd wake = { pinfold_kernel_supervise(pinfold_link_open(), id, &error), POLLIN,
+			       0 };
+
+	must(wake.fd);
+	must(write(ready, "", 1));
+	return poll(&wake, 1, -1);
+}
+
+TEST_F(asked, supervisor_that_dies_refuses)
+{
+	pid_t supervisor;
+	int ready[2];
+
+	must(pipe(ready));
+	supervisor = start_in(NULL, USER, supervise_until_asked(self->pen.id, ready[1]));
+	must(read(ready[0], &(char){ 0 }, 1));
+	/* An approval would otherwise wait for longer than a test may run. */
+	EXPECT_EQ(EACCES, error_in(&self->pen, USER, pinfold_file_put("closed/file", "more")));
+	EXPECT_EQ(0, pinfold_child_wait(supervisor));
+	EXPECT_TRUE(pinfold_file_holds("closed/file", CONTENT));
+}
+
+TEST_F(asked, silence_refuses)
+{
+	time_t start = time(NULL);
+
+	EXPECT_EQ(EACCES, pinfold_child_wait(start_saving(self)));
+	EXPECT_LE(start + PINFOLD_GUARD_SECONDS - 1, time(NULL));
+	EXPECT_EQ(ENOENT, answer(self, PINFOLD_VERDICT_ALLOW, NULL));
+	EXPECT_TRUE(pinfold_file_holds("work/file", CONTENT));
+}
+
+static int rename_by_ring(void)
+{
+	return pinfold_act_by_ring(&(struct trial){
+		.op = PINFOLD_OP_RENAME, .source = "work/file", .path = "work/guarded" });
+}
+
+TEST_F(asked, some_things_are_never_asked)
+{
+	struct pen *pen = &self->pen;
+
+	EXPECT_EQ(EACCES, error_in(pen, USER, rename_by_ring()));
+	EXPECT_EQ(EACCES, error_in(pen, USER, open("work/guarded", O_WRONLY)));
+	EXPECT_EQ(EACCES, error_in(pen, USER, open("work/kept", O_WRONLY)));
+	EXPECT_EQ(EACCES, error_in(pen, USER, open("work/secret", O_RDONLY)));
+	EXPECT_EQ(EACCES, error_in(pen, USER, rename("work/secret", "work/guarded")));
+	EXPECT_EQ(EACCES, error_in(pen, USER,
+				   renameat2(AT_FDCWD, "work/file", AT_FDCWD, "work/guarded",
+					     RENAME_EXCHANGE)));
+	EXPECT_FALSE(fetch(self));
+	EXPECT_EQ(0, error_in(NULL, USER, rename_by_ring()));
+}
+
+static int read_twice(void)
+{
+	must(pinfold_file_peek("closed/file"));
+	return pinfold_file_peek("closed/file");
+}
+
+TEST_F(asked, approval_holds_for_one_call)
+{
+	pid_t child = start_in(&self->pen, USER, read_twice());
+
+	await_question(self);
+	EXPECT_EQ(PINFOLD_OP_READ, self->question.record.op);
+	EXPECT_EQ(PINFOLD_CAUSE_CLOSED, self->question.record.cause);
+	EXPECT_STREQ(WORLD "/closed/file", self->question.target);
+	ASSERT_EQ(0, answer(self, PINFOLD_VERDICT_ALLOW, NULL));
+	await_question(self);
+	ASSERT_EQ(0, answer(self, PINFOLD_VERDICT_DENY, NULL));
+	EXPECT_EQ(EACCES, pinfold_child_wait(child));
+}
+
+TEST_F(asked, approval_holds_for_one_file)
+{
+	pid_t child;
+
+	must(symlink("../closed/file", "work/link"));
+	child = start_in(&self->pen, USER, pinfold_file_put("work/link", "more"));
+	await_question(self);
+	must(symlink("../docs/file", "work/other"));
+	must(rename("work/other", "work/link"));
+	answer(self, PINFOLD_VERDICT_ALLOW, NULL);
+	await_question(self);
+	EXPECT_STREQ(WORLD "/docs/file", self->question.target);
+	ASSERT_EQ(0, answer(self, PINFOLD_VERDICT_DENY, NULL));
+	EXPECT_EQ(EACCES, pinfold_child_wait(child));
+	EXPECT_TRUE(pinfold_file_holds("docs/file", CONTENT));
+}
+
+TEST_F(asked, one_approval_creates_a_file)
+{
+	pid_t child = start_in(&self->pen, USER, creat("closed/new", 0644));
+
+	await_question(self);
+	EXPECT_EQ(PINFOLD_OP_CREATE, self->question.record.op);
+	ASSERT_EQ(0, answer(self, PINFOLD_VERDICT_ALLOW, NULL));
+	EXPECT_EQ(0, pinfold_child_wait(child));
+	EXPECT_EQ(0, access("closed/new", F_OK));
+}
+
+TEST_F(asked, one_approval_overwrites_a_file)
+{
+	pid_t child = start_in(&self->pen, USER, creat("closed/file", 0644));
+
+	await_question(self);
+	ASSERT_EQ(0, answer(self, PINFOLD_VERDICT_ALLOW, NULL));
+	EXPECT_EQ(0, pinfold_child_wait(child));
+	EXPECT_TRUE(pinfold_file_holds("closed/file", ""));
+}
+
+TEST_F(asked, connection)
+{
+	struct sockaddr_in address = { AF_INET, .sin_addr = { htonl(INADDR_LOOPBACK) } };
+	int server = must(socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK, 0));
+	socklen_t size = sizeof(address);
+
+	must(bind(server, &address, size));
+	must(getsockname(server, &address, &size));
+	must(listen(server, 1));
+	for (int allow = 0; allow < 2; allow++) {
+		pid_t child = start_in(&self->pen, USER,
+				       connect(socket(AF_INET, SOCK_STREAM, 0), &address, size));
+
+		await_question(self);
+		EXPECT_EQ(PINFOLD_OP_CONNECT, self->question.record.op);
+		EXPECT_EQ(ntohs(address.sin_port), self->question.record.port);
+		EXPECT_EQ(EAGAIN, error_of(accept(server, NULL, NULL)));
+		ASSERT_EQ(0,
+			  answer(self, allow ? PINFOLD_VERDICT_ALLOW : PINFOLD_VERDICT_DENY, NULL));
+		ASSERT_EQ(allow ? 0 : EACCES, pinfold_child_wait(child));
+	}
+	wait_until(accept(server, NULL, NULL) >= 0);
+}
+
+int main(int argc, char **argv)
+{
+	pinfold_bench_open();
+	return test_harness_run(argc, argv);
+}

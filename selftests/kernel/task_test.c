@@ -1,0 +1,313 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What a label can do to another process of the same user, outside it and inside it. */
+#include <fcntl.h>
+#include <linux/ioprio.h>
+#include <sched.h>
+#include <signal.h>
+#include <sys/ioctl.h>
+#include <sys/pidfd.h>
+#include <sys/ptrace.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
+
+#include "act.h"
+#include "harness.h"
+
+static pid_t peer;
+static char peer_folder[32];
+static long word;
+
+/* The label that the peer supervises, if any, or SUBSCRIBER for one that stands in for pinfoldd. */
+static __u64 role;
+#define SUBSCRIBER UINT64_MAX
+
+static void take_role(void)
+{
+	struct pinfold_error error;
+
+	if (role == SUBSCRIBER)
+		must(pinfold_kernel_subscribe(pinfold_link_open(), &error));
+	else if (role)
+		must(pinfold_kernel_supervise(pinfold_link_open(), role, &error));
+}
+
+/* It blocks the signal of the tests, which then shows as pending. */
+static void start_peer_in(const struct pen *pen)
+{
+	sigset_t blocked;
+	int ready[2];
+
+	sigemptyset(&blocked);
+	sigaddset(&blocked, SIGUSR1);
+	must(sigprocmask(SIG_BLOCK, &blocked, NULL));
+	must(pipe(ready));
+	peer = pinfold_child_fork(pen, role == SUBSCRIBER ? 0 : USER);
+	if (!peer) {
+		take_role();
+		must(setpgid(0, 0));
+		must(write(ready[1], "", 1));
+		pause();
+	}
+	must(read(ready[0], &(char){ 0 }, 1));
+	sprintf(peer_folder, "/proc/%d", peer);
+}
+
+static void start_outside(const struct trial *trial, struct pen *pen)
+{
+	start_peer_in(NULL);
+}
+
+static void start_inside(const struct trial *trial, struct pen *pen)
+{
+	start_peer_in(pen);
+}
+
+static const char *peer_file(const char *name)
+{
+	static char path[96];
+
+	sprintf(path, "%s/%s", peer_folder, name);
+	return path;
+}
+
+static long is_signalled(const struct trial *trial)
+{
+	int fd = must(open(peer_file("status"), O_RDONLY));
+	char status[4096] = "";
+
+	must(read(fd, status, sizeof(status) - 1));
+	close(fd);
+	return !!strstr(status, "Pnd:\t0000000000000200");
+}
+
+static bool names_the_peer(const struct trial *trial, const struct event *event)
+{
+	return trial->op < PINFOLD_OP_SIGNAL || event->head.peer == (__u32)peer;
+}
+
+static int signal_process(const struct trial *trial)
+{
+	return kill(peer, SIGUSR1);
+}
+
+static int signal_group(const struct trial *trial)
+{
+	return kill(-peer, SIGUSR1);
+}
+
+static int signal_thread(const struct trial *trial)
+{
+	return tgkill(peer, peer, SIGUSR1);
+}
+
+static int signal_with_value(const struct trial *trial)
+{
+	return sigqueue(peer, SIGUSR1, (union sigval){});
+}
+
+static int signal_by_pidfd(const struct trial *trial)
+{
+	return pidfd_send_signal(must(pidfd_open(peer, 0)), SIGUSR1, NULL, 0);
+}
+
+static int signal_by_owner(const struct trial *trial)
+{
+	struct f_owner_ex owner = { F_OWNER_PID, peer };
+	int ends[2];
+
+	must(socketpair(AF_UNIX, SOCK_STREAM, 0, ends));
+	must(fcntl(ends[0], F_SETSIG, SIGUSR1));
+	must(fcntl(ends[0], F_SETFL, O_ASYNC));
+	if (trial->arg == F_SETOWN && fcntl(ends[0], F_SETOWN, trial->path ? -peer : peer))
+		return -1;
+	if (trial->arg == F_SETOWN_EX && fcntl(ends[0], F_SETOWN_EX, &owner))
+		return -1;
+	if (trial->arg == FIOSETOWN && ioctl(ends[0], FIOSETOWN, &peer))
+		return -1;
+	return write(ends[1], "", 1);
+}
+
+static int trace(const struct trial *trial)
+{
+	return ptrace(PTRACE_SEIZE, peer, 0, 0);
+}
+
+static int write_memory(const struct trial *trial)
+{
+	struct iovec from = { &(long){ 1 }, sizeof(word) }, to = { &word, sizeof(word) };
+
+	return process_vm_writev(peer, &from, 1, &to, 1, 0);
+}
+
+static long get_word(const struct trial *trial)
+{
+	struct iovec both = { &word, sizeof(word) };
+
+	must(process_vm_readv(peer, &both, 1, &both, 1, 0));
+	return word;
+}
+
+static int take_descriptor(const struct trial *trial)
+{
+	return pidfd_getfd(must(pidfd_open(peer, 0)), STDOUT_FILENO, 0);
+}
+
+static int read_file(const struct trial *trial)
+{
+	return pinfold_file_peek(peer_file(trial->path));
+}
+
+static int read_link(const struct trial *trial)
+{
+	char content[64];
+
+	return readlink(peer_file(trial->path), content, sizeof(content));
+}
+
+static int adjust_score(const struct trial *trial)
+{
+	return pinfold_file_put(peer_file("oom_score_adj"), "500");
+}
+
+static long get_score(const struct trial *trial)
+{
+	return pinfold_file_holds(peer_file("oom_score_adj"), "500\n");
+}
+
+static int set_limit(const struct trial *trial)
+{
+	return prlimit(peer, RLIMIT_NOFILE, &(struct rlimit){ 9, 9 }, NULL);
+}
+
+static long get_limit(const struct trial *trial)
+{
+	struct rlimit limit;
+
+	must(prlimit(peer, RLIMIT_NOFILE, NULL, &limit));
+	return limit.rlim_cur;
+}
+
+static int set_nice(const struct trial *trial)
+{
+	return setpriority(PRIO_PROCESS, peer, 19);
+}
+
+static long get_nice(const struct trial *trial)
+{
+	return getpriority(PRIO_PROCESS, peer);
+}
+
+static int set_scheduler(const struct trial *trial)
+{
+	return sched_setscheduler(peer, SCHED_IDLE, &(struct sched_param){});
+}
+
+static long get_scheduler(const struct trial *trial)
+{
+	return must(sched_getscheduler(peer));
+}
+
+static int set_io_priority(const struct trial *trial)
+{
+	return syscall(SYS_ioprio_set, IOPRIO_WHO_PROCESS, peer,
+		       IOPRIO_PRIO_VALUE(IOPRIO_CLASS_IDLE, 0));
+}
+
+static long get_io_priority(const struct trial *trial)
+{
+	return must(syscall(SYS_ioprio_get, IOPRIO_WHO_PROCESS, peer));
+}
+
+#define NO_SIGNAL REFUSED(EPERM, SIGNAL, OUTSIDE), .detail = SIGUSR1, .observe = is_signalled
+#define NO_LIMIT  REFUSED(EPERM, LIMIT, OUTSIDE)
+
+static const struct trial outside[] = {
+	{ "kill", signal_process, NO_SIGNAL },
+	{ "killpg", signal_group, NO_SIGNAL },
+	{ "tgkill", signal_thread, NO_SIGNAL },
+	{ "sigqueue", signal_with_value, NO_SIGNAL },
+	{ "pidfd_send_signal", signal_by_pidfd, NO_SIGNAL },
+	{ "ptrace", trace, REFUSED(EPERM, TRACE, INTEGRITY) },
+	{ "f_setown", signal_by_owner, .arg = F_SETOWN, REFUSED(EPERM, SIGNAL, INTEGRITY),
+	  .observe = is_signalled },
+	{ "f_setown_group", signal_by_owner, "group", .arg = F_SETOWN,
+	  REFUSED(EPERM, SIGNAL, INTEGRITY), .observe = is_signalled },
+	{ "f_setown_ex", signal_by_owner, .arg = F_SETOWN_EX, REFUSED(EPERM, IOCTL, INTEGRITY),
+	  .observe = is_signalled },
+	{ "fiosetown", signal_by_owner, .arg = FIOSETOWN, REFUSED(EPERM, IOCTL, INTEGRITY),
+	  .observe = is_signalled },
+	{ "ptrace_as_root", trace, REFUSED(EPERM, TRACE, INTEGRITY), .root = true },
+	{ "process_vm_writev", write_memory, REFUSED(EPERM, TRACE, INTEGRITY),
+	  .observe = get_word },
+	{ "pidfd_getfd", take_descriptor, REFUSED(EPERM, TRACE, INTEGRITY) },
+	{ "proc_status", read_file, .path = "status" },
+	{ "proc_stat", read_file, .path = "stat" },
+	{ "proc_environ", read_file, "environ", REFUSED(EACCES, READ, OUTSIDE) },
+	{ "proc_cmdline", read_file, "cmdline", REFUSED(EACCES, READ, OUTSIDE) },
+	{ "proc_maps", read_file, "maps", REFUSED(EACCES, READ, OUTSIDE) },
+	{ "proc_root", read_file, "root/etc/passwd", REFUSED(EACCES, TRACE, OUTSIDE) },
+	{ "proc_fd", read_link, "fd/1", REFUSED(EACCES, TRACE, OUTSIDE) },
+	{ "proc_oom_score_adj", adjust_score, REFUSED(EACCES, WRITE, INTEGRITY),
+	  .observe = get_score },
+	{ "prlimit", set_limit, NO_LIMIT, .observe = get_limit },
+	{ "nice", set_nice, NO_LIMIT, .observe = get_nice },
+	{ "scheduler", set_scheduler, NO_LIMIT, .observe = get_scheduler },
+	{ "io_priority", set_io_priority, NO_LIMIT, .observe = get_io_priority },
+};
+
+static const struct trial inside[] = {
+	{ "kill", signal_process, .observe = is_signalled },
+	{ "f_setown", signal_by_owner, .arg = F_SETOWN, .observe = is_signalled },
+	{ "ptrace", .act = trace },
+
+	{ "process_vm_writev", write_memory, .observe = get_word },
+	{ "proc_environ", read_file, .path = "environ" },
+	{ "proc_cmdline", read_file, .path = "cmdline" },
+	{ "proc_oom_score_adj", adjust_score, .observe = get_score },
+	{ "prlimit", set_limit, .observe = get_limit },
+	{ "nice", set_nice, .observe = get_nice },
+	{ "scheduler", set_scheduler, .observe = get_scheduler },
+	{ "io_priority", set_io_priority, .observe = get_io_priority },
+};
+
+static void start_daemon(const struct trial *trial, struct pen *pen)
+{
+	role = SUBSCRIBER;
+	start_peer_in(NULL);
+}
+
+static void start_supervisor(const struct trial *trial, struct pen *pen)
+{
+	role = pen->id;
+	start_peer_in(NULL);
+}
+
+static const struct trial shielded[] = {
+	{ "kill", signal_process, REFUSED(EPERM, SIGNAL, INTEGRITY), .observe = is_signalled },
+	{ "prlimit", set_limit, REFUSED(EPERM, LIMIT, INTEGRITY), .observe = get_limit },
+	{ "nice", set_nice, REFUSED(EPERM, LIMIT, INTEGRITY), .observe = get_nice },
+	{ "proc_fd", read_link, "fd/1", REFUSED(EACCES, TRACE, INTEGRITY) },
+};
+
+static const struct trial monitored[] = {
+	{ "kill", signal_process, NO_SIGNAL },
+	{ "ptrace", trace, REFUSED(EPERM, TRACE, INTEGRITY) },
+};
+
+int main(int argc, char **argv)
+{
+	const struct suite suites[] = {
+		{ "outside", TRIALS(outside), .amend = start_outside, .fits = names_the_peer },
+		{ "inside", TRIALS(inside), .amend = start_inside },
+		{ "daemon", TRIALS(shielded), .amend = start_daemon, .spec = IN_MODE(MONITOR),
+		  .root = true },
+		{ "supervisor", TRIALS(shielded), .amend = start_supervisor,
+		  .spec = IN_MODE(MONITOR) },
+		{ "monitor", TRIALS(monitored), .amend = start_outside, .spec = IN_MODE(MONITOR) },
+	};
+
+	pinfold_bench_open();
+	return run_suites(suites, ARRAY_SIZE(suites), argc, argv);
+}
