@@ -27,14 +27,10 @@ static const struct {
 	const char *name;
 	unsigned int flag;
 } flags[] = {
-	{ "quiet", PINFOLD_RECORD_QUIET },
-	{ "dir", PINFOLD_RECORD_DIRECTORY },
-	{ "at_source", PINFOLD_RECORD_AT_SOURCE },
-	{ "truncated", PINFOLD_RECORD_TRUNCATED },
-	{ "watched", PINFOLD_RECORD_WATCHED },
-	{ "socket_stdio", PINFOLD_RECORD_SOCKET_STDIO },
-	{ "answered", PINFOLD_RECORD_ANSWERED },
-	{ "own", PINFOLD_RECORD_OWN },
+	{ "quiet", PINFOLD_RECORD_QUIET },	   { "dir", PINFOLD_RECORD_DIRECTORY },
+	{ "at_source", PINFOLD_RECORD_AT_SOURCE }, { "truncated", PINFOLD_RECORD_TRUNCATED },
+	{ "watched", PINFOLD_RECORD_WATCHED },	   { "socket_stdio", PINFOLD_RECORD_SOCKET_STDIO },
+	{ "answered", PINFOLD_RECORD_ANSWERED },   { "own", PINFOLD_RECORD_OWN },
 };
 
 static const char *const fixed[] = {
@@ -210,7 +206,9 @@ void pinfold_entry_write(const struct pinfold_entry *entry, struct pinfold_buffe
 
 void pinfold_entry_init(struct pinfold_entry *entry, const char *op)
 {
-	*entry = (struct pinfold_entry){ .label = "", .exe = "", .op = op, .target = "", .argv = "" };
+	*entry = (struct pinfold_entry){
+		.label = "", .exe = "", .op = op, .target = "", .argv = ""
+	};
 	for (size_t i = 0; i < ARRAY_SIZE(optional); i++)
 		*optional_field(entry, i) = "";
 }

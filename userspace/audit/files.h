@@ -11,6 +11,9 @@
 
 #define PINFOLD_LOG_SUFFIX ".jsonl"
 
+/* Far more than the longest record: three paths and its arguments, every byte escaped. */
+#define PINFOLD_LINE_MAX (256 << 10)
+
 /* The numbers of a log's rotated files, ascending. */
 struct pinfold_segments {
 	unsigned long *numbers;

@@ -9,9 +9,6 @@
 #include "util/paths.h"
 #include "util/text.h"
 
-/* Far more than the longest record: three paths and its arguments, every byte escaped. */
-#define LINE_LIMIT (1 << 20)
-
 struct pinfold_log {
 	char *path;
 	FILE *file;
@@ -65,7 +62,7 @@ struct pinfold_log *pinfold_log_open(const char *path, struct pinfold_error *err
 	struct pinfold_log *log __log = pinfold_alloc(1, sizeof(*log));
 
 	log->path = pinfold_strdup(path);
-	log->line = pinfold_resize(NULL, LINE_LIMIT, 1);
+	log->line = pinfold_resize(NULL, PINFOLD_LINE_MAX, 1);
 	log->line[0] = '\0';
 	return open_next_file(log, err) ? NULL : pinfold_take(log);
 }
@@ -125,7 +122,7 @@ static int read_line(struct pinfold_log *log, struct pinfold_error *err)
 	size_t length;
 
 	clearerr(log->file);
-	if (!fgets(log->line, LINE_LIMIT, log->file))
+	if (!fgets(log->line, PINFOLD_LINE_MAX, log->file))
 		return ferror(log->file) ? pinfold_error_errno(err, "can't read %s", log->path) : 0;
 	length = strlen(log->line);
 	if (feof(log->file) && !is_whole_copy(log)) {
@@ -163,11 +160,18 @@ static int next_line(struct pinfold_log *log, struct pinfold_error *err)
 	}
 }
 
-/* No string can hold these, since the quotes in one are escaped. */
-static bool is_routine(const char *line)
+/* No string can hold a @key, as its quotes would be escaped, and a record's own come first. */
+static const char *peek(const char *line, const char *key)
 {
-	return strstr(line, "\"verdict\":\"allow\"") && !strstr(line, "\"op\":\"gap\"") &&
-	       !strstr(line, "\"op\":\"alert\"");
+	const char *at = strstr(line, key);
+
+	return at ? at + strlen(key) + strspn(at + strlen(key), " ") : "";
+}
+
+static bool is_routine(const char *line, const char *op)
+{
+	return pinfold_text_starts(peek(line, "\"verdict\":"), "\"allow\"") &&
+	       !pinfold_text_starts(op, "\"gap\"") && !pinfold_text_starts(op, "\"alert\"");
 }
 
 static int parse(struct pinfold_log *log, const char *line, struct pinfold_error *err)
@@ -208,7 +212,7 @@ int pinfold_log_next(struct pinfold_log *log, json_t **record, struct pinfold_er
 {
 	for (;;) {
 		int result = log->held ? 1 : next_line(log, err);
-		const char *seq;
+		const char *op;
 
 		log->held = false;
 		if (result <= 0)
@@ -220,10 +224,10 @@ int pinfold_log_next(struct pinfold_log *log, json_t **record, struct pinfold_er
 				return -1;
 			break;
 		}
-		seq = strstr(log->line, "\"seq\":");
-		log->seq = seq ? strtoull(seq + strlen("\"seq\":"), NULL, 10) : log->seq;
-		log->ended = strstr(log->line, "\"op\":\"end\"");
-		if (log->denied_only && is_routine(log->line))
+		op = peek(log->line, "\"op\":");
+		log->seq = strtoull(peek(log->line, "\"seq\":"), NULL, 10);
+		log->ended = pinfold_text_starts(op, "\"end\"");
+		if (log->denied_only && is_routine(log->line, op))
 			continue;
 		if (parse(log, log->line, err))
 			return -1;

@@ -22,19 +22,19 @@ static const struct {
 	const char *prefix;
 	size_t rest; /* at least */
 } tokens[] = {
-	{ "AIza", 30 },	    { "AKIA", 16 },	{ "ASIA", 16 },	   { "eyJ", 30 },
-	{ "gho_", 20 },	    { "ghp_", 20 },	{ "ghr_", 20 },	   { "ghs_", 20 },
-	{ "ghu_", 20 },	    { "glpat-", 16 },	{ "hf_", 30 },	   { "github_pat_", 20 },
-	{ "npm_", 36 },	    { "pypi-", 40 },	{ "sk-", 20 },	   { "sk_live_", 16 },
-	{ "rk_live_", 16 }, { "sk_test_", 16 }, { "xapp-", 16 },   { "xoxb-", 10 },
+	{ "AIza", 30 },	    { "AKIA", 16 },	{ "ASIA", 16 },	 { "eyJ", 30 },
+	{ "gho_", 20 },	    { "ghp_", 20 },	{ "ghr_", 20 },	 { "ghs_", 20 },
+	{ "ghu_", 20 },	    { "glpat-", 16 },	{ "hf_", 30 },	 { "github_pat_", 20 },
+	{ "npm_", 36 },	    { "pypi-", 40 },	{ "sk-", 20 },	 { "sk_live_", 16 },
+	{ "rk_live_", 16 }, { "sk_test_", 16 }, { "xapp-", 16 }, { "xoxb-", 10 },
 	{ "xoxp-", 10 },    { "xoxa-", 10 },	{ "ya29.", 20 },
 };
 
 /* How the names of options, variables, headers and query parameters for a credential end. */
 static const char *const names[] = {
-	"token",  "secret",	"password",   "passwd",	    "passphrase",  "apikey",	"api_key",
-	"api-key", "access_key", "access-key", "secret_key", "private_key", "signature", "_auth",
-	"?key",	  "&key",	"authorization", "cookie",
+	"token",     "secret",	"password",   "passwd",	    "passphrase",    "apikey",
+	"api_key",   "api-key", "access_key", "access-key", "secret_key",    "private_key",
+	"signature", "_auth",	"?key",	      "&key",	    "authorization", "cookie",
 };
 
 static void hide(struct word *word, const char *from, size_t length)

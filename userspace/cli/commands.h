@@ -15,4 +15,12 @@ int pinfold_cmd_run(int argc, char **argv);
 int pinfold_cmd_tunnel(int argc, char **argv);
 int pinfold_cmd_why(int argc, char **argv);
 
+int pinfold_cmd_status(int argc, char **argv);
+int pinfold_cmd_log(int argc, char **argv);
+int pinfold_cmd_freeze(int argc, char **argv);
+int pinfold_cmd_thaw(int argc, char **argv);
+int pinfold_cmd_kill(int argc, char **argv);
+int pinfold_cmd_load(int argc, char **argv);
+int pinfold_cmd_unload(int argc, char **argv);
+
 #endif

@@ -31,6 +31,16 @@ static const struct command commands[] = {
 	{ "clean", pinfold_cmd_clean, "[AGENT]...",
 	  "remove the private state of agents, and the private caches of this project" },
 	{ "tunnel", pinfold_cmd_tunnel, "HOST PORT", "lead ssh through the proxy, inside a label" },
+	{ "status", pinfold_cmd_status, "[--json]", "list the labels that are running" },
+	{ "log", pinfold_cmd_log, "[LABEL] [--follow] [--denied] [--json]",
+	  "show a label's audit records" },
+	{ "freeze", pinfold_cmd_freeze, "LABEL", "stop every process in a label" },
+	{ "thaw", pinfold_cmd_thaw, "LABEL", "let a frozen label go on" },
+	{ "kill", pinfold_cmd_kill, "LABEL", "kill every process in a label" },
+	{ "load", pinfold_cmd_load,
+	  "[--policy NAME|FILE]... --cgroup DIR [--user USER] [--workspace DIR]\n\t[--mode MODE] [--name LABEL]",
+	  "confine a service or a container (root)" },
+	{ "unload", pinfold_cmd_unload, "LABEL", "lift a loaded label (root)" },
 	{ "help", help, "[COMMAND]", "show how a command is used" },
 };
 

@@ -5,11 +5,18 @@
 #include "util/alloc.h"
 #include "util/text.h"
 
-static json_t *new_request(enum pinfold_request_kind kind, const char *label)
+struct draft {
+	enum pinfold_request_kind kind;
+	json_t *fields;
+};
+
+static struct draft new_request(enum pinfold_request_kind kind, const char *label)
 {
-	return pinfold_must(json_pack("{si ss so*}", "v", PINFOLD_CONTROL_VERSION, "request",
-				      pinfold_request_name(kind), "label",
-				      label ? pinfold_text_json(label) : NULL));
+	json_t *fields = json_pack("{si ss so*}", "v", PINFOLD_CONTROL_VERSION, "request",
+				   pinfold_request_name(kind), "label",
+				   label ? pinfold_text_json(label) : NULL);
+
+	return (struct draft){ kind, pinfold_must(fields) };
 }
 
 static void add_string(struct pinfold_buffer *out, const char *text)
@@ -25,7 +32,7 @@ static void add_json(struct pinfold_buffer *out, const json_t *json)
 }
 
 /* Takes over @request. */
-static json_t *call(json_t *request, const struct pinfold_control_policy *policy,
+static json_t *call(struct draft request, const struct pinfold_control_policy *policy,
 		    struct pinfold_error *err)
 {
 	static const struct pinfold_contents nothing;
@@ -36,13 +43,13 @@ static json_t *call(json_t *request, const struct pinfold_control_policy *policy
 	for (size_t i = 0; i < contents->object_count; i++)
 		json_array_append_new(objects, json_pack("[ii]", contents->objects[i].kind,
 							 contents->objects[i].rights));
-	json_object_set_new(request, "objects", objects);
+	json_object_set_new(request.fields, "objects", objects);
 	if (contents->table) {
-		json_object_set_new(request, "memory", json_integer(policy->limits.memory));
-		json_object_set_new(request, "pids", json_integer(policy->limits.pids));
+		json_object_set_new(request.fields, "memory", json_integer(policy->limits.memory));
+		json_object_set_new(request.fields, "pids", json_integer(policy->limits.pids));
 	}
-	add_json(&out, request);
-	json_decref(request);
+	add_json(&out, request.fields);
+	json_decref(request.fields);
 
 	for (size_t i = 0; i < contents->object_count; i++)
 		add_string(&out, contents->objects[i].path ?: "");
@@ -50,10 +57,10 @@ static json_t *call(json_t *request, const struct pinfold_control_policy *policy
 		add_json(&out, policy->rulebook);
 		pinfold_buffer_add(&out, contents->table, contents->table_size);
 	}
-	return pinfold_transport_call(&out, contents, err);
+	return pinfold_transport_call(request.kind, &out, contents, err);
 }
 
-static int call_for_effect(json_t *request, const struct pinfold_control_policy *policy,
+static int call_for_effect(struct draft request, const struct pinfold_control_policy *policy,
 			   struct pinfold_error *err)
 {
 	json_auto_t *result = call(request, policy, err);
@@ -61,7 +68,7 @@ static int call_for_effect(json_t *request, const struct pinfold_control_policy 
 	return result ? 0 : -1;
 }
 
-static int launch_label(json_t *request, const struct pinfold_control_launch *launch,
+static int launch_label(struct draft request, const struct pinfold_control_launch *launch,
 			struct pinfold_control_label *label, struct pinfold_error *err)
 {
 	json_t *secrets = json_array();
@@ -71,9 +78,9 @@ static int launch_label(json_t *request, const struct pinfold_control_launch *la
 
 	for (size_t i = 0; launch->secrets && i < launch->secrets->count; i++)
 		json_array_append_new(secrets, pinfold_text_json(launch->secrets->items[i]));
-	json_object_set_new(request, "secrets", secrets);
-	json_object_set_new(request, "stem", pinfold_text_json(launch->stem ?: ""));
-	json_object_set_new(request, "about", json_incref(launch->about) ?: json_object());
+	json_object_set_new(request.fields, "secrets", secrets);
+	json_object_set_new(request.fields, "stem", pinfold_text_json(launch->stem ?: ""));
+	json_object_set_new(request.fields, "about", json_incref(launch->about) ?: json_object());
 	result = call(request, &launch->policy, err);
 	if (!result)
 		return -1;
@@ -90,36 +97,36 @@ static int launch_label(json_t *request, const struct pinfold_control_launch *la
 int pinfold_control_start(const struct pinfold_control_launch *launch, pid_t child,
 			  struct pinfold_control_label *label, struct pinfold_error *err)
 {
-	json_t *request = new_request(PINFOLD_REQUEST_START, launch->name);
+	struct draft request = new_request(PINFOLD_REQUEST_START, launch->name);
 
-	json_object_set_new(request, "child", json_integer(child));
+	json_object_set_new(request.fields, "child", json_integer(child));
 	return launch_label(request, launch, label, err);
 }
 
 int pinfold_control_load(const struct pinfold_control_launch *launch, const char *directory,
 			 struct pinfold_control_label *label, struct pinfold_error *err)
 {
-	json_t *request = new_request(PINFOLD_REQUEST_LOAD, launch->name);
+	struct draft request = new_request(PINFOLD_REQUEST_LOAD, launch->name);
 
-	json_object_set_new(request, "cgroup", pinfold_text_json(directory));
+	json_object_set_new(request.fields, "cgroup", pinfold_text_json(directory));
 	return launch_label(request, launch, label, err);
 }
 
 int pinfold_control_update(const char *label, const struct pinfold_control_policy *policy,
 			   json_t *about, struct pinfold_error *err)
 {
-	json_t *request = new_request(PINFOLD_REQUEST_UPDATE, label);
+	struct draft request = new_request(PINFOLD_REQUEST_UPDATE, label);
 
 	if (about)
-		json_object_set(request, "about", about);
+		json_object_set(request.fields, "about", about);
 	return call_for_effect(request, policy, err);
 }
 
 int pinfold_control_finish(const struct pinfold_control_label *label, struct pinfold_error *err)
 {
-	json_t *request = new_request(PINFOLD_REQUEST_FINISH, label->name);
+	struct draft request = new_request(PINFOLD_REQUEST_FINISH, label->name);
 
-	json_object_set_new(request, "id", json_integer(label->id));
+	json_object_set_new(request.fields, "id", json_integer(label->id));
 	return call_for_effect(request, NULL, err);
 }
 

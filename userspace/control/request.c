@@ -141,12 +141,11 @@ static int check_secrets(json_t *secrets, struct pinfold_error *err)
 static int check_fields(struct pinfold_request *request, const char *name,
 			struct pinfold_error *err)
 {
-	unsigned int given =
-		(request->label ? LABEL : 0) | (request->stem ? STEM : 0) |
-		(request->cgroup ? CGROUP : 0) | (request->id ? ID : 0) |
-		(request->child ? CHILD : 0) | (request->contents.table ? TABLE : 0) |
-		(request->contents.object_count ? OBJECTS : 0) | (request->secrets ? SECRETS : 0) |
-		(request->about ? ABOUT : 0);
+	unsigned int given = (request->label ? LABEL : 0) | (request->stem ? STEM : 0) |
+			     (request->cgroup ? CGROUP : 0) | (request->id ? ID : 0) |
+			     (request->child ? CHILD : 0) | (request->contents.table ? TABLE : 0) |
+			     (request->contents.object_count ? OBJECTS : 0) |
+			     (request->secrets ? SECRETS : 0) | (request->about ? ABOUT : 0);
 
 	if (request->about ? !json_is_object(request->about) : given & TABLE)
 		return malformed(err, "a policy needs an object that describes it");

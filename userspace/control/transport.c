@@ -100,8 +100,16 @@ static int send_request(int socket, const struct pinfold_buffer *request,
 	return shutdown(socket, SHUT_WR);
 }
 
+/* How long a daemon that is stopped, or stuck on its disk, may hold up the caller. */
+static struct timeval patience(enum pinfold_request_kind kind)
+{
+	return (struct timeval){ .tv_sec = kind == PINFOLD_REQUEST_SYNC	  ? 5 :
+					   kind == PINFOLD_REQUEST_FINISH ? 20 :
+									    600 };
+}
+
 /* Fails with errno. A reply that never came, or came in part, is ECONNRESET. */
-static json_t *exchange(const struct pinfold_buffer *request,
+static json_t *exchange(struct timeval limit, const struct pinfold_buffer *request,
 			const struct pinfold_contents *contents)
 {
 	struct sockaddr_un address = { AF_UNIX, PINFOLD_SOCKET_PATH };
@@ -109,12 +117,16 @@ static json_t *exchange(const struct pinfold_buffer *request,
 	char *text __free = NULL;
 	json_t *reply;
 
-	if (fd < 0 || TEMP_FAILURE_RETRY(connect(fd, (struct sockaddr *)&address, sizeof(address))))
+	if (fd < 0 || setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &limit, sizeof(limit)) ||
+	    setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &limit, sizeof(limit)) ||
+	    TEMP_FAILURE_RETRY(connect(fd, (struct sockaddr *)&address, sizeof(address))))
 		return NULL;
 	/* The daemon may refuse before it has read everything, and says why. */
 	if (send_request(fd, request, contents) && errno != EPIPE && errno != ECONNRESET)
 		return NULL;
 	text = pinfold_fd_read(fd, REPLY_MAX, NULL);
+	if (!text && errno == EAGAIN)
+		return NULL;
 	reply = text ? json_loads(text, 0, NULL) : NULL;
 	if (!reply)
 		errno = ECONNRESET;
@@ -132,18 +144,24 @@ static json_t *unwrap(json_t *reply, struct pinfold_error *err)
 	return json_incref(result);
 }
 
-json_t *pinfold_transport_call(const struct pinfold_buffer *request,
+json_t *pinfold_transport_call(enum pinfold_request_kind kind, const struct pinfold_buffer *request,
 			       const struct pinfold_contents *contents, struct pinfold_error *err)
 {
 	bool was_running = false;
 
 	for (int tries = 0; tries < RETRIES; tries++) {
-		json_auto_t *reply = exchange(request, contents);
+		json_auto_t *reply = exchange(patience(kind), request, contents);
 
 		if (reply)
 			return unwrap(reply, err);
 		if (errno == EACCES || errno == EPERM) {
 			pinfold_error_code(err, EPERM, "%s", PINFOLD_INSIDE_LABEL);
+			return NULL;
+		}
+		if (errno == EAGAIN) {
+			pinfold_error_code(
+				err, ETIMEDOUT,
+				"the daemon doesn't answer: sudo systemctl restart pinfoldd");
 			return NULL;
 		}
 		if (errno == ECONNRESET || errno == ECONNREFUSED) {
@@ -152,7 +170,7 @@ json_t *pinfold_transport_call(const struct pinfold_buffer *request,
 			pinfold_error_errno(err, "can't reach the daemon");
 			return NULL;
 		}
-		if (!was_running)
+		if (!was_running || kind == PINFOLD_REQUEST_SYNC)
 			break;
 		usleep(RETRY_US);
 	}

@@ -7,7 +7,7 @@
 #include "util/buffer.h"
 
 /* Sends @request with the descriptors of @contents, and returns the reply's result. */
-json_t *pinfold_transport_call(const struct pinfold_buffer *request,
+json_t *pinfold_transport_call(enum pinfold_request_kind kind, const struct pinfold_buffer *request,
 			       const struct pinfold_contents *contents, struct pinfold_error *err);
 
 #endif

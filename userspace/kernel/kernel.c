@@ -111,8 +111,9 @@ int pinfold_kernel_create(struct pinfold_kernel *kernel, const char *name, uid_t
 			  int cgroup_fd, uint32_t flags, const struct pinfold_contents *contents,
 			  uint64_t *id, struct pinfold_error *err)
 {
-	struct nl_msg *message __message = pinfold_netlink_message(
-		&kernel->calls, PINFOLD_CMD_CREATE, 0, strlen(name) + room_for(contents));
+	struct nl_msg *message __message =
+		pinfold_netlink_message(&kernel->calls, PINFOLD_CMD_CREATE, 0,
+					strlen(name) + room_for(contents));
 	struct pinfold_label_info info = {};
 
 	nla_put_string(message, PINFOLD_A_NAME, name);
@@ -129,8 +130,8 @@ int pinfold_kernel_update(struct pinfold_kernel *kernel, uint64_t id,
 			  const struct pinfold_contents *contents, uint32_t *generation,
 			  struct pinfold_error *err)
 {
-	struct nl_msg *message __message =
-		about_label(kernel, PINFOLD_CMD_UPDATE, id, room_for(contents));
+	struct nl_msg *message __message = about_label(kernel, PINFOLD_CMD_UPDATE, id,
+						       room_for(contents));
 	struct pinfold_label_info info = {};
 
 	if (send_contents(kernel, message, contents, &info, err))
@@ -185,8 +186,8 @@ static void read_listed(struct nl_msg *message, struct nlattr **attributes, void
 int pinfold_kernel_list(struct pinfold_kernel *kernel, struct pinfold_label_info **infos,
 			size_t *count, struct pinfold_error *err)
 {
-	struct nl_msg *message __message =
-		pinfold_netlink_message(&kernel->calls, PINFOLD_CMD_GET, NLM_F_DUMP, 0);
+	struct nl_msg *message __message = pinfold_netlink_message(&kernel->calls, PINFOLD_CMD_GET,
+								   NLM_F_DUMP, 0);
 	struct listing listing = {};
 
 	if (pinfold_netlink_call(&kernel->calls, message, read_listed, &listing, err)) {
@@ -296,8 +297,8 @@ static int listen_for_wakes(struct pinfold_kernel *kernel, struct nl_msg *messag
 
 int pinfold_kernel_subscribe(struct pinfold_kernel *kernel, struct pinfold_error *err)
 {
-	struct nl_msg *message __message =
-		pinfold_netlink_message(&kernel->calls, PINFOLD_CMD_SUBSCRIBE, 0, 0);
+	struct nl_msg *message __message = pinfold_netlink_message(&kernel->calls,
+								   PINFOLD_CMD_SUBSCRIBE, 0, 0);
 
 	return listen_for_wakes(kernel, message, err);
 }

@@ -1,0 +1,85 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <pwd.h>
+#include <sys/param.h>
+
+#include "cli/commands.h"
+#include "control/client.h"
+#include "util/alloc.h"
+#include "util/text.h"
+
+static const char *string_of(json_t *label, const char *key)
+{
+	return json_string_value(json_object_get(label, key)) ?: "";
+}
+
+static char *describe_state(json_t *label)
+{
+	static const char *const flags[] = { "frozen", "tainted", "cut", "ended" };
+	struct pinfold_strv states __strv = {};
+
+	for (size_t i = 0; i < ARRAY_SIZE(flags); i++)
+		if (json_is_true(json_object_get(label, flags[i])))
+			pinfold_strv_add(&states, flags[i]);
+	if (!states.count && json_object_get(label, "pid") && !json_object_get(label, "supervisor"))
+		pinfold_strv_add(&states, "orphaned");
+	return states.count ? pinfold_strv_join(&states, ",") : pinfold_strdup("running");
+}
+
+static char *describe_subject(json_t *label)
+{
+	struct pinfold_strv words __strv = {};
+	json_t *word;
+	size_t i;
+
+	json_array_foreach(json_object_get(json_object_get(label, "about"), "argv"), i, word)
+		pinfold_strv_take(&words, pinfold_text_quote(json_string_value(word) ?: ""));
+	return words.count ? pinfold_strv_join(&words, " ") :
+			     pinfold_text_quote(string_of(label, "cgroup"));
+}
+
+static void print_label(json_t *label, int width)
+{
+	uid_t uid = json_integer_value(json_object_get(label, "uid"));
+	struct passwd *account = getpwuid(uid);
+	char *user __free = account ? pinfold_strdup(account->pw_name) : pinfold_format("%u", uid);
+	char *subject __free = describe_subject(label);
+	char *state __free = describe_state(label);
+
+	printf("%-*s  %-8s  %-9s  %-8s  %7lld  %s\n", width, string_of(label, "label"), user,
+	       string_of(label, "mode"), state,
+	       json_integer_value(json_object_get(label, "events")), subject);
+}
+
+static void print_table(json_t *labels)
+{
+	size_t i, width = strlen("LABEL");
+	json_t *label;
+
+	json_array_foreach(labels, i, label)
+		width = MAX(width, strlen(string_of(label, "label")));
+	printf("%-*s  USER      MODE       STATE      EVENTS  CONFINES\n", (int)width, "LABEL");
+	json_array_foreach(labels, i, label)
+		print_label(label, width);
+}
+
+int pinfold_cmd_status(int argc, char **argv)
+{
+	bool as_json = argc == 2 && !strcmp(argv[1], "--json");
+	json_auto_t *labels = NULL;
+	struct pinfold_error err;
+
+	if (argc > 1 && !as_json)
+		return pinfold_cmd_usage(PINFOLD_EXIT_USAGE);
+	labels = pinfold_control_status(&err);
+	if (!labels)
+		return pinfold_error_print(&err);
+	if (as_json) {
+		json_dumpf(labels, stdout, JSON_INDENT(2) | JSON_ENSURE_ASCII);
+		putchar('\n');
+	} else if (json_array_size(labels)) {
+		print_table(labels);
+	} else {
+		puts("Pinfold is active, and no label is running.");
+	}
+	return EXIT_SUCCESS;
+}

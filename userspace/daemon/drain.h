@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Moves records from the kernel to the logs. */
+#ifndef PINFOLD_DAEMON_DRAIN_H
+#define PINFOLD_DAEMON_DRAIN_H
+
+#include "daemon/label.h"
+
+/* Links up with the module, afresh if there are no labels: it may have been reloaded. */
+int pinfold_drain_connect(struct pinfold_daemon *daemon, struct pinfold_error *err);
+void pinfold_drain_disconnect(struct pinfold_daemon *daemon);
+
+/* From now on, stores the label's records as they come. */
+void pinfold_drain_start(struct pinfold_label *label);
+
+/* Stores every event that the label has had so far. */
+int pinfold_drain_sync(struct pinfold_label *label, struct pinfold_error *err);
+
+/* Likewise, for a label that has ended, and adds the "end" record. */
+int pinfold_drain_finish(struct pinfold_label *label, struct pinfold_error *err);
+
+#endif

@@ -1,0 +1,83 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "daemon/process.h"
+
+#include <poll.h>
+#include <sys/pidfd.h>
+#include <sys/socket.h>
+
+#include "util/alloc.h"
+#include "util/file.h"
+#include "util/paths.h"
+#include "util/text.h"
+
+#ifndef SO_PEERPIDFD
+#define SO_PEERPIDFD 77
+#endif
+
+/* The status file lists up to 65,536 groups. */
+#define PROC_FILE_MAX (1 << 20)
+
+struct pinfold_process pinfold_process_open(pid_t pid)
+{
+	return (struct pinfold_process){ .pid = pid, .pidfd = pidfd_open(pid, 0) };
+}
+
+int pinfold_process_peer(int socket, struct pinfold_process *process, uid_t *uid)
+{
+	socklen_t size = sizeof(struct ucred);
+	struct ucred peer;
+
+	*process = (struct pinfold_process){ .pidfd = -1 };
+	if (getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &size))
+		return -1;
+	*uid = peer.uid;
+	process->pid = peer.pid;
+	size = sizeof(process->pidfd);
+	/* Before Linux 6.5, a socket remembers only the number. */
+	if (getsockopt(socket, SOL_SOCKET, SO_PEERPIDFD, &process->pidfd, &size) &&
+	    errno == ENOPROTOOPT)
+		*process = pinfold_process_open(peer.pid);
+	return 0;
+}
+
+bool pinfold_process_lives(const struct pinfold_process *process)
+{
+	struct pollfd exited = { .fd = process->pidfd, .events = POLLIN };
+
+	return process->pidfd >= 0 && !TEMP_FAILURE_RETRY(poll(&exited, 1, 0));
+}
+
+/* If the process still lives afterwards, the number was its own all along. */
+static char *read_proc(const struct pinfold_process *process, const char *name)
+{
+	char *path __free = pinfold_format("/proc/%d/%s", process->pid, name);
+	char *text __free = pinfold_file_read(AT_FDCWD, path, PROC_FILE_MAX, NULL);
+
+	return pinfold_process_lives(process) ? pinfold_take(text) : NULL;
+}
+
+int pinfold_process_status(const struct pinfold_process *process,
+			   struct pinfold_process_status *status)
+{
+	char *text __free = read_proc(process, "status");
+	unsigned long long permitted;
+	uid_t *uids = status->uids;
+
+	if (!text || sscanf(strstr(text, "\nPPid:") ?: "", " PPid: %d", &status->parent) != 1 ||
+	    sscanf(strstr(text, "\nUid:") ?: "", " Uid: %u %u %u", uids, uids + 1, uids + 2) != 3 ||
+	    sscanf(strstr(text, "\nCapPrm:") ?: "", " CapPrm: %llx", &permitted) != 1)
+		return -1;
+	status->capable = permitted;
+	return 0;
+}
+
+char *pinfold_process_cgroup(const struct pinfold_process *process)
+{
+	char *text __free = read_proc(process, "cgroup");
+	char *rest = text, *line;
+
+	while ((line = strsep(&rest, "\n")))
+		if (pinfold_text_starts(line, "0::"))
+			return pinfold_format(PINFOLD_CGROUP_ROOT "%s", line + strlen("0::"));
+	return NULL;
+}

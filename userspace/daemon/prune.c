@@ -1,0 +1,39 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "daemon/prune.h"
+
+#include "daemon/label.h"
+#include "util/alloc.h"
+#include "util/paths.h"
+
+#define SOON_MS	 (10 * 1000)
+#define DAILY_MS (24 * 60 * 60 * 1000)
+
+static bool due;
+
+static void on_pruning(evutil_socket_t fd __maybe_unused, short what __maybe_unused, void *data)
+{
+	DIR *users __closedir = opendir(PINFOLD_LOG_DIR);
+	struct pinfold_strv live __strv = {};
+	struct pinfold_daemon *daemon = data;
+	struct dirent *user;
+
+	pinfold_label_for_each(label, daemon)
+		pinfold_strv_add(&live, label->writer.path);
+	while (users && (user = readdir(users))) {
+		char *folder __free = pinfold_format(PINFOLD_LOG_DIR "/%s", user->d_name);
+
+		if (*user->d_name != '.')
+			pinfold_retention_apply(&daemon->retention, folder, &live);
+	}
+	due = false;
+	pinfold_timer_set(daemon->pruning, DAILY_MS);
+}
+
+void pinfold_prune_soon(struct pinfold_daemon *daemon)
+{
+	if (!daemon->pruning)
+		daemon->pruning = pinfold_must(evtimer_new(daemon->base, on_pruning, daemon));
+	if (!due)
+		pinfold_timer_set(daemon->pruning, SOON_MS);
+	due = true;
+}

@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PINFOLD_DAEMON_PRUNE_H
+#define PINFOLD_DAEMON_PRUNE_H
+
+#include "daemon/daemon.h"
+
+/* Has the bounds on every user's logs applied within a few seconds, and daily from then on. */
+void pinfold_prune_soon(struct pinfold_daemon *daemon);
+
+#endif
