@@ -54,7 +54,8 @@ static int make_in_home(const char *path)
 	return mkdir(path, 0700) && errno != EEXIST ? -1 : 0;
 }
 
-static int make_tmpdir(const char *parent, char *template, struct pinfold_error *err)
+/* Takes the lowest free number, so that most runs in a project have the very same rules. */
+static int make_tmpdir(const char *parent, char **path, struct pinfold_error *err)
 {
 	struct stat st;
 
@@ -63,8 +64,12 @@ static int make_tmpdir(const char *parent, char *template, struct pinfold_error 
 	if (!S_ISDIR(st.st_mode) || st.st_uid != geteuid() || st.st_mode & 0022)
 		return pinfold_error_set(err, "%s is not a folder of yours alone: remove it",
 					 parent);
-	if (!mkdtemp(template))
-		return pinfold_error_errno(err, "can't make a folder in %s", parent);
+	for (unsigned int number = 1; mkdir(*path, 0700); number++) {
+		if (errno != EEXIST)
+			return pinfold_error_errno(err, "can't make %s", *path);
+		free(*path);
+		*path = pinfold_format("%s/%u", parent, number);
+	}
 	return 0;
 }
 
@@ -81,14 +86,14 @@ int pinfold_private_add(struct pinfold_site *site, int root, const char *tmpdir,
 {
 	const char *home = pinfold_site_get(site, PINFOLD_FACT_HOME);
 	char *parent __free = tmp_root(root, geteuid());
-	char *tmp __free = tmpdir ? pinfold_strdup(tmpdir) : pinfold_path_join(parent, "XXXXXX");
+	char *tmp __free = tmpdir ? pinfold_strdup(tmpdir) : pinfold_path_join(parent, "0");
 	char *project __free = pinfold_project_name(site);
 	char *caches __free = own_folder(root, home, CACHE_DIR);
 	char *cache __free = pinfold_path_join(caches, project);
 	char *state __free = own_folder(root, home, STATE_DIR);
 	char *denials __free = NULL;
 
-	if (create && make_tmpdir(parent, tmp, err))
+	if (create && make_tmpdir(parent, &tmp, err))
 		return -1;
 	denials = pinfold_format("%s.denials", tmp);
 	pinfold_site_add(site, PINFOLD_FACT_TMPDIR, tmp);
