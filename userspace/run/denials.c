@@ -66,11 +66,13 @@ static char *grant_for(const struct pinfold_site *site, const struct pinfold_ent
 	/* Where an allowed name led, if that is what the proxy refused. */
 	const char *address = json_string_value(json_object_get(entry->json, "address"));
 	bool path = subject[0] == '/';
-	char *shown __free = path ? pinfold_shown_path(site, subject) : pinfold_text_quote(address ?: subject);
+	char *shown __free = path ? pinfold_shown_path(site, subject) :
+				    pinfold_text_quote(address ?: subject);
 
 	if (entry->flags & PINFOLD_RECORD_TRUNCATED)
 		return NULL;
-	if (!strcmp(entry->op, "connect") && (closed || address || !strcmp(entry->rule, "base:outside")))
+	if (!strcmp(entry->op, "connect") &&
+	    (closed || address || !strcmp(entry->rule, "base:outside")))
 		return pinfold_format("%s %s", path || subject[0] == '@' ? "--socket" : "--host",
 				      shown);
 	if (closed && path && is_one_of(entry->op, reads))
@@ -85,7 +87,8 @@ static bool hits_supervisor(const struct pinfold_entry *entry)
 {
 	pid_t peer;
 
-	return !strcmp(entry->op, "signal") && sscanf(entry->target, "pid:%d", &peer) == 1 && peer == getpid();
+	return !strcmp(entry->op, "signal") && sscanf(entry->target, "pid:%d", &peer) == 1 &&
+	       peer == getpid();
 }
 
 static struct pinfold_denial_group *find_group(struct pinfold_denials *denials,

@@ -23,7 +23,9 @@ void pinfold_environment_set(struct pinfold_strv *env, const char *name, const c
 
 static bool is_listed(const char *name, const struct pinfold_strv *patterns)
 {
-	pinfold_strv_for_each(pattern, patterns) if (!fnmatch(pattern, name, 0)) return true;
+	pinfold_strv_for_each(pattern, patterns)
+		if (!fnmatch(pattern, name, 0))
+			return true;
 	return false;
 }
 
@@ -70,8 +72,7 @@ static int apply_flags(struct pinfold_run *run, const struct pinfold_strv *words
 {
 	const char *flag = secret ? "--secret" : "--env";
 
-	pinfold_strv_for_each(word, words)
-	{
+	pinfold_strv_for_each(word, words) {
 		size_t length = strcspn(word, "=");
 		char *name __free = pinfold_strndup(word, length);
 		const char *value = word[length] ? word + length + 1 : getenv(name);

@@ -24,11 +24,9 @@ static bool is_exempt(const struct pinfold_rulebook *book, const char *folder)
 
 	for (size_t i = 0; i < book->count; i++)
 		if (book->rules[i]->kind == PINFOLD_RULE_PROTECT)
-			pinfold_strv_for_each(pattern,
-					      &book->rules[i]->skip) if (pinfold_glob_match(pattern,
-											    path,
-											    0) >=
-									 0) return true;
+			pinfold_strv_for_each(pattern, &book->rules[i]->skip)
+				if (pinfold_glob_match(pattern, path, 0) >= 0)
+					return true;
 	return false;
 }
 

@@ -121,12 +121,14 @@ void pinfold_stale_print(const struct pinfold_stale *stale)
 {
 	struct pinfold_strv commands __strv = {};
 
-	pinfold_strv_for_each(path, &stale->refused) check_path(stale, path, &commands);
+	pinfold_strv_for_each(path, &stale->refused)
+		check_path(stale, path, &commands);
 	if (!commands.count && !stale->overflowed)
 		return;
 
 	pinfold_warn("git could not update these files, so they are stale. Before you commit:");
-	pinfold_strv_for_each(command, &commands) fprintf(stderr, "  %s\n", command);
+	pinfold_strv_for_each(command, &commands)
+		fprintf(stderr, "  %s\n", command);
 	if (stale->overflowed)
 		fputs("  git status  # there are more\n", stderr);
 }

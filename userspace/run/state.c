@@ -93,8 +93,9 @@ static int furnish_each(const struct pinfold_site *site, furnish_fn *make,
 int pinfold_state_furnish(const struct pinfold_policy *policy, const struct pinfold_site *site,
 			  struct pinfold_error *err)
 {
-	pinfold_strv_for_each(folder, &policy->state_folders) if (furnish(site, make_folder, folder,
-									  "", err)) return -1;
+	pinfold_strv_for_each(folder, &policy->state_folders)
+		if (furnish(site, make_folder, folder, "", err))
+			return -1;
 	return furnish_each(site, make_copy, &policy->state_copies, err) ?:
 		       furnish_each(site, make_link, &policy->state_links, err);
 }

@@ -17,8 +17,9 @@ static void add_ssh(struct pinfold_strv *env)
 	char *command __free = NULL;
 	const char *ssh = "ssh";
 
-	pinfold_strv_for_each(entry, env) if (pinfold_text_starts(entry, SSH_VARIABLE "="))
-		ssh = entry + strlen(SSH_VARIABLE "=");
+	pinfold_strv_for_each(entry, env)
+		if (pinfold_text_starts(entry, SSH_VARIABLE "="))
+			ssh = entry + strlen(SSH_VARIABLE "=");
 	command = pinfold_format("%s -o ProxyUseFdpass=yes -o %s", ssh, quoted);
 	pinfold_environment_set(env, SSH_VARIABLE, command);
 }

@@ -73,8 +73,7 @@ static void add_pattern(struct pinfold_strv *patterns, const char *literal, cons
 static void move_patterns(const struct pinfold_strv *patterns, const char *from, const char *to,
 			  struct pinfold_strv *moved)
 {
-	pinfold_strv_for_each(pattern, patterns)
-	{
+	pinfold_strv_for_each(pattern, patterns) {
 		const char *rest;
 		char *start __free = pattern[0] == '/' ? pinfold_glob_split(pattern, &rest) : NULL;
 		char *place __free = NULL;
@@ -115,8 +114,7 @@ static void keep_links(struct search *search, const struct pinfold_strv *links)
 		search->links->format = PINFOLD_GUARD_NONE;
 		search->links->files_only = true;
 	}
-	pinfold_strv_for_each(link, links)
-	{
+	pinfold_strv_for_each(link, links) {
 		char *name __free = pinfold_anchors_name(search->setup->anchors, link);
 
 		add_pattern(&search->links->paths, name, "");
@@ -129,8 +127,7 @@ static const char *find_untrusted(const struct search *search, const struct pinf
 	const unsigned int held = PINFOLD_RIGHT_LEAD | PINFOLD_RIGHT_PROTECT | PINFOLD_RIGHT_DENY |
 				  PINFOLD_RIGHT_FIXED | PINFOLD_RIGHT_HIDDEN;
 
-	pinfold_strv_for_each(link, links)
-	{
+	pinfold_strv_for_each(link, links) {
 		char *name __free = pinfold_anchors_name(search->setup->anchors, link);
 		struct stat st;
 		unsigned int rights;
@@ -229,8 +226,7 @@ static void scan_names(struct search *search, const char *top, const char *spelt
 {
 	int fd __close = pinfold_path_open(search->root, folder, O_PATH);
 
-	pinfold_strv_for_each(name, names)
-	{
+	pinfold_strv_for_each(name, names) {
 		char *path __free = NULL;
 		struct stat st;
 
@@ -297,7 +293,8 @@ static char *follow(struct search *search, const char *path, const char *rest)
 	const struct pinfold_rule *rule = search->rule;
 	struct pinfold_strv links __strv = {};
 	char *target __free = pinfold_path_resolve(search->root, path, &links);
-	const char *untrusted = pinfold_rule_restricts(rule) ? NULL : find_untrusted(search, &links);
+	const char *untrusted = pinfold_rule_restricts(rule) ? NULL :
+							       find_untrusted(search, &links);
 
 	if (pinfold_rule_restricts(rule)) {
 		if (!rest[0] && !covers(rule, path))
@@ -333,8 +330,7 @@ static void expand_wildcard(struct search *search, const char *path, const char 
 	}
 
 	names = list(search, folder);
-	pinfold_strv_for_each(name, &names)
-	{
+	pinfold_strv_for_each(name, &names) {
 		char *entry __free = pinfold_format("/%s", name);
 		char *match __free = NULL;
 
@@ -385,8 +381,7 @@ static void search_rule(struct search *search, const struct pinfold_rule *rule)
 	search->links = NULL;
 	pinfold_strv_clear(&search->scanned);
 
-	pinfold_strv_for_each(pattern, &rule->paths)
-	{
+	pinfold_strv_for_each(pattern, &rule->paths) {
 		const char *floating = pinfold_glob_floating(pattern);
 
 		/* A folder alone has no content to reach by another name. */
@@ -396,7 +391,8 @@ static void search_rule(struct search *search, const struct pinfold_rule *rule)
 		if (!floating && pattern[0] == '/')
 			expand(search, "/", pattern + 1);
 		else if (floating && pinfold_rule_restricts(rule))
-			pinfold_strv_for_each(base, &search->bases) expand(search, base, floating);
+			pinfold_strv_for_each(base, &search->bases)
+				expand(search, base, floating);
 	}
 }
 
@@ -412,8 +408,7 @@ static void find_places(struct search *search)
 		bool base = local[i] == PINFOLD_FACT_HOME || local[i] == PINFOLD_FACT_WORKSPACE ||
 			    local[i] == PINFOLD_FACT_REPOSITORY;
 
-		pinfold_strv_for_each(path, facts(search, local[i]))
-		{
+		pinfold_strv_for_each(path, facts(search, local[i])) {
 			pinfold_strv_add_unique(&search->local, path);
 			if (base)
 				pinfold_strv_add_unique(&search->bases, path);

@@ -186,8 +186,7 @@ static bool shows_sensitive_layer(const struct pinfold_anchors *anchors,
 	if (!strcmp(mount->type, "overlay"))
 		pinfold_mount_layers(mount, &layers);
 
-	pinfold_strv_for_each(layer, &layers)
-	{
+	pinfold_strv_for_each(layer, &layers) {
 		char *path __free = NULL, *name __free = NULL;
 
 		/* Nothing tells where its mounter stood. */
@@ -314,8 +313,7 @@ static void anchor_mounts(struct pinfold_anchors *anchors, struct pinfold_object
 
 static void note_restricted(struct pinfold_anchors *anchors, const struct pinfold_rule *rule)
 {
-	pinfold_strv_for_each(pattern, &rule->paths)
-	{
+	pinfold_strv_for_each(pattern, &rule->paths) {
 		const char *rest;
 		char *start __free = pattern[0] == '/' ? pinfold_glob_split(pattern, &rest) : NULL;
 
@@ -338,8 +336,9 @@ int pinfold_anchors_choose(struct pinfold_anchors *anchors, const struct pinfold
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(places); i++)
-		pinfold_strv_for_each(path, &site->facts[places[i]]) if (path[1])
-			pinfold_strv_add_unique(&anchors->places, path);
+		pinfold_strv_for_each(path, &site->facts[places[i]])
+			if (path[1])
+				pinfold_strv_add_unique(&anchors->places, path);
 	for (size_t i = 0; i < book->count; i++)
 		if (pinfold_rule_restricts(book->rules[i]))
 			note_restricted(anchors, book->rules[i]);
@@ -349,11 +348,10 @@ int pinfold_anchors_choose(struct pinfold_anchors *anchors, const struct pinfold
 	if (anchor_folder(anchors, "/", objects))
 		return pinfold_error_errno(err, "can't open /");
 	/* A home need not exist, or be open to its user. */
-	pinfold_strv_for_each(path, &anchors->places) if (
-		anchor_folder(anchors, path, objects) &&
-		!pinfold_strv_contains(&site->facts[PINFOLD_FACT_HOME],
-				       path)) return pinfold_error_errno(err, "can't open %s",
-									 path);
+	pinfold_strv_for_each(path, &anchors->places)
+		if (anchor_folder(anchors, path, objects) &&
+		    !pinfold_strv_contains(&site->facts[PINFOLD_FACT_HOME], path))
+			return pinfold_error_errno(err, "can't open %s", path);
 	/* Rules make exceptions for this name, so it must hold even if /tmp is a bind mount. */
 	pinfold_strv_for_each(path, &site->facts[PINFOLD_FACT_TMPDIR])
 		anchor_folder(anchors, path, objects);

@@ -104,8 +104,7 @@ static void read_config(struct survey *survey, const char *file)
 	if (fd < 0 || !may_name_files(fd) || pinfold_git_read_config(fd, &entries))
 		return;
 
-	pinfold_strv_for_each(entry, &entries)
-	{
+	pinfold_strv_for_each(entry, &entries) {
 		char *value = entry;
 		const char *key = strsep(&value, "\n");
 
@@ -128,8 +127,7 @@ void pinfold_gitconfig_survey(struct pinfold_site *site, int root,
 
 	add_file(&survey, "/etc", "gitconfig");
 	add_file(&survey, pinfold_site_get(site, PINFOLD_FACT_XDG_CONFIG), "git/config");
-	pinfold_strv_for_each(home, &site->facts[PINFOLD_FACT_HOME])
-	{
+	pinfold_strv_for_each(home, &site->facts[PINFOLD_FACT_HOME]) {
 		add_file(&survey, home, ".config/git/config");
 		add_file(&survey, home, ".gitconfig");
 	}

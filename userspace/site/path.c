@@ -24,13 +24,17 @@ const char *pinfold_path_within(const char *path, const char *folder)
 
 bool pinfold_path_among(const char *path, const struct pinfold_strv *folders)
 {
-	pinfold_strv_for_each(folder, folders) if (pinfold_path_within(path, folder)) return true;
+	pinfold_strv_for_each(folder, folders)
+		if (pinfold_path_within(path, folder))
+			return true;
 	return false;
 }
 
 bool pinfold_path_holds(const char *folder, const struct pinfold_strv *paths)
 {
-	pinfold_strv_for_each(path, paths) if (pinfold_path_within(path, folder)) return true;
+	pinfold_strv_for_each(path, paths)
+		if (pinfold_path_within(path, folder))
+			return true;
 	return false;
 }
 

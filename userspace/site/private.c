@@ -31,8 +31,7 @@ void pinfold_private_hide(struct pinfold_site *site, int root, uid_t uid)
 	char *tmp __free = tmp_root(root, uid);
 
 	pinfold_site_add(site, PINFOLD_FACT_PINFOLD_DATA, tmp);
-	pinfold_strv_for_each(home, &site->facts[PINFOLD_FACT_HOME])
-	{
+	pinfold_strv_for_each(home, &site->facts[PINFOLD_FACT_HOME]) {
 		char *cache __free = own_folder(root, home, CACHE_DIR);
 		char *state __free = own_folder(root, home, STATE_DIR);
 

@@ -65,8 +65,7 @@ static bool names_work_tree(const struct pinfold_repository *repository, int roo
 
 	if (fd < 0 || pinfold_git_read_config(fd, &entries))
 		return false;
-	pinfold_strv_for_each(entry, &entries)
-	{
+	pinfold_strv_for_each(entry, &entries) {
 		if (pinfold_text_starts(entry, key)) {
 			free(tree);
 			tree = resolve_from(root, repository->git_dir, entry + strlen(key));

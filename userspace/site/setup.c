@@ -38,7 +38,8 @@ static int load_policies(struct pinfold_setup *setup, const struct pinfold_setup
 	if (setup->project_policy && !access(setup->project_policy, F_OK))
 		pinfold_strv_add(&sources, setup->project_policy);
 	if (request->policies)
-		pinfold_strv_for_each(policy, request->policies) pinfold_strv_add(&sources, policy);
+		pinfold_strv_for_each(policy, request->policies)
+			pinfold_strv_add(&sources, policy);
 	return pinfold_policy_load(&setup->policy, &dirs, &sources, request->mode, err);
 }
 
@@ -86,8 +87,7 @@ static void protect_unproven(struct pinfold_setup *setup,
 /* A container may have the host's files mounted anywhere. Pinfold's own keep their names. */
 static void anchor_own_files(struct pinfold_setup *setup, enum pinfold_fact fact)
 {
-	pinfold_strv_for_each(path, &setup->site.facts[fact])
-	{
+	pinfold_strv_for_each(path, &setup->site.facts[fact]) {
 		int fd = open(path, O_PATH | O_CLOEXEC);
 
 		if (fd >= 0)
@@ -171,9 +171,9 @@ json_t *pinfold_setup_about(const struct pinfold_setup *setup)
 			json_array_append_new(model_hosts,
 					      pinfold_text_json(policy->hosts.rules[i].text));
 
-	about = pinfold_must(json_pack("{s:s, s:o, s:o, s:b}", "mode", pinfold_mode_name(policy->mode),
-				       "policies", policies, "model_hosts", model_hosts, "respond",
-				       policy->respond));
+	about = pinfold_must(json_pack("{s:s, s:o, s:o, s:b}", "mode",
+				       pinfold_mode_name(policy->mode), "policies", policies,
+				       "model_hosts", model_hosts, "respond", policy->respond));
 	set_fact(about, "workspace", &setup->site, PINFOLD_FACT_WORKSPACE);
 	set_fact(about, "home", &setup->site, PINFOLD_FACT_HOME);
 	set_fact(about, "tmpdir", &setup->site, PINFOLD_FACT_TMPDIR);

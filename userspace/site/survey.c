@@ -112,8 +112,7 @@ static void add_own_files(struct pinfold_setup *setup, int root)
 
 	if (setup->user_dir)
 		pinfold_site_add(site, PINFOLD_FACT_PINFOLD_FILES, setup->user_dir);
-	pinfold_strv_for_each(home, &site->facts[PINFOLD_FACT_HOME])
-	{
+	pinfold_strv_for_each(home, &site->facts[PINFOLD_FACT_HOME]) {
 		char *policies __free = pinfold_path_join(home, ".config/pinfold");
 
 		pinfold_site_add(site, PINFOLD_FACT_PINFOLD_FILES, policies);

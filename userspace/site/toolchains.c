@@ -54,8 +54,9 @@ static char *tree_of(const char *folder)
 
 static bool is_hidden_folder(const struct pinfold_site *site, const char *folder)
 {
-	pinfold_strv_for_each(home, &site->facts[PINFOLD_FACT_HOME]) if (
-		pinfold_text_starts(pinfold_path_within(folder, home) ?: "", "/.")) return true;
+	pinfold_strv_for_each(home, &site->facts[PINFOLD_FACT_HOME])
+		if (pinfold_text_starts(pinfold_path_within(folder, home) ?: "", "/."))
+			return true;
 	return false;
 }
 
@@ -82,8 +83,7 @@ static void add_linked_programs(struct pinfold_site *site, int root, const char 
 	struct pinfold_strv names __strv = {};
 
 	pinfold_path_list(root, folder, PROGRAMS_MAX, &names);
-	pinfold_strv_for_each(name, &names)
-	{
+	pinfold_strv_for_each(name, &names) {
 		char *link __free = pinfold_path_join(folder, name);
 		char *program __free = NULL;
 		struct stat st;
@@ -100,7 +100,9 @@ static void add_linked_programs(struct pinfold_site *site, int root, const char 
 
 static bool passes_project(const struct pinfold_site *site, const struct pinfold_strv *links)
 {
-	pinfold_strv_for_each(link, links) if (pinfold_project_holds(site, link)) return true;
+	pinfold_strv_for_each(link, links)
+		if (pinfold_project_holds(site, link))
+			return true;
 	return false;
 }
 
