@@ -1,0 +1,60 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Any bytes as a policy file: what is accepted must compile to a table that the kernel takes. */
+#include <string.h>
+
+#include "../../kmod/dfa.h"
+#include "policy/compile.h"
+#include "policy/source.h"
+#include "util/alloc.h"
+#include "util/text.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static void compile(const struct pinfold_policy *policy)
+{
+	static const char *const paths[] = { "/", "/h/w/a", "/h/w/.git/", "/h/.ssh/id", "@a" };
+	__cleanup(pinfold_rulebook_release) struct pinfold_rulebook book = {};
+	__cleanup(pinfold_site_release) struct pinfold_site site = {};
+	const struct pinfold_compile_options options = { .ask = true, .proxy_port = 1 };
+	__free struct pinfold_table *table = NULL;
+	struct pinfold_error err;
+	struct pinfold_dfa dfa;
+	size_t size;
+
+	pinfold_site_add(&site, PINFOLD_FACT_HOME, "/h");
+	pinfold_site_add(&site, PINFOLD_FACT_WORKSPACE, "/h/w");
+	for (size_t i = 0; i < policy->env_set.count; i++)
+		free(pinfold_site_substitute(&site, policy->env_set.items[i].value));
+	if (pinfold_policy_resolve(policy, &site, &book, &err))
+		return;
+	table = pinfold_table_compile(policy, &book, &options, &size, &err);
+	if (table && pinfold_dfa_verify(&dfa, table, size))
+		abort();
+	for (size_t i = 0; table && i < ARRAY_SIZE(paths); i++)
+		if (dfa.rights[pinfold_dfa_walk(&dfa, table->start, paths[i])] != pinfold_rulebook_rights(&book, paths[i]))
+			abort();
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	__cleanup(pinfold_source_release) struct pinfold_source source = {
+		.path = pinfold_strdup("fuzz.yaml"),
+		.name = pinfold_strdup("fuzz"),
+	};
+	__cleanup(pinfold_policy_release) struct pinfold_policy policy = {};
+	struct pinfold_source *only = &source;
+	const struct pinfold_sources sources = { &only, 1 };
+	__fclose FILE *sink = fopen("/dev/null", "we");
+	struct pinfold_error err;
+
+	if (pinfold_source_read(&source, (const char *)data, size, &err) ||
+	    pinfold_sources_merge(&sources, NULL, &policy, &err)) {
+		if (!pinfold_text_starts(err.text, "fuzz.yaml:"))
+			abort();
+		return 0;
+	}
+	if (pinfold_policy_print(&policy, sink, &err))
+		abort();
+	compile(&policy);
+	return 0;
+}

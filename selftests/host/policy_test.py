@@ -1,0 +1,122 @@
+#!/usr/bin/python3
+# SPDX-License-Identifier: GPL-2.0-only
+"""The schema, the manual and the reader agree; check, why and presets work with no module."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import jsonschema
+import yaml
+
+CHECKOUT = Path.cwd()
+SCHEMA = json.loads((CHECKOUT / "policy/schema.json").read_text())
+VALIDATOR = jsonschema.Draft202012Validator(SCHEMA)
+EVERYTHING = CHECKOUT / "selftests/fuzz/seeds/policy/everything.yaml"
+
+
+def pinfold(*arguments):
+    return subprocess.run(["pinfold", *arguments], capture_output=True, text=True, check=False)
+
+
+def check(text):
+    Path("fuzz.yaml").write_text(text)
+    return pinfold("check", "fuzz.yaml")
+
+
+def expected_words(text):
+    return set(check(text).stderr.partition("expected one of: ")[2].strip().split(", "))
+
+
+def test_presets_are_valid_and_listed():
+    listed = [line.split()[0] for line in pinfold("presets").stdout.splitlines()]
+    presets = [path for path in CHECKOUT.glob("policy/*.yaml") if path.stem != "detections"]
+    assert {"base", "strict", "service"} <= {path.stem for path in presets} <= set(listed)
+    for path in presets:
+        VALIDATOR.validate(yaml.safe_load(path.read_text()))
+        result = pinfold("check", path.stem)
+        assert result.returncode == 0, result.stderr
+
+
+def test_schema_and_reader_know_the_same_keys():
+    top, defs = SCHEMA["properties"], SCHEMA["$defs"]
+    places = {
+        "%s": SCHEMA,
+        "files: {deny: [%s]}": defs["entry"],
+        "files: {protect: [%s]}": defs["protections"]["anyOf"][1]["anyOf"][1],
+        "files: {guard: [%s]}": defs["guards"]["anyOf"][1],
+        "network: {allow: [%s]}": defs["hosts"]["anyOf"][1]["anyOf"][1],
+    }
+    places.update({f"{key}: %s": top[key] for key in top if "properties" in top[key]})
+    for place, schema in places.items():
+        assert expected_words(place % "{qqqqqqqq: 1}") == set(schema["properties"]), place
+        for key, value in schema["properties"].items():
+            if "enum" in value:
+                entry = "" if place == "%s" else "paths: a, "
+                words = expected_words(place % f"{{{entry}{key}: qqqqqqqq}}")
+                assert words == set(value["enum"]), key
+
+
+def test_schema_and_reader_give_the_same_verdicts():
+    manual = (CHECKOUT / "Documentation/policy.md").read_text()
+    examples = re.findall(r"```yaml\n(.*?)```", manual, re.DOTALL)
+    assert examples
+    good = [EVERYTHING.read_text(), pinfold("check", "--print", "strict").stdout, *examples]
+    bad = [
+        "version: 2",
+        "files: [a]",
+        "files: {read: [{name: a}]}",
+        "files: {read: [{paths: a, name: a/b}]}",
+        "files: {guard: [a]}",
+        "env: {set: {A: [b]}}",
+        "limits: {pids: 0}",
+    ]
+    for text in good + bad:
+        result = check(text)
+        assert (result.returncode == 0) == (text in good), (text, result.stderr)
+        assert VALIDATOR.is_valid(yaml.safe_load(text)) == (text in good), text
+
+
+def test_why_names_the_rule():
+    Path("p.yaml").write_text("network: {allow: ['*.example.org']}\nexec: {deny: [env]}")
+    Path("link").symlink_to(".mcp.json")
+    for arguments, status, verdict, rule in [
+        (["write", "main.c"], 0, "allow", "base:workspace"),
+        (["write", "link"], 1, "deny", "base:mcp-config"),
+        (["--mode", "monitor", "write", "link"], 0, "would-deny", "base:mcp-config"),
+        (["read", "~/.ssh/id_rsa"], 1, "deny", "base:ssh-keys"),
+        (["exec", "env"], 1, "deny", "p:exec-deny"),
+        (["connect", "A.example.org."], 0, "allow", "p:network"),
+        (["connect", "a.example.org:22"], 1, "deny", "base:closed"),
+        (["connect", "@name"], 1, "deny", "base:closed"),
+    ]:
+        result = pinfold("why", "--policy", "p.yaml", *arguments)
+        assert (result.returncode, result.stdout.split()[:1]) == (status, [verdict]), result
+        assert f"rule: {rule} (" in result.stdout, result
+    assert pinfold("why", "connect", "a b").returncode == 2
+    assert "\x1b" not in pinfold("why", "read", "\x1b[2J").stdout
+
+
+def main():
+    tests = [test for name, test in globals().items() if name.startswith("test_")]
+    print(f"1..{len(tests)}")
+    failed = False
+    with tempfile.TemporaryDirectory() as home:
+        os.environ["HOME"] = home
+        os.environ.pop("XDG_CONFIG_HOME", None)
+        os.chdir(tempfile.mkdtemp(dir=home))
+        for number, test in enumerate(tests, 1):
+            try:
+                test()
+                print(f"ok {number} - {test.__name__}")
+            except (AssertionError, jsonschema.ValidationError) as error:
+                failed = True
+                print(f"not ok {number} - {test.__name__}\n# {error!r}")
+    return failed
+
+
+sys.exit(main())
