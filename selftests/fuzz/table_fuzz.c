@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Any bytes as a table: once the verifier accepts them, the matcher must stay within them. */
+#include <stdint.h>
 #include <string.h>
 
 #include "../../kmod/dfa.h"
