@@ -47,8 +47,7 @@ static void clear_draft(struct draft *draft)
 
 static bool found_in(const struct pinfold_site *site, enum pinfold_fact folders, const char *name)
 {
-	pinfold_strv_for_each(folder, &site->facts[folders])
-	{
+	pinfold_strv_for_each(folder, &site->facts[folders]) {
 		char *path __free = pinfold_path_join(folder, name);
 
 		if (!access(path, F_OK))
@@ -78,7 +77,8 @@ static void look_around(struct draft *draft)
 		toolchains[i].ask(&draft->registries, draft->site);
 		if (!hosts->count)
 			pinfold_strv_add(&draft->unplaced, toolchains[i].preset);
-		pinfold_strv_for_each(host, hosts) pinfold_strv_add_unique(&all, host);
+		pinfold_strv_for_each(host, hosts)
+			pinfold_strv_add_unique(&all, host);
 		pinfold_strv_clear(hosts);
 	}
 	*hosts = all;
@@ -136,9 +136,11 @@ static void write_network(struct draft *draft)
 		"\nnetwork:\n"
 		"  # Package registries, as your own tools are set up. An agent can send data to\n"
 		"  # every host here. Your git server would be \"git.example.com\", with :22 for SSH.\n");
-	pinfold_strv_for_each(preset, &draft->unplaced) pinfold_buffer_printf(
-		&draft->text, "  # No registry was found for %s: use its tools once, or add one.\n",
-		preset);
+	pinfold_strv_for_each(preset, &draft->unplaced)
+		pinfold_buffer_printf(
+			&draft->text,
+			"  # No registry was found for %s: use its tools once, or add one.\n",
+			preset);
 	pinfold_buffer_puts(&draft->text,
 			    draft->registries.hosts.count ? "  allow:\n" : "  allow: []\n");
 	pinfold_strv_for_each(host, &draft->registries.hosts)
@@ -164,8 +166,7 @@ static void write_settings(struct draft *draft)
 		"  set:\n");
 	if (draft->npmrc)
 		add_setting(draft, "npm_config_userconfig", draft->npmrc);
-	pinfold_strv_for_each(setting, &registries->settings)
-	{
+	pinfold_strv_for_each(setting, &registries->settings) {
 		char *name __free = pinfold_strndup(setting, strcspn(setting, "="));
 
 		add_setting(draft, name, setting + strlen(name) + 1);

@@ -131,9 +131,9 @@ const struct pinfold_upstream *pinfold_upstreams_pick(const struct pinfold_upstr
 
 	if (!upstream->kind)
 		return NULL;
-	pinfold_strv_for_each(entry,
-			      &upstreams->bypass) if (pinfold_target_is_within(target,
-									       entry)) return NULL;
+	pinfold_strv_for_each(entry, &upstreams->bypass)
+		if (pinfold_target_is_within(target, entry))
+			return NULL;
 	return upstream;
 }
 

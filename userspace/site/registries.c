@@ -124,7 +124,7 @@ void pinfold_registries_ask_pip(struct pinfold_registries *found, const struct p
 	add_lines(found, site,
 		  "python3 -I -c '"
 		  "import glob, sys, sysconfig\n"
-		  "for folder in sysconfig.get_config_var(\"WHEEL_PKG_DIR\"),"
+		  "for folder in sysconfig.get_config_var(\"WHEEL_PKG_DIR\"), \\\n"
 		  " sysconfig.get_path(\"stdlib\") + \"/ensurepip/_bundled\":\n"
 		  "    sys.path += glob.glob(f\"{folder}/pip-*.whl\") if folder else []\n"
 		  "from pip._internal.commands import create_command\n"
@@ -146,21 +146,20 @@ void pinfold_registries_ask_cargo(struct pinfold_registries *found, const struct
 {
 	add_lines(
 		found, site,
-		"cd \"${CARGO_HOME:-$HOME/.cargo}\" && {"
-		" sed -nE 's,^\\s*(index|registry)\\s*=\\s*.(sparse\\+)?([a-z]+://[^/\"]+).*,-=\\3,p'"
-		" config.toml config;"
-		" for index in registry/index/*/config.json; do"
-		" echo \"$index\" | sed -nE 's,.*/(.+)-[0-9a-f]+/.*,-=//\\1,p';"
-		" sed -nE 's,.*\"dl\"\\s*:\\s*\"([a-z]+://[^/\"]+).*,-=\\1\\n,p' \"$index\"; done; }");
+		"cd \"${CARGO_HOME:-$HOME/.cargo}\" && {\n"
+		"sed -nE 's,^\\s*(index|registry)\\s*=\\s*.(sparse\\+)?([a-z]+://[^/\"]+).*,-=\\3,p' config.toml config\n"
+		"for index in registry/index/*/config.json; do\n"
+		"echo \"$index\" | sed -nE 's,.*/(.+)-[0-9a-f]+/.*,-=//\\1,p'\n"
+		"sed -nE 's,.*\"dl\"\\s*:\\s*\"([a-z]+://[^/\"]+).*,-=\\1\\n,p' \"$index\"; done; }");
 }
 
 void pinfold_registries_ask_go(struct pinfold_registries *found, const struct pinfold_site *site)
 {
 	add_lines(found, site,
-		  "export GOTOOLCHAIN=local;"
-		  " for name in GOPROXY GOPRIVATE GONOSUMDB GOSUMDB; do"
-		  " echo \"$name=$(go env $name)\"; done;"
-		  " go env GOSUMDB | sed -nE '/\\./s,^([^+ ]+).*,-=//\\1,p'");
+		  "export GOTOOLCHAIN=local\n"
+		  "for name in GOPROXY GOPRIVATE GONOSUMDB GOSUMDB; do\n"
+		  "echo \"$name=$(go env $name)\"; done\n"
+		  "go env GOSUMDB | sed -nE '/\\./s,^([^+ ]+).*,-=//\\1,p'");
 }
 
 void pinfold_registries_clear(struct pinfold_registries *found)
