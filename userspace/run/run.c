@@ -5,6 +5,8 @@
 #include <fcntl.h>
 
 #include "run/environment.h"
+#include "run/guards.h"
+#include "run/questions.h"
 #include "run/remount.h"
 #include "run/signals.h"
 #include "run/state.h"
@@ -81,6 +83,7 @@ static int supervise(struct pinfold_run *run, struct pinfold_error *err)
 {
 	struct pinfold_signals *signals __signals = NULL;
 	struct pinfold_remount *remount __remount = NULL;
+	struct pinfold_questions *questions __questions = NULL;
 
 	if (pinfold_child_fork(&run->child, &run->argv, &run->env, err) || start_label(run, err))
 		return -1;
@@ -95,6 +98,9 @@ static int supervise(struct pinfold_run *run, struct pinfold_error *err)
 	if (!run->kernel ||
 	    pinfold_egress_start(&run->egress, run->loop, run->kernel, run->label.id,
 				 run->child.pid, &run->setup.policy, err))
+		return -1;
+	questions = pinfold_questions_watch(run, err);
+	if (!questions)
 		return -1;
 
 	pinfold_child_release(&run->child, run->label.name);
@@ -119,6 +125,8 @@ static void finish(struct pinfold_run *run)
 
 static void release(struct pinfold_run *run)
 {
+	if (run->guards)
+		pinfold_guards_free(run->guards);
 	if (run->kernel)
 		pinfold_kernel_close(run->kernel);
 	if (run->loop)

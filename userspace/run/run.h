@@ -34,6 +34,7 @@ struct pinfold_run {
 	struct pinfold_control_label label;
 	struct pinfold_kernel *kernel;
 	struct pinfold_egress egress;
+	struct pinfold_guards *guards;
 	struct event_base *loop;
 };
 

@@ -1,0 +1,235 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The values at frozen key paths stay as they are. Everything else may change. */
+#include <ctype.h>
+
+#include "guard/check.h"
+#include "util/alloc.h"
+#include "util/text.h"
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define ESCAPE_LENGTH 6
+
+/* A place in both documents, with what is left of each key path that leads through it. */
+struct place {
+	const struct place *parent;
+	const char *key;
+	const char *workspace;
+	struct pinfold_strv frozen;
+	struct pinfold_strv mutable;
+	bool is_frozen;
+};
+
+/* 'h' for an escape of a high surrogate, 'l' for one of a low surrogate, otherwise 0. */
+static char surrogate_at(const char *text)
+{
+	if (strncmp(text, "\\u", 2) || tolower((unsigned char)text[2]) != 'd' ||
+	    !isxdigit((unsigned char)text[3]) || text[3] < '8' ||
+	    !isxdigit((unsigned char)text[4]) || !isxdigit((unsigned char)text[5]))
+		return 0;
+	return strchr("89abAB", text[3]) ? 'h' : 'l';
+}
+
+/* JavaScript writes half a pair where it has cut a string short, and Jansson refuses that. */
+static void mend_surrogates(char *text)
+{
+	while ((text = strchr(text, '\\')) && text[1]) {
+		char half = surrogate_at(text);
+
+		if (half == 'h' && surrogate_at(text + ESCAPE_LENGTH) == 'l')
+			text += ESCAPE_LENGTH;
+		else if (half)
+			memcpy(text, "\\ufffd", ESCAPE_LENGTH);
+		text += 2;
+	}
+}
+
+static json_t *parse(const struct pinfold_content *content, const char *which,
+		     struct pinfold_error *why)
+{
+	char *copy __free = pinfold_strdup(content->data);
+	const char *text = copy;
+	json_error_t error;
+	json_t *root;
+
+	if (strlen(copy) != content->size) {
+		pinfold_error_set(why, "the %s content is not JSON: it holds a NUL", which);
+		return NULL;
+	}
+	if (pinfold_text_starts(text, BYTE_ORDER_MARK))
+		text += strlen(BYTE_ORDER_MARK);
+	if (!text[strspn(text, " \t\r\n")])
+		return json_object();
+
+	mend_surrogates(copy);
+	root = json_loads(text, JSON_REJECT_DUPLICATES | JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL,
+			  &error);
+	if (!root)
+		pinfold_error_set(why, "the %s content is not plain JSON: line %d: %s", which,
+				  error.line, error.text);
+	return root;
+}
+
+/* Programs write out their defaults, which must not count as a change. */
+static bool is_empty(const json_t *value)
+{
+	if (!value || json_is_null(value) || json_is_false(value))
+		return true;
+	return !json_is_true(value) && !json_is_number(value) && !json_object_size(value) &&
+	       !json_array_size(value) && !json_string_length(value);
+}
+
+/* Moves the first key of @path to @key, and returns the rest: NULL after the last. */
+static const char *split_key(const char *path, struct pinfold_buffer *key)
+{
+	for (; *path && *path != '.'; path++) {
+		if (path[0] == '\\' && path[1])
+			path++;
+		pinfold_buffer_add(key, path, 1);
+	}
+	return *path ? path + 1 : NULL;
+}
+
+/* Takes each of @paths one step, to @place. Returns whether one ends there. */
+static bool follow(const struct pinfold_strv *paths, const struct place *place,
+		   int (*differ)(const char *, const char *), struct pinfold_strv *rests)
+{
+	bool ends = false;
+
+	pinfold_strv_for_each(path, paths) {
+		struct pinfold_buffer first __buffer = {};
+		const char *rest = split_key(path, &first);
+		const char *key = pinfold_buffer_text(&first);
+
+		if (pinfold_text_starts(path, "$") && !strcmp(key, "$WORKSPACE"))
+			key = place->workspace;
+		else if (pinfold_text_starts(path, "*") && !strcmp(key, "*"))
+			key = place->key;
+		if (!key || differ(key, place->key))
+			continue;
+		if (rest)
+			pinfold_strv_add(rests, rest);
+		ends |= !rest;
+	}
+	return ends;
+}
+
+static void leave(struct place *place)
+{
+	pinfold_strv_clear(&place->frozen);
+	pinfold_strv_clear(&place->mutable);
+}
+
+static void spell(const struct place *place, struct pinfold_buffer *out)
+{
+	if (place->parent->parent) {
+		spell(place->parent, out);
+		pinfold_buffer_puts(out, ".");
+	}
+	pinfold_buffer_printf(out, "%.160s", place->key);
+}
+
+/* The first member of @one that @other doesn't share. */
+static const char *odd_member(json_t *one, const json_t *other)
+{
+	const char *key;
+	json_t *value;
+
+	json_object_foreach(one, key, value)
+		if (!json_equal(value, json_object_get(other, key)))
+			return key;
+	return NULL;
+}
+
+static int refuse(const struct place *place, json_t *before, json_t *after,
+		  struct pinfold_error *why)
+{
+	const struct place member = {
+		.parent = place,
+		.key = odd_member(after, before) ?: odd_member(before, after),
+	};
+	struct pinfold_buffer path __buffer = {};
+
+	spell(member.key ? &member : place, &path);
+	return pinfold_error_set(why, "%s is frozen; change it outside Pinfold",
+				 pinfold_buffer_text(&path));
+}
+
+static int compare_members(const struct place *place, json_t *before, json_t *after,
+			   struct pinfold_error *why);
+
+static int compare(const struct place *parent, const char *key, json_t *before, json_t *after,
+		   struct pinfold_error *why)
+{
+	struct place place __cleanup(leave) = {
+		.parent = parent,
+		.key = key,
+		.workspace = parent->workspace,
+	};
+
+	if (json_equal(before, after) || (is_empty(before) && is_empty(after)) ||
+	    follow(&parent->mutable, &place, strcmp, &place.mutable))
+		return 0;
+
+	/*
+	 * Go's decoder matches keys in any letter case. JavaScript, when it copies an
+	 * object, makes the members of "__proto__" look like that object's own.
+	 */
+	place.is_frozen = follow(&parent->frozen, &place, strcasecmp, &place.frozen) ||
+			  parent->is_frozen || !strcmp(key, "__proto__");
+	if (!place.is_frozen && !place.frozen.count)
+		return 0;
+	if (place.is_frozen &&
+	    !(place.mutable.count && (json_is_object(before) || is_empty(before)) &&
+	      (json_is_object(after) || is_empty(after))))
+		return refuse(&place, before, after, why);
+	return compare_members(&place, before, after, why);
+}
+
+/* An array is an object whose keys are numbers, and anything else has no members. */
+static json_t *members_of(json_t *value)
+{
+	json_t *members, *item;
+	size_t index;
+
+	if (json_is_object(value))
+		return json_incref(value);
+	members = pinfold_must(json_object());
+	json_array_foreach(value, index, item) {
+		char *key __free = pinfold_format("%zu", index);
+
+		if (json_object_set(members, key, item))
+			abort();
+	}
+	return members;
+}
+
+static int compare_members(const struct place *place, json_t *before, json_t *after,
+			   struct pinfold_error *why)
+{
+	json_auto_t *old = members_of(before);
+	json_auto_t *new = members_of(after);
+	const char *key;
+	json_t *value;
+
+	json_object_foreach(new, key, value)
+		if (compare(place, key, json_object_get(old, key), value, why))
+			return -1;
+	json_object_foreach(old, key, value)
+		if (!json_object_get(new, key) && compare(place, key, value, NULL, why))
+			return -1;
+	return 0;
+}
+
+int pinfold_guard_check_json(const struct pinfold_rule *rule, const struct pinfold_change *change,
+			     struct pinfold_error *why)
+{
+	const struct place root = {
+		.workspace = change->workspace,
+		.frozen = rule->frozen,
+		.mutable = rule->mutable,
+	};
+	json_auto_t *before = parse(&change->before, "present", why);
+	json_auto_t *after = before ? parse(&change->after, "new", why) : NULL;
+
+	return after ? compare_members(&root, before, after, why) : -1;
+}

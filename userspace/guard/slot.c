@@ -1,0 +1,113 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "guard/slot.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <sys/random.h>
+
+#include "site/path.h"
+#include "util/alloc.h"
+#include "util/file.h"
+
+int pinfold_slot_open(struct pinfold_slot *slot, int base, const char *path,
+		      struct pinfold_error *why)
+{
+	char *folder __free = NULL;
+
+	if (path[0] != '/')
+		return pinfold_error_set(why, "the checker can't reach %s", path);
+	folder = pinfold_path_parent(path);
+	slot->name = pinfold_strdup(strrchr(path, '/') + 1);
+	slot->folder = pinfold_path_open(base, folder, O_PATH | O_DIRECTORY);
+	if (slot->folder < 0 || fstat(slot->folder, &slot->folder_status))
+		return pinfold_error_errno(why, "the checker can't open the folder of %s",
+					   slot->name);
+	return 0;
+}
+
+void pinfold_slot_close(struct pinfold_slot *slot)
+{
+	pinfold_closep(&slot->folder);
+	free(pinfold_take(slot->name));
+}
+
+static char *descriptor_path(int fd)
+{
+	return pinfold_format("/proc/self/fd/%d", fd);
+}
+
+int pinfold_slot_read(struct pinfold_slot *slot, size_t limit, struct pinfold_content *content,
+		      struct pinfold_error *why)
+{
+	int handle __close = openat(slot->folder, slot->name, O_PATH | O_NOFOLLOW | O_CLOEXEC);
+	char *path __free = NULL;
+	int fd __close = -1;
+
+	slot->status = (struct stat){};
+	if (handle < 0 && errno == ENOENT) {
+		*content = (struct pinfold_content){ .data = pinfold_strdup("") };
+		return 0;
+	}
+	if (handle < 0 || fstat(handle, &slot->status))
+		return pinfold_error_errno(why, "the checker can't open %s", slot->name);
+	if (!S_ISREG(slot->status.st_mode))
+		return pinfold_error_set(why, "%s is not a regular file", slot->name);
+
+	/* A lease that the label holds would otherwise stall the supervisor. */
+	path = descriptor_path(handle);
+	fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	content->data = fd < 0 ? NULL : pinfold_fd_read(fd, limit, &content->size);
+	if (!content->data && errno == EFBIG)
+		return pinfold_error_set(why, "%s is past the checker's limit of %zu MiB",
+					 slot->name, limit >> 20);
+	if (!content->data)
+		return pinfold_error_errno(why, "the checker can't read %s", slot->name);
+	return 0;
+}
+
+int pinfold_slot_draft(const struct pinfold_slot *slot, const struct pinfold_content *content,
+		       mode_t mode, struct pinfold_error *why)
+{
+	int fd __close = openat(slot->folder, ".", O_TMPFILE | O_WRONLY | O_CLOEXEC, 0600);
+
+	if (fd < 0 && errno == EOPNOTSUPP)
+		return pinfold_error_set(why, "a guard needs a file system that has O_TMPFILE");
+
+	/* The program may have synced its own file, and counts on that after a crash. */
+	if (fd < 0 || pinfold_fd_write(fd, content->data, content->size) || fchmod(fd, mode) ||
+	    fdatasync(fd))
+		return pinfold_error_errno(why, "the checker can't copy %s", slot->name);
+	return pinfold_take_fd(&fd);
+}
+
+static int take_place(const struct pinfold_slot *slot, const char *interim,
+		      struct pinfold_error *why)
+{
+	struct stat now;
+
+	/* A program that gave up has removed its lock file, which must not come back. */
+	if (fstatat(slot->folder, slot->name, &now, AT_SYMLINK_NOFOLLOW) ||
+	    now.st_ino != slot->status.st_ino)
+		return pinfold_error_set(why, "%s was replaced during the check", slot->name);
+	if (renameat(slot->folder, interim, slot->folder, slot->name))
+		return pinfold_error_errno(why, "the checker can't replace %s", slot->name);
+	return 0;
+}
+
+/* No call links a file over another, and the name must not be missing for a moment. */
+int pinfold_slot_replace(const struct pinfold_slot *slot, int draft, struct pinfold_error *why)
+{
+	char *path __free = descriptor_path(draft);
+	char *interim __free = NULL;
+	uint64_t token;
+
+	if (getrandom(&token, sizeof(token), 0) < 0)
+		return pinfold_error_errno(why, "the checker can't name its copy");
+	interim = pinfold_format(".pinfold-%016" PRIx64, token);
+	if (linkat(AT_FDCWD, path, slot->folder, interim, AT_SYMLINK_FOLLOW))
+		return pinfold_error_errno(why, "the checker can't link its copy");
+	if (!take_place(slot, interim, why))
+		return 0;
+	unlinkat(slot->folder, interim, 0);
+	return -1;
+}

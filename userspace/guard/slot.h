@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * A name in a folder, where the label can change things while the checker works.
+ * The checker has rights that the label lacks, so nothing here follows a link.
+ */
+#ifndef PINFOLD_GUARD_SLOT_H
+#define PINFOLD_GUARD_SLOT_H
+
+#include <sys/stat.h>
+
+#include "guard/check.h"
+
+struct pinfold_slot {
+	int folder;
+	char *name;
+	struct stat folder_status;
+	struct stat status; /* of the file, once it has been read; zeroed if there is none */
+};
+
+#define PINFOLD_SLOT_INIT { .folder = -1 }
+
+/* Opens the folder of @path, which is absolute with the folder @base for its root. */
+int pinfold_slot_open(struct pinfold_slot *slot, int base, const char *path,
+		      struct pinfold_error *why);
+void pinfold_slot_close(struct pinfold_slot *slot);
+
+#define __slot __cleanup(pinfold_slot_close)
+
+/* Reads a regular file, or none. The caller frees the data. */
+int pinfold_slot_read(struct pinfold_slot *slot, size_t limit, struct pinfold_content *content,
+		      struct pinfold_error *why);
+
+/* Returns a new file in the folder. It has no name, so no label can have opened it. */
+int pinfold_slot_draft(const struct pinfold_slot *slot, const struct pinfold_content *content,
+		       mode_t mode, struct pinfold_error *why);
+
+/* Puts @draft in place of the file that was read, if that is still there. */
+int pinfold_slot_replace(const struct pinfold_slot *slot, int draft, struct pinfold_error *why);
+
+#endif

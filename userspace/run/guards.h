@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Answers the kernel's questions about guarded files. */
+#ifndef PINFOLD_RUN_GUARDS_H
+#define PINFOLD_RUN_GUARDS_H
+
+#include "kernel/record.h"
+#include "run/run.h"
+
+struct pinfold_guards;
+
+struct pinfold_guards *pinfold_guards_new(const struct pinfold_run *run, struct pinfold_error *err);
+/* Comes after the label has ended. Tells the user of allowed changes that deserve a look. */
+void pinfold_guards_free(struct pinfold_guards *guards);
+
+void pinfold_guards_answer(struct pinfold_guards *guards, const struct pinfold_event *question);
+
+#endif
