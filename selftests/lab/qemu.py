@@ -27,6 +27,9 @@ COMMAND_LINE = ("console=ttyS0 loglevel=5 oops=panic panic=-1 nokaslr cryptomgr.
                 "systemd.unit=lab-agent.service systemd.show_status=error")
 # Not when counting instructions: a benchmark's baseline is the kernel as people run it.
 SHORTCUTS = " mitigations=off audit=0 init_on_alloc=0"
+# A guest on QEMU 7.2 can have garbage in its flags after the allocator's cmpxchg16b, and crash.
+# Programs may require the instruction, so only the kernel is told to do without.
+EMULATION = " clearcpuid=cx16"
 SHARE_SLOTS = 4
 KVM_PROBE_SECONDS = 8
 
@@ -64,15 +67,17 @@ class Hardware:
 
     def options(self, kernel: Kernel) -> list[str]:
         """All that a saved guest depends on."""
+        command_line = COMMAND_LINE + ("" if self.icount else SHORTCUTS)
         if self.icount:
             processor = ["-accel", "tcg", "-cpu", EMULATED_CPU, "-icount", "shift=0"]
         elif kvm_works(kernel):
             processor = ["-accel", "kvm", "-cpu", "host"]
         else:
             processor = ["-accel", "tcg,thread=multi", "-cpu", EMULATED_CPU]
+        if EMULATED_CPU in processor:
+            command_line += EMULATION
         options = [*processor, "-smp", str(self.cpus), "-m", str(self.memory),
-                   "-kernel", str(kernel.folder / "vmlinuz"),
-                   "-append", COMMAND_LINE + ("" if self.icount else SHORTCUTS),
+                   "-kernel", str(kernel.folder / "vmlinuz"), "-append", command_line,
                    "-device", "virtio-serial-pci,max_ports=2",
                    "-device", "virtserialport,chardev=agent,nr=1"]
         for slot in range(self.share_slots):
