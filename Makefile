@@ -37,11 +37,11 @@ objects = $(patsubst %.c,$(O)/obj/%.o,$(1))
 CLI_SOURCES := $(wildcard userspace/cli/*.c userspace/run/*.c)
 DAEMON_SOURCES := $(wildcard userspace/daemon/*.c)
 LIB_SOURCES := $(filter-out $(CLI_SOURCES) $(DAEMON_SOURCES),$(wildcard userspace/*/*.c)) \
-	$(wildcard kmod/dfa.c)
+	kmod/dfa.c
 POLICIES := $(wildcard policy/*.yaml policy/*.json)
 LIBRARY := $(O)/libpinfold.a
-CLI := $(if $(CLI_SOURCES),$(O)/pinfold)
-DAEMON := $(if $(DAEMON_SOURCES),$(O)/pinfoldd)
+CLI := $(O)/pinfold
+DAEMON := $(O)/pinfoldd
 UNITS := $(patsubst userspace/daemon/%.in,$(O)/%,$(wildcard userspace/daemon/*.service.in))
 
 -include $(wildcard userspace/*/module.mk)
@@ -110,9 +110,9 @@ ifeq ($(DESTDIR),)
 endif
 
 install-programs: programs
-	$(if $(CLI),install -D -t "$(DESTDIR)$(BINDIR)" $(CLI))
-	$(if $(DAEMON),install -D -t "$(DESTDIR)$(SBINDIR)" $(DAEMON))
-	$(if $(UNITS),install -D -m 644 -t "$(DESTDIR)$(UNITDIR)" $(UNITS))
+	install -D -t "$(DESTDIR)$(BINDIR)" $(CLI)
+	install -D -t "$(DESTDIR)$(SBINDIR)" $(DAEMON)
+	install -D -m 644 -t "$(DESTDIR)$(UNITDIR)" $(UNITS)
 	$(if $(POLICIES),install -D -m 644 -t "$(DESTDIR)$(DATADIR)/policy" $(POLICIES))
 	echo pinfold | install -D -m 644 /dev/stdin "$(DESTDIR)$(MODULES_LOAD_DIR)/pinfold.conf"
 
