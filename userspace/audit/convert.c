@@ -4,12 +4,14 @@
 #include <netinet/in.h>
 
 #include "audit/mask.h"
+#include "util/alloc.h"
 #include "util/text.h"
 
 void pinfold_converter_clear(struct pinfold_converter *converter)
 {
 	pinfold_buffer_clear(&converter->argv);
 	pinfold_buffer_clear(&converter->path);
+	free(pinfold_take(converter->last.path));
 	json_decref(pinfold_take(converter->json));
 }
 
@@ -256,6 +258,26 @@ bool pinfold_event_has_rule(const struct pinfold_event *event)
 	       (event->record.cause || event->record.flags & PINFOLD_RECORD_WATCHED);
 }
 
+/* A flood of denials is mostly one denial, tried again and again. */
+static struct pinfold_explanation explain(struct pinfold_converter *converter,
+					  const struct pinfold_record *record,
+					  const struct pinfold_rulebook *book, const char *path)
+{
+	struct pinfold_last_denial *last = &converter->last;
+
+	if (!path)
+		return pinfold_rulebook_explain(book, record->op, record->cause, NULL);
+	if (!last->path || last->op != record->op || last->cause != record->cause ||
+	    strcmp(last->path, path)) {
+		free(last->path);
+		last->path = pinfold_strdup(path);
+		last->op = record->op;
+		last->cause = record->cause;
+		last->why = pinfold_rulebook_explain(book, record->op, record->cause, path);
+	}
+	return last->why;
+}
+
 static void name_rule(struct pinfold_converter *converter, const struct pinfold_event *event,
 		      const struct pinfold_rulebook *book, struct pinfold_entry *entry)
 {
@@ -263,8 +285,7 @@ static void name_rule(struct pinfold_converter *converter, const struct pinfold_
 	const char *path = judged_path(converter, event);
 
 	if (record->cause) {
-		struct pinfold_explanation why = pinfold_rulebook_explain(book, record->op,
-									  record->cause, path);
+		struct pinfold_explanation why = explain(converter, record, book, path);
 
 		entry->rule = why.rule;
 		entry->flags |= why.quiet ? PINFOLD_RECORD_QUIET : 0;
@@ -283,6 +304,9 @@ void pinfold_convert_event(struct pinfold_converter *converter, const struct pin
 	const struct pinfold_record *record = &event->record;
 
 	json_decref(pinfold_take(converter->json));
+	if (converter->last.generation != record->generation)
+		free(pinfold_take(converter->last.path));
+	converter->last.generation = record->generation;
 	pinfold_entry_init(entry, pinfold_op_name(record->op));
 	entry->label = converter->label;
 	entry->seq = record->seq;

@@ -7,6 +7,14 @@
 #include "kernel/record.h"
 #include "policy/rulebook.h"
 
+struct pinfold_last_denial {
+	uint32_t generation;
+	enum pinfold_op op;
+	enum pinfold_cause cause;
+	char *path;
+	struct pinfold_explanation why;
+};
+
 /* Starts out zeroed but for the first two fields. An entry lasts until the next conversion. */
 struct pinfold_converter {
 	const char *label;
@@ -16,6 +24,7 @@ struct pinfold_converter {
 	struct pinfold_buffer path;
 	char target[PINFOLD_ENDPOINT_MAX];
 	json_t *json;
+	struct pinfold_last_denial last;
 };
 
 void pinfold_converter_clear(struct pinfold_converter *converter);
@@ -25,7 +34,7 @@ void pinfold_converter_clear(struct pinfold_converter *converter);
 /* Most records name no rule, and for those no rulebook need be read. */
 bool pinfold_event_has_rule(const struct pinfold_event *event);
 
-/* @book is that of the record's generation, or NULL. */
+/* @book is that of the record's generation, or NULL, and must outlast a run of such records. */
 void pinfold_convert_event(struct pinfold_converter *converter, const struct pinfold_event *event,
 			   const struct pinfold_rulebook *book, struct pinfold_entry *entry);
 

@@ -47,10 +47,10 @@ static int print_log(const struct view *view, const char *path, struct pinfold_e
 			return -1;
 		if (result)
 			print_record(view, log, record);
-		else if (!view->follow || pinfold_log_ended(log) || fflush(stdout))
-			return 0;
-		else
+		else if (view->follow && !pinfold_log_ended(log) && !fflush(stdout))
 			usleep(FOLLOW_US);
+		else
+			return 0;
 	}
 }
 

@@ -21,7 +21,8 @@ static const struct command commands[] = {
 	  "           [--read PATH | --write PATH | --host HOST[:PORT] | --socket PATH]...\n"
 	  "           [--env VAR]... [--secret VAR]... [--ssh-agent] -- COMMAND...",
 	  "run a command in a new label" },
-	{ "init", pinfold_cmd_init, "[--print] [--force]", "write a first policy for this project" },
+	{ "init", pinfold_cmd_init, "[--print] [--force]",
+	  "write a first policy for this project" },
 	{ "check", pinfold_cmd_check, "[--print] [--workspace DIR] [FILE|NAME]...",
 	  "validate a policy, or print it merged" },
 	{ "why", pinfold_cmd_why,

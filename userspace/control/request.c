@@ -62,7 +62,7 @@ int pinfold_label_name_check(const char *name, struct pinfold_error *err)
 		name, PINFOLD_LABEL_NAME_MAX);
 }
 
-static int malformed(struct pinfold_error *err, const char *why)
+static int refuse(struct pinfold_error *err, const char *why)
 {
 	return pinfold_error_code(err, EINVAL, "malformed request: %s", why);
 }
@@ -103,9 +103,9 @@ static int parse_objects(struct pinfold_request *request, json_t *objects, const
 	size_t i;
 
 	if ((objects && !json_is_array(objects)) || json_array_size(objects) != fd_count)
-		return malformed(err, "each object needs one descriptor");
+		return refuse(err, "each object needs one descriptor");
 	if (fd_count > PINFOLD_OBJECTS_MAX)
-		return malformed(err, "too many objects");
+		return refuse(err, "too many objects");
 	request->objects = pinfold_alloc(fd_count, sizeof(*request->objects));
 	json_array_foreach(objects, i, item) {
 		json_int_t kind, rights;
@@ -114,7 +114,7 @@ static int parse_objects(struct pinfold_request *request, json_t *objects, const
 		if (json_unpack(item, "[II!]", &kind, &rights) || kind < PINFOLD_OBJECT_ANCHOR ||
 		    kind > PINFOLD_OBJECT_STREAM || rights & ~PINFOLD_RIGHT_ALL || !path ||
 		    strlen(path) >= PINFOLD_PATH_MAX)
-			return malformed(err, "an object needs a kind, rights and a path");
+			return refuse(err, "an object needs a kind, rights and a path");
 		request->objects[i] = (struct pinfold_object){ .kind = kind,
 							       .fd = fds[i],
 							       .path = *path ? (char *)path : NULL,
@@ -131,10 +131,10 @@ static int check_secrets(json_t *secrets, struct pinfold_error *err)
 	size_t i;
 
 	if (secrets && (!json_is_array(secrets) || json_array_size(secrets) > PINFOLD_SECRETS_MAX))
-		return malformed(err, "too many secrets");
+		return refuse(err, "too many secrets");
 	json_array_foreach(secrets, i, item)
 		if (!json_is_string(item))
-			return malformed(err, "a secret is a string");
+			return refuse(err, "a secret is a string");
 	return 0;
 }
 
@@ -148,16 +148,16 @@ static int check_fields(struct pinfold_request *request, const char *name,
 			     (request->secrets ? SECRETS : 0) | (request->about ? ABOUT : 0);
 
 	if (request->about ? !json_is_object(request->about) : given & TABLE)
-		return malformed(err, "a policy needs an object that describes it");
+		return refuse(err, "a policy needs an object that describes it");
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
 		if (strcmp(kinds[i].name, name))
 			continue;
 		if (kinds[i].required & ~given || given & ~(kinds[i].required | kinds[i].optional))
-			return malformed(err, "its fields don't suit its kind");
+			return refuse(err, "its fields don't suit its kind");
 		request->kind = i;
 		return 0;
 	}
-	return malformed(err, "unknown kind");
+	return refuse(err, "unknown kind");
 }
 
 static int parse_json(struct pinfold_request *request, const char *text, struct pinfold_error *err)
@@ -165,10 +165,10 @@ static int parse_json(struct pinfold_request *request, const char *text, struct 
 	json_error_t error;
 
 	if (!text || strlen(text) > PINFOLD_REQUEST_JSON_MAX || count_values(text) > VALUES_MAX)
-		return malformed(err, "its JSON is too long, or has no end");
+		return refuse(err, "its JSON is too long, or has no end");
 	request->root = json_loads(text, JSON_REJECT_DUPLICATES, &error);
 	if (!request->root)
-		return malformed(err, error.text);
+		return refuse(err, error.text);
 	if (json_integer_value(json_object_get(request->root, "v")) != PINFOLD_CONTROL_VERSION)
 		return pinfold_error_code(
 			err, EPROTO,
@@ -193,9 +193,9 @@ int pinfold_request_parse(struct pinfold_request *request, const char *data, siz
 			   "cgroup", &request->cgroup, "id", &id, "child", &child, "memory",
 			   &memory, "pids", &pids, "objects", &objects, "secrets",
 			   &request->secrets, "about", &request->about))
-		return malformed(err, error.text);
+		return refuse(err, error.text);
 	if (id < 0 || child < 0 || child > INT_MAX || memory < 0 || pids < 0)
-		return malformed(err, "a number is out of range");
+		return refuse(err, "a number is out of range");
 	request->id = id;
 	request->child = child;
 	request->limits = (struct pinfold_cgroup_limits){ .memory = memory, .pids = pids };
@@ -207,7 +207,7 @@ int pinfold_request_parse(struct pinfold_request *request, const char *data, siz
 		request->rulebook = take_string(&data, end);
 		if (!request->rulebook || strlen(request->rulebook) > PINFOLD_REQUEST_JSON_MAX ||
 		    count_values(request->rulebook) > VALUES_MAX)
-			return malformed(err, "its rulebook is too long, or has no end");
+			return refuse(err, "its rulebook is too long, or has no end");
 		request->contents.table = data;
 		request->contents.table_size = end - data;
 	}

@@ -10,12 +10,14 @@
 #include "audit/writer.h"
 #include "kernel/kernel.h"
 
+TAILQ_HEAD(pinfold_labels, pinfold_label);
+
 struct pinfold_daemon {
 	struct event_base *base;
 	struct pinfold_kernel *kernel; /* NULL only while there are no labels */
 	struct event *wakes;
 	struct event *pruning;
-	TAILQ_HEAD(pinfold_labels, pinfold_label) labels; /* oldest first */
+	struct pinfold_labels labels; /* oldest first */
 
 	struct pinfold_rotation rotation;
 	struct pinfold_retention retention;

@@ -12,6 +12,9 @@
 #define GATHER_MS 10
 #define RETRY_MS  500
 
+/* Naming a rule takes far longer than the rest, so a batch of denials may need several turns. */
+#define TURN_NS 20000000
+
 /* One turn's lines for one label. */
 struct lines {
 	struct pinfold_label *label;
@@ -98,6 +101,7 @@ static uint32_t add_batch(struct lines *lines, struct pinfold_batch batch)
 							   .secrets = &label->secrets };
 	struct pinfold_entry entry;
 	struct pinfold_event event;
+	uint64_t began = now();
 	uint32_t generation = 0;
 
 	pinfold_buffer_reserve(&lines->text, 2 * batch.size);
@@ -110,6 +114,8 @@ static uint32_t add_batch(struct lines *lines, struct pinfold_batch batch)
 		add_gap_up_to(lines, event.record.seq - 1, event.record.time);
 		pinfold_convert_event(&converter, &event, book, &entry);
 		add_entry(lines, &entry);
+		if (book && now() - began > TURN_NS)
+			return generation;
 	}
 	add_gap_up_to(lines, batch.seq, 0);
 	return generation;
@@ -129,8 +135,8 @@ static int open_log(struct pinfold_label *label, struct pinfold_error *err)
 }
 
 /*
- * Stores one batch, and returns its size. The kernel forgets records only when
- * told that they are in the file, which is what the next turn begins by doing.
+ * Stores a batch, or its start, and returns its size. The kernel forgets
+ * records only when told that they are in the file, as the next turn does.
  */
 static ssize_t take_turn(struct pinfold_label *label, struct pinfold_error *err)
 {
@@ -185,39 +191,37 @@ void pinfold_drain_start(struct pinfold_label *label)
 	on_turn(-1, EV_TIMEOUT, label);
 }
 
-int pinfold_drain_sync(struct pinfold_label *label, struct pinfold_error *err)
+int pinfold_drain_up_to(struct pinfold_label *label, uint64_t seq, struct pinfold_error *err)
 {
-	struct pinfold_label_info info;
-	ssize_t size;
-
-	if (pinfold_kernel_get(label->daemon->kernel, label->id, &info, err))
-		return -1;
-	do {
-		size = take_turn(label, err);
-	} while (size > 0 && label->writer.seq < info.seq);
-	/* Only a turn that finds nothing makes the kernel send the next WAKE. */
-	schedule(label);
-	return size < 0 ? -1 : 0;
+	if (label->writer.fd < 0 || !label->writer.begun || label->writer.seq < seq) {
+		/* Only a turn that finds nothing makes the kernel send the next WAKE. */
+		schedule(label);
+		if (take_turn(label, err) < 0)
+			return -1;
+	}
+	return label->writer.seq >= seq;
 }
 
 int pinfold_drain_finish(struct pinfold_label *label, struct pinfold_error *err)
 {
 	struct lines lines __lines = { .label = label };
-	ssize_t size;
+	ssize_t size = take_turn(label, err);
 
-	do {
+	/* Most runs end with a few records waiting, and only another turn shows that they were all. */
+	if (size > 0)
 		size = take_turn(label, err);
-	} while (size > 0);
-	if (size < 0)
-		return -1;
+	if (size) {
+		schedule(label);
+		return size < 0 ? -1 : 0;
+	}
 	pinfold_prune_soon(label->daemon);
 	if (label->writer.ended)
-		return 0;
+		return 1;
 	add_own(&lines, "end", label->writer.seq + 1, now(), json_object());
 	if (pinfold_writer_append(&label->writer, &lines.text, lines.seq, err))
 		return -1;
 	label->writer.ended = true;
-	return 0;
+	return 1;
 }
 
 static void wake(uint64_t id, void *data)

@@ -12,10 +12,12 @@ void pinfold_drain_disconnect(struct pinfold_daemon *daemon);
 /* From now on, stores the label's records as they come. */
 void pinfold_drain_start(struct pinfold_label *label);
 
-/* Stores every event that the label has had so far. */
-int pinfold_drain_sync(struct pinfold_label *label, struct pinfold_error *err);
+/* These do a bounded share of the work, and return 1 once it is all done, 0, or -1. */
 
-/* Likewise, for a label that has ended, and adds the "end" record. */
+/* Stores the events up to @seq. */
+int pinfold_drain_up_to(struct pinfold_label *label, uint64_t seq, struct pinfold_error *err);
+
+/* Stores all the events of a label that has ended, and adds the "end" record. */
 int pinfold_drain_finish(struct pinfold_label *label, struct pinfold_error *err);
 
 #endif

@@ -132,6 +132,7 @@ int pinfold_label_settle(struct pinfold_label *label, struct pinfold_error *err)
 {
 	struct pinfold_kernel *kernel = label->daemon->kernel;
 	struct pinfold_label_info info;
+	int done;
 
 	if (pinfold_kernel_get(kernel, label->id, &info, err)) {
 		if (err->code != ENOENT)
@@ -140,13 +141,14 @@ int pinfold_label_settle(struct pinfold_label *label, struct pinfold_error *err)
 		pinfold_label_discard(label);
 		return 1;
 	}
-	if (!(info.state & PINFOLD_STATE_ENDED)) {
-		int empty = label->ending ? empty_out(label, err) : 0;
-
-		if (empty <= 0)
-			return empty;
-	}
-	if (pinfold_drain_finish(label, err) || pinfold_kernel_destroy(kernel, label->id, err))
+	done = !!(info.state & PINFOLD_STATE_ENDED);
+	if (!done && label->ending)
+		done = empty_out(label, err);
+	if (done > 0)
+		done = pinfold_drain_finish(label, err);
+	if (done <= 0)
+		return done;
+	if (pinfold_kernel_destroy(kernel, label->id, err))
 		return -1;
 	pinfold_label_discard(label);
 	return 1;
@@ -208,20 +210,32 @@ static bool is_supervised(const struct pinfold_label *label)
 json_t *pinfold_label_describe(const struct pinfold_label *label)
 {
 	struct pinfold_label_info info = {};
+	json_t *fields = json_object();
 	struct pinfold_error err;
 
 	pinfold_kernel_get(label->daemon->kernel, label->id, &info, &err);
-	return pinfold_must(json_pack(
-		"{ss sI sI ss so* so* so sI ss sI sI sI sb sb sb sb ss sI sO}", "label",
-		label->name, "id", (json_int_t)label->id, "uid", (json_int_t)label->owner, "kind",
-		label->command.pid ? "run" : "load", "pid",
-		label->command.pid ? json_integer(label->command.pid) : NULL, "supervisor",
-		is_supervised(label) ? json_integer(label->supervisor) : NULL, "cgroup",
-		pinfold_text_json(label->cgroup.path), "cgroup_id", (json_int_t)label->cgroup.id,
-		"mode", pinfold_mode_name(info.mode), "generation", (json_int_t)info.generation,
-		"events", (json_int_t)info.seq, "bytes", (json_int_t)info.bytes, "tainted",
-		info.state & PINFOLD_STATE_TAINTED, "cut", info.state & PINFOLD_STATE_CUT, "frozen",
-		pinfold_cgroup_is(&label->cgroup, "frozen") > 0, "ended",
-		label->ending || info.state & PINFOLD_STATE_ENDED, "log", label->writer.path,
-		"started", (json_int_t)(label->started / 1000000000), "about", label->about));
+	json_object_set_new(fields, "label", json_string(label->name));
+	json_object_set_new(fields, "id", json_integer(label->id));
+	json_object_set_new(fields, "uid", json_integer(label->owner));
+	json_object_set_new(fields, "kind", json_string(label->command.pid ? "run" : "load"));
+	if (label->command.pid)
+		json_object_set_new(fields, "pid", json_integer(label->command.pid));
+	if (is_supervised(label))
+		json_object_set_new(fields, "supervisor", json_integer(label->supervisor));
+	json_object_set_new(fields, "cgroup", pinfold_text_json(label->cgroup.path));
+	json_object_set_new(fields, "cgroup_id", json_integer(label->cgroup.id));
+	json_object_set_new(fields, "mode", json_string(pinfold_mode_name(info.mode)));
+	json_object_set_new(fields, "generation", json_integer(info.generation));
+	json_object_set_new(fields, "events", json_integer(info.seq));
+	json_object_set_new(fields, "bytes", json_integer(info.bytes));
+	json_object_set_new(fields, "tainted", json_boolean(info.state & PINFOLD_STATE_TAINTED));
+	json_object_set_new(fields, "cut", json_boolean(info.state & PINFOLD_STATE_CUT));
+	json_object_set_new(fields, "frozen",
+			    json_boolean(pinfold_cgroup_is(&label->cgroup, "frozen") > 0));
+	json_object_set_new(fields, "ended",
+			    json_boolean(label->ending || info.state & PINFOLD_STATE_ENDED));
+	json_object_set_new(fields, "log", json_string(label->writer.path));
+	json_object_set_new(fields, "started", json_integer(label->started / 1000000000));
+	json_object_set(fields, "about", label->about);
+	return fields;
 }

@@ -35,6 +35,7 @@ struct pinfold_label {
 	struct pinfold_writer writer;
 	struct event *draining;
 	uint64_t next_unseen; /* seq */
+	uint64_t awaited; /* the seq that a SYNC is waiting for */
 	uint32_t oldest_rulebook; /* generation */
 	bool stalled;
 };

@@ -18,14 +18,14 @@
 #define MIB	   (1 << 20)
 #define DAY	   (24 * 60 * 60)
 
-static int usage(int status)
+static int print_help(int status)
 {
 	fputs("usage: pinfoldd [--file-size MIB] [--files N] [--user-size MIB] [--logs N] [--days N]\n",
 	      status ? stderr : stdout);
 	return status;
 }
 
-static long number(const char *option, long least)
+static long parse_count(const char *option, long least)
 {
 	const long most = 1 << 24;
 	char *end;
@@ -52,29 +52,29 @@ static void parse_options(struct pinfold_daemon *daemon, int argc, char **argv)
 	while ((option = getopt_long(argc, argv, "h", options, NULL)) != -1) {
 		switch (option) {
 		case 's':
-			daemon->rotation.file_size = number("file-size", 1) * MIB;
+			daemon->rotation.file_size = parse_count("file-size", 1) * MIB;
 			break;
 		case 'f':
-			daemon->rotation.files = number("files", 2);
+			daemon->rotation.files = parse_count("files", 2);
 			break;
 		case 'u':
-			daemon->retention.size = number("user-size", 1) * MIB;
+			daemon->retention.size = parse_count("user-size", 1) * MIB;
 			break;
 		case 'l':
-			daemon->retention.logs = number("logs", 1);
+			daemon->retention.logs = parse_count("logs", 1);
 			break;
 		case 'd':
-			daemon->retention.seconds = number("days", 1) * DAY;
+			daemon->retention.seconds = parse_count("days", 1) * DAY;
 			break;
 		case 'V':
 			puts("pinfoldd " PINFOLD_VERSION);
 			exit(EXIT_SUCCESS);
 		default:
-			exit(usage(option == 'h' ? EXIT_SUCCESS : EXIT_USAGE));
+			exit(print_help(option == 'h' ? EXIT_SUCCESS : EXIT_USAGE));
 		}
 	}
 	if (optind < argc)
-		exit(usage(EXIT_USAGE));
+		exit(print_help(EXIT_USAGE));
 }
 
 /* The lock is never released: it goes with the process. */

@@ -67,6 +67,13 @@ static int is_gone(struct pinfold_daemon *daemon, uint64_t id, struct pinfold_er
 	return label ? pinfold_label_settle(label, err) : 1;
 }
 
+static int is_stored(struct pinfold_daemon *daemon, uint64_t id, struct pinfold_error *err)
+{
+	struct pinfold_label *label = pinfold_label_by_id(daemon, id);
+
+	return label ? pinfold_drain_up_to(label, label->awaited, err) : 1;
+}
+
 static int is_frozen(struct pinfold_daemon *daemon, uint64_t id,
 		     struct pinfold_error *err __maybe_unused)
 {
@@ -186,6 +193,7 @@ static int act(struct pinfold_call *call, struct pinfold_label *label, struct pi
 static int handle_label(struct pinfold_call *call, struct pinfold_error *err)
 {
 	struct pinfold_label *label = find_label(call, err);
+	struct pinfold_label_info info;
 
 	if (!label)
 		return -1;
@@ -196,16 +204,17 @@ static int handle_label(struct pinfold_call *call, struct pinfold_error *err)
 	case PINFOLD_REQUEST_UPDATE:
 		if (update(call, label, err))
 			return -1;
-		break;
+		pinfold_call_reply(call, json_true());
+		return 0;
 	case PINFOLD_REQUEST_SYNC:
-		if (pinfold_drain_sync(label, err))
+		if (pinfold_kernel_get(call->daemon->kernel, label->id, &info, err))
 			return -1;
-		break;
+		label->awaited = info.seq;
+		pinfold_call_wait(call, is_stored, label->id);
+		return 0;
 	default:
 		return act(call, label, err);
 	}
-	pinfold_call_reply(call, json_true());
-	return 0;
 }
 
 /* Likewise. */

@@ -22,16 +22,19 @@
 #define WAIT_MS_MAX	60000
 #define POLL_MS_MAX	250
 
+TAILQ_HEAD(connections, connection);
+
 struct user {
 	LIST_ENTRY(user) link;
 	uid_t uid;
 	unsigned int connections;
 	unsigned int slots;
-	TAILQ_HEAD(, connection) queue;
+	struct connections queue;
 };
 
 struct connection {
 	struct pinfold_call call; /* first, so that each converts to the other */
+
 	TAILQ_ENTRY(connection) link;
 	struct user *user;
 	int socket;

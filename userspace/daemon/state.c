@@ -9,7 +9,7 @@
 
 #define STATE_DIR      PINFOLD_RUN_DIR "/labels"
 #define USER_STATE_MAX (256 << 20)
-#define FIELDS	       "{sI ss ss sI sI sI si si sI so sO}"
+#define FIELDS	       "{sI, ss, ss, sI, sI, sI, si, si, sI, so, sO}"
 
 /* A call that began under one policy may be recorded after the next few have come. */
 #define GENERATIONS_KEPT 4
