@@ -1,0 +1,234 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Log files: writing, recovery, rotation, retention and reading. */
+#include <setjmp.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <time.h>
+
+#include <cmocka.h>
+
+#include "audit/entry.h"
+#include "audit/files.h"
+#include "audit/log.h"
+#include "audit/retention.h"
+#include "audit/writer.h"
+#include "util/alloc.h"
+#include "util/file.h"
+
+static const struct pinfold_rotation every_time = { .file_size = 1, .files = 3 };
+
+static char *directory, *folder;
+static struct pinfold_writer writer;
+static struct pinfold_error err;
+
+static void restart(const char *label)
+{
+	pinfold_writer_clear(&writer);
+	pinfold_writer_init(&writer, directory, geteuid(), label);
+	assert_int_equal(pinfold_writer_open(&writer, &err), 0);
+}
+
+static int set_up(void **state __maybe_unused)
+{
+	directory = mkdtemp(pinfold_strdup("/tmp/pinfold-log.XXXXXX"));
+	folder = pinfold_format("%s/%u", directory, geteuid());
+	writer.fd = -1;
+	restart("one");
+	return 0;
+}
+
+static int tear_down(void **state __maybe_unused)
+{
+	char *command __free = pinfold_format("rm -r %s", directory);
+
+	pinfold_writer_clear(&writer);
+	free(directory);
+	free(folder);
+	return system(command);
+}
+
+static int append(const char *op, enum pinfold_verdict verdict)
+{
+	struct pinfold_buffer line __buffer = {};
+	struct pinfold_entry entry;
+
+	pinfold_entry_init(&entry, op);
+	entry.seq = writer.seq + 1;
+	entry.verdict = verdict;
+	entry.target = "\"verdict\":\"allow\",\"op\":\"end\"";
+	pinfold_entry_write(&entry, &line);
+	return pinfold_writer_append(&writer, &line, entry.seq, &err);
+}
+
+static void append_and_rotate(int times)
+{
+	while (times--) {
+		assert_int_equal(append("write", PINFOLD_VERDICT_ALLOW), 0);
+		assert_int_equal(pinfold_writer_rotate(&writer, &every_time, &err), 1);
+	}
+}
+
+/* What is new in @log is @expected: each seq, and a gap's count in brackets. */
+static void expect_new(struct pinfold_log *log, const char *expected)
+{
+	struct pinfold_buffer seen __buffer = {};
+	json_t *record, *count;
+	int result;
+
+	while ((result = pinfold_log_next(log, &record, &err)) > 0) {
+		count = json_object_get(record, "count");
+		pinfold_buffer_printf(&seen, "%s%lld", seen.length ? " " : "",
+				      json_integer_value(json_object_get(record, "seq")));
+		if (count)
+			pinfold_buffer_printf(&seen, "[%lld]", json_integer_value(count));
+	}
+	assert_int_equal(result, 0);
+	assert_string_equal(pinfold_buffer_text(&seen), expected);
+}
+
+static void expect_all(const char *expected)
+{
+	struct pinfold_log *log __log = pinfold_log_open(writer.path, &err);
+
+	assert_non_null(log);
+	expect_new(log, expected);
+}
+
+static void a_failed_write_is_made_good(void **state __maybe_unused)
+{
+	struct pinfold_log *log __log = pinfold_log_open(writer.path, &err);
+	struct rlimit usual;
+	int result;
+
+	append("write", PINFOLD_VERDICT_ALLOW);
+	signal(SIGXFSZ, SIG_IGN);
+	getrlimit(RLIMIT_FSIZE, &usual);
+	setrlimit(RLIMIT_FSIZE, &(struct rlimit){ writer.size + 70, usual.rlim_max });
+	result = append("delete", PINFOLD_VERDICT_ALLOW);
+	setrlimit(RLIMIT_FSIZE, &usual);
+	assert_int_equal(result, -1);
+	expect_new(log, "1");
+
+	assert_int_equal(pinfold_writer_open(&writer, &err), 0);
+	assert_int_equal(writer.seq, 1);
+	append("end", PINFOLD_VERDICT_ALLOW);
+	assert_false(pinfold_log_ended(log));
+	expect_new(log, "2");
+	assert_true(pinfold_log_ended(log));
+	restart("one");
+	assert_true(writer.ended);
+}
+
+static void a_follower_crosses_rotations(void **state __maybe_unused)
+{
+	struct pinfold_log *log __log = pinfold_log_open(writer.path, &err);
+
+	expect_new(log, "");
+	append_and_rotate(2);
+	append("write", PINFOLD_VERDICT_ALLOW);
+	expect_new(log, "1 2 3");
+	append_and_rotate(1);
+	expect_new(log, "4");
+	append_and_rotate(5);
+	expect_new(log, "5 7[2] 8 9");
+}
+
+static void rotation_keeps_the_first_and_the_latest(void **state __maybe_unused)
+{
+	append_and_rotate(12);
+	expect_all("1 10[9] 11 12");
+	restart("one");
+	assert_true(writer.begun);
+	assert_int_equal(writer.seq, 12);
+}
+
+static void a_reused_name_starts_a_new_log(void **state __maybe_unused)
+{
+	append_and_rotate(2);
+	assert_int_equal(pinfold_writer_make_way(&writer, &err), 0);
+	restart("one");
+	assert_false(writer.begun);
+	append_and_rotate(1);
+	expect_all("1");
+}
+
+static void routine_records_can_be_passed_over(void **state __maybe_unused)
+{
+	struct pinfold_log *log __log = pinfold_log_open(writer.path, &err);
+
+	append("write", PINFOLD_VERDICT_ALLOW);
+	append("write", PINFOLD_VERDICT_DENY);
+	append("read", PINFOLD_VERDICT_WOULD_DENY);
+	append("alert", PINFOLD_VERDICT_ALLOW);
+	append("end", PINFOLD_VERDICT_ALLOW);
+	pinfold_log_denied_only(log);
+	expect_new(log, "2 3 4");
+	assert_true(pinfold_log_ended(log));
+}
+
+static void a_copy_reads_as_it_was_saved(void **state __maybe_unused)
+{
+	static const char saved[] = "\xef\xbb\xbf{\"seq\": 1}\r\n\r\n{\"seq\": 2}";
+	struct pinfold_log *log __log = NULL;
+	json_t *record;
+
+	pinfold_fd_write(writer.fd, saved, strlen(saved));
+	expect_all("1 2");
+	pinfold_fd_write(writer.fd, "junk\n", 5);
+	log = pinfold_log_open(writer.path, &err);
+	assert_int_equal(pinfold_log_next(log, &record, &err), 1);
+	assert_int_equal(pinfold_log_next(log, &record, &err), -1);
+	assert_non_null(strstr(err.text, "one.jsonl:3: "));
+}
+
+static char *log_of_age(const char *label, time_t hours)
+{
+	struct timespec when = { .tv_sec = time(NULL) - hours * 3600 };
+
+	restart(label);
+	append_and_rotate(3);
+	futimens(writer.fd, (struct timespec[]){ when, when });
+	return pinfold_strdup(writer.path);
+}
+
+static void retention_takes_the_oldest_ended_logs(void **state __maybe_unused)
+{
+	struct pinfold_retention bounds = { .size = 1 << 20, .logs = 100, .seconds = 25 * 3600 };
+	char *old __free = log_of_age("old", 30), *middle __free = log_of_age("middle", 20);
+	char *recent __free = log_of_age("recent", 10),
+		     *first __free = pinfold_segment_path(old, 1);
+	struct pinfold_strv live __strv = {};
+
+	pinfold_strv_take(&live, log_of_age("live", 40));
+	pinfold_retention_apply(&bounds, folder, &live);
+	assert_true(access(old, F_OK) && access(first, F_OK) && !access(middle, F_OK));
+	bounds.logs = 3;
+	pinfold_retention_apply(&bounds, folder, &live);
+	assert_true(access(middle, F_OK) && !access(recent, F_OK));
+	expect_all("1 2 3");
+	bounds.size = 1;
+	pinfold_retention_apply(&bounds, folder, &live);
+	assert_true(access(recent, F_OK));
+	expect_all("1 2[1] 3");
+}
+
+#define with_log(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		with_log(a_failed_write_is_made_good),
+		with_log(a_follower_crosses_rotations),
+		with_log(rotation_keeps_the_first_and_the_latest),
+		with_log(a_reused_name_starts_a_new_log),
+		with_log(routine_records_can_be_passed_over),
+		with_log(a_copy_reads_as_it_was_saved),
+		with_log(retention_takes_the_oldest_ended_logs),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
