@@ -18,12 +18,16 @@ $(O)/selftests/stress/%: $(O)/obj/selftests/stress/%.o $(call helpers,stress) \
 		$(call helpers,kernel) $(LIBRARY)
 	$(call quiet,LD) $(LINK) -luring
 
+$(O)/selftests/bench/%: $(O)/obj/selftests/bench/%.o $(LIBRARY)
+	$(call quiet,LD) $(LINK)
+
 # The kernel's harness defines functions and parameters that a test need not use.
 $(O)/obj/selftests/kernel/%.o $(O)/obj/selftests/stress/%.o: TEST_CFLAGS = \
 	-isystem $(KSELFTEST_DIR) -Iselftests -Wno-unused-parameter
 
 .PHONY: guest-tests
-guest-tests: $(patsubst %.c,$(O)/%,$(wildcard selftests/kernel/*_test.c selftests/stress/*_test.c))
+guest-tests: $(patsubst %.c,$(O)/%,$(wildcard selftests/kernel/*_test.c selftests/stress/*_test.c \
+	selftests/bench/*.c))
 
 # The sanitized builds are this Makefile again, in a folder of their own. Each is installed
 # there, so that tests on the host find the shipped policies.
@@ -43,7 +47,7 @@ export PINFOLD_BUILD_DIR := $(O)
 FUZZ_SECONDS ?= 120
 RUN_TESTS = selftests/lab/run-tests $(if $(K),--kernel $(K)) $(if $(V),--verbose)
 
-.PHONY: test coverage fuzz stress test-agents demo lint format lab-deps test-deps
+.PHONY: bench test coverage fuzz stress test-agents demo lint format lab-deps test-deps
 
 test: test-deps
 	@$(RUN_TESTS) $(T)
@@ -59,6 +63,9 @@ stress: test-deps
 
 test-agents: test-deps
 	@$(RUN_TESTS) $(or $(T),selftests/agents)
+
+bench: lab-deps
+	@selftests/bench/run $(T)
 
 demo:
 	@selftests/lab/vm $(if $(K),--kernel $(K)) -- /opt/pinfold/selftests/demo/run

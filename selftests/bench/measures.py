@@ -1,0 +1,194 @@
+#!/usr/bin/python3
+# SPDX-License-Identifier: GPL-2.0-only
+"""The benchmark. It runs as root in a guest that counts instructions, and prints a table."""
+
+import argparse
+import json
+import re
+import subprocess
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import samples
+from guest import (PINFOLD, TOOLS, WORKSPACE, Argv, count, each_call, folder, idle_label, labels,
+                   least, no_module, run, started)
+
+OPENS = 5000
+DEPTHS = 3, 7, 15
+
+
+def row(measure: str, ours: str, beside: str, target: str, met: bool) -> None:
+    print(f"| {measure} | {ours} | {beside} | {target} | {'yes' if met else '**no**'} |",
+          flush=True)
+
+
+def millions(instructions: float) -> str:
+    return f"{instructions / 1e6:,.1f} M"
+
+
+def overhead(measure: str, ours: float, bare: float, limit: float) -> None:
+    text: Callable[[float], str] = millions if bare > 1e7 else "{:,.0f}".format
+    row(measure, f"{text(ours)} ({ours / bare - 1:+.2%})", f"no module: {text(bare)}",
+        f"at most +{limit:.0%}", ours / bare - 1 <= limit)
+
+
+def opens() -> None:
+    files = {depth: samples.nested_file(depth) for depth in DEPTHS}
+
+    def measure(launcher: Argv) -> dict[int, float]:
+        return {depth: each_call(launcher, "open", OPENS, files[depth]) for depth in DEPTHS}
+
+    subprocess.run(["apparmor_parser", "--replace"], input=samples.APPARMOR, text=True, check=True)
+    with no_module():
+        bare = measure([])
+        landlock = measure([TOOLS / "landlock"])
+        apparmor = measure(["aa-exec", "-p", "bench", "--"])
+    ours = measure(PINFOLD)
+    for depth in DEPTHS:
+        added = [side[depth] - bare[depth] for side in (ours, landlock, apparmor)]
+        share = 0.5 if depth == 7 else 1
+        row(f"`open`+`close` in a label, depth {depth} (bare: {bare[depth]:,.0f})",
+            f"{added[0]:+,.0f}", f"Landlock {added[1]:+,.0f}; AppArmor {added[2]:+,.0f}",
+            "at most 0.5 × Landlock" if depth == 7 else "below both",
+            added[0] <= share * added[1] and added[0] < added[2])
+
+
+def bystanders() -> None:
+    jobs = {
+        "`open`+`close`": (0.01, lambda: each_call([], "open", OPENS, samples.nested_file(7))),
+        "a UDP datagram": (0.02, lambda: each_call([], "udp", 2500)),
+        "a TCP connection": (0.02, lambda: each_call([], "tcp", 1000)),
+        "`fork`+`exec`": (0.02, lambda: each_call([], "spawn", 100, "/usr/bin/true")),
+    }
+    with no_module():
+        bare = {name: job() for name, (_, job) in jobs.items()}
+    with idle_label():
+        for name, (limit, job) in jobs.items():
+            overhead(f"{name}, outside a live label", job(), bare[name], limit)
+
+
+def scale() -> None:
+    def measure(*options: str | Path) -> float:
+        return each_call(["pinfold", "run", *options, "--"], "open", OPENS, samples.nested_file(7))
+
+    def compare(what: str, ours: float) -> None:
+        row(f"the open at depth 7, with {what}", f"{ours:,.0f} ({ours / one - 1:+.1%})",
+            f"`base`, one label: {one:,.0f}", "within 10%", ours <= 1.1 * one)
+
+    one = measure()
+    compare("2,000 rules", measure("--policy", samples.policy(2000)))
+    with started([TOOLS / "labels", "999"], 0):
+        compare("1,000 labels", measure())
+
+
+def work() -> None:
+    tree = samples.source_tree(WORKSPACE / "tree", 20000)
+    run(["sh", "-c", "tar -cf ../tree.tar src && git init -q && git add . && "
+         "git -c user.name=dev -c user.email=dev@example.test commit -qm tree && "
+         "sleep 1 && git status -s"], cwd=tree)
+    run(["cp", "-r", "/opt/pinfold/Makefile", "/opt/pinfold/kmod", "/opt/pinfold/userspace",
+         "/opt/pinfold/selftests", folder(WORKSPACE / "c")])
+    sources = sorted((WORKSPACE / "c").glob("userspace/util/*.c"))
+    objects = [f"build/obj/userspace/util/{source.stem}.o" for source in sources]
+    jobs: dict[str, tuple[float, Path, Argv, int]] = {
+        "a C build": (0.01, WORKSPACE / "c", ["make", "-sB", *objects], 2),
+        "`git status` on 20,000 files": (0.05, tree, ["git", "status", "-s"], 3),
+        "`rg` on them": (0.05, tree, ["sh", "-c", "rg absent .; test $? = 1"], 3),
+        "unpacking them": (0.05, WORKSPACE, ["sh", "-c", "tar -xf tree.tar -C $(mktemp -dp .)"], 1),
+    }
+
+    def measure(launcher: Argv) -> dict[str, int]:
+        return {name: least([*launcher, *argv], cwd, runs) - least([*launcher, "true"], cwd)
+                for name, (_, cwd, argv, runs) in jobs.items()}
+
+    with no_module():
+        bare = measure([])
+    for name, ours in measure(PINFOLD).items():
+        overhead(name, ours, bare[name], jobs[name][0])
+
+
+def launch(srt: Path) -> None:
+    empty = folder(WORKSPACE / "empty")
+    ours = least([*PINFOLD, "true"], empty)
+    theirs = least([srt, "true"], empty, 2)
+    floor = least(["bwrap", "--unshare-all", "--ro-bind", "/", "/", "true"], empty)
+    row("`pinfold run -- true`", f"{millions(ours)} ({ours / theirs:.3f} ×)",
+        f"srt {millions(theirs)}; bubblewrap {millions(floor)}", "at most 0.1 × srt",
+        ours <= 0.1 * theirs)
+    large = least([*PINFOLD, "true"], samples.empty_tree(WORKSPACE / "large", 200000))
+    row("the same among 200,000 files", millions(large), f"among none: {millions(ours)}",
+        "no slower, to 2%", large <= 1.02 * ours)
+
+
+def compiler() -> None:
+    small, large = (count(["pinfold", "check", samples.policy(rules)]) for rules in (200, 2000))
+    times, memory = large.instructions / small.instructions, large.kib / small.kib
+    row("compiling `base` and 2,000 rules",
+        f"{millions(large.instructions)} ({times:.1f} ×), {large.kib:,} KiB ({memory:.1f} ×)",
+        f"200 rules: {millions(small.instructions)}, {small.kib:,} KiB", "at most 15 ×",
+        max(times, memory) <= 15)
+
+
+def proxy() -> None:
+    port, their_port = "7000", "7001"
+    config = Path("/tmp/tinyproxy.conf")
+    config.write_text(f'Port {their_port}\nListen 127.0.0.1\nLogFile "/tmp/tinyproxy.log"\n'
+                      "LogLevel Connect\n")
+    ours = ["pinfold", "run", "--host", f"localhost:{port}", "--host", "example.test", "--"]
+    theirs = ["env", f"https_proxy=http://127.0.0.1:{their_port}"]
+
+    def measure(launcher: Argv, connections: int, size: int) -> int:
+        client: Argv = [*launcher, TOOLS / "traffic", port]
+        return (least([*client, str(connections), str(size)], runs=1)
+                - least([*client, "0", "0"]))
+
+    with started(["sh", "-c", f"{TOOLS}/traffic {port} >/dev/null & server=$!; "
+                  f"tinyproxy -dc {config} & sleep 1; echo; cat; kill $server $!"]):
+        for name, connections, size in (("one stream of 256 MiB", 1, 256 << 20),
+                                        ("1,000 connections of 1 KiB", 1000, 1024)):
+            mine, other = (measure(side, connections, size) for side in (ours, theirs))
+            row(f"proxy: {name}", millions(mine), f"tinyproxy {millions(other)}",
+                "at least as fast", mine <= other)
+
+
+def audit() -> None:
+    records = 1000000
+    path = samples.nested_file(7)
+    with no_module():
+        bare = each_call([], "touch", OPENS, path)
+    total = count([*PINFOLD, TOOLS / "calls", "touch", str(records), path]).instructions
+    lost = sum(json.loads(line)["count"] for line in run(
+        ["sh", "-c", """pinfold log --json | grep '"op":"gap"' || true"""]).splitlines())
+    each = (total - least([*PINFOLD, "true"]) - bare * records) / (records - lost)
+    row("an audit record, from hook to log", f"{each:,.0f} ({lost:,} of a million lost)", "",
+        "at most 10,000", each <= 10000)
+
+    daemon = run(["systemctl", "show", "--value", "-p", "MainPID", "pinfoldd"], 0).strip()
+    peak = int(re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{daemon}/status").read_text())[0])
+    row("the daemon's peak memory after them", f"{peak:,} KiB", "", "under 20 MiB", peak < 20 << 10)
+    with idle_label():
+        size = labels()[-1]["bytes"]
+    row("kernel memory of a label with `base`", f"{size >> 10:,} KiB", "", "under 1 MiB",
+        size < 1 << 20)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("srt", type=Path)
+    parts: dict[str, Callable[[], None]] = {
+        "opens": opens, "bystanders": bystanders, "scale": scale, "work": work,
+        "launch": lambda: launch(args.srt), "compiler": compiler, "proxy": proxy, "audit": audit,
+    }
+    parser.add_argument("parts", nargs="*", choices=parts)
+    args = parser.parse_args()
+
+    folder(WORKSPACE)
+    time.sleep(3)  # for the work that a start leaves behind
+    print("| measure | Pinfold | beside | target | met |\n|---|---|---|---|---|")
+    for name in args.parts or parts:
+        parts[name]()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,68 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""The files and rules that the benchmark works on. Each is the same every time."""
+
+import json
+import random
+import string
+from pathlib import Path
+
+from guest import WORKSPACE, folder, run
+
+# The protected names of base that can be written for AppArmor, beside the same grants.
+APPARMOR = """
+profile bench {
+  /{usr,etc,opt,proc,sys}/{,**} rmix,
+  /{home/work,tmp,var/tmp,dev}/{,**} rwlkmix,
+  deny /**/{.mcp.json,.envrc,.git/config,.git/hooks/**,.vscode/**,.claude/settings*.json} wl,
+  deny /home/*/.{bashrc,zshrc,profile,gitconfig} wl,
+  deny /home/*/.{ssh,aws,gnupg}/** rwl,
+}
+"""
+
+
+def nested_file(depth: int) -> Path:
+    """A file in the workspace whose path has this many components."""
+    below = depth - len(WORKSPACE.parts)
+    path = WORKSPACE.joinpath(*(f"dir{level}" for level in range(below)), "file.c")
+    run(["install", "-D", "/dev/null", path])
+    return path
+
+
+def policy(rules: int) -> Path:
+    """Literal paths of each kind, and one floating name in twenty."""
+    chance = random.Random(rules)
+
+    def word() -> str:
+        return "".join(chance.choices(string.ascii_lowercase, k=chance.randint(4, 9)))
+
+    files: dict[str, list[str]] = {"read": [], "write": [], "protect": [], "deny": []}
+    folders = [word() for _ in range(rules // 20)]
+    for number in range(rules):
+        kind = chance.choice(list(files))
+        if number % 20:
+            files[kind].append(f"/srv/{chance.choice(folders)}/{word()}")
+        else:
+            files["protect"].append(f"**/{word()}.conf")
+    path = Path(f"/home/dev/rules-{rules}.yaml")
+    path.write_text(json.dumps({"version": 1, "files": files}))
+    return path
+
+
+def source_tree(root: Path, files: int) -> Path:
+    """Modules of 50 files of about 4 KiB, three folders down."""
+    text = "".join(f"int function_{line}(int value) {{ return value * {line}; }}\n"
+                   for line in range(80))
+    folder(root)
+    for module in range(files // 50):
+        place = root / "src" / f"part{module // 20}" / f"module{module}"
+        place.mkdir(parents=True)
+        for number in range(50):
+            (place / f"file{number}.c").write_text(text)
+    run(["chown", "-R", "dev:", root], 0)
+    return root
+
+
+def empty_tree(root: Path, files: int) -> Path:
+    run(["sh", "-c", f"for d in $(seq {files // 1000}); do "
+         "mkdir $d && (cd $d && seq 1000 | xargs touch); done"], cwd=folder(root))
+    return root
