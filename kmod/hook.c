@@ -3,7 +3,7 @@
  * Attaches the hooks with ftrace, since a module can't register as an LSM.
  *
  * Every ftrace_ops costs a pass over all the kernel's functions to attach and a
- * grace period to detach, so the hooks share two, and are told apart by address.
+ * grace period to detach, so each scope's hooks share one, and go by address.
  */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
@@ -97,8 +97,8 @@ static noinline void divert(struct ftrace_regs *regs, int error)
 	ftrace_regs_set_instruction_pointer(regs, (unsigned long)stub);
 }
 
-static noinline void dispatch(const struct pinfold_policy *policy, unsigned long ip,
-			      struct ftrace_regs *regs)
+static __always_inline void call_hook(const struct pinfold_policy *policy, unsigned long ip,
+				      struct ftrace_regs *regs)
 {
 	int error = find_slot(ip)->hook->call(policy, regs);
 
@@ -106,35 +106,60 @@ static noinline void dispatch(const struct pinfold_policy *policy, unsigned long
 		divert(regs, error);
 }
 
-static notrace void on_labelled_call(unsigned long ip, unsigned long parent_ip,
-				     struct ftrace_ops *ops, struct ftrace_regs *regs)
+/*
+ * Every process on the machine pays for finding that it has no label, so that is
+ * done with preemption off, the cheapest kind of RCU read section. This ends it.
+ */
+static noinline void call_labelled(unsigned long ip, struct pinfold_label *label,
+				   struct ftrace_regs *regs)
 {
-	const struct pinfold_policy *policy;
-
-	if (!pinfold_label_any())
-		return;
 	rcu_read_lock();
-	policy = pinfold_current_policy();
-	if (policy)
-		dispatch(policy, ip, regs);
+	preempt_enable();
+	call_hook(rcu_dereference(label->policy), ip, regs);
 	rcu_read_unlock();
+}
+
+static __always_inline void call_if_labelled(unsigned long ip, struct pinfold_label *label,
+					     struct ftrace_regs *regs)
+{
+	if (label)
+		call_labelled(ip, label, regs);
+	else
+		preempt_enable();
+}
+
+static notrace void on_task_call(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
+				 struct ftrace_regs *regs)
+{
+	preempt_disable();
+	call_if_labelled(ip, pinfold_current_label(), regs);
+}
+
+static notrace void on_socket_call(unsigned long ip, unsigned long parent_ip,
+				   struct ftrace_ops *ops, struct ftrace_regs *regs)
+{
+	const struct sock *sk = (void *)ftrace_regs_get_argument(regs, 0);
+
+	if (sk->sk_family != AF_INET && sk->sk_family != AF_INET6)
+		return;
+	preempt_disable();
+	call_if_labelled(ip, pinfold_sock_label(sk), regs);
 }
 
 static notrace void on_any_call(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
 				struct ftrace_regs *regs)
 {
-	if (!pinfold_label_any())
-		return;
 	rcu_read_lock();
-	dispatch(NULL, ip, regs);
+	call_hook(NULL, ip, regs);
 	rcu_read_unlock();
 }
 
-/* PERMANENT keeps the ftrace_enabled sysctl from switching them off. Indexed by for_all. */
+/* PERMANENT keeps the ftrace_enabled sysctl from switching them off. */
 #define OPS_FLAGS (FTRACE_OPS_FL_IPMODIFY | FTRACE_OPS_FL_PERMANENT)
 static struct ftrace_ops tracers[] = {
-	{ .func = on_labelled_call, .flags = OPS_FLAGS },
-	{ .func = on_any_call, .flags = OPS_FLAGS },
+	[PINFOLD_SCOPE_TASK] = { .func = on_task_call, .flags = OPS_FLAGS },
+	[PINFOLD_SCOPE_SOCKET] = { .func = on_socket_call, .flags = OPS_FLAGS },
+	[PINFOLD_SCOPE_ALL] = { .func = on_any_call, .flags = OPS_FLAGS },
 };
 
 /* A disabled kprobe is the exported way to ask where a function's ftrace call is. */
@@ -150,7 +175,7 @@ static int __init locate(const struct pinfold_hook *hook, struct kprobe *probe)
 
 		*find_slot(ip) = (struct slot){ ip, hook };
 		error = kprobe_ftrace(probe) ? 0 : -EINVAL;
-		error = error ?: ftrace_set_filter_ip(&tracers[hook->for_all], ip, 0, 0);
+		error = error ?: ftrace_set_filter_ip(&tracers[hook->scope], ip, 0, 0);
 	}
 	if (error)
 		pr_err("can't hook %s: error %d\n", hook->function, error);
@@ -189,7 +214,7 @@ static void __init name_refused(struct ftrace_ops *ops)
 	for (struct slot *slot = slots; slot < slots + SLOTS; slot++) {
 		int error;
 
-		if (!slot->ip || ops != &tracers[slot->hook->for_all])
+		if (!slot->ip || ops != &tracers[slot->hook->scope])
 			continue;
 		error = ftrace_set_filter_ip(ops, slot->ip, 0, 1) ?: register_ftrace_function(ops);
 		if (error) {

@@ -17,10 +17,17 @@ struct pinfold_policy;
 /* Nap, then start the system call afresh. The caller must hold no spinlock. */
 #define PINFOLD_WAIT (-ERESTARTNOINTR)
 
+/* Which calls a hook sees. */
+enum pinfold_scope {
+	PINFOLD_SCOPE_TASK, /* those by a task in a label */
+	PINFOLD_SCOPE_SOCKET, /* those whose first argument is an IP socket in a label */
+	PINFOLD_SCOPE_ALL,
+};
+
 struct pinfold_hook {
 	const char *function;
 	int (*call)(const struct pinfold_policy *policy, struct ftrace_regs *regs);
-	bool for_all;
+	enum pinfold_scope scope;
 };
 
 #define PINFOLD_ARG1(i, t, a)	   ((__force t)ftrace_regs_get_argument(regs, i))
@@ -32,25 +39,28 @@ struct pinfold_hook {
 
 #define PINFOLD_PARAMS(n, ...) __MAP(n, __SC_DECL, __VA_ARGS__)
 
-#define PINFOLD_DEFINE_HOOK(type, all, n, fn, ...)                                          \
-	static_assert(__same_type(fn, type(PINFOLD_PARAMS(n, __VA_ARGS__))),                \
-		      #fn " has another prototype in this kernel");                         \
+#define PINFOLD_DEFINE_HOOK(type, scope, n, fn, ...)                                         \
+	static_assert(__same_type(fn, type(PINFOLD_PARAMS(n, __VA_ARGS__))),                 \
+		      #fn " has another prototype in this kernel");                          \
 	static int call_##fn(const struct pinfold_policy *policy, struct ftrace_regs *regs); \
-	static const struct pinfold_hook fn##_hook = { #fn, call_##fn, all }
+	static const struct pinfold_hook fn##_hook = { #fn, call_##fn, PINFOLD_SCOPE_##scope }
 
-/* Like SYSCALL_DEFINE. The body runs for tasks in a label, and has its policy as @policy. */
-#define PINFOLD_HOOK(n, fn, ...)                                                               \
-	PINFOLD_DEFINE_HOOK(int, false, n, fn, __VA_ARGS__);                                   \
-	static int on_##fn(const struct pinfold_policy *, PINFOLD_PARAMS(n, __VA_ARGS__));     \
-	static int call_##fn(const struct pinfold_policy *policy, struct ftrace_regs *regs)    \
-	{                                                                                      \
-		return on_##fn(policy, PINFOLD_ARG##n(0, __VA_ARGS__));                        \
-	}                                                                                      \
+/* Like SYSCALL_DEFINE. The body has the label's policy as @policy. */
+#define PINFOLD_SCOPED_HOOK(scope, n, fn, ...)                                              \
+	PINFOLD_DEFINE_HOOK(int, scope, n, fn, __VA_ARGS__);                                \
+	static int on_##fn(const struct pinfold_policy *, PINFOLD_PARAMS(n, __VA_ARGS__));  \
+	static int call_##fn(const struct pinfold_policy *policy, struct ftrace_regs *regs) \
+	{                                                                                   \
+		return on_##fn(policy, PINFOLD_ARG##n(0, __VA_ARGS__));                     \
+	}                                                                                   \
 	static int on_##fn(const struct pinfold_policy *policy, PINFOLD_PARAMS(n, __VA_ARGS__))
+
+#define PINFOLD_HOOK(...) PINFOLD_SCOPED_HOOK(TASK, __VA_ARGS__)
+#define PINFOLD_SOCKET_HOOK(...) PINFOLD_SCOPED_HOOK(SOCKET, __VA_ARGS__)
 
 /* The body runs for every caller, in whatever context. */
 #define PINFOLD_HOOK_ALL(n, fn, ...)                                                        \
-	PINFOLD_DEFINE_HOOK(int, true, n, fn, __VA_ARGS__);                                 \
+	PINFOLD_DEFINE_HOOK(int, ALL, n, fn, __VA_ARGS__);                                  \
 	static int on_##fn(PINFOLD_PARAMS(n, __VA_ARGS__));                                 \
 	static int call_##fn(const struct pinfold_policy *policy, struct ftrace_regs *regs) \
 	{                                                                                   \
@@ -60,7 +70,7 @@ struct pinfold_hook {
 
 /* Likewise, for a function that can't fail. */
 #define PINFOLD_NOTICE(n, fn, ...)                                                          \
-	PINFOLD_DEFINE_HOOK(void, true, n, fn, __VA_ARGS__);                                \
+	PINFOLD_DEFINE_HOOK(void, ALL, n, fn, __VA_ARGS__);                                 \
 	static void on_##fn(PINFOLD_PARAMS(n, __VA_ARGS__));                                \
 	static int call_##fn(const struct pinfold_policy *policy, struct ftrace_regs *regs) \
 	{                                                                                   \

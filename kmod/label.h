@@ -47,20 +47,19 @@ extern DECLARE_HASHTABLE(pinfold_labels, PINFOLD_LABEL_BITS);
 /* Bit N is set while a label is bound N levels below the root cgroup. */
 extern unsigned long pinfold_label_levels;
 
-static __always_inline bool pinfold_label_any(void)
-{
-	return READ_ONCE(pinfold_label_levels);
-}
-
 /* Every process on the machine pays for this. Labels seldom lie at more than one level. */
 static __always_inline struct pinfold_label *pinfold_cgroup_label(const struct cgroup *cgroup)
 {
 	unsigned long levels = READ_ONCE(pinfold_label_levels);
 	struct pinfold_label *label;
 
-	for (; levels && __ffs(levels) <= cgroup->level; levels &= levels - 1) {
-		const struct cgroup *ancestor = cgroup->ancestors[__ffs(levels)];
+	for (; levels; levels &= levels - 1) {
+		unsigned int level = __ffs(levels);
+		const struct cgroup *ancestor;
 
+		if (level > cgroup->level)
+			break;
+		ancestor = cgroup->ancestors[level];
 		hash_for_each_possible_rcu(pinfold_labels, label, node, (u32)(long)ancestor)
 			if (label->cgroup == ancestor)
 				return label;
@@ -82,11 +81,18 @@ static __always_inline struct pinfold_label *pinfold_sock_label(const struct soc
 }
 
 /* NULL outside a label, and in an interrupt, where current is a bystander. */
-static __always_inline const struct pinfold_policy *pinfold_current_policy(void)
+static __always_inline struct pinfold_label *pinfold_current_label(void)
 {
 	struct pinfold_label *label = pinfold_task_label(current);
 
-	return label && in_task() ? rcu_dereference(label->policy) : NULL;
+	return label && in_task() ? label : NULL;
+}
+
+static inline const struct pinfold_policy *pinfold_current_policy(void)
+{
+	struct pinfold_label *label = pinfold_current_label();
+
+	return label ? rcu_dereference(label->policy) : NULL;
 }
 
 static inline struct pinfold_policy *pinfold_label_policy_locked(struct pinfold_label *label)

@@ -170,11 +170,11 @@ void pinfold_object_disclaim(const void *key)
 
 int pinfold_object_claim(const void *key)
 {
-	const struct pinfold_policy *policy = pinfold_current_policy();
+	struct pinfold_label *label = pinfold_current_label();
 
 	/* An allocation that a security module fails is freed without a word. */
 	pinfold_object_disclaim(key);
-	return policy ? add_atomic(policy->label, key, PINFOLD_OBJECT_CLAIM) : 0;
+	return label ? add_atomic(label, key, PINFOLD_OBJECT_CLAIM) : 0;
 }
 
 static void drop_closed_terminals(struct pinfold_label *label)

@@ -175,7 +175,7 @@ static unsigned int on_local_out(void *unused, struct sk_buff *skb,
 	struct pinfold_label *label;
 
 	/* What has no full socket carries no data: the answer to a SYN, or a last ACK. */
-	if (!pinfold_label_any() || !sk || !sk_fullsock(sk))
+	if (!sk || !sk_fullsock(sk))
 		return NF_ACCEPT;
 	label = pinfold_sock_label(sk);
 	return label ? send_packet(label, sk, skb) : NF_ACCEPT;
@@ -195,10 +195,8 @@ static void note_client(const struct pinfold_policy *policy, struct net *net,
 				      packet->own_port);
 }
 
-static noinline int receive_packet(struct pinfold_label *label, struct sock *sk,
-				   const struct sk_buff *skb)
+PINFOLD_SOCKET_HOOK(2, security_sock_rcv_skb, struct sock *, sk, struct sk_buff *, skb)
 {
-	const struct pinfold_policy *policy = rcu_dereference(label->policy);
 	struct pinfold_request request = { .op = PINFOLD_OP_ACCEPT };
 	bool udp = sk->sk_protocol == IPPROTO_UDP, plain;
 	struct packet packet;
@@ -221,16 +219,6 @@ static noinline int receive_packet(struct pinfold_label *label, struct sock *sk,
 	/* Anyone on the network can cause these, so they must not crowd out the label's own. */
 	request.flags = PINFOLD_RECORD_QUIET;
 	return decide_flow(policy, &request, &packet);
-}
-
-PINFOLD_HOOK_ALL(2, security_sock_rcv_skb, struct sock *, sk, struct sk_buff *, skb)
-{
-	struct pinfold_label *label;
-
-	if (sk->sk_family != AF_INET && sk->sk_family != AF_INET6)
-		return 0;
-	label = pinfold_sock_label(sk);
-	return label ? receive_packet(label, sk, skb) : 0;
 }
 
 const struct pinfold_hook *const pinfold_packet_hooks[] = {

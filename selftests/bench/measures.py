@@ -16,6 +16,7 @@ from guest import (PINFOLD, TOOLS, WORKSPACE, Argv, count, each_call, folder, id
 
 OPENS = 5000
 DEPTHS = 3, 7, 15
+SYSTEM_FILE = "/usr/share/perl5/Git/LoadCPAN/Mail/Address.pm"
 
 
 def row(measure: str, ours: str, beside: str, target: str, met: bool) -> None:
@@ -56,7 +57,10 @@ def opens() -> None:
 
 def bystanders() -> None:
     jobs = {
-        "`open`+`close`": (0.01, lambda: each_call([], "open", OPENS, samples.nested_file(7))),
+        "`open`+`close` of a system file": (
+            0.01, lambda: each_call([], "open", OPENS, SYSTEM_FILE)),
+        "`open`+`close` in the workspace": (
+            0.01, lambda: each_call([], "open", OPENS, samples.nested_file(7))),
         "a UDP datagram": (0.02, lambda: each_call([], "udp", 2500)),
         "a TCP connection": (0.02, lambda: each_call([], "tcp", 1000)),
         "`fork`+`exec`": (0.02, lambda: each_call([], "spawn", 100, "/usr/bin/true")),
