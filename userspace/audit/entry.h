@@ -48,5 +48,9 @@ void pinfold_entry_write(const struct pinfold_entry *entry, struct pinfold_buffe
 
 /* One line for people, safe on a terminal and without a newline. The caller frees it. */
 char *pinfold_entry_describe(const struct pinfold_entry *entry);
+/* Parts of that line: all but the time; what the op was done to; and the arguments alone. */
+char *pinfold_entry_summarise(const struct pinfold_entry *entry);
+char *pinfold_entry_describe_subject(const struct pinfold_entry *entry);
+char *pinfold_entry_describe_command(const struct pinfold_entry *entry);
 
 #endif

@@ -57,14 +57,28 @@ static int open_next_file(struct pinfold_log *log, struct pinfold_error *err)
 	return 0;
 }
 
-struct pinfold_log *pinfold_log_open(const char *path, struct pinfold_error *err)
+static struct pinfold_log *open_after(const char *path, unsigned long segment,
+				      struct pinfold_error *err)
 {
 	struct pinfold_log *log __log = pinfold_alloc(1, sizeof(*log));
 
 	log->path = pinfold_strdup(path);
+	log->segment = segment;
 	log->line = pinfold_resize(NULL, PINFOLD_LINE_MAX, 1);
 	log->line[0] = '\0';
 	return open_next_file(log, err) ? NULL : pinfold_take(log);
+}
+
+struct pinfold_log *pinfold_log_open(const char *path, struct pinfold_error *err)
+{
+	return open_after(path, 0, err);
+}
+
+struct pinfold_log *pinfold_log_open_recent(const char *path, struct pinfold_error *err)
+{
+	struct pinfold_segments segments __segments = pinfold_segments_list(path);
+
+	return open_after(path, segments.count ? segments.numbers[segments.count - 1] - 1 : 0, err);
 }
 
 struct pinfold_log *pinfold_log_open_label(const char *label, struct pinfold_error *err)

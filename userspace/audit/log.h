@@ -21,7 +21,9 @@ char *pinfold_log_find(const char *label, struct pinfold_error *err);
 
 /* Opens any file of records, together with the rotated files that lie beside it. */
 struct pinfold_log *pinfold_log_open(const char *path, struct pinfold_error *err);
-/* Both of the above. */
+/* Likewise, but begins with the latest of the rotated files. */
+struct pinfold_log *pinfold_log_open_recent(const char *path, struct pinfold_error *err);
+/* Finds a log and opens it. */
 struct pinfold_log *pinfold_log_open_label(const char *label, struct pinfold_error *err);
 void pinfold_log_close(struct pinfold_log *log);
 

@@ -17,6 +17,8 @@ int pinfold_cmd_why(int argc, char **argv);
 
 int pinfold_cmd_status(int argc, char **argv);
 int pinfold_cmd_log(int argc, char **argv);
+int pinfold_cmd_learn(int argc, char **argv);
+int pinfold_cmd_report(int argc, char **argv);
 int pinfold_cmd_freeze(int argc, char **argv);
 int pinfold_cmd_thaw(int argc, char **argv);
 int pinfold_cmd_kill(int argc, char **argv);

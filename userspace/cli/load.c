@@ -5,6 +5,7 @@
 
 #include "cli/commands.h"
 #include "control/client.h"
+#include "detect/read.h"
 #include "site/setup.h"
 #include "util/alloc.h"
 #include "util/file.h"
@@ -61,6 +62,8 @@ static int load(struct pinfold_setup_request *request, const char *cgroup, const
 	if (pinfold_setup_prepare(&setup, request, err) || pinfold_setup_compile(&setup, NULL, err))
 		return -1;
 	launch.about = about = pinfold_setup_about(&setup);
+	if (pinfold_detections_read(about, NULL, err))
+		return -1;
 	launch.policy.contents = pinfold_setup_contents(&setup);
 	launch.policy.rulebook = rulebook = pinfold_rulebook_to_json(&setup.book);
 	launch.policy.limits.memory = setup.policy.memory_limit;

@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <getopt.h>
+#include <sys/utsname.h>
 
-#include "audit/entry.h"
-#include "audit/files.h"
 #include "audit/log.h"
+#include "audit/subject.h"
 #include "cli/commands.h"
-#include "control/client.h"
-#include "util/alloc.h"
-#include "util/paths.h"
+#include "cli/logs.h"
+#include "detect/replay.h"
+#include "report/ocsf.h"
+#include "site/past.h"
 
 #define FOLLOW_US 100000
 
@@ -15,61 +16,81 @@ struct view {
 	bool follow;
 	bool denied;
 	bool json;
+	bool ocsf;
+	struct pinfold_replay *replay; /* its alerts are shown in place of the records */
+	struct utsname machine;
 };
 
-static void print_record(const struct view *view, struct pinfold_log *log, json_t *record)
+static void print_record(json_t *record, const char *stored, void *data)
 {
 	struct pinfold_buffer scratch __buffer = {};
+	const struct view *view = data;
 	struct pinfold_entry entry;
 	char *line __free = NULL;
 
 	pinfold_entry_from_json(&entry, record, &scratch);
-	if (view->denied && entry.verdict == PINFOLD_VERDICT_ALLOW && strcmp(entry.op, "gap"))
+	if (view->denied && entry.verdict == PINFOLD_VERDICT_ALLOW &&
+	    !pinfold_entry_is(&entry, "gap") && !pinfold_entry_is(&entry, "alert"))
 		return;
-	if (!view->json)
+	if (view->ocsf) {
+		json_auto_t *event = pinfold_ocsf_event(&entry, view->machine.nodename);
+
+		line = json_dumps(event, JSON_COMPACT);
+	} else if (!view->json) {
 		line = pinfold_entry_describe(&entry);
-	puts(line ?: pinfold_log_line(log));
+	}
+	puts(line ?: stored);
 }
 
-static int print_log(const struct view *view, const char *path, struct pinfold_error *err)
+static int print_log(struct view *view, const char *path, struct pinfold_error *err)
 {
 	struct pinfold_log *log __log = pinfold_log_open(path, err);
 	json_t *record;
 
 	if (!log)
 		return -1;
-	if (view->denied)
+	if (view->denied && !view->replay)
 		pinfold_log_denied_only(log);
 	for (;;) {
 		int result = pinfold_log_next(log, &record, err);
 
+		if (result > 0 && view->replay)
+			result = pinfold_replay_feed(view->replay, record, err) ?: result;
+		else if (result > 0)
+			print_record(record, pinfold_log_line(log), view);
 		if (result < 0)
 			return -1;
 		if (result)
-			print_record(view, log, record);
-		else if (view->follow && !pinfold_log_ended(log) && !fflush(stdout))
-			usleep(FOLLOW_US);
-		else
+			continue;
+		if (!view->follow || pinfold_log_ended(log) || fflush(stdout))
 			return 0;
+		usleep(FOLLOW_US);
 	}
 }
 
-/* So that what has just happened is there. An ended label, or no daemon, has nothing to add. */
-static void catch_up(const char *path)
+static int replay_log(struct view *view, const char *name, struct pinfold_error *err)
 {
-	const char *name = path + strlen(PINFOLD_LOG_DIR "/");
-	char *label __free = pinfold_strndup(name, strlen(name) - strlen(PINFOLD_LOG_SUFFIX));
-	struct pinfold_error ignored;
+	char *user_dir __free = pinfold_past_user_dir(err);
+	struct pinfold_replay replay __replay = { user_dir, print_record, view, NULL };
+	char *path __free = NULL;
 
-	pinfold_control_act(PINFOLD_REQUEST_SYNC, label, &ignored);
+	if (!user_dir)
+		return -1;
+	view->replay = &replay;
+	if (!access(name, F_OK))
+		return print_log(view, name, err);
+	path = pinfold_cmd_find_log(name, err);
+	return path ? print_log(view, path, err) : -1;
 }
 
 int pinfold_cmd_log(int argc, char **argv)
 {
-	static const struct option options[] = { { "follow", no_argument, NULL, 'f' },
-						 { "denied", no_argument, NULL, 'd' },
-						 { "json", no_argument, NULL, 'j' },
-						 {} };
+	static const struct option options[] = {
+		{ "follow", no_argument, NULL, 'f' },	    { "denied", no_argument, NULL, 'd' },
+		{ "json", no_argument, NULL, 'j' },	    { "ocsf", no_argument, NULL, 'o' },
+		{ "replay", required_argument, NULL, 'r' }, {}
+	};
+	const char *replayed = NULL;
 	char *path __free = NULL;
 	struct pinfold_error err;
 	struct view view = {};
@@ -86,15 +107,21 @@ int pinfold_cmd_log(int argc, char **argv)
 		case 'j':
 			view.json = true;
 			break;
+		case 'o':
+			view.ocsf = true;
+			break;
+		case 'r':
+			replayed = optarg;
+			break;
 		default:
 			return pinfold_cmd_usage(PINFOLD_EXIT_USAGE);
 		}
 	}
-	if (argc - optind > 1)
+	if (argc - optind > !replayed || (view.json && view.ocsf))
 		return pinfold_cmd_usage(PINFOLD_EXIT_USAGE);
-	path = pinfold_log_find(argv[optind], &err);
-	if (!path)
-		return pinfold_error_print(&err);
-	catch_up(path);
-	return print_log(&view, path, &err) ? pinfold_error_print(&err) : EXIT_SUCCESS;
+	uname(&view.machine);
+	if (replayed)
+		return replay_log(&view, replayed, &err) ? pinfold_error_print(&err) : EXIT_SUCCESS;
+	path = pinfold_cmd_find_log(argv[optind], &err);
+	return !path || print_log(&view, path, &err) ? pinfold_error_print(&err) : EXIT_SUCCESS;
 }

@@ -6,6 +6,7 @@
 #include "audit/convert.h"
 #include "daemon/prune.h"
 #include "daemon/state.h"
+#include "daemon/watch.h"
 #include "util/alloc.h"
 
 /* A read and a write cost as much as dozens of records, so let some gather. */
@@ -33,9 +34,10 @@ static void lines_clear(struct lines *lines)
  * Every record comes by here once, in order, on its way to the log, even if its
  * write has to be tried again. Whatever is called must not free the label.
  */
-static void observe(struct pinfold_label *label __maybe_unused,
-		    const struct pinfold_entry *entry __maybe_unused)
+static void observe(struct pinfold_label *label, const struct pinfold_entry *entry)
 {
+	pinfold_watch_feed(label, entry);
+	pinfold_journal_feed(&label->journal, label->owner, entry);
 }
 
 static void add_entry(struct lines *lines, const struct pinfold_entry *entry)

@@ -5,6 +5,7 @@
 
 #include "daemon/drain.h"
 #include "daemon/state.h"
+#include "detect/detector.h"
 #include "policy/policy.h"
 #include "util/alloc.h"
 #include "util/paths.h"
@@ -57,6 +58,8 @@ void pinfold_label_free(struct pinfold_label *label)
 	pinfold_closep(&label->command.pidfd);
 	pinfold_writer_clear(&label->writer);
 	pinfold_strv_clear(&label->secrets);
+	pinfold_detector_free(label->detector);
+	json_decref(label->detections);
 	json_decref(label->about);
 	free(label->cgroup.path);
 	free(label->key);

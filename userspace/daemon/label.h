@@ -5,6 +5,7 @@
 
 #include "daemon/cgroup.h"
 #include "daemon/daemon.h"
+#include "daemon/journal.h"
 #include "daemon/process.h"
 
 struct pinfold_label {
@@ -23,6 +24,7 @@ struct pinfold_label {
 	uint64_t started; /* nanoseconds since the epoch */
 	struct pinfold_strv secrets;
 	json_t *about; /* masked */
+	json_t *detections;
 	size_t state_size;
 
 	/* For its end. */
@@ -38,6 +40,8 @@ struct pinfold_label {
 	uint64_t awaited; /* the seq that a SYNC is waiting for */
 	uint32_t oldest_rulebook; /* generation */
 	bool stalled;
+	struct pinfold_detector *detector;
+	struct pinfold_journal journal;
 };
 
 #define pinfold_label_for_each(label, daemon) \

@@ -9,6 +9,7 @@
 #include "audit/files.h"
 #include "daemon/scope.h"
 #include "daemon/state.h"
+#include "daemon/watch.h"
 #include "util/alloc.h"
 #include "util/paths.h"
 
@@ -76,11 +77,13 @@ static int take_description(struct pinfold_label *label, const struct pinfold_re
 		return pinfold_error_code(err, E2BIG, "secrets may have %d KiB in all",
 					  SECRET_BYTES_MAX >> 10);
 	label->about = json_incref(request->about);
+	label->detections = json_incref(json_object_get(label->about, "detections")) ?: json_array();
+	json_object_del(label->about, "detections");
 	pinfold_convert_mask(label->about, &label->secrets);
 	if (json_dumpb(label->about, NULL, 0, JSON_COMPACT) > ABOUT_MAX)
 		return pinfold_error_code(err, E2BIG, "a label's description may have %d KiB",
 					  ABOUT_MAX >> 10);
-	return 0;
+	return pinfold_watch_start(label, err);
 }
 
 static struct pinfold_label *new_label(struct pinfold_call *call, struct pinfold_error *err)

@@ -3,13 +3,14 @@
 
 #include <sys/stat.h>
 
+#include "daemon/watch.h"
 #include "util/alloc.h"
 #include "util/file.h"
 #include "util/paths.h"
 
 #define STATE_DIR      PINFOLD_RUN_DIR "/labels"
 #define USER_STATE_MAX (256 << 20)
-#define FIELDS	       "{sI, ss, ss, sI, sI, sI, si, si, sI, so, sO}"
+#define FIELDS	       "{sI, ss, ss, sI, sI, sI, si, si, sI, so, sO, sO}"
 
 /* A call that began under one policy may be recorded after the next few have come. */
 #define GENERATIONS_KEPT 4
@@ -59,7 +60,7 @@ int pinfold_state_save(struct pinfold_label *label, struct pinfold_error *err)
 			  label->cgroup.path, "cgroup_id", label->cgroup.id, "memory",
 			  label->limits.memory, "pids", label->limits.pids, "command",
 			  label->command.pid, "supervisor", label->supervisor, "started",
-			  label->started, "secrets", secrets, "about", label->about);
+			  label->started, "secrets", secrets, "about", label->about, "detections", label->detections);
 	text = pinfold_must(json_dumps(state, JSON_COMPACT));
 	return save(label, path, text, err);
 }
@@ -163,7 +164,7 @@ static void restore(struct pinfold_daemon *daemon, const struct pinfold_label_in
 	char *path __free = pinfold_format(STATE_DIR "/%s/label", info->name);
 	json_auto_t *state = json_load_file(path, 0, NULL);
 	json_int_t owner, cgroup_id, memory, pids, started;
-	json_t *secrets, *secret, *about;
+	json_t *secrets, *secret, *about, *detections;
 	struct pinfold_label *label;
 	const char *name, *cgroup;
 	int command, supervisor;
@@ -172,7 +173,7 @@ static void restore(struct pinfold_daemon *daemon, const struct pinfold_label_in
 	if (json_unpack(state, FIELDS, "owner", &owner, "name", &name, "cgroup", &cgroup,
 			"cgroup_id", &cgroup_id, "memory", &memory, "pids", &pids, "command",
 			&command, "supervisor", &supervisor, "started", &started, "secrets",
-			&secrets, "about", &about))
+			&secrets, "about", &about, "detections", &detections))
 		return;
 	label = pinfold_label_new(daemon, owner, name);
 	label->id = info->id;
@@ -181,11 +182,13 @@ static void restore(struct pinfold_daemon *daemon, const struct pinfold_label_in
 	label->supervisor = supervisor;
 	label->started = started;
 	label->about = about;
+	label->detections = detections;
 	json_array_foreach(secrets, i, secret)
 		pinfold_strv_add(&label->secrets, json_string_value(secret) ?: "");
 	if (command)
 		find_command(label, command);
 	measure(label);
+	pinfold_watch_resume(label);
 	pinfold_label_watch(label);
 }
 

@@ -4,6 +4,7 @@
 #include <event2/event.h>
 #include <fcntl.h>
 
+#include "detect/read.h"
 #include "run/environment.h"
 #include "run/guards.h"
 #include "run/questions.h"
@@ -72,7 +73,8 @@ static int start_label(struct pinfold_run *run, struct pinfold_error *err)
 		json_array_append_new(argv, pinfold_text_json(argument));
 	json_object_set_new(about, "argv", argv);
 
-	if (pinfold_control_start(&launch, run->child.pid, &run->label, err))
+	if (pinfold_detections_read(about, setup->user_dir, err) ||
+	    pinfold_control_start(&launch, run->child.pid, &run->label, err))
 		return -1;
 	pinfold_objects_clear(&run->setup.objects);
 	return 0;

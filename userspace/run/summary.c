@@ -2,15 +2,29 @@
 #include "run/summary.h"
 
 #include "audit/log.h"
+#include "audit/subject.h"
 #include "run/denials.h"
 #include "run/review.h"
 #include "run/stale.h"
+#include "util/alloc.h"
+
+#define ALERTS_MAX 10
+
+static char *describe_alert(const struct pinfold_entry *alert)
+{
+	const char *response = pinfold_entry_field(alert, "response");
+	bool acted = strcmp(response, "alert");
+
+	return pinfold_format("alert: %s [%s%s%s]", alert->reason, alert->target,
+			      acted ? ", answered with " : "", acted ? response : "");
+}
 
 void pinfold_summary_print(const struct pinfold_run *run)
 {
 	struct pinfold_denials denials __cleanup(pinfold_denials_clear) = { .run = run };
 	struct pinfold_review review __cleanup(pinfold_review_clear) = { .setup = &run->setup };
 	struct pinfold_stale stale __cleanup(pinfold_stale_clear) = { .setup = &run->setup };
+	struct pinfold_strv alerts __strv = {};
 	struct pinfold_buffer scratch __buffer = {};
 	struct pinfold_error err;
 	struct pinfold_log *log __log = pinfold_log_open_label(run->label.name, &err);
@@ -24,6 +38,8 @@ void pinfold_summary_print(const struct pinfold_run *run)
 		pinfold_entry_from_json(&entry, record, &scratch);
 		if (!strcmp(entry.op, "gap"))
 			lost += json_integer_value(json_object_get(record, "count"));
+		if (pinfold_entry_is(&entry, "alert") && alerts.count < ALERTS_MAX)
+			pinfold_strv_take(&alerts, describe_alert(&entry));
 		pinfold_denials_add(&denials, &entry);
 		pinfold_review_add(&review, &entry);
 		pinfold_stale_add(&stale, &entry);
@@ -32,6 +48,10 @@ void pinfold_summary_print(const struct pinfold_run *run)
 	pinfold_denials_print(&denials);
 	pinfold_stale_print(&stale);
 	pinfold_review_print(&review);
+	pinfold_strv_for_each(alert, &alerts)
+		pinfold_warn("%s", alert);
+	if (alerts.count)
+		pinfold_warn("to see what led to that: pinfold report %s", run->label.name);
 	if (lost)
 		pinfold_warn("%" JSON_INTEGER_FORMAT
 			     " records are missing from the log, and so from this summary",

@@ -162,10 +162,12 @@ static void set_fact(json_t *about, const char *key, const struct pinfold_site *
 json_t *pinfold_setup_about(const struct pinfold_setup *setup)
 {
 	const struct pinfold_policy *policy = &setup->policy;
-	json_t *policies = json_array(), *model_hosts = json_array(), *about;
+	json_t *policies = json_array(), *files = json_array(), *model_hosts = json_array(), *about;
 
 	pinfold_strv_for_each(name, &policy->names)
 		json_array_append_new(policies, pinfold_text_json(name));
+	pinfold_strv_for_each(file, &policy->files)
+		json_array_append_new(files, pinfold_text_json(file));
 	for (size_t i = 0; i < policy->hosts.count; i++)
 		if (policy->hosts.rules[i].model)
 			json_array_append_new(model_hosts,
@@ -178,6 +180,8 @@ json_t *pinfold_setup_about(const struct pinfold_setup *setup)
 	set_fact(about, "home", &setup->site, PINFOLD_FACT_HOME);
 	set_fact(about, "tmpdir", &setup->site, PINFOLD_FACT_TMPDIR);
 	set_fact(about, "cache", &setup->site, PINFOLD_FACT_CACHE);
+	set_fact(about, "state", &setup->site, PINFOLD_FACT_STATE);
+	json_object_set_new(about, "policy_files", files);
 	return about;
 }
 

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* How the commands that read a log are told which. */
+#ifndef PINFOLD_CLI_LOGS_H
+#define PINFOLD_CLI_LOGS_H
+
+#include "util/error.h"
+
+/*
+ * Returns the path of a log that is up to date. @name is a label; NULL, for the
+ * caller's newest; or a file, if it ends in ".jsonl" or has a slash.
+ */
+char *pinfold_cmd_find_log(const char *name, struct pinfold_error *err);
+
+#endif

@@ -1,0 +1,225 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "detect/condition.h"
+
+#include <fnmatch.h>
+
+#include "kernel/record.h"
+#include "policy/glob.h"
+#include "policy/pattern.h"
+#include "util/text.h"
+
+#define VALUE_MAX 256
+
+#define BIT(number) (1U << (number))
+#define CHANGES (BIT(PINFOLD_OP_SETATTR + 1) - BIT(PINFOLD_OP_WRITE))
+
+enum peer { PEER_OWN, PEER_SOCKET, PEER_MODEL, PEER_OTHER };
+
+const char *const pinfold_test_names[] = {
+	"op", "verdict", "is", "peer", "rule", "by", "program", "subcommand", "args", "host", "path",
+	NULL,
+};
+
+/* Each single op is a word too. */
+static const struct {
+	enum pinfold_test test;
+	const char *word;
+	unsigned int bits;
+} words[] = {
+	{ PINFOLD_TEST_OP, "change", CHANGES },
+	{ PINFOLD_TEST_VERDICT, "allow", BIT(PINFOLD_VERDICT_ALLOW) },
+	{ PINFOLD_TEST_VERDICT, "deny", BIT(PINFOLD_VERDICT_DENY) },
+	{ PINFOLD_TEST_VERDICT, "would-deny", BIT(PINFOLD_VERDICT_WOULD_DENY) },
+	{ PINFOLD_TEST_IS, "watched", PINFOLD_RECORD_WATCHED },
+	{ PINFOLD_TEST_IS, "dir", PINFOLD_RECORD_DIRECTORY },
+	{ PINFOLD_TEST_IS, "socket_stdio", PINFOLD_RECORD_SOCKET_STDIO },
+	{ PINFOLD_TEST_PEER, "own", BIT(PEER_OWN) },
+	{ PINFOLD_TEST_PEER, "socket", BIT(PEER_SOCKET) },
+	{ PINFOLD_TEST_PEER, "model", BIT(PEER_MODEL) },
+	{ PINFOLD_TEST_PEER, "other", BIT(PEER_OTHER) },
+};
+
+static unsigned int op_bit(const char *name)
+{
+	for (int op = PINFOLD_OP_READ; op <= PINFOLD_OP_CONTROL; op++)
+		if (!strcmp(name, pinfold_op_name(op)))
+			return BIT(op);
+	return 0;
+}
+
+static enum peer peer_of(const struct pinfold_observation *seen, const struct pinfold_hosts *models)
+{
+	if (seen->entry->flags & PINFOLD_RECORD_OWN)
+		return PEER_OWN;
+	if (seen->has_host)
+		return pinfold_hosts_find(models, &seen->host, seen->port) ? PEER_MODEL : PEER_OTHER;
+	return *seen->entry->target == '/' || *seen->entry->target == '@' ? PEER_SOCKET : PEER_OTHER;
+}
+
+void pinfold_observation_init(struct pinfold_observation *seen, const struct pinfold_entry *entry,
+			      const struct pinfold_hosts *models)
+{
+	unsigned int op = op_bit(entry->op);
+	bool has_peer = op & (BIT(PINFOLD_OP_CONNECT) | BIT(PINFOLD_OP_ACCEPT));
+
+	seen->entry = entry;
+	seen->has_host = has_peer && pinfold_entry_peer(entry, &seen->host, &seen->port);
+	seen->words[PINFOLD_TEST_OP] = op;
+	seen->words[PINFOLD_TEST_VERDICT] = BIT(entry->verdict);
+	seen->words[PINFOLD_TEST_IS] = entry->flags;
+	seen->words[PINFOLD_TEST_PEER] = has_peer ? BIT(peer_of(seen, models)) : 0;
+}
+
+static int add_word(struct pinfold_condition *condition, enum pinfold_test test, const char *word,
+		    struct pinfold_error *err)
+{
+	unsigned int bits = test == PINFOLD_TEST_OP ? op_bit(word) : 0;
+	struct pinfold_strv known __strv = {};
+	char *list __free = NULL;
+
+	for (size_t i = 0; i < ARRAY_SIZE(words); i++) {
+		if (words[i].test != test)
+			continue;
+		bits |= strcmp(words[i].word, word) ? 0 : words[i].bits;
+		pinfold_strv_add(&known, words[i].word);
+	}
+	condition->words[test] |= bits;
+	if (bits)
+		return 0;
+	for (int op = PINFOLD_OP_READ; test == PINFOLD_TEST_OP && op <= PINFOLD_OP_CONTROL; op++)
+		pinfold_strv_add(&known, pinfold_op_name(op));
+	list = pinfold_strv_join(&known, ", ");
+	return pinfold_error_set(err, "unknown value '%s' for '%s'; expected one of: %s", word,
+				 pinfold_test_names[test], list);
+}
+
+static int add_path(struct pinfold_condition *condition, const char *value,
+		    const struct pinfold_site *site, struct pinfold_error *err)
+{
+	struct pinfold_strv parsed __strv = {};
+
+	if (pinfold_pattern_parse(value, PINFOLD_RULE_WATCH, &parsed, err))
+		return -1;
+	condition->cost += parsed.count;
+	pinfold_strv_for_each(pattern, &parsed)
+		pinfold_pattern_resolve(pattern, site, false,
+					&condition->patterns[PINFOLD_TEST_PATH]);
+	return 0;
+}
+
+int pinfold_condition_add(struct pinfold_condition *condition, enum pinfold_test test,
+			  const char *value, const struct pinfold_site *site,
+			  struct pinfold_error *err)
+{
+	const char *fault;
+
+	if (strlen(value) > VALUE_MAX)
+		return pinfold_error_set(err, "a value has at most %d bytes", VALUE_MAX);
+	condition->present |= BIT(test);
+	if (test < PINFOLD_TEST_RULE)
+		return add_word(condition, test, value, err);
+	if (test == PINFOLD_TEST_PATH)
+		return add_path(condition, value, site, err);
+	condition->cost++;
+	if (test != PINFOLD_TEST_HOST) {
+		pinfold_strv_add(&condition->patterns[test], value);
+		return 0;
+	}
+	fault = pinfold_hosts_add(&condition->hosts, "", value);
+	return fault ? pinfold_error_set(err, "'%s': %s", value, fault) : 0;
+}
+
+void pinfold_condition_release(struct pinfold_condition *condition)
+{
+	for (int test = 0; test < PINFOLD_TESTS; test++)
+		pinfold_strv_clear(&condition->patterns[test]);
+	pinfold_hosts_release(&condition->hosts);
+}
+
+static bool matches_text(const struct pinfold_strv *patterns, const char *text)
+{
+	pinfold_strv_for_each(pattern, patterns)
+		if (!fnmatch(pattern, text, 0))
+			return true;
+	return false;
+}
+
+static bool matches_path(const struct pinfold_strv *patterns, const char *path)
+{
+	pinfold_strv_for_each(pattern, patterns)
+		if (pinfold_glob_match(pattern, path, PINFOLD_GLOB_FOLD) >= 0)
+			return true;
+	return false;
+}
+
+static bool matches_argument(const struct pinfold_strv *patterns, const struct pinfold_entry *entry)
+{
+	pinfold_entry_for_each_arg(argument, entry)
+		if (argument != entry->argv && matches_text(patterns, argument))
+			return true;
+	return false;
+}
+
+/* These options of git, and of tools that copy it, take the next argument as their value. */
+static bool takes_value(const char *option)
+{
+	static const char *const options[] = { "-c", "-C", "--git-dir", "--work-tree",
+					       "--namespace", "--config-env" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(options); i++)
+		if (!strcmp(option, options[i]))
+			return true;
+	return false;
+}
+
+static bool matches_subcommand(const struct pinfold_strv *patterns,
+			       const struct pinfold_entry *entry)
+{
+	bool skip = true;
+
+	pinfold_entry_for_each_arg(argument, entry) {
+		if (!skip && *argument != '-')
+			return matches_text(patterns, argument);
+		skip = !skip && takes_value(argument);
+	}
+	return false;
+}
+
+static bool passes(const struct pinfold_condition *condition, enum pinfold_test test,
+		   const struct pinfold_observation *seen)
+{
+	const struct pinfold_strv *patterns = &condition->patterns[test];
+	const struct pinfold_entry *entry = seen->entry;
+
+	switch (test) {
+	case PINFOLD_TEST_RULE:
+		return matches_text(patterns, entry->rule);
+	case PINFOLD_TEST_BY:
+		return matches_text(patterns, basename(entry->exe));
+	case PINFOLD_TEST_PROGRAM:
+		/* The file has the name that links lead to, and argv[0] the one that was typed. */
+		return seen->words[PINFOLD_TEST_OP] == BIT(PINFOLD_OP_EXEC) &&
+		       (matches_text(patterns, basename(entry->target)) ||
+			matches_text(patterns, basename(entry->argv_size ? entry->argv : "")));
+	case PINFOLD_TEST_SUBCOMMAND:
+		return matches_subcommand(patterns, entry);
+	case PINFOLD_TEST_ARGS:
+		return matches_argument(patterns, entry);
+	case PINFOLD_TEST_HOST:
+		return seen->has_host &&
+		       pinfold_hosts_find(&condition->hosts, &seen->host, seen->port);
+	case PINFOLD_TEST_PATH:
+		return matches_path(patterns, pinfold_entry_subject(entry));
+	default:
+		return condition->words[test] & seen->words[test];
+	}
+}
+
+bool pinfold_condition_holds(const struct pinfold_condition *condition,
+			     const struct pinfold_observation *seen)
+{
+	for (unsigned int left = condition->present; left; left &= left - 1)
+		if (!passes(condition, __builtin_ctz(left), seen))
+			return false;
+	return true;
+}

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* How far one label has got through a detection's steps, in a rolling window. */
+#ifndef PINFOLD_DETECT_SEQUENCE_H
+#define PINFOLD_DETECT_SEQUENCE_H
+
+#include "detect/detection.h"
+#include "detect/trail.h"
+
+struct pinfold_progress {
+	struct pinfold_mark *marks; /* the step's latest records, oldest first */
+	size_t count;
+	/* Of all the ways to complete the step, the one that began last: it expires last. */
+	struct pinfold_trail *trail;
+};
+
+/* Starts out zeroed. */
+struct pinfold_sequence {
+	struct pinfold_progress steps[PINFOLD_STEPS_MAX];
+};
+
+/* Returns a trail for the caller to put, if @seen completes @detection. @home may be NULL. */
+struct pinfold_trail *pinfold_sequence_feed(struct pinfold_sequence *sequence,
+					    const struct pinfold_detection *detection,
+					    const struct pinfold_observation *seen,
+					    const char *home);
+void pinfold_sequence_release(struct pinfold_sequence *sequence);
+
+/* A digest of one trait of a record, or 0 if it has no such trait. */
+uint64_t pinfold_trait_digest(enum pinfold_trait trait, const struct pinfold_observation *seen,
+			      const char *home);
+
+#endif

@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The evidence that a detection has got as far as some step. Shared, and never changed. */
+#ifndef PINFOLD_DETECT_TRAIL_H
+#define PINFOLD_DETECT_TRAIL_H
+
+#include <jansson.h>
+#include <stdint.h>
+
+/* Of a step that counts more records, the first and the latest ones are cited. */
+#define PINFOLD_CITED_MAX 8
+
+struct pinfold_trail {
+	unsigned int references;
+	struct pinfold_trail *before; /* of the previous step; NULL for the first */
+	size_t steps; /* that are complete */
+	uint64_t began; /* the time of the first record of the first step */
+	uint64_t cited[PINFOLD_CITED_MAX];
+	size_t cited_count;
+};
+
+/* Completes the step after @before, whose first record came at @time. */
+struct pinfold_trail *pinfold_trail_new(struct pinfold_trail *before, uint64_t time);
+/* Takes a step's records in order. */
+void pinfold_trail_cite(struct pinfold_trail *trail, uint64_t seq);
+
+/* Both take NULL. */
+struct pinfold_trail *pinfold_trail_get(struct pinfold_trail *trail);
+void pinfold_trail_put(struct pinfold_trail *trail);
+
+/* For each step, the list of its cited records. */
+json_t *pinfold_trail_json(const struct pinfold_trail *trail);
+
+/* A clock that was set back makes nothing expire. */
+static inline int pinfold_has_expired(uint64_t began, uint64_t within, uint64_t now)
+{
+	return now > began && now - began > within;
+}
+
+#endif

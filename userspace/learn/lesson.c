@@ -1,0 +1,242 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "learn/lesson.h"
+
+#include <netinet/in.h>
+
+#include "audit/subject.h"
+#include "site/past.h"
+#include "site/path.h"
+#include "util/alloc.h"
+#include "util/text.h"
+
+#define DNS_PORT 53
+
+struct study {
+	struct pinfold_lesson *lesson;
+	struct pinfold_past past;
+	bool begun;
+	char *workspace; /* as a policy spells it */
+	const struct pinfold_entry *entry;
+};
+
+static void study_release(struct study *study)
+{
+	pinfold_past_release(&study->past);
+	free(study->workspace);
+}
+
+/* With "~" for the home, so that logs from several homes teach the same. */
+static char *spell(const struct study *study, const char *path)
+{
+	const char *home = pinfold_site_get(&study->past.site, PINFOLD_FACT_HOME);
+	const char *rest = home && home[1] ? pinfold_path_within(path, home) : NULL;
+
+	return rest ? pinfold_format("~%s", rest) : pinfold_strdup(path);
+}
+
+static void note(struct study *study, enum pinfold_topic topic, const char *what)
+{
+	study->lesson->unlisted +=
+		!pinfold_needs_add(&study->lesson->needs[topic], what, basename(study->entry->exe));
+}
+
+static void set_apart(struct study *study, const char *subject, const char *why)
+{
+	char *spelt __free = spell(study, subject);
+	char *line __free = pinfold_format("%s %s: %s", study->entry->op, spelt, why);
+
+	note(study, PINFOLD_TOPIC_APART, line);
+}
+
+/* Logs write a byte that isn't UTF-8 as \xNN, so such text may not be the file's real name. */
+static bool is_exact(const char *text)
+{
+	char *escaped __free = pinfold_text_escape(text);
+
+	return !strstr(escaped, "\\x") && !strstr(text, "/../") && !pinfold_text_ends(text, "/..") &&
+	       !strstr(text, "//") && !strstr(text, "/./") && !pinfold_text_ends(text, "/.");
+}
+
+/* Takes the rule from the policy: a record names only the one that its own op ran into. */
+static const char *restriction(const struct study *study, const char *path, bool folder)
+{
+	char *name __free = pinfold_format("%s%s", path, folder ? "/" : "");
+
+	for (size_t i = 0; i < study->past.book.count; i++) {
+		const struct pinfold_rule *rule = study->past.book.rules[i];
+
+		if (rule->kind >= PINFOLD_RULE_GUARD && pinfold_rule_matches(rule, name))
+			return rule->name;
+	}
+	return NULL;
+}
+
+static bool is_covered(const struct pinfold_needs *needs, const char *path)
+{
+	for (size_t i = 0; i < needs->count; i++)
+		if (pinfold_path_within(path, needs->at[i].what))
+			return true;
+	return false;
+}
+
+/* The name of a new or a removed file is often made up afresh each time, unlike its folder's. */
+static bool is_about_a_name(const struct pinfold_entry *entry)
+{
+	return pinfold_entry_is_change(entry) && !pinfold_entry_is(entry, "write") &&
+	       !pinfold_entry_is(entry, "setattr");
+}
+
+static void study_path(struct study *study, enum pinfold_topic topic, const char *subject)
+{
+	const char *home = pinfold_site_get(&study->past.site, PINFOLD_FACT_HOME);
+	struct pinfold_needs *needs = &study->lesson->needs[topic];
+	const struct pinfold_entry *entry = study->entry;
+	char *path __free = spell(study, subject);
+	size_t widest = *subject == '/' ? pinfold_path_widest(path, study->workspace) : 0;
+	const char *rule = NULL;
+	char *slash;
+
+	/* Matching is slow, and what a proposed folder covers adds nothing to the policy. */
+	if (!is_covered(needs, path))
+		rule = restriction(study, subject, entry->flags & PINFOLD_RECORD_DIRECTORY);
+	if (rule || !widest || (home && pinfold_path_within(home, subject))) {
+		set_apart(study, subject, rule ?: "too wide to grant");
+		return;
+	}
+	for (bool climb = is_about_a_name(entry); climb || !is_exact(path); climb = false) {
+		slash = strrchr(path + widest, '/');
+		if (!slash)
+			break;
+		*slash = '\0';
+	}
+	if (!is_exact(path) || entry->flags & PINFOLD_RECORD_TRUNCATED)
+		set_apart(study, subject, "the log doesn't have its exact name");
+	else
+		study->lesson->unlisted +=
+			!pinfold_needs_add_path(needs, path, widest, basename(entry->exe));
+}
+
+static void study_change(struct study *study)
+{
+	const struct pinfold_entry *entry = study->entry;
+	const char *ends[] = { entry->target, entry->source };
+
+	/* A record gives the verdict on one end of a move. The other may be closed as well. */
+	for (size_t i = 0; i < ARRAY_SIZE(ends); i++)
+		if (ends[i] == pinfold_entry_subject(entry) ||
+		    (*ends[i] == '/' &&
+		     !pinfold_rulebook_find(&study->past.book, PINFOLD_RULE_WRITE, ends[i])))
+			study_path(study, PINFOLD_TOPIC_WRITE, ends[i]);
+}
+
+static void study_host(struct study *study, const struct pinfold_host *host, uint16_t port)
+{
+	const struct in6_addr *address = (const void *)host->address;
+	bool ipv4 = host->is_address && IN6_IS_ADDR_V4MAPPED(address);
+	bool loopback = !strcmp(host->name, "127.0.0.1") || !strcmp(host->name, "::1");
+	const char *target = study->entry->target;
+	char *text __free = NULL;
+
+	if (port == DNS_PORT) {
+		set_apart(study, target, "a label has no DNS; its proxy looks names up");
+	} else if (!port || (ipv4 ? pinfold_text_starts(host->name, "169.254.") :
+				    host->is_address && IN6_IS_ADDR_LINKLOCAL(address))) {
+		set_apart(study, target, port ? "a link-local address" : "it has no port");
+	} else if (!host->is_address && strcmp(host->name, "localhost") && (port == 80 || port == 443)) {
+		note(study, PINFOLD_TOPIC_HOSTS, host->name);
+	} else {
+		text = pinfold_format(host->is_address && !ipv4 && !loopback ? "[%s]:%u" : "%s:%u",
+				      loopback ? "localhost" : host->name, port);
+		note(study, PINFOLD_TOPIC_HOSTS, text);
+	}
+}
+
+/* For what is granted by its whole name or not at all. */
+static void study_name(struct study *study, enum pinfold_topic topic)
+{
+	const char *target = study->entry->target, *rule = restriction(study, target, false);
+	char *name __free = spell(study, target);
+
+	if (rule || !*target || !strchr("/@", *target) || !is_exact(target))
+		set_apart(study, target, rule ?: "the log doesn't have its exact name");
+	else
+		note(study, topic, name);
+}
+
+static void study_refusal(struct study *study)
+{
+	const struct pinfold_entry *entry = study->entry;
+	bool closed = !strcmp(entry->rule, "base:closed");
+	bool connects = pinfold_entry_is(entry, "connect") &&
+			(closed || !strcmp(entry->rule, "base:outside"));
+	struct pinfold_host host;
+	uint16_t port;
+
+	if (connects && pinfold_entry_peer(entry, &host, &port))
+		study_host(study, &host, port);
+	else if (connects)
+		study_name(study, PINFOLD_TOPIC_SOCKETS);
+	else if (pinfold_entry_is(entry, "exec") && !strcmp(entry->rule, "exec:unlisted"))
+		study_name(study, PINFOLD_TOPIC_PROGRAMS);
+	else if (closed && pinfold_entry_is_change(entry))
+		study_change(study);
+	else if (closed && (pinfold_entry_is(entry, "read") || pinfold_entry_is(entry, "exec") ||
+			    pinfold_entry_is(entry, "map")))
+		study_path(study, PINFOLD_TOPIC_READ, entry->target);
+	else
+		set_apart(study, pinfold_entry_subject(entry), entry->rule);
+}
+
+/* Logs that were joined into one file each bring their own start. */
+static int begin(struct study *study, struct pinfold_error *err)
+{
+	const char *workspace;
+
+	pinfold_past_release(&study->past);
+	if (pinfold_past_load(&study->past, study->entry->json, err))
+		return -1;
+	workspace = pinfold_site_get(&study->past.site, PINFOLD_FACT_WORKSPACE);
+	free(study->workspace);
+	study->workspace = workspace ? spell(study, workspace) : NULL;
+	study->begun = true;
+	pinfold_strv_add_unique(&study->lesson->labels, study->entry->label);
+	pinfold_strv_for_each(name, &study->past.names)
+		pinfold_strv_add_unique(&study->lesson->extends, name);
+	return 0;
+}
+
+int pinfold_lesson_study(struct pinfold_lesson *lesson, struct pinfold_log *log,
+			 struct pinfold_error *err)
+{
+	struct pinfold_entry entry;
+	struct study study __cleanup(study_release) = { .lesson = lesson, .entry = &entry };
+	struct pinfold_buffer scratch __buffer = {};
+	json_t *record;
+	int more;
+
+	while ((more = pinfold_log_next(log, &record, err)) > 0) {
+		pinfold_entry_from_json(&entry, record, &scratch);
+		if (pinfold_entry_is(&entry, "start") && begin(&study, err))
+			return -1;
+		if (!study.begun)
+			break;
+		if (pinfold_entry_is(&entry, "gap"))
+			lesson->lost += json_integer_value(json_object_get(record, "count"));
+		else if (pinfold_entry_is(&entry, "alert"))
+			set_apart(&study, entry.target, entry.reason);
+		else if (pinfold_entry_is_refusal(&entry))
+			study_refusal(&study);
+	}
+	if (more < 0 || study.begun)
+		return more;
+	return pinfold_error_set(err,
+				 "the log lacks its \"start\" record, which says where the home and the workspace are");
+}
+
+void pinfold_lesson_release(struct pinfold_lesson *lesson)
+{
+	pinfold_strv_clear(&lesson->labels);
+	pinfold_strv_clear(&lesson->extends);
+	for (int topic = 0; topic < PINFOLD_TOPICS; topic++)
+		pinfold_needs_release(&lesson->needs[topic]);
+}

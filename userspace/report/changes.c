@@ -1,0 +1,184 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "report/changes.h"
+
+#include "audit/subject.h"
+#include "report/row.h"
+#include "site/path.h"
+#include "util/alloc.h"
+#include "util/text.h"
+
+#define PATH_BYTES_MAX (64 << 20)
+#define FILES_SHOWN 6 /* of one folder, before it is folded */
+
+/* A rename can't tell whether it replaced a file, so what it leaves is "changed". */
+enum fate { FATE_NEW = 1, FATE_CHANGED, FATE_DELETED, FATES };
+
+static const char *const fate_names[FATES] = { "", "new", "changed", "deleted" };
+
+static enum fate fate_of(const struct pinfold_changes *changes, const char *path)
+{
+	return json_integer_value(json_object_get(changes->fates, path));
+}
+
+static bool is_private(const struct pinfold_changes *changes, const char *path)
+{
+	const struct pinfold_strv *facts = changes->past->site.facts;
+
+	return pinfold_path_among(path, &facts[PINFOLD_FACT_TMPDIR]) ||
+	       pinfold_path_among(path, &facts[PINFOLD_FACT_CACHE]);
+}
+
+static void flag(struct pinfold_changes *changes, const char *path)
+{
+	const struct pinfold_rule *rule =
+		pinfold_rulebook_find(&changes->past->book, PINFOLD_RULE_FLAG, path);
+
+	if (rule)
+		json_object_set_new(changes->flagged, path, pinfold_text_json(rule->reason));
+}
+
+static void befall(struct pinfold_changes *changes, const char *path, enum fate fate, bool folder)
+{
+	char *name __free = pinfold_format("%s%s", path, folder ? "/" : "");
+	enum fate before = fate_of(changes, name);
+
+	if (*path != '/' || is_private(changes, path))
+		return;
+	if (before == FATE_NEW && fate == FATE_DELETED) {
+		json_object_del(changes->fates, name);
+		json_object_del(changes->flagged, name);
+		changes->bytes -= strlen(name);
+		return;
+	}
+	/* No flood of other changes keeps a file from review. */
+	if (!before && json_object_size(changes->flagged) < PINFOLD_ROWS_MAX)
+		flag(changes, name);
+	if (!before && changes->bytes > PATH_BYTES_MAX) {
+		changes->untracked++;
+		return;
+	}
+	changes->bytes += before ? 0 : strlen(name);
+	if (before && fate != FATE_DELETED)
+		fate = before == FATE_NEW ? FATE_NEW : FATE_CHANGED;
+	json_object_set_new(changes->fates, name, json_integer(fate));
+}
+
+/* What is to be reviewed goes with its folder. */
+static void move_flagged(struct pinfold_changes *changes, const char *from, const char *to)
+{
+	struct pinfold_strv paths __strv = {};
+	const char *path;
+	json_t *reason;
+
+	json_object_foreach(changes->flagged, path, reason)
+		if (pinfold_path_within(path, from) && !pinfold_text_ends(path, "/") &&
+		    fate_of(changes, path) != FATE_DELETED)
+			pinfold_strv_add(&paths, path);
+	pinfold_strv_for_each(old, &paths) {
+		char *new __free = pinfold_path_move(old, from, to);
+
+		befall(changes, old, FATE_DELETED, false);
+		befall(changes, new, FATE_CHANGED, false);
+	}
+}
+
+void pinfold_changes_add(struct pinfold_changes *changes, const struct pinfold_entry *entry)
+{
+	bool folder = entry->flags & PINFOLD_RECORD_DIRECTORY || pinfold_entry_is(entry, "mkdir");
+
+	if (!changes->fates) {
+		changes->fates = json_object();
+		changes->flagged = json_object();
+	}
+	if (entry->verdict == PINFOLD_VERDICT_DENY || !pinfold_entry_is_change(entry))
+		return;
+	if (pinfold_entry_is(entry, "rename")) {
+		if (folder)
+			move_flagged(changes, entry->source, entry->target);
+		befall(changes, entry->source, FATE_DELETED, folder);
+		befall(changes, entry->target, FATE_CHANGED, folder);
+	} else if (pinfold_entry_is(entry, "delete")) {
+		befall(changes, entry->target, FATE_DELETED, folder);
+	} else if (pinfold_entry_is(entry, "write") || pinfold_entry_is(entry, "setattr")) {
+		befall(changes, entry->target, FATE_CHANGED, folder);
+	} else {
+		befall(changes, entry->target, FATE_NEW, folder);
+	}
+}
+
+void pinfold_changes_release(struct pinfold_changes *changes)
+{
+	json_decref(changes->fates);
+	json_decref(changes->flagged);
+}
+
+/* The first folder of a short path, or the second if it starts at the home or the root. */
+static size_t group_length(const char *path)
+{
+	const char *end = strchr(path, '/');
+
+	if (end && (*path == '/' || *path == '~'))
+		end = strchr(end + 1, '/');
+	return end ? (size_t)(end + 1 - path) : strlen(path);
+}
+
+static void add_group(json_t *rows, const char *folder, json_t *files)
+{
+	struct pinfold_buffer counts __buffer = {};
+	size_t tally[FATES] = {};
+	const char *path;
+	json_t *fate;
+
+	if (json_object_size(files) <= FILES_SHOWN && strcmp(folder, ".git/")) {
+		json_object_foreach(files, path, fate)
+			if (json_object_size(files) == 1 || strcmp(path, folder))
+				pinfold_row_add(rows, fate_names[json_integer_value(fate)],
+							path, "");
+		return;
+	}
+	json_object_foreach(files, path, fate)
+		tally[json_integer_value(fate)]++;
+	for (int i = FATE_NEW; i < FATES; i++)
+		if (tally[i])
+			pinfold_buffer_printf(&counts, "%s%zu %s", counts.length ? ", " : "",
+					      tally[i], fate_names[i]);
+	pinfold_row_add(rows, "in", folder, pinfold_buffer_text(&counts));
+}
+
+json_t *pinfold_changes_list(const struct pinfold_changes *changes)
+{
+	json_t *rows = json_array(), *fate, *files;
+	json_auto_t *groups = json_object();
+	const char *path;
+
+	json_object_foreach(changes->fates, path, fate) {
+		char *shown __free = pinfold_past_shorten(changes->past, path);
+		size_t length = group_length(shown);
+
+		if (!json_object_getn(groups, shown, length))
+			json_object_setn_new(groups, shown, length, json_object());
+		json_object_set(json_object_getn(groups, shown, length), shown, fate);
+	}
+	for (int outside = 0; outside <= 1; outside++)
+		json_object_foreach(groups, path, files)
+			if ((*path == '/' || *path == '~') == outside)
+				add_group(rows, path, files);
+	return rows;
+}
+
+json_t *pinfold_changes_flagged(const struct pinfold_changes *changes)
+{
+	json_t *rows = json_array(), *reason;
+	const char *path;
+
+	json_object_foreach(changes->flagged, path, reason) {
+		char *shown __free = pinfold_past_shorten(changes->past, path);
+		enum fate fate = fate_of(changes, path) ?: FATE_CHANGED;
+
+		/* A folder that was just made shows up through its files. */
+		if (fate != FATE_NEW || !pinfold_text_ends(path, "/"))
+			pinfold_row_add(rows, fate_names[fate], shown,
+						json_string_value(reason));
+	}
+	return rows;
+}

@@ -1,0 +1,230 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "report/summary.h"
+
+#include <time.h>
+
+#include "audit/log.h"
+#include "audit/subject.h"
+#include "kernel/record.h"
+#include "report/changes.h"
+#include "report/row.h"
+#include "site/path.h"
+#include "util/alloc.h"
+#include "util/text.h"
+
+#define ALERTS_MAX 1000
+
+enum tally { DENIED, WATCHED, HOSTS, PROGRAMS, ACTIONS, TALLIES };
+
+struct summer {
+	struct pinfold_past past;
+	struct pinfold_changes changes;
+	json_t *tallies[TALLIES];
+	json_t *alerts;
+	json_t *first; /* record */
+	uint64_t began, latest; /* times */
+	unsigned long long records, lost, alerts_left_out;
+	bool ended;
+};
+
+static void summer_release(struct summer *summer)
+{
+	pinfold_changes_release(&summer->changes);
+	pinfold_past_release(&summer->past);
+	for (int i = 0; i < TALLIES; i++)
+		json_decref(summer->tallies[i]);
+	json_decref(summer->alerts);
+	json_decref(summer->first);
+}
+
+/* Only lists of numbers, whatever the record holds. */
+static json_t *copy_steps(const struct pinfold_entry *alert)
+{
+	json_t *steps = json_array(), *step, *seq;
+	size_t i, j;
+
+	json_array_foreach(json_object_get(alert->json, "steps"), i, step) {
+		json_array_append_new(steps, json_array());
+		json_array_foreach(step, j, seq)
+			json_array_append_new(json_array_get(steps, i),
+					      json_integer(json_integer_value(seq)));
+	}
+	return steps;
+}
+
+static void add_alert(struct summer *summer, const struct pinfold_entry *entry)
+{
+	if (json_array_size(summer->alerts) == ALERTS_MAX) {
+		summer->alerts_left_out++;
+		return;
+	}
+	json_array_append_new(
+		summer->alerts,
+		json_pack("{sI so so so so so}", "seq", (json_int_t)entry->seq, "name",
+			  pinfold_row_text(entry->target), "severity",
+			  pinfold_row_text(pinfold_entry_field(entry, "severity")), "reason",
+			  pinfold_row_text(entry->reason), "response",
+			  pinfold_row_text(pinfold_entry_field(entry, "response")), "steps",
+			  copy_steps(entry)));
+}
+
+static void count(struct summer *summer, enum tally tally, const char *kind, const char *subject,
+		  const char *remark)
+{
+	char *shown __free = *subject == '/' ? pinfold_past_shorten(&summer->past, subject) : NULL;
+
+	pinfold_row_count(summer->tallies[tally], kind, shown ?: subject, remark);
+}
+
+static bool is_action(const struct pinfold_entry *entry)
+{
+	static const char *const ops[] = { "policy", "freeze", "thaw", "kill", "cut", "unload" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(ops); i++)
+		if (pinfold_entry_is(entry, ops[i]))
+			return true;
+	return false;
+}
+
+static void add(struct summer *summer, const struct pinfold_entry *entry)
+{
+	bool done = entry->verdict != PINFOLD_VERDICT_DENY;
+
+	summer->records++;
+	summer->latest = entry->time;
+	summer->ended = pinfold_entry_is(entry, "end");
+	pinfold_changes_add(&summer->changes, entry);
+	if (pinfold_entry_is_refusal(entry)) {
+		char *rule __free = pinfold_format("%s%s", entry->rule, done ? ", not enforced" : "");
+
+		count(summer, DENIED, entry->op, pinfold_entry_subject(entry), rule);
+	}
+	if (entry->flags & PINFOLD_RECORD_WATCHED)
+		count(summer, WATCHED, entry->op, *entry->source ? entry->source : entry->target,
+		      basename(entry->exe));
+
+	if (pinfold_entry_is(entry, "gap"))
+		summer->lost += json_integer_value(json_object_get(entry->json, "count"));
+	else if (pinfold_entry_is(entry, "alert"))
+		add_alert(summer, entry);
+	else if (done && pinfold_entry_is(entry, "exec"))
+		count(summer, PROGRAMS, "", entry->target, "");
+	else if (done && pinfold_entry_is(entry, "connect") && !(entry->flags & PINFOLD_RECORD_OWN))
+		count(summer, HOSTS, "", entry->target, "");
+	else if (is_action(entry))
+		count(summer, ACTIONS, entry->op, entry->target, entry->reason);
+}
+
+static __printf(2, 3) void add_fact(json_t *facts, const char *format, ...)
+{
+	char *text __free = NULL;
+	va_list args;
+
+	va_start(args, format);
+	text = pinfold_vformat(format, args);
+	va_end(args);
+	json_array_append_new(facts, pinfold_row_text(text));
+}
+
+static char *join_quoted(json_t *list)
+{
+	struct pinfold_strv words __strv = {};
+	json_t *word;
+	size_t i;
+
+	json_array_foreach(list, i, word)
+		pinfold_strv_take(&words, pinfold_text_quote(json_string_value(word) ?: ""));
+	return pinfold_strv_join(&words, " ");
+}
+
+static json_t *list_facts(const struct summer *summer)
+{
+	const char *workspace = pinfold_site_get(&summer->past.site, PINFOLD_FACT_WORKSPACE);
+	const char *mode = json_string_value(json_object_get(summer->first, "mode"));
+	char *command __free = join_quoted(json_object_get(summer->first, "argv"));
+	char *policies __free = join_quoted(json_object_get(summer->first, "policies"));
+	unsigned long long seconds =
+		summer->latest > summer->began ? (summer->latest - summer->began) / 1000000000 : 0;
+	time_t began = summer->began / 1000000000;
+	json_t *facts = json_array();
+	struct tm parts = {};
+	char date[64];
+
+	localtime_r(&began, &parts);
+	strftime(date, sizeof(date), "%F %T %Z", &parts);
+	if (mode && *command)
+		add_fact(facts, "%s", command);
+	if (mode)
+		add_fact(facts, "%s%s%s%s mode; policies: %s", workspace ? "in " : "",
+			 workspace ?: "", workspace ? "; " : "", mode, policies);
+	add_fact(facts, "%s, for %llu:%02llu:%02llu%s; %llu records", date, seconds / 3600,
+		 seconds / 60 % 60, seconds % 60, summer->ended ? "" : " so far", summer->records);
+	if (summer->lost)
+		add_fact(facts, "%llu more records were lost, and are missing here", summer->lost);
+	if (summer->changes.untracked)
+		add_fact(facts, "%zu changes are left out of 'Changed'", summer->changes.untracked);
+	if (summer->alerts_left_out)
+		add_fact(facts, "%llu more alerts are only in the log", summer->alerts_left_out);
+	return facts;
+}
+
+static json_t *list_sections(const struct summer *summer)
+{
+	const struct {
+		const char *title;
+		json_t *rows;
+	} sections[] = {
+		{ PINFOLD_SUMMARY_REVIEW, pinfold_changes_flagged(&summer->changes) },
+		{ "Done to the label", pinfold_rows_sorted(summer->tallies[ACTIONS]) },
+		{ "Denied", pinfold_rows_sorted(summer->tallies[DENIED]) },
+		{ "Secrets read", pinfold_rows_sorted(summer->tallies[WATCHED]) },
+		{ "Hosts and sockets", pinfold_rows_sorted(summer->tallies[HOSTS]) },
+		{ "Changed", pinfold_changes_list(&summer->changes) },
+		{ "Ran", pinfold_rows_sorted(summer->tallies[PROGRAMS]) },
+	};
+	json_t *list = json_array();
+
+	for (size_t i = 0; i < ARRAY_SIZE(sections); i++) {
+		json_auto_t *rows = sections[i].rows;
+
+		if (json_array_size(rows))
+			json_array_append_new(
+				list, json_pack("{ss sO}", "title", sections[i].title, "rows", rows));
+	}
+	return list;
+}
+
+json_t *pinfold_summary_make(const char *path, pinfold_entry_visitor *visit, void *data,
+			     struct pinfold_error *err)
+{
+	struct summer summer __cleanup(summer_release) = { .changes.past = &summer.past,
+							   .alerts = json_array() };
+	struct pinfold_log *log __log = pinfold_log_open(path, err);
+	struct pinfold_buffer scratch __buffer = {};
+	struct pinfold_entry entry;
+	json_t *record;
+	int more = -1;
+
+	for (int i = 0; i < TALLIES; i++)
+		summer.tallies[i] = json_object();
+	while (log && (more = pinfold_log_next(log, &record, err)) > 0) {
+		pinfold_entry_from_json(&entry, record, &scratch);
+		if (!summer.first) {
+			summer.first = json_incref(record);
+			summer.began = entry.time;
+			if (pinfold_past_load(&summer.past, record, err))
+				return NULL;
+		}
+		add(&summer, &entry);
+		if (visit)
+			visit(&entry, data);
+	}
+	if (!more && !summer.first)
+		more = pinfold_error_set(err, "%s has no records", path);
+	if (more < 0)
+		return NULL;
+	pinfold_entry_from_json(&entry, summer.first, &scratch);
+	return json_pack("{so so sO so}", "label", pinfold_row_text(entry.label), "facts",
+			 list_facts(&summer), "alerts", summer.alerts, "sections",
+			 list_sections(&summer));
+}
