@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "policy/automaton.h"
+#include "policy/cache.h"
 #include "util/alloc.h"
 
 struct addresses {
@@ -94,44 +95,27 @@ static int list_addresses(struct addresses *list, const struct pinfold_policy *p
 	return 0;
 }
 
-static size_t table_size(const struct pinfold_automaton *dfa, const struct addresses *addresses)
+static void too_complex(struct pinfold_error *err)
 {
-	return sizeof(struct pinfold_table) + addresses->count * sizeof(*addresses->at) +
-	       (dfa->rights.count + dfa->next.count) * sizeof(__u16);
-}
-
-static int build_automaton(struct pinfold_automaton *dfa, const struct pinfold_rulebook *book,
-			   const struct addresses *addresses, bool lean, struct pinfold_error *err)
-{
-	__cleanup(pinfold_nfa_release) struct pinfold_nfa nfa = {};
-
-	if (pinfold_nfa_build(&nfa, book) && pinfold_automaton_build(dfa, &nfa, lean)) {
-		pinfold_automaton_minimise(dfa);
-		if (dfa->rights.count <= PINFOLD_STATES_MAX &&
-		    table_size(dfa, addresses) <= PINFOLD_TABLE_MAX)
-			return 0;
-	}
-	return pinfold_error_set(
+	pinfold_error_set(
 		err,
 		"the policy's patterns are too complex: the limit is %d matcher states; use fewer patterns that begin with '**/' or have several wildcards",
 		PINFOLD_STATES_MAX);
 }
 
-static struct pinfold_table *pack(const struct pinfold_automaton *dfa,
-				  const struct addresses *addresses)
+static struct pinfold_table *pack(const struct pinfold_automaton *dfa, size_t *size)
 {
-	struct pinfold_table *table = pinfold_alloc(1, table_size(dfa, addresses));
-	struct pinfold_address *address = (void *)(table + 1);
-	__u16 *word = (void *)(address + addresses->count);
+	struct pinfold_table *table;
+	__u16 *word;
 
+	*size = sizeof(*table) + (dfa->rights.count + dfa->next.count) * sizeof(*word);
+	table = pinfold_alloc(1, *size);
 	table->magic = PINFOLD_TABLE_MAGIC;
 	table->version = PINFOLD_TABLE_VERSION;
 	table->states = dfa->rights.count;
 	table->classes = dfa->classes;
-	table->addresses = addresses->count;
 	memcpy(table->class_of, dfa->class_of, sizeof(table->class_of));
-	for (size_t i = 0; i < addresses->count; i++)
-		address[i] = addresses->at[i];
+	word = (void *)(table + 1);
 	for (size_t i = 0; i < dfa->rights.count; i++)
 		*word++ = dfa->rights.at[i];
 	for (size_t i = 0; i < dfa->next.count; i++)
@@ -139,26 +123,75 @@ static struct pinfold_table *pack(const struct pinfold_automaton *dfa,
 	return table;
 }
 
+/* Returns a table with no addresses, or NULL if it would be too large. */
+static struct pinfold_table *compile_paths(const struct pinfold_rulebook *book, bool lean,
+					   const char *cache, size_t *size)
+{
+	__cleanup(pinfold_cache_release) struct pinfold_cache_entry entry = {};
+	__cleanup(pinfold_automaton_release) struct pinfold_automaton dfa = {};
+	__cleanup(pinfold_nfa_release) struct pinfold_nfa nfa = {};
+	struct pinfold_table *table;
+
+	if (!pinfold_nfa_build(&nfa, book))
+		return NULL;
+	if (cache)
+		pinfold_cache_locate(&entry, cache, &nfa, lean);
+	table = pinfold_cache_get(&entry, size);
+	if (table || !pinfold_automaton_build(&dfa, &nfa, lean))
+		return table;
+	pinfold_automaton_minimise(&dfa);
+	if (dfa.rights.count > PINFOLD_STATES_MAX)
+		return NULL;
+	table = pack(&dfa, size);
+	pinfold_cache_put(&entry, table, *size);
+	return table;
+}
+
+static struct pinfold_table *insert_addresses(struct pinfold_table *table, size_t *size,
+					      const struct addresses *addresses)
+{
+	size_t added = addresses->count * sizeof(*addresses->at);
+	struct pinfold_address *address;
+
+	table = pinfold_resize(table, 1, *size + added);
+	address = (void *)(table + 1);
+	memmove(address + addresses->count, address, *size - sizeof(*table));
+	for (size_t i = 0; i < addresses->count; i++)
+		address[i] = addresses->at[i];
+	table->addresses = addresses->count;
+	*size += added;
+	return table;
+}
+
+static void release_addresses(struct addresses *list)
+{
+	free(list->at);
+}
+
 struct pinfold_table *pinfold_table_compile(const struct pinfold_policy *policy,
 					    const struct pinfold_rulebook *book,
 					    const struct pinfold_compile_options *options,
 					    size_t *size, struct pinfold_error *err)
 {
-	__cleanup(pinfold_automaton_release) struct pinfold_automaton dfa = {};
-	bool ask = options && options->ask;
-	struct pinfold_table *table = NULL;
-	struct addresses addresses = {};
+	static const struct pinfold_compile_options defaults;
+	__cleanup(release_addresses) struct addresses addresses = {};
+	struct pinfold_table *table;
 
-	if (!list_addresses(&addresses, policy, options ? options->proxy_port : 0, err) &&
-	    !build_automaton(&dfa, book, &addresses, policy->mode == PINFOLD_MODE_ENFORCE && !ask,
-			     err)) {
-		table = pack(&dfa, &addresses);
-		table->mode = policy->mode;
-		table->flags = (policy->exec_list ? PINFOLD_TABLE_EXEC_LIST : 0) |
-			       (policy->narrow ? PINFOLD_TABLE_NARROW : 0) |
-			       (ask ? PINFOLD_TABLE_ASK : 0);
-		*size = table_size(&dfa, &addresses);
+	options = options ?: &defaults;
+	if (list_addresses(&addresses, policy, options->proxy_port, err))
+		return NULL;
+	table = compile_paths(book, policy->mode == PINFOLD_MODE_ENFORCE && !options->ask,
+			      options->cache, size);
+	if (table)
+		table = insert_addresses(table, size, &addresses);
+	if (!table || *size > PINFOLD_TABLE_MAX) {
+		free(table);
+		too_complex(err);
+		return NULL;
 	}
-	free(addresses.at);
+	table->mode = policy->mode;
+	table->flags = (policy->exec_list ? PINFOLD_TABLE_EXEC_LIST : 0) |
+		       (policy->narrow ? PINFOLD_TABLE_NARROW : 0) |
+		       (options->ask ? PINFOLD_TABLE_ASK : 0);
 	return table;
 }

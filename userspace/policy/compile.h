@@ -8,6 +8,7 @@
 struct pinfold_compile_options {
 	bool ask;
 	uint16_t proxy_port; /* on 127.0.0.1; 0: no proxy */
+	const char *cache; /* a folder for policy/cache.h, or NULL */
 };
 
 /*

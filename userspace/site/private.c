@@ -107,6 +107,18 @@ int pinfold_private_add(struct pinfold_site *site, int root, const char *tmpdir,
 	return 0;
 }
 
+char *pinfold_private_tables(const struct pinfold_site *site, int root)
+{
+	char *caches __free = own_folder(root, pinfold_site_get(site, PINFOLD_FACT_HOME),
+					 CACHE_DIR);
+	char *tables = pinfold_path_join(caches, "tables");
+
+	if (!make_in_home(tables))
+		return tables;
+	free(tables);
+	return NULL;
+}
+
 void pinfold_private_remove_tree(const char *path)
 {
 	char *roots[] = { (char *)path, NULL };

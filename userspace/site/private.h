@@ -19,6 +19,9 @@ void pinfold_private_hide(struct pinfold_site *site, int root, uid_t uid);
 int pinfold_private_add(struct pinfold_site *site, int root, const char *tmpdir, bool create,
 			struct pinfold_error *err);
 
+/* Makes the folder for compiled tables, which no label can reach. NULL if it can't be made. */
+char *pinfold_private_tables(const struct pinfold_site *site, int root);
+
 /* Removes as much as it can of a private folder that no label is using. */
 void pinfold_private_remove_tree(const char *path);
 

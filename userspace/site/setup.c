@@ -122,9 +122,12 @@ int pinfold_setup_prepare(struct pinfold_setup *setup, const struct pinfold_setu
 				   err) ||
 	    pinfold_aliases_add(setup, err))
 		return -1;
-	if (request->purpose == PINFOLD_PURPOSE_RUN &&
-	    pinfold_objects_add_streams(&setup->objects, err))
-		return -1;
+	if (request->purpose == PINFOLD_PURPOSE_RUN) {
+		if (pinfold_objects_add_streams(&setup->objects, err))
+			return -1;
+		setup->table_cache = pinfold_private_tables(&setup->site,
+							    pinfold_anchors_root(setup->anchors));
+	}
 	if (setup->objects.count > PINFOLD_OBJECTS_MAX)
 		return pinfold_error_set(err, "%zu mounts and hard links are past the limit of %d",
 					 setup->objects.count, PINFOLD_OBJECTS_MAX);
@@ -134,9 +137,12 @@ int pinfold_setup_prepare(struct pinfold_setup *setup, const struct pinfold_setu
 int pinfold_setup_compile(struct pinfold_setup *setup,
 			  const struct pinfold_compile_options *options, struct pinfold_error *err)
 {
+	struct pinfold_compile_options all = options ? *options : (typeof(all)){};
+
+	all.cache = setup->table_cache;
 	free(setup->table);
-	setup->table = pinfold_table_compile(&setup->policy, &setup->book, options,
-					     &setup->table_size, err);
+	setup->table = pinfold_table_compile(&setup->policy, &setup->book, &all, &setup->table_size,
+					     err);
 	return setup->table ? 0 : -1;
 }
 
@@ -221,6 +227,7 @@ void pinfold_setup_release(struct pinfold_setup *setup)
 	pinfold_policy_release(&setup->policy);
 	pinfold_site_release(&setup->site);
 	free(setup->table);
+	free(setup->table_cache);
 	free(setup->user_dir);
 	free(setup->project_policy);
 	*setup = (struct pinfold_setup){};

@@ -46,6 +46,7 @@ struct pinfold_setup {
 	struct pinfold_objects objects;
 	struct pinfold_table *table;
 	size_t table_size;
+	char *table_cache; /* a run's folder of compiled tables, or NULL */
 
 	char *user_dir; /* of the user's policies; NULL to load */
 	char *project_policy; /* where this project's own is kept, be it there or not; likewise */
