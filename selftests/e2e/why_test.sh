@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
 # `pinfold why` and the running kernel agree, on seeded random policies and paths.
+# timeout: 900
 # shellcheck source=selftests/e2e/lib.sh
 . "$(dirname "$0")/lib.sh"
 become_dev

@@ -37,7 +37,8 @@ static void try_framed(const uint8_t *data, size_t size, const char *path)
 		.start = data[2] % 8,
 		.addresses = data[3] % 3,
 	};
-	size_t body = header.addresses * sizeof(struct pinfold_address) + header.states * (header.classes + 1) * sizeof(__u16);
+	size_t body = header.addresses * sizeof(struct pinfold_address) +
+		      header.states * (header.classes + 1) * sizeof(__u16);
 	__free char *table = pinfold_alloc(1, sizeof(header) + body);
 
 	header.class_of[data[4]] = data[5];

@@ -100,7 +100,8 @@ static const struct expectation in_the_home[] = {
 	{ SYMLINK, HOME ".config", "pinfold:integrity" },
 };
 
-static void expect_all(struct policy_fixture *fixture, const struct expectation *cases, size_t count)
+static void expect_all(struct policy_fixture *fixture, const struct expectation *cases,
+		       size_t count)
 {
 	static const char *const modes[] = { "mode: enforce", "mode: essential" };
 
@@ -143,7 +144,8 @@ static void a_project_among_dependencies_keeps_its_rules(void **state)
 	move_workspace(*state, "/srv/node_modules/x");
 	policy_fixture_load(*state, "");
 	policy_fixture_expect(*state, WRITE, "/srv/node_modules/x/.mcp.json", "base:mcp-config");
-	policy_fixture_expect(*state, WRITE, "/srv/node_modules/x/node_modules/y/.mcp.json", "allow");
+	policy_fixture_expect(*state, WRITE, "/srv/node_modules/x/node_modules/y/.mcp.json",
+			      "allow");
 }
 
 static void ordinary_folders_can_move(void **state)
@@ -157,8 +159,10 @@ static void ordinary_folders_can_move(void **state)
 
 	policy_fixture_load(fixture, "");
 	for (size_t i = 0; i < ARRAY_SIZE(pairs); i++)
-		assert_int_equal(policy_fixture_state(fixture, pairs[i][0]), policy_fixture_state(fixture, pairs[i][1]));
-	assert_int_not_equal(policy_fixture_state(fixture, PROJECT "stage/"), policy_fixture_state(fixture, PROJECT ".claude/"));
+		assert_int_equal(policy_fixture_state(fixture, pairs[i][0]),
+				 policy_fixture_state(fixture, pairs[i][1]));
+	assert_int_not_equal(policy_fixture_state(fixture, PROJECT "stage/"),
+			     policy_fixture_state(fixture, PROJECT ".claude/"));
 	assert_in_range(fixture->size, 1, TABLE_BYTES_MAX);
 }
 
@@ -168,15 +172,21 @@ static void secrets_are_watched(void **state)
 		const char *path;
 		bool watched;
 	} cases[] = {
-		{ PROJECT ".env", true },	   { PROJECT "api/.env.production", true },
-		{ PROJECT "tls/server.key", true }, { PROJECT ".env.example", false },
-		{ PROJECT ".env/bin/python", false }, { PROJECT "node_modules/x/test.key", false },
+		{ PROJECT ".env", true },
+		{ PROJECT "api/.env.production", true },
+		{ PROJECT "tls/server.key", true },
+		{ PROJECT ".env.example", false },
+		{ PROJECT ".env/bin/python", false },
+		{ PROJECT "node_modules/x/test.key", false },
 	};
 	struct policy_fixture *fixture = *state;
 
 	policy_fixture_load(fixture, "");
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++)
-		assert_int_equal(!!(fixture->dfa.rights[policy_fixture_state(fixture, cases[i].path)] & PINFOLD_RIGHT_WATCH), cases[i].watched);
+		assert_int_equal(!!(fixture->dfa
+					    .rights[policy_fixture_state(fixture, cases[i].path)] &
+				    PINFOLD_RIGHT_WATCH),
+				 cases[i].watched);
 }
 
 static void strict_and_service(void **state)

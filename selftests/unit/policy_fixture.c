@@ -34,7 +34,8 @@ int policy_fixture_setup(void **state)
 	fixture->checkout = get_current_dir_name();
 	fixture->scratch = pinfold_strdup("/tmp/policy-test.XXXXXX");
 	fixture->dirs = (struct pinfold_policy_dirs){ realpath("policy", NULL), "admin", "user" };
-	return !mkdtemp(fixture->scratch) || chdir(fixture->scratch) || mkdir("admin", 0700) || mkdir("user", 0700);
+	return !mkdtemp(fixture->scratch) || chdir(fixture->scratch) || mkdir("admin", 0700) ||
+	       mkdir("user", 0700);
 }
 
 static void unload(struct policy_fixture *fixture)
@@ -53,7 +54,8 @@ static int remove_entry(const char *path, const struct stat *status __maybe_unus
 int policy_fixture_teardown(void **state)
 {
 	__free struct policy_fixture *fixture = *state;
-	int result = chdir(fixture->checkout) || nftw(fixture->scratch, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+	int result = chdir(fixture->checkout) ||
+		     nftw(fixture->scratch, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
 
 	unload(fixture);
 	pinfold_site_release(&fixture->site);
@@ -82,7 +84,8 @@ const char *policy_fixture_try(struct policy_fixture *fixture, const char *text,
 	if (pinfold_policy_load(&fixture->policy, &fixture->dirs, &sources, mode, err) ||
 	    pinfold_policy_resolve(&fixture->policy, &fixture->site, &fixture->book, err))
 		return err->text;
-	fixture->table = pinfold_table_compile(&fixture->policy, &fixture->book, NULL, &fixture->size, err);
+	fixture->table = pinfold_table_compile(&fixture->policy, &fixture->book, NULL,
+					       &fixture->size, err);
 	if (!fixture->table)
 		return err->text;
 	assert_null(pinfold_dfa_verify(&fixture->dfa, fixture->table, fixture->size));
@@ -107,13 +110,16 @@ unsigned int policy_fixture_state(const struct policy_fixture *fixture, const ch
 	return pinfold_dfa_walk(&fixture->dfa, fixture->table->start, path);
 }
 
-void policy_fixture_expect(const struct policy_fixture *fixture, enum pinfold_op op, const char *path,
-			   const char *expected)
+void policy_fixture_expect(const struct policy_fixture *fixture, enum pinfold_op op,
+			   const char *path, const char *expected)
 {
 	static const unsigned int wants[] = {
-		[PINFOLD_OP_READ] = PINFOLD_RIGHT_READ,	  [PINFOLD_OP_WRITE] = PINFOLD_RIGHT_WRITE,
-		[PINFOLD_OP_SYMLINK] = PINFOLD_RIGHT_WRITE, [PINFOLD_OP_EXEC] = PINFOLD_RIGHT_EXEC,
-		[PINFOLD_OP_MAP] = PINFOLD_RIGHT_MAP,	  [PINFOLD_OP_CONNECT] = PINFOLD_RIGHT_CONNECT,
+		[PINFOLD_OP_READ] = PINFOLD_RIGHT_READ,
+		[PINFOLD_OP_WRITE] = PINFOLD_RIGHT_WRITE,
+		[PINFOLD_OP_SYMLINK] = PINFOLD_RIGHT_WRITE,
+		[PINFOLD_OP_EXEC] = PINFOLD_RIGHT_EXEC,
+		[PINFOLD_OP_MAP] = PINFOLD_RIGHT_MAP,
+		[PINFOLD_OP_CONNECT] = PINFOLD_RIGHT_CONNECT,
 	};
 	unsigned int rights = fixture->dfa.rights[policy_fixture_state(fixture, path)];
 	enum pinfold_cause cause = pinfold_rights_judge(rights, wants[op]);

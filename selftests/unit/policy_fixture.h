@@ -44,7 +44,7 @@ void policy_fixture_refuse(struct policy_fixture *fixture, const char *text, con
 unsigned int policy_fixture_state(const struct policy_fixture *fixture, const char *path);
 
 /* What the table says to @op on @path must be @expected: "allow", or the name of a rule. */
-void policy_fixture_expect(const struct policy_fixture *fixture, enum pinfold_op op, const char *path,
-			   const char *expected);
+void policy_fixture_expect(const struct policy_fixture *fixture, enum pinfold_op op,
+			   const char *path, const char *expected);
 
 #endif

@@ -18,7 +18,8 @@ static void policies_add_up(void **state)
 	policy_fixture_write("user/base.yaml", "files: {read: [/srv/always]}");
 	policy_fixture_write("user/strict.yaml", "extends: [strict]\ndetections: alert");
 	policy_fixture_write("team/a.yaml", "extends: [b.yaml]\nmode: monitor\nlimits: {pids: 9}");
-	policy_fixture_write("team/b.yaml", "mode: essential\nlimits: {pids: 5}\nfiles: {read: [/srv/b]}");
+	policy_fixture_write("team/b.yaml",
+			     "mode: essential\nlimits: {pids: 5}\nfiles: {read: [/srv/b]}");
 	policy_fixture_load(fixture, "extends: [team/a.yaml, team/b.yaml, strict]");
 
 	names = pinfold_strv_join(&fixture->policy.names, " ");
@@ -29,18 +30,23 @@ static void policies_add_up(void **state)
 	policy_fixture_expect(fixture, PINFOLD_OP_READ, "/srv/always", "allow");
 	policy_fixture_expect(fixture, PINFOLD_OP_READ, "/srv/b", "allow");
 	for (size_t i = 0; i < fixture->policy.files.count; i++)
-		policy_fixture_expect(fixture, PINFOLD_OP_WRITE, fixture->policy.files.items[i], "pinfold:integrity");
+		policy_fixture_expect(fixture, PINFOLD_OP_WRITE, fixture->policy.files.items[i],
+				      "pinfold:integrity");
 }
 
 static void only_lift_drops_a_rule(void **state)
 {
 	struct policy_fixture *fixture = *state;
 
-	policy_fixture_load(fixture, "files: {write: [/, .envrc, ~/.ssh]}\nlift: [base:editor-tasks]");
+	policy_fixture_load(
+		fixture,
+		"files: {write: [/, .envrc, ~/.ssh]}\nlift: [base:editor-tasks, p:cl\u00e9s]\nexec: {deny: [{name: cl\u00e9s, paths: x}]}");
+	policy_fixture_expect(fixture, PINFOLD_OP_READ, "/usr/bin/x", "allow");
 	policy_fixture_expect(fixture, PINFOLD_OP_WRITE, PROJECT ".envrc", "base:direnv");
 	policy_fixture_expect(fixture, PINFOLD_OP_READ, "/home/dev/.ssh/id_rsa", "base:ssh-keys");
 	policy_fixture_expect(fixture, PINFOLD_OP_WRITE, PROJECT ".vscode/tasks.json", "allow");
-	policy_fixture_expect(fixture, PINFOLD_OP_WRITE, PROJECT ".vscode/mcp.json", "base:mcp-config");
+	policy_fixture_expect(fixture, PINFOLD_OP_WRITE, PROJECT ".vscode/mcp.json",
+			      "base:mcp-config");
 }
 
 static void a_users_protect_opens_only_what_it_spells_out(void **state)
@@ -56,7 +62,8 @@ static void a_users_protect_opens_only_what_it_spells_out(void **state)
 static void the_floor_cannot_be_loosened(void **state)
 {
 	static const char *const cases[][3] = {
-		{ "files: {deny: [/srv]}", "lift: [floor:deny]", "p.yaml:1:8: floor:deny is part of" },
+		{ "files: {deny: [/srv]}", "lift: [floor:deny]",
+		  "p.yaml:1:8: floor:deny is part of" },
 		{ "extends: [base]", "lift: [base:direnv]", "can't be lifted" },
 		{ "extends: [strict]", "lift: [strict:ci-workflows]", "can't be lifted" },
 		{ "extends: [strict]", "flagged: review", "1:10: 'flagged: review' would loosen" },
@@ -68,7 +75,8 @@ static void the_floor_cannot_be_loosened(void **state)
 		{ "limits: {memory: 1G}", "limits: {memory: 2G}", "1:18: this much memory" },
 		{ "limits: {pids: 10}", "limits: {pids: 11}", "this many processes" },
 		{ "env: {set: {A: b}}", "env: {set: {A: c}}", "A would loosen" },
-		{ "network: {after_taint: []}", "network: {after_taint: [model]}", "model would loosen" },
+		{ "network: {after_taint: []}", "network: {after_taint: [model]}",
+		  "model would loosen" },
 		{ "extends: [mine]", "", "no policy is named 'mine'" },
 		{ "fiels: {}", "", "admin/floor.yaml:1:1: unknown key" },
 	};
@@ -87,8 +95,9 @@ static void the_floor_can_be_tightened(void **state)
 {
 	struct policy_fixture *fixture = *state;
 
-	policy_fixture_write("admin/floor.yaml", "mode: essential\nlimits: {pids: 10}\nexec: {allow: [git, sh]}\n"
-						 "lift: [base:direnv]\nnetwork: {after_taint: [model]}");
+	policy_fixture_write("admin/floor.yaml",
+			     "mode: essential\nlimits: {pids: 10}\nexec: {allow: [git, sh]}\n"
+			     "lift: [base:direnv]\nnetwork: {after_taint: [model]}");
 	policy_fixture_write("admin/detections.yaml", "not: a policy");
 	policy_fixture_load(fixture, "");
 	assert_int_equal(fixture->table->mode, PINFOLD_MODE_ESSENTIAL);
@@ -129,9 +138,15 @@ static void grants_and_facts_are_literal(void **state)
 	policy_fixture_expect(fixture, PINFOLD_OP_WRITE, "/srv/[a]*{b,c}/x", "allow");
 	policy_fixture_expect(fixture, PINFOLD_OP_WRITE, "/srv/ab/x", "base:closed");
 
-	assert_int_equal(pinfold_policy_grant(&fixture->policy, PINFOLD_GRANT_READ, "/data/*\xff", &fixture->err), 0);
-	assert_int_equal(pinfold_policy_grant(&fixture->policy, PINFOLD_GRANT_SOCKET, "@x", &fixture->err), 0);
-	assert_int_equal(pinfold_policy_resolve(&fixture->policy, &fixture->site, &book, &fixture->err), 0);
+	assert_int_equal(pinfold_policy_grant(&fixture->policy, PINFOLD_GRANT_READ, "/data/*\xff",
+					      &fixture->err),
+			 0);
+	assert_int_equal(pinfold_policy_grant(&fixture->policy, PINFOLD_GRANT_SOCKET, "@x",
+					      &fixture->err),
+			 0);
+	assert_int_equal(pinfold_policy_resolve(&fixture->policy, &fixture->site, &book,
+						&fixture->err),
+			 0);
 	assert_int_equal(pinfold_rulebook_rights(&book, "/data/*\xff"), PINFOLD_RIGHT_READ);
 	assert_int_equal(pinfold_rulebook_rights(&book, "/data/a\xff"), 0);
 	assert_int_equal(pinfold_rulebook_rights(&book, "@x"), PINFOLD_RIGHT_CONNECT);

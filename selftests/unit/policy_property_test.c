@@ -13,8 +13,10 @@
 #define ROUNDS 600
 #define PATHS 400
 
-static const char *const pieces[] = { "a", "a", "b", "b", "A", ".x", "\u00e9", "*", "?", "[ab]", "[!a]", "\\*" };
-static const char *const letters[] = { "a", "a", "a", "b", "b", "A", ".x", "\u00e9", "\u00c9", "*", "\xff" };
+static const char *const pieces[] = { "a",	"a", "b", "b",	  "A",	  ".x",
+				      "\u00e9", "*", "?", "[ab]", "[!a]", "\\*" };
+static const char *const letters[] = { "a",  "a",      "a",	 "b", "b",   "A",
+				       ".x", "\u00e9", "\u00c9", "*", "\xff" };
 
 static void add_name(struct pinfold_buffer *out, const char *const *alphabet, size_t size)
 {
@@ -39,18 +41,22 @@ static void add_patterns(struct pinfold_strv *patterns, long count)
 			add_name(&text, pieces, ARRAY_SIZE(pieces));
 		}
 		if (text.length && !(random() % 20))
-			pinfold_strv_take(patterns, pinfold_format("@a%s", pinfold_buffer_text(&text)));
+			pinfold_strv_take(patterns,
+					  pinfold_format("@a%s", pinfold_buffer_text(&text)));
 		else if (!(random() % 20))
-			pinfold_strv_take(patterns, pinfold_format("%s/", pinfold_buffer_text(&text)));
+			pinfold_strv_take(patterns,
+					  pinfold_format("%s/", pinfold_buffer_text(&text)));
 		else
-			pinfold_strv_take(patterns, pinfold_glob_join("/", pinfold_buffer_text(&text)));
+			pinfold_strv_take(patterns,
+					  pinfold_glob_join("/", pinfold_buffer_text(&text)));
 	}
 }
 
 static void add_rules(struct pinfold_rulebook *book)
 {
 	for (long i = 1 + random() % 6; i--;) {
-		enum pinfold_rule_kind kind = random() % 4 ? random() % PINFOLD_RULE_KINDS : PINFOLD_RULE_WRITE;
+		enum pinfold_rule_kind kind = random() % 4 ? random() % PINFOLD_RULE_KINDS :
+							     PINFOLD_RULE_WRITE;
 		struct pinfold_rule *rule = pinfold_rulebook_add(book, kind, "test:\xff", NULL);
 
 		rule->files_only = !(random() % 5);
@@ -85,7 +91,7 @@ static size_t count_distinct_states(const struct pinfold_dfa *dfa)
 		for (size_t state = 0; state < states; state++) {
 			uint32_t key[257] = { dfa->rights[state] };
 
-			for (size_t class = 0; class < classes; class++)
+			for (size_t class = 0; class < classes; class ++)
 				key[class + 1] = group[dfa->next[state * classes + class]];
 			group[states + state] = pinfold_intern_add(&groups, key, classes + 1);
 		}
@@ -105,7 +111,8 @@ static unsigned int verdicts(unsigned int rights)
 		if (!pinfold_rights_judge(rights, want))
 			allowed |= want;
 	if (rights & PINFOLD_RIGHT_WRITE)
-		allowed |= rights & (PINFOLD_RIGHT_LEAD | PINFOLD_RIGHT_GUARD | PINFOLD_RIGHT_PINNED);
+		allowed |= rights &
+			   (PINFOLD_RIGHT_LEAD | PINFOLD_RIGHT_GUARD | PINFOLD_RIGHT_PINNED);
 	if (rights & PINFOLD_RIGHT_READ)
 		allowed |= rights & PINFOLD_RIGHT_WATCH;
 	return allowed;
@@ -118,7 +125,8 @@ static void compare(const struct pinfold_rulebook *book, const struct pinfold_ru
 	struct pinfold_error err;
 	struct pinfold_dfa dfa;
 	size_t size;
-	__free struct pinfold_table *table = pinfold_table_compile(&policy, book, NULL, &size, &err);
+	__free struct pinfold_table *table = pinfold_table_compile(&policy, book, NULL, &size,
+								   &err);
 
 	assert_non_null(table);
 	assert_null(pinfold_dfa_verify(&dfa, table, size));
@@ -129,7 +137,8 @@ static void compare(const struct pinfold_rulebook *book, const struct pinfold_ru
 		unsigned int expected = pinfold_rulebook_rights(naive, path);
 
 		*seen |= got;
-		if (mode == PINFOLD_MODE_ENFORCE ? verdicts(got) == verdicts(expected) : got == expected)
+		if (mode == PINFOLD_MODE_ENFORCE ? verdicts(got) == verdicts(expected) :
+						   got == expected)
 			continue;
 		fail_msg("mode %d, %s: %#x in the table, %#x by %s", mode, path, got, expected,
 			 json_dumps(pinfold_rulebook_to_json(book), 0));
@@ -160,7 +169,8 @@ static void the_table_agrees_with_the_naive_matcher(void **state __maybe_unused)
 
 static void the_naive_matcher_agrees_with_fnmatch(void **state __maybe_unused)
 {
-	static const char *const ascii_pieces[] = { "a", "b", "B", "*", "?", "[ab]", "[!a]", "[a-b]", "\\*" };
+	static const char *const ascii_pieces[] = { "a",    "b",    "B",     "*",  "?",
+						    "[ab]", "[!a]", "[a-b]", "\\*" };
 	static const char *const ascii_letters[] = { "a", "b", "A", "B", "*" };
 	int matches = 0;
 
@@ -173,8 +183,10 @@ static void the_naive_matcher_agrees_with_fnmatch(void **state __maybe_unused)
 		pinfold_buffer_puts(&path, "/");
 		add_name(&pattern, ascii_pieces, ARRAY_SIZE(ascii_pieces));
 		add_name(&path, ascii_letters, ARRAY_SIZE(ascii_letters));
-		expected = !fnmatch(pinfold_buffer_text(&pattern), pinfold_buffer_text(&path), fold ? FNM_CASEFOLD : 0);
-		if ((pinfold_glob_match(pattern.data, path.data, fold ? PINFOLD_GLOB_FOLD : 0) >= 0) != expected)
+		expected = !fnmatch(pinfold_buffer_text(&pattern), pinfold_buffer_text(&path),
+				    fold ? FNM_CASEFOLD : 0);
+		if ((pinfold_glob_match(pattern.data, path.data, fold ? PINFOLD_GLOB_FOLD : 0) >=
+		     0) != expected)
 			fail_msg("%s and %s, folding %d", pattern.data, path.data, fold);
 		matches += expected;
 	}

@@ -8,12 +8,15 @@
 static void faults_are_located(void **state)
 {
 	static const char *const cases[][2] = {
-		{ "version: 1\nfiels: {}", "p.yaml:2:1: unknown key 'fiels'; did you mean 'files'?" },
-		{ "files:\n  wirte: [a]", "p.yaml:2:3: unknown key 'wirte'; did you mean 'write'?" },
+		{ "version: 1\nfiels: {}",
+		  "p.yaml:2:1: unknown key 'fiels'; did you mean 'files'?" },
+		{ "files:\n  wirte: [a]",
+		  "p.yaml:2:3: unknown key 'wirte'; did you mean 'write'?" },
 		{ "files: {deny: [{path: a}]}", "1:17: unknown key 'path'; did you mean 'paths'?" },
 		{ "environment: {}", "did you mean 'env'?" },
 		{ "zzzzzzz: 1", "expected one of: version, " },
-		{ "files:\n  read: [a]\n  read: [b]", "p.yaml:3:3: duplicate key 'read'; the first is on line 2" },
+		{ "files:\n  read: [a]\n  read: [b]",
+		  "p.yaml:3:3: duplicate key 'read'; the first is on line 2" },
 		{ "env: {set: {A: b, A: c}}", "1:19: duplicate key 'A'" },
 		{ "version: 2", "1:10: unknown version '2'" },
 		{ "mode: enforcing", "1:7: unknown value 'enforcing'; did you mean 'enforce'?" },
@@ -26,6 +29,9 @@ static void faults_are_located(void **state)
 		{ "files: {read: [\"a\\0b\"]}", "1:16: this text has a NUL" },
 		{ "files:\n  read:\n    - !x", "3:7: '!' starts a YAML tag" },
 		{ "version: 1\n---\nmode: monitor", "3:1: a second document" },
+		{ "version: 1\nmode:\u00a0enforce\nfiles: {}", "no-break space" },
+		{ "files: {deny: [a,\u00a0b]}", "no-break space" },
+		{ "```yaml\nversion: 1\n```", "Markdown fence" },
 		{ "files: {read: ~}", "a lone ~ is nothing" },
 		{ "files: {read: ['']}", "1:16: bad path '': it is empty" },
 		{ "files: {read: ['a[b']}", "a '[' is never closed" },
@@ -44,7 +50,8 @@ static void faults_are_located(void **state)
 		{ "files: {guard: [a.json]}", "a guard is an entry" },
 		{ "files: {guard: [{paths: a, format: json}]}", "needs 'frozen'" },
 		{ "network: {allow: ['https://example.org']}", "1:19: bad host" },
-		{ "network: {sockets: [a, /run/dbus/system_bus_socket]}", "1:24: /run/dbus/system_bus_socket can't be granted" },
+		{ "network: {sockets: [a, /run/dbus/system_bus_socket]}",
+		  "1:24: /run/dbus/system_bus_socket can't be granted" },
 		{ "network: {sockets: [/var/run/user/1000/bus]}", "can't be granted" },
 		{ "env: {keep: [A=b]}", "1:14: a variable's name" },
 		{ "env: {set: {A: $NOPE}}", "1:16: unknown variable $NOPE" },
@@ -52,10 +59,12 @@ static void faults_are_located(void **state)
 		{ "limits: {memory: 8}", "1:18: memory is a size" },
 		{ "limits: {memory: '1,5G'}", "memory is a size" },
 		{ "limits: {pids: -1}", "1:16: pids is a whole number" },
-		{ "extends: [stirct]", "p.yaml:1:11: no policy is named 'stirct'; did you mean 'strict'?" },
+		{ "extends: [stirct]",
+		  "p.yaml:1:11: no policy is named 'stirct'; did you mean 'strict'?" },
 		{ "extends: [./missing.yaml]", "p.yaml:1:11: can't read the policy" },
 		{ "extends: [./p.yaml]", "p.yaml:1:11: a cycle" },
-		{ "lift: [base:editor-task]", "1:8: no rule is named 'base:editor-task'; did you mean 'base:editor-tasks'?" },
+		{ "lift: [base:editor-task]",
+		  "1:8: no rule is named 'base:editor-task'; did you mean 'base:editor-tasks'?" },
 		{ "lift: [direnv]", "did you mean 'base:direnv'?" },
 		{ "lift: [pinfold:integrity]", "own rules can't be lifted" },
 	};
@@ -77,8 +86,10 @@ static void spellings_agree(void **state)
 
 	for (size_t i = 0; i < ARRAY_SIZE(spellings); i++) {
 		policy_fixture_load(fixture, spellings[i]);
-		policy_fixture_expect(fixture, PINFOLD_OP_READ, "/home/dev/my caf\u00e9/x", "allow");
-		policy_fixture_expect(fixture, PINFOLD_OP_READ, "/home/dev/my cafe/x", "base:closed");
+		policy_fixture_expect(fixture, PINFOLD_OP_READ, "/home/dev/my caf\u00e9/x",
+				      "allow");
+		policy_fixture_expect(fixture, PINFOLD_OP_READ, "/home/dev/my cafe/x",
+				      "base:closed");
 		policy_fixture_expect(fixture, PINFOLD_OP_READ, "/home/dev/project/a", "p:deny");
 		policy_fixture_expect(fixture, PINFOLD_OP_READ, "/home/dev/project/b/", "p:deny");
 		policy_fixture_expect(fixture, PINFOLD_OP_READ, "/home/dev/project/c", "allow");
@@ -91,17 +102,20 @@ static void settings_are_read(void **state)
 	const struct pinfold_policy *policy = &fixture->policy;
 	__free char *value = NULL;
 
-	policy_fixture_load(fixture, "limits: {memory: 1.5 GiB, pids: 4096}\n"
-				     "env: {keep: ['AWS_*'], secret: [KEY], set: {TMPDIR: '~/$$1 ${WORKSPACE}x $y'}}\n"
-				     "args: {tool: [-c, 1]}\n"
-				     "state: {folders: [$STATE/tool], copy: {$STATE/tool/rc: ~/.toolrc}}\n");
+	policy_fixture_load(
+		fixture,
+		"limits: {memory: 1.5 GiB, pids: 4096}\n"
+		"env: {keep: ['AWS_*'], secret: [KEY], set: {TMPDIR: '~/$$1 ${WORKSPACE}x $y'}}\n"
+		"args: {tool: [-c, 1]}\n"
+		"state: {folders: [$STATE/tool], copy: {$STATE/tool/rc: ~/.toolrc}}\n");
 	assert_int_equal(policy->memory_limit, 1536ULL << 20);
 	assert_int_equal(policy->pids_limit, 4096);
 	assert_true(pinfold_strv_contains(&policy->env_keep, "AWS_*"));
 	assert_true(pinfold_strv_contains(&policy->env_secret, "KEY"));
 	assert_string_equal(policy->args.items[1].value, "1");
 	assert_string_equal(policy->state_copies.items[0].value, "~/.toolrc");
-	value = pinfold_site_substitute(&fixture->site, pinfold_settings_find(&policy->env_set, "TMPDIR")->value);
+	value = pinfold_site_substitute(&fixture->site,
+					pinfold_settings_find(&policy->env_set, "TMPDIR")->value);
 	assert_string_equal(value, "/home/dev/$1 /home/dev/projectx $y");
 	assert_null(pinfold_site_substitute(&fixture->site, "$GIT_RUNS/x"));
 }
@@ -124,12 +138,15 @@ static void limits_are_kept(void **state)
 
 	refuse_repeated(*state, "", "# %zu padding padding\n", 60000, "the limit is 1 MiB");
 	refuse_repeated(*state, "files: ", "[", 500000, "nested more than 16 deep");
-	refuse_repeated(*state, "files:\n read:\n", "  - &a%zu x\n", 1001, "more than 1000 anchors");
-	refuse_repeated(*state, "files:\n read:\n", "  - x%zu\n", 20001, "the limit is 20000 paths");
+	refuse_repeated(*state, "files:\n read:\n", "  - &a%zu x\n", 1001,
+			"more than 1000 anchors");
+	refuse_repeated(*state, "files:\n read:\n", "  - x%zu\n", 20001,
+			"the limit is 20000 paths");
 	refuse_repeated(*state, "files:\n read:\n  - x", "{a,b}", 11, "more than 1024 patterns");
 	refuse_repeated(*state, "files:\n read:\n  - ", "x", 4096, "longer than 4095 bytes");
 	refuse_repeated(*state, "files:\n deny:\n  - x/*a", "?", 24, "65535 matcher states");
-	refuse_repeated(*state, "network:\n allow:\n", "  - 10.0.0.1:1%04zu\n", 1025, "1024 address rules");
+	refuse_repeated(*state, "network:\n allow:\n", "  - 10.0.0.1:1%04zu\n", 1025,
+			"1024 address rules");
 
 	pinfold_buffer_puts(&bomb, "files:\n read:\n  - &a0 []\n");
 	for (int i = 1; i < 12; i++) {
@@ -148,7 +165,9 @@ static struct pinfold_table *compile_without_files(struct policy_fixture *fixtur
 {
 	pinfold_strv_clear(&fixture->policy.files);
 	pinfold_rulebook_release(&fixture->book);
-	assert_int_equal(pinfold_policy_resolve(&fixture->policy, &fixture->site, &fixture->book, &fixture->err), 0);
+	assert_int_equal(pinfold_policy_resolve(&fixture->policy, &fixture->site, &fixture->book,
+						&fixture->err),
+			 0);
 	return pinfold_table_compile(&fixture->policy, &fixture->book, NULL, size, &fixture->err);
 }
 
@@ -161,10 +180,12 @@ static void printing_keeps_the_meaning(void **state)
 	size_t size, length;
 	FILE *out = open_memstream(&text, &length);
 
-	policy_fixture_load(fixture, "extends: [strict, service]\nmode: essential\nlift: [base:direnv]\n"
-				     "files: {read: [~/a b, '~'], protect: [/srv/x], deny: ['**/{{x}}.[a-c]']}\n"
-				     "network: {allow: ['192.0.2.0/24:5432', example.org]}\n"
-				     "exec: {allow: [git], deny: [curl]}\nlimits: {memory: 8G}\nargs: {a: ['']}\n");
+	policy_fixture_load(
+		fixture,
+		"extends: [strict, service]\nmode: essential\nlift: [base:direnv]\n"
+		"files: {read: [~/a b, '~'], protect: [/srv/x], deny: ['**/{{x}}.[a-c]']}\n"
+		"network: {allow: ['192.0.2.0/24:5432', example.org]}\n"
+		"exec: {allow: [git], deny: [curl]}\nlimits: {memory: 8G}\nargs: {a: ['']}\n");
 	assert_int_equal(pinfold_policy_print(&fixture->policy, out, &fixture->err), 0);
 	fclose(out);
 	before = compile_without_files(fixture, &size);
@@ -180,8 +201,8 @@ static void printing_keeps_the_meaning(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		policy_test(faults_are_located), policy_test(spellings_agree),
-		policy_test(settings_are_read),	 policy_test(limits_are_kept),
+		policy_test(faults_are_located),	 policy_test(spellings_agree),
+		policy_test(settings_are_read),		 policy_test(limits_are_kept),
 		policy_test(printing_keeps_the_meaning),
 	};
 

@@ -75,6 +75,10 @@ static int fail_syntax(const struct pinfold_document *document, const yaml_parse
 			       problem, "; save the file as UTF-8 text");
 	if (byte == '\t')
 		hint = "; indent with spaces, not tabs";
+	else if (byte == '`')
+		hint = "; remove the lines of a Markdown fence";
+	else if (memmem(text, size, "\u00a0", strlen("\u00a0")))
+		hint = "; the file has a no-break space, which YAML doesn't take for a space";
 	else if ((byte && strchr("*[{@:?/", byte)) || strstr(parser->context ?: problem, "alias"))
 		hint = QUOTE_HINT;
 	if (parser->context)

@@ -45,6 +45,8 @@ static const char *check_start(const char *pattern, enum pinfold_rule_kind kind)
 		return "it is empty";
 	if (*pattern == '~')
 		return "'~' is only your own home; write another's in full, or './~' for the character";
+	if (pinfold_text_starts(pattern, "\u00a0") || pinfold_text_ends(pattern, "\u00a0"))
+		return "it begins or ends with a no-break space";
 	if (*pattern == '!')
 		return "'!' leaves nothing out; use 'except', or './!' for the character";
 	if (!strcmp(pattern, "**") || !strcmp(pattern, "**/"))

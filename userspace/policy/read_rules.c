@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The lists of a policy file whose entries become named rules. */
+#include <ctype.h>
 #include <string.h>
 
 #include "policy/pattern.h"
 #include "policy/source.h"
 #include "util/alloc.h"
 
-#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.: "
 #define NAME_LENGTH_MAX 100
 #define REASON_LENGTH_MAX 400
 #define PATTERN_BYTES_MAX (2 * PINFOLD_POLICY_BYTES_MAX)
@@ -73,6 +73,14 @@ static int read_patterns(struct pinfold_source *source, struct pinfold_document 
 	return 0;
 }
 
+static bool is_name(const char *text)
+{
+	for (; *text; text++)
+		if (isascii(*text) && !isalnum(*text) && !strchr("-_.: ", *text))
+			return false;
+	return true;
+}
+
 /* Returns the new whole name of an entry, whose own is at @node if it has one. */
 static char *read_name(const struct pinfold_source *source, const struct pinfold_document *document,
 		       const yaml_node_t *node, const char *usual)
@@ -81,7 +89,7 @@ static char *read_name(const struct pinfold_source *source, const struct pinfold
 
 	if (!name)
 		return NULL;
-	if (!*name || name[strspn(name, NAME_CHARACTERS)] || strlen(name) > NAME_LENGTH_MAX) {
+	if (!*name || !is_name(name) || strlen(name) > NAME_LENGTH_MAX) {
 		pinfold_document_fail(
 			document, node,
 			"a rule's name is 1 to %d letters, digits, spaces, '-', '_' or dots",
