@@ -13,10 +13,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 static void compile(const struct pinfold_policy *policy)
 {
 	static const char *const paths[] = { "/", "/h/w/a", "/h/w/.git/", "/h/.ssh/id", "@a" };
-	__cleanup(pinfold_rulebook_release) struct pinfold_rulebook book = {};
-	__cleanup(pinfold_site_release) struct pinfold_site site = {};
+	struct pinfold_rulebook book __cleanup(pinfold_rulebook_release) = {};
+	struct pinfold_site site __cleanup(pinfold_site_release) = {};
 	const struct pinfold_compile_options options = { .ask = true, .proxy_port = 1 };
-	__free struct pinfold_table *table = NULL;
+	struct pinfold_table *table __free = NULL;
 	struct pinfold_error err;
 	struct pinfold_dfa dfa;
 	size_t size;
@@ -38,14 +38,14 @@ static void compile(const struct pinfold_policy *policy)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	__cleanup(pinfold_source_release) struct pinfold_source source = {
+	struct pinfold_source source __cleanup(pinfold_source_release) = {
 		.path = pinfold_strdup("fuzz.yaml"),
 		.name = pinfold_strdup("fuzz"),
 	};
-	__cleanup(pinfold_policy_release) struct pinfold_policy policy = {};
+	struct pinfold_policy policy __cleanup(pinfold_policy_release) = {};
 	struct pinfold_source *only = &source;
 	const struct pinfold_sources sources = { &only, 1 };
-	__fclose FILE *sink = fopen("/dev/null", "we");
+	FILE *sink __fclose = fopen("/dev/null", "we");
 	struct pinfold_error err;
 
 	if (pinfold_source_read(&source, (const char *)data, size, &err) ||

@@ -39,7 +39,7 @@ static void try_framed(const uint8_t *data, size_t size, const char *path)
 	};
 	size_t body = header.addresses * sizeof(struct pinfold_address) +
 		      header.states * (header.classes + 1) * sizeof(__u16);
-	__free char *table = pinfold_alloc(1, sizeof(header) + body);
+	char *table __free = pinfold_alloc(1, sizeof(header) + body);
 
 	header.class_of[data[4]] = data[5];
 	size -= 6;
@@ -50,8 +50,8 @@ static void try_framed(const uint8_t *data, size_t size, const char *path)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	__free char *path = pinfold_strndup((const char *)data, size);
-	__free void *aligned = pinfold_alloc(1, size);
+	char *path __free = pinfold_strndup((const char *)data, size);
+	void *aligned __free = pinfold_alloc(1, size);
 
 	memcpy(aligned, data, size);
 	try_table(aligned, size, path);

@@ -53,7 +53,7 @@ static int remove_entry(const char *path, const struct stat *status __maybe_unus
 
 int policy_fixture_teardown(void **state)
 {
-	__free struct policy_fixture *fixture = *state;
+	struct policy_fixture *fixture __free = *state;
 	int result = chdir(fixture->checkout) ||
 		     nftw(fixture->scratch, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
 
@@ -67,7 +67,7 @@ int policy_fixture_teardown(void **state)
 
 void policy_fixture_write(const char *path, const char *text)
 {
-	__fclose FILE *file = fopen(path, "we");
+	FILE *file __fclose = fopen(path, "we");
 
 	assert_non_null(file);
 	assert_true(fputs(text, file) >= 0);
@@ -75,7 +75,7 @@ void policy_fixture_write(const char *path, const char *text)
 
 const char *policy_fixture_try(struct policy_fixture *fixture, const char *text, const char *mode)
 {
-	__strv struct pinfold_strv sources = {};
+	struct pinfold_strv sources __strv = {};
 	struct pinfold_error *err = &fixture->err;
 
 	unload(fixture);

@@ -12,7 +12,7 @@
 static void policies_add_up(void **state)
 {
 	struct policy_fixture *fixture = *state;
-	__free char *names = NULL;
+	char *names __free = NULL;
 
 	assert_int_equal(mkdir("team", 0700), 0);
 	policy_fixture_write("user/base.yaml", "files: {read: [/srv/always]}");
@@ -130,7 +130,7 @@ static void programs_are_judged_by_place(void **state)
 static void grants_and_facts_are_literal(void **state)
 {
 	struct policy_fixture *fixture = *state;
-	__cleanup(pinfold_rulebook_release) struct pinfold_rulebook book = {};
+	struct pinfold_rulebook book __cleanup(pinfold_rulebook_release) = {};
 
 	pinfold_strv_clear(&fixture->site.facts[PINFOLD_FACT_WORKSPACE]);
 	pinfold_site_add(&fixture->site, PINFOLD_FACT_WORKSPACE, "/srv/[a]*{b,c}");

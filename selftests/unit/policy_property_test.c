@@ -34,7 +34,7 @@ static void add_name(struct pinfold_buffer *out, const char *const *alphabet, si
 static void add_patterns(struct pinfold_strv *patterns, long count)
 {
 	while (count--) {
-		__buffer struct pinfold_buffer text = {};
+		struct pinfold_buffer text __buffer = {};
 
 		for (long i = random() % 40 ? 1 + random() % 3 : 0; i--;) {
 			pinfold_buffer_puts(&text, random() % 5 ? "/" : "/**/");
@@ -83,10 +83,10 @@ static char *random_path(void)
 static size_t count_distinct_states(const struct pinfold_dfa *dfa)
 {
 	size_t states = dfa->table->states, classes = dfa->table->classes, count = 0, before;
-	__free uint32_t *group = pinfold_alloc(2 * states, sizeof(*group));
+	uint32_t *group __free = pinfold_alloc(2 * states, sizeof(*group));
 
 	do {
-		__intern struct pinfold_intern groups = {};
+		struct pinfold_intern groups __intern = {};
 
 		for (size_t state = 0; state < states; state++) {
 			uint32_t key[257] = { dfa->rights[state] };
@@ -125,14 +125,14 @@ static void compare(const struct pinfold_rulebook *book, const struct pinfold_ru
 	struct pinfold_error err;
 	struct pinfold_dfa dfa;
 	size_t size;
-	__free struct pinfold_table *table = pinfold_table_compile(&policy, book, NULL, &size,
+	struct pinfold_table *table __free = pinfold_table_compile(&policy, book, NULL, &size,
 								   &err);
 
 	assert_non_null(table);
 	assert_null(pinfold_dfa_verify(&dfa, table, size));
 	assert_int_equal(count_distinct_states(&dfa), table->states);
 	for (int i = 0; i < PATHS; i++) {
-		__free char *path = random_path();
+		char *path __free = random_path();
 		unsigned int got = dfa.rights[pinfold_dfa_walk(&dfa, table->start, path)];
 		unsigned int expected = pinfold_rulebook_rights(naive, path);
 
@@ -150,8 +150,8 @@ static void the_table_agrees_with_the_naive_matcher(void **state __maybe_unused)
 	unsigned int seen = 0;
 
 	for (int round = 0; round < ROUNDS; round++) {
-		__cleanup(pinfold_rulebook_release) struct pinfold_rulebook book = {};
-		__cleanup(pinfold_rulebook_release) struct pinfold_rulebook received = {};
+		struct pinfold_rulebook book __cleanup(pinfold_rulebook_release) = {};
+		struct pinfold_rulebook received __cleanup(pinfold_rulebook_release) = {};
 		struct pinfold_error err;
 		json_t *json;
 
@@ -175,8 +175,8 @@ static void the_naive_matcher_agrees_with_fnmatch(void **state __maybe_unused)
 	int matches = 0;
 
 	for (int round = 0; round < ROUNDS * PATHS; round++) {
-		__buffer struct pinfold_buffer pattern = {};
-		__buffer struct pinfold_buffer path = {};
+		struct pinfold_buffer pattern __buffer = {};
+		struct pinfold_buffer path __buffer = {};
 		bool fold = random() % 2, expected;
 
 		pinfold_buffer_puts(&pattern, "/");

@@ -100,7 +100,7 @@ static void settings_are_read(void **state)
 {
 	struct policy_fixture *fixture = *state;
 	const struct pinfold_policy *policy = &fixture->policy;
-	__free char *value = NULL;
+	char *value __free = NULL;
 
 	policy_fixture_load(
 		fixture,
@@ -124,7 +124,7 @@ static void settings_are_read(void **state)
 static void refuse_repeated(struct policy_fixture *fixture, const char *head, const char *item,
 			    size_t count, const char *message)
 {
-	__buffer struct pinfold_buffer text = {};
+	struct pinfold_buffer text __buffer = {};
 
 	pinfold_buffer_puts(&text, head);
 	for (size_t i = 0; i < count; i++)
@@ -134,7 +134,7 @@ static void refuse_repeated(struct policy_fixture *fixture, const char *head, co
 
 static void limits_are_kept(void **state)
 {
-	__buffer struct pinfold_buffer bomb = {};
+	struct pinfold_buffer bomb __buffer = {};
 
 	refuse_repeated(*state, "", "# %zu padding padding\n", 60000, "the limit is 1 MiB");
 	refuse_repeated(*state, "files: ", "[", 500000, "nested more than 16 deep");
@@ -174,9 +174,9 @@ static struct pinfold_table *compile_without_files(struct policy_fixture *fixtur
 static void printing_keeps_the_meaning(void **state)
 {
 	struct policy_fixture *fixture = *state;
-	__free struct pinfold_table *before = NULL;
-	__free struct pinfold_table *after = NULL;
-	__free char *text = NULL;
+	struct pinfold_table *before __free = NULL;
+	struct pinfold_table *after __free = NULL;
+	char *text __free = NULL;
 	size_t size, length;
 	FILE *out = open_memstream(&text, &length);
 

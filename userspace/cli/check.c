@@ -7,8 +7,8 @@
 
 static void print_summary(const struct pinfold_setup *setup)
 {
-	__free char *joined = pinfold_strv_join(&setup->policy.names, " + ");
-	__free char *names = pinfold_text_escape(joined);
+	char *joined __free = pinfold_strv_join(&setup->policy.names, " + ");
+	char *names __free = pinfold_text_escape(joined);
 
 	printf("%s: valid; mode %s, %zu rules, %u states, %zu KiB\n", names,
 	       pinfold_mode_name(setup->policy.mode),
@@ -23,9 +23,9 @@ int pinfold_cmd_check(int argc, char **argv)
 		{ "workspace", required_argument, NULL, 'w' },
 		{},
 	};
-	__strv struct pinfold_strv policies = {};
+	struct pinfold_strv policies __strv = {};
 	struct pinfold_setup_request request = { .policies = &policies };
-	__setup struct pinfold_setup setup = {};
+	struct pinfold_setup setup __setup = {};
 	struct pinfold_error err;
 	bool print = false;
 	int option;

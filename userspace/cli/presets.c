@@ -8,8 +8,8 @@ int pinfold_cmd_presets(int argc, char **argv __maybe_unused)
 	struct pinfold_policy_dirs dirs = { .presets = PINFOLD_PRESET_DIR,
 					    .admin = PINFOLD_ADMIN_DIR };
 	const struct pinfold_setup_request request = {};
-	__setup struct pinfold_setup setup = {};
-	__strv struct pinfold_strv names = {};
+	struct pinfold_setup setup __setup = {};
+	struct pinfold_strv names __strv = {};
 	struct pinfold_error err;
 
 	if (argc > 1)
@@ -19,9 +19,9 @@ int pinfold_cmd_presets(int argc, char **argv __maybe_unused)
 	dirs.user = setup.user_dir;
 	pinfold_policy_list(&dirs, &names);
 	for (size_t i = 0; i < names.count; i++) {
-		__free char *description = pinfold_policy_describe(&dirs, names.items[i]);
-		__free char *name = pinfold_text_escape(names.items[i]);
-		__free char *text = pinfold_text_escape(description);
+		char *description __free = pinfold_policy_describe(&dirs, names.items[i]);
+		char *name __free = pinfold_text_escape(names.items[i]);
+		char *text __free = pinfold_text_escape(description);
 
 		printf("%-10s %s\n", name, text);
 	}

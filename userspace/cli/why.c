@@ -95,7 +95,7 @@ static void judge_path(const struct pinfold_setup *setup, const struct pinfold_d
 static int judge_host(const struct pinfold_setup *setup, const char *target, struct answer *answer,
 		      struct pinfold_error *err)
 {
-	__cleanup(pinfold_hosts_release) struct pinfold_hosts asked = {};
+	struct pinfold_hosts asked __cleanup(pinfold_hosts_release) = {};
 	const char *fault = pinfold_hosts_add(&asked, "", target);
 	const struct pinfold_host_rule *one = asked.rules, *rule;
 	uint16_t port;
@@ -125,10 +125,10 @@ static int judge_host(const struct pinfold_setup *setup, const char *target, str
 /* As a shell finds it. A program that isn't installed is judged where it would be. */
 static char *find_program(const char *name)
 {
-	__free char *folders = pinfold_strdup(getenv("PATH") ?: _PATH_DEFPATH);
+	char *folders __free = pinfold_strdup(getenv("PATH") ?: _PATH_DEFPATH);
 
 	for (char *rest = folders, *folder; (folder = strsep(&rest, ":"));) {
-		__free char *path = pinfold_format("%s/%s", *folder ? folder : ".", name);
+		char *path __free = pinfold_format("%s/%s", *folder ? folder : ".", name);
 		struct stat status;
 
 		if (!stat(path, &status) && S_ISREG(status.st_mode) && !access(path, X_OK))
@@ -140,7 +140,7 @@ static char *find_program(const char *name)
 static int judge(const struct pinfold_setup *setup, const struct access *access, const char *target,
 		 struct answer *answer, struct pinfold_error *err)
 {
-	__free char *path = NULL;
+	char *path __free = NULL;
 	struct pinfold_dfa dfa;
 	const char *fault = pinfold_dfa_verify(&dfa, setup->table, setup->table_size);
 
@@ -159,8 +159,8 @@ static int judge(const struct pinfold_setup *setup, const struct access *access,
 
 static void print_rule(const char *label, const char *rule, const char *reason)
 {
-	__free char *line = pinfold_format("%s: %s (%s)", label, rule, reason);
-	__free char *escaped = pinfold_text_escape(line);
+	char *line __free = pinfold_format("%s: %s (%s)", label, rule, reason);
+	char *escaped __free = pinfold_text_escape(line);
 
 	printf("  %s\n", escaped);
 }
@@ -174,7 +174,7 @@ static int print_answer(const struct answer *answer, const struct access *access
 		[PINFOLD_VERDICT_WOULD_DENY] = "would-deny",
 	};
 	enum pinfold_verdict verdict = pinfold_cause_verdict(answer->cause, mode);
-	__free char *target = pinfold_text_escape(answer->target);
+	char *target __free = pinfold_text_escape(answer->target);
 	const struct pinfold_rule *note = answer->note;
 
 	printf("%s %s %s\n", words[verdict], access->word, target);
@@ -209,9 +209,9 @@ int pinfold_cmd_why(int argc, char **argv)
 		{ "workspace", required_argument, NULL, 'w' },
 		{},
 	};
-	__strv struct pinfold_strv policies = {};
+	struct pinfold_strv policies __strv = {};
 	struct pinfold_setup_request request = { .policies = &policies };
-	__setup struct pinfold_setup setup = {};
+	struct pinfold_setup setup __setup = {};
 	const struct access *access;
 	int option, status = EXIT_SUCCESS;
 	struct pinfold_error err;
@@ -234,7 +234,7 @@ int pinfold_cmd_why(int argc, char **argv)
 	    pinfold_setup_compile(&setup, NULL, &err))
 		return trouble(&err);
 	while (++optind < argc) {
-		__cleanup(release_answer) struct answer answer = {};
+		struct answer answer __cleanup(release_answer) = {};
 
 		if (judge(&setup, access, argv[optind], &answer, &err))
 			return trouble(&err);

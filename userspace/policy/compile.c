@@ -127,9 +127,9 @@ static struct pinfold_table *pack(const struct pinfold_automaton *dfa, size_t *s
 static struct pinfold_table *compile_paths(const struct pinfold_rulebook *book, bool lean,
 					   const char *cache, size_t *size)
 {
-	__cleanup(pinfold_cache_release) struct pinfold_cache_entry entry = {};
-	__cleanup(pinfold_automaton_release) struct pinfold_automaton dfa = {};
-	__cleanup(pinfold_nfa_release) struct pinfold_nfa nfa = {};
+	struct pinfold_cache_entry entry __cleanup(pinfold_cache_release) = {};
+	struct pinfold_automaton dfa __cleanup(pinfold_automaton_release) = {};
+	struct pinfold_nfa nfa __cleanup(pinfold_nfa_release) = {};
 	struct pinfold_table *table;
 
 	if (!pinfold_nfa_build(&nfa, book))
@@ -174,7 +174,7 @@ struct pinfold_table *pinfold_table_compile(const struct pinfold_policy *policy,
 					    size_t *size, struct pinfold_error *err)
 {
 	static const struct pinfold_compile_options defaults;
-	__cleanup(release_addresses) struct addresses addresses = {};
+	struct addresses addresses __cleanup(release_addresses) = {};
 	struct pinfold_table *table;
 
 	options = options ?: &defaults;

@@ -24,7 +24,7 @@ static int fail_at(const struct pinfold_document *document, yaml_mark_t mark, co
 int pinfold_document_fail(const struct pinfold_document *document, const yaml_node_t *node,
 			  const char *format, ...)
 {
-	__free char *cause = NULL;
+	char *cause __free = NULL;
 	va_list args;
 
 	va_start(args, format);
@@ -65,7 +65,7 @@ static int fail_syntax(const struct pinfold_document *document, const yaml_parse
 {
 	char byte = byte_at(text, size, parser->problem_mark);
 	const char *problem = parser->problem ?: "out of memory", *hint = "";
-	__free char *cause = NULL;
+	char *cause __free = NULL;
 
 	if (parser->error == YAML_READER_ERROR)
 		return fail_at(document,
@@ -168,8 +168,8 @@ static void start_parser(yaml_parser_t *parser, const char *text, size_t size)
 int pinfold_document_load(struct pinfold_document *document, const char *path, const char *text,
 			  size_t size, struct pinfold_error *err)
 {
-	__cleanup(yaml_parser_delete) yaml_parser_t surveyor = {};
-	__cleanup(yaml_parser_delete) yaml_parser_t loader = {};
+	yaml_parser_t surveyor __cleanup(yaml_parser_delete) = {};
+	yaml_parser_t loader __cleanup(yaml_parser_delete) = {};
 
 	document->path = path;
 	document->err = err;
@@ -299,8 +299,8 @@ static int add_own_pairs(struct pinfold_document *document, yaml_node_t *node,
 static int add_pairs(struct pinfold_document *document, yaml_node_t *node,
 		     struct pinfold_nodes *pairs, size_t depth)
 {
-	__nodes struct pinfold_nodes merged = {};
-	__nodes struct pinfold_nodes own = {};
+	struct pinfold_nodes merged __nodes = {};
+	struct pinfold_nodes own __nodes = {};
 
 	if (node->type != YAML_MAPPING_NODE)
 		return pinfold_document_fail(document, node,
@@ -333,7 +333,7 @@ static int find_word(const struct pinfold_document *document, const yaml_node_t 
 		     const char *const *words, const char *what)
 {
 	struct pinfold_nearest nearest = { .typed = pinfold_document_text(document, node) };
-	__buffer struct pinfold_buffer known = {};
+	struct pinfold_buffer known __buffer = {};
 
 	if (!nearest.typed)
 		return -1;
@@ -355,7 +355,7 @@ static int find_word(const struct pinfold_document *document, const yaml_node_t 
 int pinfold_document_fields(struct pinfold_document *document, yaml_node_t *node,
 			    const char *const *keys, yaml_node_t **values)
 {
-	__nodes struct pinfold_nodes pairs = {};
+	struct pinfold_nodes pairs __nodes = {};
 
 	for (size_t i = 0; keys[i]; i++)
 		values[i] = NULL;

@@ -38,7 +38,7 @@ static const struct pinfold_explanation causes[] = {
 
 static const struct pinfold_rule *find_lead(const struct pinfold_rulebook *book, const char *path)
 {
-	__free char *name = pinfold_strndup(path, strlen(path) - pinfold_text_ends(path, "/"));
+	char *name __free = pinfold_strndup(path, strlen(path) - pinfold_text_ends(path, "/"));
 
 	/* A rule for the name itself says more than one for something beneath it. */
 	for (size_t i = 0; i < book->count; i++)

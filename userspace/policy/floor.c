@@ -37,7 +37,7 @@ int pinfold_floor_check_level(const struct pinfold_sources *sources, enum pinfol
 {
 	const struct pinfold_source *stated = NULL, *implied = NULL;
 	const char *key = pinfold_level_keys[level];
-	__free char *what = pinfold_format("'%s: %s'", key, pinfold_level_words[level][value]);
+	char *what __free = pinfold_format("'%s: %s'", key, pinfold_level_words[level][value]);
 
 	for (size_t i = 0; i < sources->count; i++) {
 		const struct pinfold_source *floor = sources->at[i];

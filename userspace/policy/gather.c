@@ -52,7 +52,7 @@ static void find_in(const char *folder, const char *name, struct pinfold_strv *p
 	struct stat status;
 
 	for (size_t i = 0; i < ARRAY_SIZE(suffixes); i++) {
-		__free char *path = pinfold_format("%s/%s%s", folder, name, suffixes[i]);
+		char *path __free = pinfold_format("%s/%s%s", folder, name, suffixes[i]);
 
 		if (!lstat(path, &status))
 			pinfold_strv_add_unique(paths, path);
@@ -62,7 +62,7 @@ static void find_in(const char *folder, const char *name, struct pinfold_strv *p
 static void find_files(const struct pinfold_policy_dirs *dirs, const char *name,
 		       struct pinfold_strv *paths)
 {
-	__strv struct pinfold_strv folders = {};
+	struct pinfold_strv folders __strv = {};
 
 	if (strchr(name, '/') || !strcmp(name, DETECTIONS))
 		return;
@@ -73,7 +73,7 @@ static void find_files(const struct pinfold_policy_dirs *dirs, const char *name,
 
 bool pinfold_policy_exists(const struct pinfold_policy_dirs *dirs, const char *name)
 {
-	__strv struct pinfold_strv paths = {};
+	struct pinfold_strv paths __strv = {};
 
 	find_files(dirs, name, &paths);
 	return paths.count;
@@ -81,11 +81,11 @@ bool pinfold_policy_exists(const struct pinfold_policy_dirs *dirs, const char *n
 
 static int list_names(const char *folder, struct pinfold_strv *names)
 {
-	__closedir DIR *dir = opendir(folder);
+	DIR *dir __closedir = opendir(folder);
 	const struct dirent *entry;
 
 	while (dir && (entry = readdir(dir))) {
-		__free char *name = pinfold_strndup(entry->d_name, stem_length(entry->d_name));
+		char *name __free = pinfold_strndup(entry->d_name, stem_length(entry->d_name));
 
 		if (*entry->d_name != '.' && strcmp(name, entry->d_name) &&
 		    strcmp(name, DETECTIONS))
@@ -97,7 +97,7 @@ static int list_names(const char *folder, struct pinfold_strv *names)
 
 void pinfold_policy_list(const struct pinfold_policy_dirs *dirs, struct pinfold_strv *names)
 {
-	__strv struct pinfold_strv folders = {};
+	struct pinfold_strv folders __strv = {};
 
 	list_folders(dirs, &folders);
 	for (size_t i = 0; i < folders.count; i++)
@@ -139,7 +139,7 @@ static int add_extended(struct gatherer *gatherer, struct pinfold_source *source
 static int read_file(struct pinfold_source *source, const char *origin, struct pinfold_error *err)
 {
 	size_t size;
-	__free char *text = pinfold_file_read(AT_FDCWD, source->path, PINFOLD_POLICY_BYTES_MAX,
+	char *text __free = pinfold_file_read(AT_FDCWD, source->path, PINFOLD_POLICY_BYTES_MAX,
 					      &size);
 
 	if (text)
@@ -154,8 +154,8 @@ static int read_file(struct pinfold_source *source, const char *origin, struct p
 
 char *pinfold_policy_describe(const struct pinfold_policy_dirs *dirs, const char *name)
 {
-	__cleanup(pinfold_source_release) struct pinfold_source source = {};
-	__strv struct pinfold_strv paths = {};
+	struct pinfold_source source __cleanup(pinfold_source_release) = {};
+	struct pinfold_strv paths __strv = {};
 	struct pinfold_error err;
 
 	find_files(dirs, name, &paths);
@@ -170,7 +170,7 @@ static int add_file(struct gatherer *gatherer, const char *path, const char *ori
 {
 	const char *presets = gatherer->dirs.presets, *file = basename(path);
 	struct pinfold_sources *sources = gatherer->sources;
-	__free char *real_path = realpath(path, NULL);
+	char *real_path __free = realpath(path, NULL);
 	struct pinfold_source *source;
 	int result;
 
@@ -207,7 +207,7 @@ static int add_file(struct gatherer *gatherer, const char *path, const char *ori
 static int refuse_name(struct gatherer *gatherer, const char *name, const char *origin)
 {
 	struct pinfold_nearest nearest = { .typed = name };
-	__strv struct pinfold_strv names = {};
+	struct pinfold_strv names __strv = {};
 
 	pinfold_policy_list(&gatherer->dirs, &names);
 	for (size_t i = 0; i < names.count; i++)
@@ -241,7 +241,7 @@ static char *extended_path(const char *name, const struct pinfold_source *from)
 static int add_policy(struct gatherer *gatherer, const char *name,
 		      const struct pinfold_source *from, const char *origin)
 {
-	__strv struct pinfold_strv paths = {};
+	struct pinfold_strv paths __strv = {};
 
 	if (strchr(name, '/') || name[stem_length(name)])
 		pinfold_strv_take(&paths, extended_path(name, from));
@@ -250,7 +250,7 @@ static int add_policy(struct gatherer *gatherer, const char *name,
 	if (!paths.count)
 		return refuse_name(gatherer, name, origin);
 	for (size_t i = 0; i < paths.count; i++) {
-		__free char *real_path = realpath(paths.items[i], NULL);
+		char *real_path __free = realpath(paths.items[i], NULL);
 
 		/* A user's claude.yaml that extends claude means the preset. */
 		if (i && real_path && is_open(gatherer, real_path))
@@ -264,8 +264,8 @@ static int add_policy(struct gatherer *gatherer, const char *name,
 static int add_floor(struct gatherer *gatherer)
 {
 	const char *folder = gatherer->dirs.admin;
-	__strv struct pinfold_strv names = {};
-	__strv struct pinfold_strv paths = {};
+	struct pinfold_strv names __strv = {};
+	struct pinfold_strv paths __strv = {};
 
 	if (list_names(folder, &names))
 		return pinfold_error_errno(gatherer->err,

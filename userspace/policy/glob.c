@@ -55,7 +55,7 @@ static const char *expand(const char *text, struct pinfold_strv *patterns, size_
 		return "a '{' is never closed; write '\\{' for the character itself";
 
 	for (const char *start = open; start != close; start = end) {
-		__free char *choice = NULL;
+		char *choice __free = NULL;
 		const char *fault;
 
 		end = alternative_end(start + 1);

@@ -36,7 +36,7 @@ static void set_address(struct pinfold_host *host, const uint8_t address[16])
 static const char *parse_ipv6(struct pinfold_host *host, const char *text)
 {
 	bool bracketed = *text == '[' && pinfold_text_ends(text, "]");
-	__free char *bare = pinfold_strndup(text + bracketed, strlen(text) - 2 * bracketed);
+	char *bare __free = pinfold_strndup(text + bracketed, strlen(text) - 2 * bracketed);
 	uint8_t address[16];
 
 	if (inet_pton(AF_INET6, bare, address) != 1)
@@ -82,7 +82,7 @@ static const char *parse_name(struct pinfold_host *host, char *name)
 
 const char *pinfold_host_parse(struct pinfold_host *host, const char *text)
 {
-	__free char *name = NULL;
+	char *name __free = NULL;
 	const char *byte = text;
 
 	*host = (struct pinfold_host){};
@@ -176,7 +176,7 @@ static const char *parse_rule(struct pinfold_host_rule *rule, char *text)
 const char *pinfold_hosts_add(struct pinfold_hosts *hosts, const char *rule_name, const char *text)
 {
 	struct pinfold_host_rule rule = { .name = (char *)rule_name, .text = (char *)text };
-	__free char *scratch = pinfold_strdup(text);
+	char *scratch __free = pinfold_strdup(text);
 	const char *fault = parse_rule(&rule, scratch);
 
 	if (!fault)

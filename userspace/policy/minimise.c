@@ -150,8 +150,8 @@ static void split_by_arrivals(struct partition *partition, struct block splitter
 /* Numbers the blocks by their first states, so that each row moves towards the front. */
 static void merge_states(struct pinfold_automaton *dfa, const struct partition *partition)
 {
-	__free uint32_t *number = pinfold_alloc(partition->count, sizeof(*number));
-	__free uint32_t *sample = pinfold_alloc(partition->count, sizeof(*sample));
+	uint32_t *number __free = pinfold_alloc(partition->count, sizeof(*number));
+	uint32_t *sample __free = pinfold_alloc(partition->count, sizeof(*sample));
 	uint32_t *to = dfa->next.at, count = 0;
 
 	for (uint32_t state = 0; state < dfa->rights.count; state++) {
@@ -209,7 +209,7 @@ static void merge_classes(struct pinfold_automaton *dfa)
 
 void pinfold_automaton_minimise(struct pinfold_automaton *dfa)
 {
-	__cleanup(release_partition) struct partition partition = { .dfa = dfa };
+	struct partition partition __cleanup(release_partition) = { .dfa = dfa };
 
 	invert(&partition);
 	split_by_rights(&partition);

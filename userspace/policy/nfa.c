@@ -79,7 +79,7 @@ static uint32_t merge(struct merger *merger, uint32_t index)
 
 bool pinfold_nfa_build(struct pinfold_nfa *nfa, const struct pinfold_rulebook *book)
 {
-	__cleanup(pinfold_trie_release) struct pinfold_trie trie = {};
+	struct pinfold_trie trie __cleanup(pinfold_trie_release) = {};
 	struct merger merger = { .trie = &trie, .nfa = nfa };
 
 	if (!pinfold_trie_build(&trie, book))

@@ -86,7 +86,7 @@ int pinfold_pattern_parse(const char *text, enum pinfold_rule_kind kind,
 {
 	size_t first = patterns->count, length;
 	const struct pinfold_variable *variable = pinfold_variable_find(text, &length);
-	__free char *unbraced = NULL;
+	char *unbraced __free = NULL;
 	const char *fault;
 
 	if (!variable && length)
@@ -114,7 +114,7 @@ void pinfold_pattern_resolve(const char *pattern, const struct pinfold_site *sit
 			     struct pinfold_strv *resolved)
 {
 	const char *workspace = pinfold_site_get(site, PINFOLD_FACT_WORKSPACE);
-	__strv struct pinfold_strv roots = {};
+	struct pinfold_strv roots __strv = {};
 	const struct pinfold_variable *variable;
 	size_t length;
 

@@ -35,7 +35,7 @@ int pinfold_policy_load(struct pinfold_policy *policy, const struct pinfold_poli
 			const struct pinfold_strv *sources, const char *mode,
 			struct pinfold_error *err)
 {
-	__cleanup(pinfold_sources_release) struct pinfold_sources files = {};
+	struct pinfold_sources files __cleanup(pinfold_sources_release) = {};
 
 	if (!pinfold_sources_gather(&files, dirs, sources, err) &&
 	    !pinfold_sources_merge(&files, mode, policy, err))
@@ -66,8 +66,8 @@ int pinfold_policy_grant(struct pinfold_policy *policy, enum pinfold_grant grant
 		[PINFOLD_GRANT_SOCKET] = PINFOLD_RULE_SOCKET,
 	};
 	bool rooted = *target == '/' || (*target == '@' && grant == PINFOLD_GRANT_SOCKET);
-	__free char *escaped = pinfold_glob_escape(target);
-	__free char *name = NULL;
+	char *escaped __free = pinfold_glob_escape(target);
+	char *name __free = NULL;
 	struct pinfold_rule *rule;
 
 	if (grant >= ARRAY_SIZE(kinds))

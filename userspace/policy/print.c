@@ -18,7 +18,7 @@ static int text_node(yaml_document_t *yaml, const char *text)
 	int node = yaml_document_add_scalar(yaml, NULL, (const yaml_char_t *)text, -1,
 					    plain ? YAML_ANY_SCALAR_STYLE :
 						    YAML_SINGLE_QUOTED_SCALAR_STYLE);
-	__free char *escaped = node ? NULL : pinfold_text_escape(text);
+	char *escaped __free = node ? NULL : pinfold_text_escape(text);
 
 	return node  ?:
 		       yaml_document_add_scalar(yaml, NULL, (yaml_char_t *)escaped, -1,
@@ -207,7 +207,7 @@ static int args_node(yaml_document_t *yaml, const struct pinfold_settings *args)
 
 	for (size_t i = 0; i < args->count; i++) {
 		const char *command = args->items[i].name;
-		__strv struct pinfold_strv own = {};
+		struct pinfold_strv own __strv = {};
 
 		if (pinfold_settings_find(args, command) != &args->items[i])
 			continue;
@@ -231,7 +231,7 @@ static int state_node(yaml_document_t *yaml, const struct pinfold_policy *policy
 
 static void fill(yaml_document_t *yaml, const struct pinfold_policy *policy)
 {
-	__strv struct pinfold_strv lifted = {};
+	struct pinfold_strv lifted __strv = {};
 	int root = new_map(yaml);
 
 	/* When this is read again, base is the only other policy that it is sure to meet. */
@@ -253,7 +253,7 @@ static void fill(yaml_document_t *yaml, const struct pinfold_policy *policy)
 
 int pinfold_policy_print(const struct pinfold_policy *policy, FILE *out, struct pinfold_error *err)
 {
-	__cleanup(yaml_emitter_delete) yaml_emitter_t emitter = {};
+	yaml_emitter_t emitter __cleanup(yaml_emitter_delete) = {};
 	yaml_document_t yaml;
 
 	if (!yaml_emitter_initialize(&emitter) ||

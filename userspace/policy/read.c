@@ -32,9 +32,7 @@ struct reader {
 	struct pinfold_document *document;
 };
 
-/* Returns NULL, or what is wrong. It may use @err for the words. */
-typedef const char *check_fn(const char *text, struct pinfold_error *err);
-
+/* Each of these returns NULL, or what is wrong with a text, for which it may use @err. */
 static const char *check_name(const char *text, struct pinfold_error *err __maybe_unused)
 {
 	return *text ? NULL : "this is empty";
@@ -68,7 +66,8 @@ static const char *check_private(const char *text, struct pinfold_error *err)
 	return check_value(text, err);
 }
 
-static const char *read_text(struct reader *reader, const yaml_node_t *node, check_fn *check)
+static const char *read_text(struct reader *reader, const yaml_node_t *node,
+			     const char *(*check)(const char *text, struct pinfold_error *err))
 {
 	const char *text = pinfold_document_text(reader->document, node), *fault;
 
@@ -82,10 +81,11 @@ static const char *read_text(struct reader *reader, const yaml_node_t *node, che
 }
 
 /* Adds each text of a list as a name, with its origin as the value. */
-static int read_located(struct reader *reader, yaml_node_t *node, check_fn *check,
+static int read_located(struct reader *reader, yaml_node_t *node,
+			const char *(*check)(const char *text, struct pinfold_error *err),
 			struct pinfold_settings *list)
 {
-	__nodes struct pinfold_nodes items = {};
+	struct pinfold_nodes items __nodes = {};
 
 	if (pinfold_document_items(reader->document, node, &items))
 		return -1;
@@ -93,7 +93,7 @@ static int read_located(struct reader *reader, yaml_node_t *node, check_fn *chec
 		return pinfold_document_fail(reader->document, node,
 					     "this list has more than %d items", LIST_MAX);
 	for (size_t i = 0; i < items.count; i++) {
-		__free char *origin = pinfold_document_origin(reader->document, items.at[i]);
+		char *origin __free = pinfold_document_origin(reader->document, items.at[i]);
 		const char *text = read_text(reader, items.at[i], check);
 
 		if (!text)
@@ -103,10 +103,11 @@ static int read_located(struct reader *reader, yaml_node_t *node, check_fn *chec
 	return 0;
 }
 
-static int read_list(struct reader *reader, yaml_node_t *node, check_fn *check,
+static int read_list(struct reader *reader, yaml_node_t *node,
+		     const char *(*check)(const char *text, struct pinfold_error *err),
 		     struct pinfold_strv *list)
 {
-	__cleanup(pinfold_settings_release) struct pinfold_settings located = {};
+	struct pinfold_settings located __cleanup(pinfold_settings_release) = {};
 
 	if (read_located(reader, node, check, &located))
 		return -1;
@@ -115,10 +116,11 @@ static int read_list(struct reader *reader, yaml_node_t *node, check_fn *check,
 	return 0;
 }
 
-static int read_map(struct reader *reader, yaml_node_t *node, check_fn *check_key,
+static int read_map(struct reader *reader, yaml_node_t *node,
+		    const char *(*check_key)(const char *text, struct pinfold_error *err),
 		    struct pinfold_settings *map)
 {
-	__nodes struct pinfold_nodes pairs = {};
+	struct pinfold_nodes pairs __nodes = {};
 
 	if (pinfold_document_pairs(reader->document, node, &pairs))
 		return -1;
@@ -135,7 +137,7 @@ static int read_map(struct reader *reader, yaml_node_t *node, check_fn *check_ke
 
 static void note_origin(struct reader *reader, const char *key, const yaml_node_t *node)
 {
-	__free char *origin = node ? pinfold_document_origin(reader->document, node) : NULL;
+	char *origin __free = node ? pinfold_document_origin(reader->document, node) : NULL;
 
 	if (origin)
 		pinfold_settings_add(&reader->source->origins, key, origin);
@@ -246,13 +248,13 @@ static int read_env(struct reader *reader, yaml_node_t *node)
 
 static int read_args(struct reader *reader, yaml_node_t *node)
 {
-	__nodes struct pinfold_nodes pairs = {};
+	struct pinfold_nodes pairs __nodes = {};
 
 	if (pinfold_document_pairs(reader->document, node, &pairs))
 		return -1;
 	for (size_t i = 0; i < pairs.count; i += 2) {
 		const char *command = read_text(reader, pairs.at[i], check_name);
-		__strv struct pinfold_strv args = {};
+		struct pinfold_strv args __strv = {};
 
 		if (!command || read_list(reader, pairs.at[i + 1], check_value, &args))
 			return -1;
@@ -355,7 +357,7 @@ static const struct {
 int pinfold_source_read(struct pinfold_source *source, const char *text, size_t size,
 			struct pinfold_error *err)
 {
-	__document struct pinfold_document document = {};
+	struct pinfold_document document __document = {};
 	struct reader reader = { source, &source->policy, &document };
 	const char *keys[ARRAY_SIZE(sections) + PINFOLD_LEVELS + 1] = {};
 	yaml_node_t *values[ARRAY_SIZE(keys)], **levels = values + ARRAY_SIZE(sections);

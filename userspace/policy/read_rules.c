@@ -63,7 +63,7 @@ static int read_patterns(struct pinfold_source *source, struct pinfold_document 
 			 yaml_node_t *node, enum pinfold_rule_kind kind,
 			 struct pinfold_strv *patterns)
 {
-	__nodes struct pinfold_nodes items = {};
+	struct pinfold_nodes items __nodes = {};
 
 	if (pinfold_document_items(document, node, &items))
 		return -1;
@@ -104,7 +104,7 @@ static struct pinfold_rule *add_rule(struct pinfold_source *source,
 				     struct pinfold_document *document, const yaml_node_t *node,
 				     const yaml_node_t *name_node, enum pinfold_rule_kind kind)
 {
-	__free char *name = read_name(source, document, name_node, pinfold_rule_kind_name(kind));
+	char *name __free = read_name(source, document, name_node, pinfold_rule_kind_name(kind));
 	struct pinfold_rule *rule;
 
 	if (!name)
@@ -141,7 +141,7 @@ static int read_reason(const struct pinfold_document *document, const yaml_node_
 static int read_key_paths(struct pinfold_source *source, struct pinfold_document *document,
 			  yaml_node_t *node, struct pinfold_strv *paths)
 {
-	__nodes struct pinfold_nodes items = {};
+	struct pinfold_nodes items __nodes = {};
 
 	if (pinfold_document_items(document, node, &items))
 		return -1;
@@ -217,7 +217,7 @@ static int read_entry(struct pinfold_source *source, struct pinfold_document *do
 int pinfold_source_read_rules(struct pinfold_source *source, struct pinfold_document *document,
 			      yaml_node_t *node, enum pinfold_rule_kind kind)
 {
-	__nodes struct pinfold_nodes items = {};
+	struct pinfold_nodes items __nodes = {};
 	struct pinfold_rule *plain = NULL;
 
 	if (pinfold_document_items(document, node, &items))
@@ -263,14 +263,14 @@ int pinfold_source_read_hosts(struct pinfold_source *source, struct pinfold_docu
 			      yaml_node_t *node, const char *key, struct pinfold_hosts *hosts)
 {
 	static const char *const keys[] = { "name", "hosts", NULL };
-	__nodes struct pinfold_nodes entries = {};
+	struct pinfold_nodes entries __nodes = {};
 
 	if (pinfold_document_items(document, node, &entries))
 		return -1;
 	for (size_t i = 0; i < entries.count; i++) {
 		yaml_node_t *fields[] = { NULL, entries.at[i] };
-		__nodes struct pinfold_nodes items = {};
-		__free char *name = NULL;
+		struct pinfold_nodes items __nodes = {};
+		char *name __free = NULL;
 
 		if (entries.at[i]->type == YAML_MAPPING_NODE &&
 		    pinfold_document_fields(document, entries.at[i], keys, fields))

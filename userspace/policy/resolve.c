@@ -143,7 +143,7 @@ static void spare(struct pinfold_rule *hidden, const char *path)
 {
 	pinfold_strv_take(&hidden->except, pinfold_glob_join(path, ""));
 	for (const char *slash = path; (slash = strchr(slash + 1, '/'));) {
-		__free char *folder = pinfold_strndup(path, slash - path + 1);
+		char *folder __free = pinfold_strndup(path, slash - path + 1);
 
 		pinfold_strv_take(&hidden->except, pinfold_glob_escape(folder));
 	}

@@ -37,7 +37,7 @@ static json_t *pack_text(const char *text)
 
 static char *unpack_text(const json_t *json)
 {
-	__buffer struct pinfold_buffer text = {};
+	struct pinfold_buffer text __buffer = {};
 
 	if (json_is_string(json))
 		pinfold_buffer_puts(&text, json_string_value(json));
@@ -104,8 +104,8 @@ static bool unpack_rule(struct pinfold_rulebook *book, const json_t *json)
 {
 	const char *kind_name = json_string_value(json_object_get(json, "kind")) ?: "";
 	const char *format_name = json_string_value(json_object_get(json, "format")) ?: "none";
-	__free char *name = unpack_text(json_object_get(json, "name"));
-	__free char *reason = unpack_text(json_object_get(json, "reason"));
+	char *name __free = unpack_text(json_object_get(json, "name"));
+	char *reason __free = unpack_text(json_object_get(json, "reason"));
 	enum pinfold_guard_format format = 0;
 	enum pinfold_rule_kind kind = 0;
 	struct pinfold_rule *rule;

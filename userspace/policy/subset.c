@@ -302,7 +302,7 @@ static void release_builder(struct builder *builder)
 bool pinfold_automaton_build(struct pinfold_automaton *dfa, const struct pinfold_nfa *nfa,
 			     bool lean)
 {
-	__cleanup(release_builder) struct builder builder = { .nfa = nfa,
+	struct builder builder __cleanup(release_builder) = { .nfa = nfa,
 							      .dfa = dfa,
 							      .lean = lean };
 

@@ -266,7 +266,7 @@ static void spell_patterns(struct pinfold_words *key, const struct pinfold_strv 
 
 static size_t find_scope(struct pinfold_intern *scopes, const struct pinfold_rule *rule)
 {
-	__words struct pinfold_words key = {};
+	struct pinfold_words key __words = {};
 
 	pinfold_words_add(&key, rule->except.count ? pinfold_rule_except_flags(rule) : 0);
 	spell_patterns(&key, &rule->except);
@@ -288,7 +288,7 @@ static bool add_scope(struct pinfold_trie *trie, const struct pinfold_rule *rule
 
 bool pinfold_trie_build(struct pinfold_trie *trie, const struct pinfold_rulebook *book)
 {
-	__intern struct pinfold_intern scopes = {};
+	struct pinfold_intern scopes __intern = {};
 
 	add_loop_sets(trie);
 	pinfold_append(trie->edges, trie->edge_count)->next = 0;

@@ -62,7 +62,7 @@ static char *read_name(const char *text, size_t *length)
 
 const struct pinfold_variable *pinfold_variable_find(const char *text, size_t *length)
 {
-	__free char *name = read_name(text, length);
+	char *name __free = read_name(text, length);
 
 	for (size_t i = 0; name && i < ARRAY_SIZE(variables); i++)
 		if (!strcmp(variables[i].name, name))
@@ -81,7 +81,7 @@ const struct pinfold_variable *pinfold_variable_find_root(const char *text, size
 int pinfold_variable_refuse(const char *text, struct pinfold_error *err)
 {
 	size_t length;
-	__free char *name = read_name(text, &length);
+	char *name __free = read_name(text, &length);
 	struct pinfold_nearest nearest = { .typed = name };
 
 	for (size_t i = 0; i < ARRAY_SIZE(variables); i++)
@@ -143,7 +143,7 @@ void pinfold_variable_values(const struct pinfold_variable *variable,
 	for (size_t i = 0; variable->in_home && i < homes->count && (widely || !values->count);
 	     i++) {
 		bool root = !strcmp(homes->items[i], "/") && *variable->in_home;
-		__free char *path = pinfold_format("%s%s", root ? "" : homes->items[i],
+		char *path __free = pinfold_format("%s%s", root ? "" : homes->items[i],
 						   variable->in_home);
 
 		pinfold_strv_add_unique(values, path);
@@ -152,14 +152,14 @@ void pinfold_variable_values(const struct pinfold_variable *variable,
 
 char *pinfold_site_substitute(const struct pinfold_site *site, const char *text)
 {
-	__buffer struct pinfold_buffer out = {};
+	struct pinfold_buffer out __buffer = {};
 	size_t length;
 
 	for (const char *at = text; *at; at += length) {
 		const struct pinfold_variable *variable =
 			at == text ? pinfold_variable_find_root(at, &length) :
 				     pinfold_variable_find(at, &length);
-		__strv struct pinfold_strv values = {};
+		struct pinfold_strv values __strv = {};
 
 		if (!variable) {
 			pinfold_buffer_add(&out, at, 1);
