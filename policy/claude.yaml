@@ -38,6 +38,7 @@ files:
 network:
   model: [api.anthropic.com]
   allow: [claude.ai, platform.claude.com, mcp-proxy.anthropic.com]
+  quiet: [downloads.claude.ai] # the list of plugins
 
 env:
   secret: [ANTHROPIC_API_KEY, ANTHROPIC_AUTH_TOKEN, CLAUDE_CODE_OAUTH_TOKEN]

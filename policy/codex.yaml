@@ -40,6 +40,7 @@ files:
 network:
   model: [api.openai.com, chatgpt.com]
   allow: [auth.openai.com]
+  quiet: [raw.githubusercontent.com, ab.chatgpt.com] # announcements and metrics
 
 env:
   secret: [OPENAI_API_KEY, CODEX_API_KEY]

@@ -7,8 +7,10 @@ description: opencode, with its own service, Anthropic, OpenAI or OpenRouter
 lift: [base:opencode-login]
 
 state:
-  folders: [$STATE/opencode/config/opencode, $STATE/opencode/data/opencode]
+  folders: [$STATE/opencode/config/opencode/node_modules, $STATE/opencode/data/opencode]
   copy:
+    # With this and node_modules, it doesn't fetch its plugin library at every start.
+    $STATE/opencode/config/opencode/package-lock.json: $PRESETS/opencode-lock.json
     $STATE/opencode/config/opencode/opencode.json: ~/.config/opencode/opencode.json
     $STATE/opencode/config/opencode/opencode.jsonc: ~/.config/opencode/opencode.jsonc
   link:

@@ -68,6 +68,8 @@ static void merge_network(struct merger *merger, const struct pinfold_source *so
 		rule.model &= source->floor || source->shipped || !merger->floor_narrows;
 		pinfold_hosts_add_copy(&policy->hosts, &rule);
 	}
+	for (size_t i = 0; i < part->quiet_hosts.count; i++)
+		pinfold_hosts_add_copy(&policy->quiet_hosts, &part->quiet_hosts.rules[i]);
 	policy->narrow |= part->narrow;
 	if (source->floor && merger->own_lasting)
 		return;

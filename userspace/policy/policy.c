@@ -100,6 +100,7 @@ void pinfold_policy_release(struct pinfold_policy *policy)
 	pinfold_strv_clear(&policy->lifted);
 	pinfold_hosts_release(&policy->hosts);
 	pinfold_hosts_release(&policy->lasting);
+	pinfold_hosts_release(&policy->quiet_hosts);
 	pinfold_strv_clear(&policy->env_keep);
 	pinfold_strv_clear(&policy->env_secret);
 	pinfold_settings_release(&policy->env_set);

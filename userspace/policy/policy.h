@@ -53,6 +53,7 @@ struct pinfold_policy {
 	bool narrow; /* network.after_taint is there: a taint leaves only these two */
 	bool lasting_model;
 	struct pinfold_hosts lasting;
+	struct pinfold_hosts quiet_hosts; /* the proxy's refusals of these are quiet */
 
 	struct pinfold_strv env_keep; /* names, with fnmatch(3) wildcards */
 	struct pinfold_strv env_secret; /* names: kept, and masked in records */

@@ -154,6 +154,7 @@ static int network_node(yaml_document_t *yaml, const struct pinfold_policy *poli
 
 	put_filled(yaml, map, "allow", hosts_node(yaml, &policy->hosts, false));
 	put_filled(yaml, map, "model", hosts_node(yaml, &policy->hosts, true));
+	put_filled(yaml, map, "quiet", hosts_node(yaml, &policy->quiet_hosts, false));
 	put_filled(yaml, map, "sockets", rules_node(yaml, policy, PINFOLD_RULE_SOCKET));
 	if (policy->lasting_model)
 		append_text(yaml, lasting, "model");

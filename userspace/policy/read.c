@@ -204,7 +204,8 @@ static int read_files(struct reader *reader, yaml_node_t *node)
 
 static int read_network(struct reader *reader, yaml_node_t *node)
 {
-	static const char *const keys[] = { "allow", "model", "sockets", "after_taint", NULL };
+	static const char *const keys[] = { "allow",	   "model", "sockets",
+					    "after_taint", "quiet", NULL };
 	struct pinfold_policy *policy = reader->policy;
 	yaml_node_t *values[ARRAY_SIZE(keys)];
 
@@ -216,7 +217,8 @@ static int read_network(struct reader *reader, yaml_node_t *node)
 	policy->narrow = values[3];
 	note_origin(reader, "after_taint", values[3]);
 	if (read_hosts(reader, values[0], "network", &policy->hosts) ||
-	    read_hosts(reader, values[3], "after-taint", &policy->lasting))
+	    read_hosts(reader, values[3], "after-taint", &policy->lasting) ||
+	    read_hosts(reader, values[4], "quiet", &policy->quiet_hosts))
 		return -1;
 	return read_rules(reader, values[2], PINFOLD_RULE_SOCKET);
 }

@@ -53,11 +53,18 @@ static bool is_tainted(struct pinfold_egress *egress)
 	struct pinfold_error err;
 
 	/* A taint is for good, and one that can't be ruled out counts. */
-	if (egress->label.state & PINFOLD_STATE_TAINTED ||
-	    pinfold_kernel_get(egress->kernel, egress->label.id, &now, &err))
+	if (egress->tainted || pinfold_kernel_get(egress->kernel, egress->id, &now, &err))
 		return true;
-	egress->label.state = now.state;
-	return now.state & PINFOLD_STATE_TAINTED;
+	egress->tainted = now.state & PINFOLD_STATE_TAINTED;
+	return egress->tainted;
+}
+
+static bool is_quiet(const struct pinfold_egress *egress,
+		     const struct pinfold_proxy_request *request)
+{
+	return request->note & NOTE_UNRULED &&
+	       pinfold_hosts_find(&egress->policy->quiet_hosts, &request->target.host,
+				  request->target.port);
 }
 
 static void decide(void *owner, struct pinfold_proxy_request *request)
@@ -65,7 +72,7 @@ static void decide(void *owner, struct pinfold_proxy_request *request)
 	struct pinfold_egress *egress = owner;
 	struct pinfold_ruling ruling = judge(egress, request);
 
-	if (ruling.verdict == PINFOLD_VERDICT_DENY && egress->ask &&
+	if (ruling.verdict == PINFOLD_VERDICT_DENY && egress->ask && !is_quiet(egress, request) &&
 	    (request->note & NOTE_LASTING || !is_tainted(egress)))
 		egress->ask(egress->asker, request);
 	else
@@ -144,10 +151,12 @@ static void record(void *owner, const struct pinfold_proxy_request *request, con
 	add_field(&note, "reason", ruling->reason);
 	if (ruling->grant && strcmp(ruling->grant, target))
 		add_field(&note, "address", ruling->grant);
+	if (ruling->verdict != PINFOLD_VERDICT_ALLOW && is_quiet(egress, request))
+		pinfold_buffer_puts(&note, ",\"quiet\":true");
 	pinfold_buffer_puts(&note, "}");
 	/* A full queue shows in the log as a gap. Anything else means that the label is gone. */
-	pinfold_kernel_note(egress->kernel, egress->label.id, pinfold_buffer_text(&note),
-			    ruling->verdict, &err);
+	pinfold_kernel_note(egress->kernel, egress->id, pinfold_buffer_text(&note), ruling->verdict,
+			    &err);
 }
 
 static const struct pinfold_proxy_ops ops = { decide, revoked, names, refusal, record };
@@ -161,13 +170,15 @@ int pinfold_egress_open(struct pinfold_egress *egress, struct pinfold_error *err
 }
 
 int pinfold_egress_start(struct pinfold_egress *egress, struct event_base *base,
-			 struct pinfold_kernel *kernel, uint64_t id, pid_t member,
-			 const struct pinfold_policy *policy, struct pinfold_error *err)
+			 struct pinfold_kernel *kernel, const struct pinfold_control_label *label,
+			 pid_t member, const struct pinfold_policy *policy,
+			 struct pinfold_error *err)
 {
 	struct pinfold_proxy_config config = {
 		.ops = &ops,
 		.owner = egress,
-		.label = egress->label.name,
+		.label = label->name,
+		.cgroup = label->cgroup_id,
 		.upstreams = &egress->upstreams,
 		.patience.tv_sec = PINFOLD_PROXY_PATIENCE_SECONDS,
 	};
@@ -175,9 +186,7 @@ int pinfold_egress_start(struct pinfold_egress *egress, struct event_base *base,
 	egress->kernel = kernel;
 	egress->member = member;
 	egress->policy = policy;
-	if (pinfold_kernel_get(kernel, id, &egress->label, err))
-		return -1;
-	config.cgroup = egress->label.cgroup_id;
+	egress->id = label->id;
 	egress->proxy = pinfold_proxy_start(base, pinfold_take_fd(&egress->listener), &config, err);
 	return egress->proxy ? 0 : -1;
 }

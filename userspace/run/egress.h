@@ -3,6 +3,7 @@
 #ifndef PINFOLD_RUN_EGRESS_H
 #define PINFOLD_RUN_EGRESS_H
 
+#include "control/client.h"
 #include "kernel/kernel.h"
 #include "policy/policy.h"
 #include "proxy/proxy.h"
@@ -23,7 +24,8 @@ struct pinfold_egress {
 	struct pinfold_upstreams upstreams;
 	struct pinfold_proxy *proxy;
 	struct pinfold_kernel *kernel;
-	struct pinfold_label_info label;
+	uint64_t id; /* of the label */
+	bool tainted;
 	pid_t member;
 	const struct pinfold_policy *policy;
 	uint32_t generation; /* of @policy */
@@ -32,10 +34,11 @@ struct pinfold_egress {
 /* Before the table is compiled. */
 int pinfold_egress_open(struct pinfold_egress *egress, struct pinfold_error *err);
 
-/* After the fork. @member is a process in the label. @kernel and @policy are borrowed. */
+/* After the fork. @member is a process in the label. @kernel, @label and @policy are borrowed. */
 int pinfold_egress_start(struct pinfold_egress *egress, struct event_base *base,
-			 struct pinfold_kernel *kernel, uint64_t id, pid_t member,
-			 const struct pinfold_policy *policy, struct pinfold_error *err);
+			 struct pinfold_kernel *kernel, const struct pinfold_control_label *label,
+			 pid_t member, const struct pinfold_policy *policy,
+			 struct pinfold_error *err);
 
 /* Judges by @policy from now on, and ends the connections that it no longer allows. */
 void pinfold_egress_set_policy(struct pinfold_egress *egress, const struct pinfold_policy *policy);
