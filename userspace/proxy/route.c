@@ -99,9 +99,6 @@ static void screen(struct pinfold_session *session, const struct pinfold_address
 	ruling.verdict = config->ops->breach(config->owner);
 	ruling.reason = reason;
 	ruling.grant = address.text;
-	/* Monitor mode has let a closed name through: that is the first thing to put right. */
-	if (session->verdict != PINFOLD_VERDICT_ALLOW)
-		pinfold_route_record(session);
 	if (!pinfold_session_object(session, target->text, &ruling))
 		dial(session, found);
 }

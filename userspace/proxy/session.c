@@ -163,8 +163,10 @@ bool pinfold_session_object(struct pinfold_session *session, const char *target,
 {
 	char *remedy __free = NULL;
 
-	/* One record says what became of a request that had not been recorded yet. */
-	free(pinfold_take(session->rule));
+	/* This takes the place of an "allow" that is not yet recorded, but not of a "would-deny". */
+	if (session->verdict == PINFOLD_VERDICT_ALLOW)
+		free(pinfold_take(session->rule));
+	pinfold_route_record(session);
 	pinfold_session_record(session, target, ruling);
 	if (ruling->verdict != PINFOLD_VERDICT_DENY)
 		return false;
