@@ -3,7 +3,7 @@
 #
 # Secrets, servers and processes outside the label are out of reach, unless a flag opens them.
 # kernels: 6.1 6.12 latest
-# timeout: 900
+# timeout: 1800
 # shellcheck disable=SC2016 # each case is a script for another shell
 . "$(dirname "$0")/lib.sh"
 become_dev

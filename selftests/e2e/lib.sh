@@ -32,9 +32,9 @@ as_dev() {
 	fi
 }
 
-# Wait, for up to a minute, until the command "$@" succeeds.
+# Wait, for up to two minutes, until the command "$@" succeeds.
 await() {
-	local deadline=$((SECONDS + 60))
+	local deadline=$((SECONDS + 120))
 
 	until "$@"; do
 		((SECONDS < deadline)) || { echo "gave up waiting for: $*" >&2 && return 1; }

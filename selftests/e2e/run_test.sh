@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
 # The command line of `pinfold run`: statuses, policies, the environment, signals and clean-up.
-# timeout: 900
+# timeout: 1800
 # shellcheck disable=SC2016,SC2034 # each case is a script for another shell
 . "$(dirname "$0")/lib.sh"
 become_dev

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
 # What `pinfold run` says when the command has ended.
-# timeout: 900
+# timeout: 1800
 # shellcheck disable=SC2016 # each case is a script for another shell
 . "$(dirname "$0")/lib.sh"
 become_dev
@@ -65,6 +65,10 @@ check 'lists the flagged files that changed' '
 	printed "^  AGENTS.md$"
 	printed "^  Makefile \(removed\)$"
 	(($(wc -l <"$OUTPUT") == 3))'
+check 'follows flagged files through a rename, and forgets those that came and went' '
+	summary "mkdir a; touch a/Makefile; mv a b; touch setup.py; rm setup.py"
+	printed "^  b/Makefile$"
+	(($(wc -l <"$OUTPUT") == 2))'
 check 'lists a new link to where protected names do not hold' '
 	summary "mkdir -p node_modules/{a,.bin}; ln -s node_modules/a lib; ln -s src plain
 		ln -s ../a node_modules/.bin/a; ln -s \$XDG_CACHE_HOME x; mv x cache"

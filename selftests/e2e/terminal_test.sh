@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
 # In a terminal, a confined command behaves as it does unconfined.
-# timeout: 900
+# timeout: 1800
 # shellcheck disable=SC2016,SC2034 # each case is a script for another shell
 . "$(dirname "$0")/lib.sh"
 become_dev

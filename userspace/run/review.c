@@ -10,11 +10,26 @@
 
 #define LINES_MAX 20
 
-static void remember(json_t **set, const char *path)
+static void remember(json_t **set, const char *path, bool created)
 {
 	if (!*set)
 		*set = pinfold_must(json_object());
-	json_object_set_new_nocheck(*set, path, json_null());
+	if (!json_object_get(*set, path))
+		json_object_set_new_nocheck(*set, path, json_boolean(created));
+}
+
+/* What was noted in a folder goes with it. */
+static void follow_folder(json_t **set, const char *from, const char *to)
+{
+	struct pinfold_strv moved __strv = {};
+	const char *path;
+	json_t *created;
+
+	json_object_foreach(*set, path, created)
+		if (pinfold_path_within(path, from))
+			pinfold_strv_take(&moved, pinfold_path_move(path, from, to));
+	pinfold_strv_for_each(path, &moved)
+		remember(set, path, true);
 }
 
 /* Whether @folder lies where the names that are protected anywhere else are not. */
@@ -30,10 +45,13 @@ static bool is_exempt(const struct pinfold_rulebook *book, const char *folder)
 	return false;
 }
 
-static void add_change(struct pinfold_review *review, const char *path)
+static void add_change(struct pinfold_review *review, const char *path, bool folder, bool created)
 {
-	if (path[0] == '/' && pinfold_rulebook_find(&review->setup->book, PINFOLD_RULE_FLAG, path))
-		remember(&review->flagged, path);
+	char *name __free = folder ? pinfold_format("%s/", path) : NULL;
+
+	if (path[0] == '/' &&
+	    pinfold_rulebook_find(&review->setup->book, PINFOLD_RULE_FLAG, name ?: path))
+		remember(&review->flagged, path, created);
 }
 
 static bool is_link(const char *path)
@@ -45,29 +63,35 @@ static bool is_link(const char *path)
 
 void pinfold_review_add(struct pinfold_review *review, const struct pinfold_entry *entry)
 {
+	bool folder = entry->flags & PINFOLD_RECORD_DIRECTORY;
+	bool creates = !strcmp(entry->op, "create");
 	bool moves = !strcmp(entry->op, "rename");
 	bool names = moves || !strcmp(entry->op, "symlink") || !strcmp(entry->op, "link");
 
-	if (entry->verdict == PINFOLD_VERDICT_DENY || entry->flags & PINFOLD_RECORD_DIRECTORY)
+	if (entry->verdict == PINFOLD_VERDICT_DENY || (folder && !moves))
 		return;
-	if (names || !strcmp(entry->op, "write") || !strcmp(entry->op, "create") ||
-	    !strcmp(entry->op, "delete"))
-		add_change(review, entry->target);
+	if (names || creates || !strcmp(entry->op, "write") || !strcmp(entry->op, "delete"))
+		add_change(review, entry->target, folder, creates);
 	if (moves)
-		add_change(review, entry->source);
-	if (names && is_link(entry->target))
-		remember(&review->links, entry->target);
+		add_change(review, entry->source, folder, false);
+
+	if (folder) {
+		follow_folder(&review->flagged, entry->source, entry->target);
+		follow_folder(&review->links, entry->source, entry->target);
+	} else if (names && is_link(entry->target)) {
+		remember(&review->links, entry->target, true);
+	}
 }
 
 /* Scratch files of the run aren't the user's to review. */
-static char *describe_change(const struct pinfold_setup *setup, const char *path)
+static char *describe_change(const struct pinfold_setup *setup, const char *path, bool created)
 {
 	char *shown __free = pinfold_shown_path(&setup->site, path);
 	struct stat st;
 
 	if (!lstat(path, &st))
 		return pinfold_take(shown);
-	if (pinfold_path_among(path, &setup->site.facts[PINFOLD_FACT_WORKSPACE]))
+	if (!created && pinfold_path_among(path, &setup->site.facts[PINFOLD_FACT_WORKSPACE]))
 		return pinfold_format("%s (removed)", shown);
 	return NULL;
 }
@@ -88,27 +112,22 @@ static char *describe_link(const struct pinfold_setup *setup, const char *link)
 	return pinfold_format("%s -> %s (a link to where protected names don't hold)", from, to);
 }
 
-static void add_lines(const struct pinfold_setup *setup, json_t *set,
-		      char *(*describe)(const struct pinfold_setup *setup, const char *path),
-		      struct pinfold_strv *lines)
+static void add_line(struct pinfold_strv *lines, char *line)
 {
-	const char *path;
-	json_t *nothing;
-
-	json_object_foreach(set, path, nothing) {
-		char *line = describe(setup, path);
-
-		if (line)
-			pinfold_strv_take(lines, line);
-	}
+	if (line)
+		pinfold_strv_take(lines, line);
 }
 
 void pinfold_review_print(const struct pinfold_review *review)
 {
 	struct pinfold_strv lines __strv = {};
+	const char *path;
+	json_t *created;
 
-	add_lines(review->setup, review->links, describe_link, &lines);
-	add_lines(review->setup, review->flagged, describe_change, &lines);
+	json_object_foreach(review->links, path, created)
+		add_line(&lines, describe_link(review->setup, path));
+	json_object_foreach(review->flagged, path, created)
+		add_line(&lines, describe_change(review->setup, path, json_is_true(created)));
 	if (!lines.count)
 		return;
 

@@ -9,7 +9,7 @@
 /* Starts out zeroed, but for @setup. */
 struct pinfold_review {
 	const struct pinfold_setup *setup;
-	json_t *flagged; /* sets of paths */
+	json_t *flagged; /* by path: whether this run made it */
 	json_t *links;
 };
 

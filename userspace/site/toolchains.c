@@ -13,12 +13,21 @@ static const char *const shared_folders[] = {
 	"/.local", "/.local/share", "/.local/state", "/.config", "/.cache", "/tmp", "/var",
 };
 
+/* Under sudo, PATH may still lead into the home of the user who typed it. */
+static bool is_some_home(const char *folder)
+{
+	char *parent __free = pinfold_path_parent(folder);
+
+	return !strcmp(parent, "/home") || !strcmp(parent, "/var/home") || !strcmp(folder, "/root");
+}
+
 static bool is_too_wide(const struct pinfold_site *site, const char *folder)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(shared_folders); i++)
 		if (pinfold_text_ends(folder, shared_folders[i]))
 			return true;
-	return !folder[1] || pinfold_path_holds(folder, &site->facts[PINFOLD_FACT_HOME]) ||
+	return !folder[1] || is_some_home(folder) ||
+	       pinfold_path_holds(folder, &site->facts[PINFOLD_FACT_HOME]) ||
 	       pinfold_path_holds(folder, &site->facts[PINFOLD_FACT_WORKSPACE]);
 }
 
