@@ -81,7 +81,7 @@ static noinline int judge_open(const struct pinfold_policy *policy, const struct
 	struct pinfold_request request = {
 		.op = PINFOLD_OP_READ,
 		.target = file->f_path.dentry,
-		.may_wait = true,
+		.may_wait = !(current->io_uring && file->f_flags & O_NONBLOCK),
 	};
 	u32 want = wanted_rights(file);
 	struct pinfold_name name;

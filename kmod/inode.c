@@ -18,7 +18,9 @@ static int judge_entry(const struct pinfold_policy *policy, enum pinfold_op op,
 	};
 	struct pinfold_name name;
 
-	if (pinfold_caller_is_stacked(policy->label))
+	/* Some kernels let io_uring bind a socket outside a worker. */
+	if (pinfold_caller_is_stacked(policy->label) &&
+	    (!S_ISSOCK(mode) || !current->io_uring || pinfold_caller_outranks_label(policy->label)))
 		return 0;
 	pinfold_name_match_slot(policy, dentry, mode, &name);
 	pinfold_access_entry(&request, dentry->d_sb, &name, mode);
@@ -172,8 +174,10 @@ static bool changes_only(const struct iattr *attr, unsigned int allowed)
 /* git probes the file system with a chmod of its config, and sets itself up wrong if it can't. */
 static bool keeps_content_safe(const struct inode *inode, const struct iattr *attr)
 {
-	return changes_only(attr, ATTR_MODE) &&
-	       !(attr->ia_valid & ATTR_MODE && attr->ia_mode & ~inode->i_mode & 07022);
+	if (!changes_only(attr, ATTR_MODE))
+		return false;
+	return !(attr->ia_valid & ATTR_MODE) ||
+	       (attr->ia_mode & 0400 && !(attr->ia_mode & ~inode->i_mode & 07022));
 }
 
 int pinfold_inode_change(const struct pinfold_policy *policy, const struct dentry *dentry,

@@ -107,7 +107,7 @@ static int claim_pty(struct pinfold_label *label, const struct file *file)
 
 	if (!S_ISCHR(inode->i_mode) || inode->i_rdev != PTMX_DEVICE)
 		return 0;
-	return pinfold_object_claim_terminal(label, master->tty->link);
+	return pinfold_object_track(label, master->tty->link, PINFOLD_OBJECT_TERMINAL);
 }
 
 static int judge_ioctl(const struct pinfold_policy *policy, struct file *file, unsigned int cmd)

@@ -5,7 +5,7 @@
 #include <linux/xarray.h>
 
 #include "label.h"
-#include "port.h"
+#include "peer.h"
 
 struct workqueue_struct *pinfold_workqueue;
 
@@ -63,6 +63,19 @@ struct pinfold_label *pinfold_label_get_from(u64 id)
 	return label;
 }
 
+void pinfold_label_set_state(struct pinfold_label *label, u32 state)
+{
+	const struct pinfold_policy *policy;
+
+	/* Fully ordered, as atomic_or() is not. */
+	atomic_fetch_or(state, &label->state);
+	rcu_read_lock();
+	policy = rcu_dereference(label->policy);
+	if (pinfold_policy_denies(policy, pinfold_peer_judge_state(policy, false)))
+		pinfold_object_sever(label);
+	rcu_read_unlock();
+}
+
 int pinfold_label_swap(struct pinfold_label *label, struct pinfold_policy *policy)
 {
 	struct pinfold_policy *old = pinfold_label_policy_locked(label);
@@ -79,6 +92,8 @@ int pinfold_label_swap(struct pinfold_label *label, struct pinfold_policy *polic
 		/* This also frees the objects' other state for the next swap. */
 		synchronize_rcu();
 		free_policy(old);
+		/* The new policy may make more of a taint than the old one did. */
+		pinfold_label_set_state(label, 0);
 	}
 	return 0;
 }

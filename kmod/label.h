@@ -100,11 +100,8 @@ static inline struct pinfold_policy *pinfold_label_policy_locked(struct pinfold_
 	return rcu_dereference_protected(label->policy, lockdep_is_held(&label->lock));
 }
 
-/* Fully ordered, so that no packet sent after this returns can miss it. */
-static inline void pinfold_label_set_state(struct pinfold_label *label, u32 state)
-{
-	atomic_fetch_or(state, &label->state);
-}
+/* Adds to the state. Nothing sent after this returns can miss it. Task context, no socket lock. */
+void pinfold_label_set_state(struct pinfold_label *label, u32 state);
 
 /* Whether a cut or a taint has taken back some of what the policy grants. */
 static inline bool pinfold_label_narrowed(const struct pinfold_policy *policy)

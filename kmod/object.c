@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linux/slab.h>
 #include <linux/tty.h>
+#include <net/af_unix.h>
 
 #include "label.h"
 #include "object.h"
@@ -69,12 +70,21 @@ static bool unlink_object(struct pinfold_object *object)
 	return label;
 }
 
+static void put_tracked(void *key, u8 kind)
+{
+	if (kind == PINFOLD_OBJECT_TERMINAL)
+		tty_kref_put(key);
+	else
+		sock_put(key);
+}
+
 /* Sleeps only for an inode. */
 static void release_object(struct pinfold_object *object)
 {
 	switch (object->kind) {
 	case PINFOLD_OBJECT_TERMINAL:
-		tty_kref_put((struct tty_struct *)object->key);
+	case PINFOLD_OBJECT_CONNECTION:
+		put_tracked((void *)object->key, object->kind);
 		fallthrough;
 	case PINFOLD_OBJECT_CLAIM:
 		kfree_rcu(object, rcu);
@@ -177,36 +187,73 @@ int pinfold_object_claim(const void *key)
 	return label ? add_atomic(label, key, PINFOLD_OBJECT_CLAIM) : 0;
 }
 
-static void drop_closed_terminals(struct pinfold_label *label)
+static bool is_closed(const struct pinfold_object *object)
+{
+	unsigned long flags;
+	bool closed = false;
+
+	/* While it is linked, its reference stands. */
+	spin_lock_irqsave(&objects_lock, flags);
+	if (object->label && object->kind == PINFOLD_OBJECT_TERMINAL)
+		closed = kref_read(&((const struct tty_struct *)object->key)->kref) == 1;
+	else if (object->label)
+		closed = sock_flag(object->key, SOCK_DEAD);
+	spin_unlock_irqrestore(&objects_lock, flags);
+	return closed;
+}
+
+int pinfold_object_track(struct pinfold_label *label, void *key, u8 kind)
+{
+	struct pinfold_object *object;
+	int error;
+
+	if (pinfold_object_owner(key, kind) == label)
+		return 0;
+	list_for_each_entry_rcu(object, &label->objects.all, sibling)
+		if (object->kind == kind && is_closed(object) && unlink_object(object))
+			release_object(object);
+
+	if (kind == PINFOLD_OBJECT_TERMINAL)
+		tty_kref_get(key);
+	else
+		sock_hold(key);
+	error = add_atomic(label, key, kind);
+	if (error)
+		put_tracked(key, kind);
+	/* Pairs with pinfold_label_set_state(), which comes before pinfold_object_sever(). */
+	smp_mb();
+	return error;
+}
+
+static struct sock *hold_connection(const struct pinfold_object *object)
+{
+	struct sock *sk = NULL;
+
+	spin_lock_irq(&objects_lock);
+	if (object->label) {
+		sk = (void *)object->key;
+		sock_hold(sk);
+	}
+	spin_unlock_irq(&objects_lock);
+	return sk;
+}
+
+void pinfold_object_sever(struct pinfold_label *label)
 {
 	struct pinfold_object *object;
 
 	list_for_each_entry_rcu(object, &label->objects.all, sibling) {
-		const struct tty_struct *tty = object->key;
-		unsigned long flags;
-		bool closed;
+		struct sock *sk =
+			object->kind == PINFOLD_OBJECT_CONNECTION ? hold_connection(object) : NULL;
 
-		if (object->kind != PINFOLD_OBJECT_TERMINAL)
+		if (!sk)
 			continue;
-		spin_lock_irqsave(&objects_lock, flags);
-		closed = object->label && kref_read(&tty->kref) == 1;
-		spin_unlock_irqrestore(&objects_lock, flags);
-		if (closed && unlink_object(object))
-			release_object(object);
+		unix_state_lock(sk);
+		WRITE_ONCE(sk->sk_shutdown, sk->sk_shutdown | SEND_SHUTDOWN);
+		unix_state_unlock(sk);
+		sk->sk_state_change(sk);
+		sock_put(sk);
 	}
-}
-
-int pinfold_object_claim_terminal(struct pinfold_label *label, struct tty_struct *slave)
-{
-	int error;
-
-	if (pinfold_object_owner(slave, PINFOLD_OBJECT_TERMINAL))
-		return 0;
-	drop_closed_terminals(label);
-	error = add_atomic(label, tty_kref_get(slave), PINFOLD_OBJECT_TERMINAL);
-	if (error)
-		tty_kref_put(slave);
-	return error;
 }
 
 void pinfold_object_remove_all(struct pinfold_label *label)

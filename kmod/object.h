@@ -11,8 +11,6 @@
 
 #define PINFOLD_OBJECT_BITS 9
 
-struct tty_struct;
-
 /*
  * Besides those of enum pinfold_object_kind. These have one owner, and every
  * label must be able to find them, so they are in a table that all share.
@@ -21,12 +19,14 @@ enum {
 	PINFOLD_OBJECT_SEAL = 128, /* an inode that no label may change */
 	PINFOLD_OBJECT_CLAIM, /* a superblock, key or IPC object that the label made */
 	PINFOLD_OBJECT_TERMINAL, /* the slave side of a pty that the label made */
+	PINFOLD_OBJECT_CONNECTION, /* its end of a Unix stream to the outside */
 };
 
 /*
  * The key must stay unique for as long as it is in a table. An inode is pinned
  * by an fsnotify mark, which gives way when the file is deleted or unmounted; a
- * terminal is pinned by a reference; a claim is dropped as its subject is freed.
+ * terminal or a connection is pinned by a reference; a claim is dropped as its
+ * subject is freed.
  *
  * Readers hold rcu_read_lock(). The lists and @label change under objects_lock.
  */
@@ -80,7 +80,10 @@ void pinfold_object_prepare(const struct pinfold_policy *next);
 /* These need rcu_read_lock(). A claim is for the current task's label, if it has one. */
 int pinfold_object_claim(const void *key);
 void pinfold_object_disclaim(const void *key);
-int pinfold_object_claim_terminal(struct pinfold_label *label, struct tty_struct *slave);
+/* Takes a reference to a terminal or a connection, and drops those that have been closed. */
+int pinfold_object_track(struct pinfold_label *label, void *key, u8 kind);
+/* Ends the label's writes on its connections. No hook sees them, so the socket must refuse. */
+void pinfold_object_sever(struct pinfold_label *label);
 
 /* Sleeps. No hook can still see @label. */
 void pinfold_object_remove_all(struct pinfold_label *label);

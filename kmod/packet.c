@@ -60,6 +60,20 @@ static bool parse(const struct sk_buff *skb, bool outbound, struct packet *packe
 	return plain;
 }
 
+/* Such as those of a network namespace that the label made. An MPTCP subflow is the label's. */
+static bool is_kernels_own(const struct sock *sk)
+{
+	return sk->sk_kern_sock && !(sk_is_tcp(sk) && sk_is_mptcp(sk));
+}
+
+/* IPsec sends a packet through again, after it was judged in the clear. */
+static bool is_encrypted(const struct sk_buff *skb)
+{
+	if (ip_hdr(skb)->version == 4)
+		return IPCB(skb)->flags & IPSKB_XFRM_TRANSFORMED;
+	return IP6CB(skb)->flags & IP6SKB_XFRM_TRANSFORMED;
+}
+
 /* Decides as usual, but leaves one record for a run of packets. */
 static int decide_flow(const struct pinfold_policy *policy, struct pinfold_request *request,
 		       const struct packet *packet)
@@ -147,8 +161,7 @@ static noinline unsigned int send_packet(struct pinfold_label *label, struct soc
 	bool local = skb_dst(skb)->dev->flags & IFF_LOOPBACK, plain;
 	struct packet packet;
 
-	/* The kernel's own, such as those of a network namespace that the label made. */
-	if (sk->sk_kern_sock)
+	if (is_kernels_own(sk) || is_encrypted(skb))
 		return NF_ACCEPT;
 
 	plain = parse(skb, true, &packet) && sk->sk_type != SOCK_RAW &&
@@ -201,7 +214,7 @@ PINFOLD_SOCKET_HOOK(2, security_sock_rcv_skb, struct sock *, sk, struct sk_buff 
 	bool udp = sk->sk_protocol == IPPROTO_UDP, plain;
 	struct packet packet;
 
-	if (sk->sk_kern_sock || sk->sk_type == SOCK_RAW || (!udp && sk->sk_state != TCP_LISTEN))
+	if (is_kernels_own(sk) || sk->sk_type == SOCK_RAW || (!udp && sk->sk_state != TCP_LISTEN))
 		return 0;
 	plain = parse(skb, false, &packet);
 	if (skb->skb_iif == LOOPBACK_IFINDEX) {

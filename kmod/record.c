@@ -174,8 +174,10 @@ struct pinfold_record *pinfold_record_get(const struct pinfold_policy *policy,
 {
 	bool by_task = in_task() && (request->target || request->abstract ||
 				     pinfold_task_label(current) == policy->label);
-	struct buffer *buffer = by_task ? get_cpu_ptr(buffers) : NULL;
-	struct pinfold_record *record = by_task ? &buffer->record : header;
+	/* A name may wait for rename_lock, whose holder an interrupt can make wait for us. */
+	bool named = by_task && !softirq_count() && !irqs_disabled();
+	struct buffer *buffer = named ? get_cpu_ptr(buffers) : NULL;
+	struct pinfold_record *record = named ? &buffer->record : header;
 
 	start(record, policy, verdict);
 	record->op = request->op;
@@ -195,10 +197,10 @@ struct pinfold_record *pinfold_record_get(const struct pinfold_policy *policy,
 		record->inode = inode ? inode->i_ino : 0;
 		record->parent_inode = d_inode(request->target->d_parent)->i_ino;
 	}
-	if (by_task) {
+	if (by_task)
 		put_process(record);
+	if (named)
 		put_strings(policy, request, buffer);
-	}
 	return record;
 }
 

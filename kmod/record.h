@@ -7,7 +7,7 @@
 
 /*
  * Returns the record in this CPU's buffer, with preemption off until the put.
- * Where the current task is a bystander it has no strings, and is in @header.
+ * Deep in the network stack it has no strings, and is in @header.
  */
 struct pinfold_record *pinfold_record_get(const struct pinfold_policy *policy,
 					  const struct pinfold_request *request,

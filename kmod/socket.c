@@ -32,7 +32,7 @@ PINFOLD_HOOK(4, security_socket_create, int, family, int, type, int, protocol, i
 {
 	struct pinfold_request request = {
 		.op = PINFOLD_OP_SOCKET,
-		.cause = PINFOLD_CAUSE_UNSUPPORTED,
+		.cause = pinfold_peer_judge_state(policy, false) ?: PINFOLD_CAUSE_UNSUPPORTED,
 		.detail = family << 16 | type,
 		.peer.port = protocol,
 	};
@@ -104,6 +104,20 @@ PINFOLD_HOOK(3, security_socket_connect, struct socket *, socket, struct sockadd
 	return error;
 }
 
+static bool is_taken(const struct pinfold_label *label, const struct sock *sk,
+		     struct pinfold_peer local)
+{
+	if (pinfold_port_holder(label, sock_net(sk), &local) == PINFOLD_HOLDER_FOREIGN)
+		return true;
+	if (!ipv6_addr_any(&local.address))
+		return false;
+
+	/* IPv6's any address takes in IPv4's. */
+	ipv6_addr_set_v4mapped(htonl(INADDR_ANY), &local.address);
+	return !ipv6_only_sock(sk) &&
+	       pinfold_port_holder(label, sock_net(sk), &local) == PINFOLD_HOLDER_FOREIGN;
+}
+
 /* Sharing a port with an outside server would take some of its clients. */
 PINFOLD_HOOK(3, security_socket_bind, struct socket *, socket, struct sockaddr *, address, int, len)
 {
@@ -121,8 +135,7 @@ PINFOLD_HOOK(3, security_socket_bind, struct socket *, socket, struct sockaddr *
 		address = (struct sockaddr *)&legacy;
 	}
 	if (!read_peer(sk, address, len, &request.peer) || !request.peer.port ||
-	    pinfold_port_holder(policy->label, sock_net(sk), &request.peer) !=
-		    PINFOLD_HOLDER_FOREIGN)
+	    !is_taken(policy->label, sk, request.peer))
 		return 0;
 
 	/* Else the call fails anyway, unless another thread sets one of these in time. */
@@ -176,6 +189,10 @@ static int judge_unix(const struct pinfold_policy *policy, struct sock *server, 
 PINFOLD_HOOK(3, security_unix_stream_connect, struct sock *, client, struct sock *, server,
 	     struct sock *, accepted)
 {
+	/* Tracked before it is judged, so that a taint either finds it or is found. */
+	if (pinfold_sock_label(server) != policy->label &&
+	    pinfold_object_track(policy->label, client, PINFOLD_OBJECT_CONNECTION))
+		return -ENOMEM;
 	return judge_unix(policy, server, true);
 }
 

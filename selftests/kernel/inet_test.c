@@ -415,6 +415,22 @@ TEST_F(peers, no_share_in_an_outside_port)
 	}
 }
 
+static int reuse_any(const char *any)
+{
+	struct endpoint address = pinfold_wire_endpoint(any, SHARED);
+	int fd = must(socket(address.any.sa_family, SOCK_DGRAM, 0));
+
+	must(setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){ 1 }, sizeof(int)));
+	return bind(fd, &address.any, address.size) ?: fd;
+}
+
+TEST_F(peers, no_share_by_way_of_ipv6)
+{
+	made_in(NULL, reuse_any("0.0.0.0"));
+	EXPECT_EQ(0, error_in(NULL, USER, reuse_any("::")));
+	EXPECT_EQ(EACCES, error_in(&self->pen, USER, reuse_any("::")));
+}
+
 TEST_F(peers, shared_port_is_no_longer_its_own)
 {
 	struct endpoint address = pinfold_wire_endpoint("127.0.0.1", SHARED);

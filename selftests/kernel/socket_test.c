@@ -184,6 +184,37 @@ TEST(another_label_is_outside)
 	pinfold_pen_close(&second);
 }
 
+static int open_stream(const char *name)
+{
+	int fd = must(socket(AF_UNIX, SOCK_STREAM, 0));
+	struct sockaddr_un address;
+
+	return connect(fd, &address, fill_address(&address, name)) ?: fd;
+}
+
+TEST(taint_ends_open_streams)
+{
+	const struct trial trial = { .path = "closed/granted", .arg = SOCK_STREAM };
+	int client, served;
+	struct pen pen;
+
+	pinfold_world_enter(BENCH);
+	fill_and_serve(&trial);
+	pinfold_pen_open(&pen, ENFORCING(.more_grants = services, .flags = PINFOLD_TABLE_NARROW), 0);
+	/* The second connection has the module let go of the first. */
+	EXPECT_EQ(0, error_in(&pen, USER, talk(&trial)));
+	EXPECT_EQ(1, pinfold_wire_drain(server));
+	client = made_in(&pen, open_stream(trial.path));
+	served = must(accept(server, NULL, NULL));
+	EXPECT_EQ(0, error_in(&pen, USER, send(client, "data", 4, MSG_NOSIGNAL)));
+	EXPECT_EQ(1, pinfold_wire_drain(served));
+
+	EXPECT_EQ(0, error_in(&pen, USER, open("work/watched", O_RDONLY)));
+	EXPECT_EQ(EPIPE, error_in(&pen, USER, send(client, "data", 4, MSG_NOSIGNAL)));
+	EXPECT_EQ(0, pinfold_wire_drain(served));
+	pinfold_pen_close(&pen);
+}
+
 /* The detail is as the record has it, and arg is the protocol. */
 static int make_socket(const struct trial *trial)
 {
