@@ -243,8 +243,9 @@ void pinfold_object_sever(struct pinfold_label *label)
 	struct pinfold_object *object;
 
 	list_for_each_entry_rcu(object, &label->objects.all, sibling) {
-		struct sock *sk =
-			object->kind == PINFOLD_OBJECT_CONNECTION ? hold_connection(object) : NULL;
+		struct sock *sk = object->kind == PINFOLD_OBJECT_CONNECTION ?
+					  hold_connection(object) :
+					  NULL;
 
 		if (!sk)
 			continue;

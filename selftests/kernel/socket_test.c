@@ -200,7 +200,8 @@ TEST(taint_ends_open_streams)
 
 	pinfold_world_enter(BENCH);
 	fill_and_serve(&trial);
-	pinfold_pen_open(&pen, ENFORCING(.more_grants = services, .flags = PINFOLD_TABLE_NARROW), 0);
+	pinfold_pen_open(&pen, ENFORCING(.more_grants = services, .flags = PINFOLD_TABLE_NARROW),
+			 0);
 	/* The second connection has the module let go of the first. */
 	EXPECT_EQ(0, error_in(&pen, USER, talk(&trial)));
 	EXPECT_EQ(1, pinfold_wire_drain(server));
