@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Unix sockets, and the families and protocols that a label can't have at all. */
+#include <fcntl.h>
 #include <linux/netlink.h>
 #include <sched.h>
 #include <stddef.h>
