@@ -56,7 +56,7 @@ files:
       reason: Claude Code outside Pinfold would run it; inside, it does without
       quiet: true
       paths:
-        - ~/.claude/{shell-snapshots,session-env,rm-guard,plugins}
+        - ~/.claude/{shell-snapshots,session-env,rm-guard,plugins,remote-settings.json}
         - $DATA/applications/claude-code-url-handler.desktop
 
     # Names that hold in any folder.
@@ -190,7 +190,7 @@ files:
     - name: agent-home
       reason: it sets an agent's hooks, tools or permissions in every project
       paths:
-        - ~/.claude/{statusline*,CLAUDE.md,rules,local,remote-settings.json}
+        - ~/.claude/{statusline*,CLAUDE.md,rules,local}
         - ~/.codex/{*.toml,AGENTS.md,AGENTS.override.md,packages}
         - ~/.gemini/{trustedFolders.json,config,antigravity-cli}
         - ~/.cursor/{cli-config.json,extensions}
