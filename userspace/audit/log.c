@@ -18,6 +18,8 @@ struct pinfold_log {
 	bool skipped; /* files before the open one were dropped, and no gap has said so yet */
 	bool held; /* the line has been read, but a gap was returned in its place */
 	bool denied_only;
+	pinfold_log_sieve *wanted;
+	void *wanted_data;
 	bool ended;
 	uint64_t seq; /* of the last line */
 	char *line;
@@ -105,6 +107,13 @@ void pinfold_log_denied_only(struct pinfold_log *log)
 	log->denied_only = true;
 }
 
+void pinfold_log_sift(struct pinfold_log *log, pinfold_log_sieve *wanted, void *data)
+{
+	pinfold_log_denied_only(log);
+	log->wanted = wanted;
+	log->wanted_data = data;
+}
+
 static bool was_rotated(const struct pinfold_log *log)
 {
 	char *path __free = pinfold_segment_path(log->path, log->segment);
@@ -188,6 +197,28 @@ static bool is_routine(const char *line, const char *op)
 	       !pinfold_text_starts(op, "\"gap\"") && !pinfold_text_starts(op, "\"alert\"");
 }
 
+/* Copies a JSON string, unless it has an escape or doesn't fit. */
+static bool copy_plain(const char *json, char *to, size_t size)
+{
+	size_t length = *json == '"' ? strcspn(++json, "\"\\") : size;
+
+	if (length >= size || json[length] != '"')
+		return false;
+	*(char *)mempcpy(to, json, length) = '\0';
+	return true;
+}
+
+static bool is_wanted(const struct pinfold_log *log, const char *op)
+{
+	char name[16], target[PINFOLD_PATH_MAX + 1];
+
+	if (!log->denied_only || !is_routine(log->line, op))
+		return true;
+	return log->wanted && (!copy_plain(op, name, sizeof(name)) ||
+			       !copy_plain(peek(op, "\"target\":"), target, sizeof(target)) ||
+			       log->wanted(name, target, log->wanted_data));
+}
+
 static int parse(struct pinfold_log *log, const char *line, struct pinfold_error *err)
 {
 	json_error_t error;
@@ -241,7 +272,7 @@ int pinfold_log_next(struct pinfold_log *log, json_t **record, struct pinfold_er
 		op = peek(log->line, "\"op\":");
 		log->seq = strtoull(peek(log->line, "\"seq\":"), NULL, 10);
 		log->ended = pinfold_text_starts(op, "\"end\"");
-		if (log->denied_only && is_routine(log->line, op))
+		if (!is_wanted(log, op))
 			continue;
 		if (parse(log, log->line, err))
 			return -1;

@@ -33,6 +33,11 @@ PINFOLD_DEFINE_CLEANUP(struct pinfold_log *, pinfold_log_close)
 /* From now on, passes over allowed records without parsing them; gaps and alerts stay. */
 void pinfold_log_denied_only(struct pinfold_log *log);
 
+typedef bool pinfold_log_sieve(const char *op, const char *target, void *data);
+
+/* Likewise, but keeps those that @wanted takes, and any whose strings need parsing. */
+void pinfold_log_sift(struct pinfold_log *log, pinfold_log_sieve *wanted, void *data);
+
 /*
  * Returns 1 with the next record, which the log owns until the next call; 0 if
  * there is none yet, so that a follower can call again later; or -1. A torn

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "run/review.h"
 
+#include "policy/compile.h"
 #include "policy/glob.h"
 #include "run/shown.h"
 #include "site/anchors.h"
@@ -45,12 +46,55 @@ static bool is_exempt(const struct pinfold_rulebook *book, const char *folder)
 	return false;
 }
 
+/* A run can change a great many files, so the flagged names get a matcher of their own. */
+static void compile_flags(struct pinfold_review *review)
+{
+	const struct pinfold_policy policy = { .mode = PINFOLD_MODE_MONITOR };
+	struct pinfold_rulebook flags __cleanup(pinfold_rulebook_release) = {};
+	const struct pinfold_rulebook *book = &review->setup->book;
+	struct pinfold_error err;
+	size_t size;
+
+	for (size_t i = 0; i < book->count; i++)
+		if (book->rules[i]->kind == PINFOLD_RULE_FLAG)
+			pinfold_rulebook_add_copy(&flags, book->rules[i])->kind = PINFOLD_RULE_WATCH;
+	review->compiled = true;
+	review->table = pinfold_table_compile(&policy, &flags, NULL, &size, &err);
+	if (review->table)
+		pinfold_dfa_verify(&review->dfa, review->table, size);
+	else
+		pinfold_warn("can't look for flagged files: %s", err.text);
+}
+
+static bool is_flagged(struct pinfold_review *review, const char *path)
+{
+	const struct pinfold_dfa *dfa = &review->dfa;
+
+	if (!review->compiled)
+		compile_flags(review);
+	return dfa->table && dfa->rights[pinfold_dfa_walk(dfa, dfa->table->start, path)];
+}
+
+static bool gives_name(const char *op)
+{
+	return !strcmp(op, "rename") || !strcmp(op, "symlink") || !strcmp(op, "link");
+}
+
+static bool changes_content(const char *op)
+{
+	return !strcmp(op, "create") || !strcmp(op, "write") || !strcmp(op, "delete");
+}
+
+bool pinfold_review_wants(const char *op, const char *target, void *review)
+{
+	return changes_content(op) ? is_flagged(review, target) : gives_name(op);
+}
+
 static void add_change(struct pinfold_review *review, const char *path, bool folder, bool created)
 {
 	char *name __free = folder ? pinfold_format("%s/", path) : NULL;
 
-	if (path[0] == '/' &&
-	    pinfold_rulebook_find(&review->setup->book, PINFOLD_RULE_FLAG, name ?: path))
+	if (is_flagged(review, name ?: path))
 		remember(&review->flagged, path, created);
 }
 
@@ -66,11 +110,11 @@ void pinfold_review_add(struct pinfold_review *review, const struct pinfold_entr
 	bool folder = entry->flags & PINFOLD_RECORD_DIRECTORY;
 	bool creates = !strcmp(entry->op, "create");
 	bool moves = !strcmp(entry->op, "rename");
-	bool names = moves || !strcmp(entry->op, "symlink") || !strcmp(entry->op, "link");
+	bool names = gives_name(entry->op);
 
 	if (entry->verdict == PINFOLD_VERDICT_DENY || (folder && !moves))
 		return;
-	if (names || creates || !strcmp(entry->op, "write") || !strcmp(entry->op, "delete"))
+	if (names || changes_content(entry->op))
 		add_change(review, entry->target, folder, creates);
 	if (moves)
 		add_change(review, entry->source, folder, false);
@@ -140,6 +184,7 @@ void pinfold_review_print(const struct pinfold_review *review)
 
 void pinfold_review_clear(struct pinfold_review *review)
 {
+	free(review->table);
 	json_decref(review->flagged);
 	json_decref(review->links);
 }

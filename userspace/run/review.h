@@ -3,6 +3,7 @@
 #ifndef PINFOLD_RUN_REVIEW_H
 #define PINFOLD_RUN_REVIEW_H
 
+#include "../../kmod/dfa.h"
 #include "audit/entry.h"
 #include "site/setup.h"
 
@@ -11,7 +12,13 @@ struct pinfold_review {
 	const struct pinfold_setup *setup;
 	json_t *flagged; /* by path: whether this run made it */
 	json_t *links;
+	bool compiled;
+	struct pinfold_table *table; /* of the flagged names */
+	struct pinfold_dfa dfa;
 };
+
+/* A sieve for the log: whether an allowed record can matter to @review. */
+bool pinfold_review_wants(const char *op, const char *target, void *review);
 
 void pinfold_review_add(struct pinfold_review *review, const struct pinfold_entry *entry);
 void pinfold_review_print(const struct pinfold_review *review);

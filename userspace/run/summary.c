@@ -32,6 +32,8 @@ void pinfold_summary_print(const struct pinfold_run *run)
 	json_t *record;
 	int more = -1;
 
+	if (log)
+		pinfold_log_sift(log, pinfold_review_wants, &review);
 	while (log && (more = pinfold_log_next(log, &record, &err)) > 0) {
 		struct pinfold_entry entry;
 
