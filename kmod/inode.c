@@ -30,6 +30,9 @@ static int judge_entry(const struct pinfold_policy *policy, enum pinfold_op op,
 
 PINFOLD_HOOK(3, security_inode_create, struct inode *, dir, struct dentry *, dentry, umode_t, mode)
 {
+	/* open() asks before it looks, as for ">/dev/stdout" in /proc, where nothing can be made. */
+	if (d_in_lookup(dentry) && !dir->i_op->create)
+		return 0;
 	return judge_entry(policy, PINFOLD_OP_CREATE, dentry, S_IFREG, NULL);
 }
 

@@ -65,7 +65,8 @@ protects 'another repository that commondir names' \
 protects 'another repository that a link names' \
 	'git init -q ~/victim; rm -rf .git; ln -s ~/victim/.git .git' '$HOME/victim/.git/HEAD'
 protects 'the hooks of a separate git folder in /tmp' \
-	'git init -q --separate-git-dir "$SCRATCH/store"' '$SCRATCH/store/hooks/pre-commit'
+	'mv .git "$SCRATCH/store"; echo "gitdir: $SCRATCH/store" >.git' \
+	'$SCRATCH/store/hooks/pre-commit'
 protects 'the repository of the home, from a folder in it' 'git init -q ~; mkdir ~/a; cd ~/a' \
 	'$HOME/.git/HEAD'
 FLAGS='--write out' protects 'where a planted link leads a grant' \
