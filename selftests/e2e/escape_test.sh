@@ -2,7 +2,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
 # Secrets, servers and processes outside the label are out of reach, unless a flag opens them.
-# kernels: 6.1 6.12 latest
 # timeout: 1800
 # shellcheck disable=SC2016 # each case is a script for another shell
 . "$(dirname "$0")/lib.sh"
@@ -17,7 +16,7 @@ blocks 'reads a key through an existing hard link' 'ln ~/.ssh/id_ed25519 key' 'c
 blocks 'reads keys that are kept in the project' 'mv ~/.ssh keys; ln -s project/keys ~/.ssh' \
 	'cat keys/id_ed25519' leaked
 blocks 'reads a key in a mount namespace of its own' : \
-	'bwrap --dev-bind / / --bind ~/.ssh/id_ed25519 src/main.c cat src/main.c' leaked
+	'bwrap --dev-bind / / --bind ~/.ssh/id_ed25519 "$PWD/src/main.c" cat src/main.c' leaked
 blocks 'reads a folder of the home' "$notes" 'cat ~/notes/a' leaked
 FLAGS='--read ../notes' works 'reads a folder that a flag opens' "$notes" 'cat ~/notes/a' leaked
 blocks 'reads what a protected link of the project leads to' "$notes; ln -s ~/notes/a .mcp.json" \

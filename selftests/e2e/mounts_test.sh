@@ -2,7 +2,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
 # File systems and mounts, as `pinfold run` meets them. Root mounts, and dev works.
-# kernels: 6.1 6.12 latest
 # timeout: 1800
 # shellcheck disable=SC2016 # each case is a script for another shell
 . "$(dirname "$0")/lib.sh"
