@@ -210,5 +210,6 @@ TEST_F(audit, wakes_the_subscriber_after_each_empty_read)
 int main(int argc, char **argv)
 {
 	pinfold_bench_open();
+	pinfold_bench_stop_daemon();
 	return test_harness_run(argc, argv);
 }

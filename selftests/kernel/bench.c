@@ -64,17 +64,13 @@ static void close_bench(void)
 {
 	pinfold_pens_sweep();
 	if (daemon_was_running)
-		pinfold_bench_shell(
-			"systemctl reset-failed pinfoldd 2>&-; systemctl start pinfoldd");
+		pinfold_bench_shell("systemctl start pinfoldd");
 }
 
 void pinfold_bench_open(void)
 {
 	if (geteuid() || access("/sys/module/pinfold", F_OK))
 		give_up("these tests run as root in the lab's guest: make test");
-	daemon_was_running = !access("/sys/fs/cgroup/system.slice/pinfoldd.service", F_OK);
-	if (daemon_was_running)
-		pinfold_bench_shell("systemctl stop pinfoldd");
 	check(!mkdir(CGROUPS, 0755) || errno == EEXIST);
 	check(!atexit(close_bench));
 
@@ -83,6 +79,13 @@ void pinfold_bench_open(void)
 	must(mount("bench", BENCH, "tmpfs", 0, "mode=755"));
 	must(chdir(BENCH));
 	umask(022);
+}
+
+void pinfold_bench_stop_daemon(void)
+{
+	daemon_was_running = !access("/sys/fs/cgroup/system.slice/pinfoldd.service", F_OK);
+	if (daemon_was_running)
+		pinfold_bench_shell("systemctl stop pinfoldd");
 }
 
 void pinfold_world_enter(const char *place)

@@ -19,11 +19,14 @@
 /* Rights to the system, and to the files of pinfold_world_fill() under the name WORLD. */
 extern const struct grant pinfold_world_grants[];
 
-/*
- * Stops pinfoldd, which would take the tests' records, and mounts BENCH in a
- * private namespace. On exit, removes whatever failed tests left and starts it again.
- */
+/* Mounts BENCH in a private namespace. On exit, removes whatever failed tests left. */
 void pinfold_bench_open(void);
+
+/*
+ * Stops pinfoldd until the program exits. It leaves the tests' labels alone, so
+ * this is only for tests that take its place as the subscriber, or unload the module.
+ */
+void pinfold_bench_stop_daemon(void);
 
 /* Runs a shell command, which must succeed. */
 void pinfold_bench_shell(const char *format, ...) __printf(1, 2);

@@ -8,6 +8,10 @@
 /* Last, since it defines some of the same macros without asking. */
 #include <kselftest_harness.h>
 
+/* Enough for the debug kernel, emulated on a busy machine. */
+#undef TEST_TIMEOUT_DEFAULT
+#define TEST_TIMEOUT_DEFAULT 180
+
 struct registration {
 	struct __test_metadata test;
 	const struct suite *suite;

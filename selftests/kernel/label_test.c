@@ -212,7 +212,10 @@ TEST_F(label, keeps_the_module_loaded)
 
 TEST_F(label, keeps_its_hooks_attached)
 {
-	EXPECT_EQ(EBUSY, error_of(pinfold_file_put("/proc/sys/kernel/ftrace_enabled", "0")));
+	int error = error_of(pinfold_file_put("/proc/sys/kernel/ftrace_enabled", "0"));
+
+	/* The newest kernels no longer let anyone switch it off. */
+	EXPECT_TRUE(error == EBUSY || error == EOPNOTSUPP);
 	EXPECT_EQ(EACCES, error_reading(&self->pen, "closed/file"));
 }
 

@@ -340,5 +340,6 @@ TEST_F(netlink, labels_neither_nest_nor_share_a_name)
 int main(int argc, char **argv)
 {
 	pinfold_bench_open();
+	pinfold_bench_stop_daemon();
 	return test_harness_run(argc, argv);
 }

@@ -229,16 +229,37 @@ static int supervise_until_asked(__u64 id, int ready)
 
 TEST_F(asked, supervisor_that_dies_refuses)
 {
+	time_t start = time(NULL);
 	pid_t supervisor;
 	int ready[2];
 
 	must(pipe(ready));
 	supervisor = start_in(NULL, USER, supervise_until_asked(self->pen.id, ready[1]));
 	must(read(ready[0], &(char){ 0 }, 1));
-	/* An approval would otherwise wait for longer than a test may run. */
 	EXPECT_EQ(EACCES, error_in(&self->pen, USER, pinfold_file_put("closed/file", "more")));
+	EXPECT_GT(start + PINFOLD_APPROVAL_SECONDS, time(NULL));
 	EXPECT_EQ(0, pinfold_child_wait(supervisor));
 	EXPECT_TRUE(pinfold_file_holds("closed/file", CONTENT));
+}
+
+/* While there is no room for its question, the child is refused at once. */
+static void ask_and_die(FIXTURE_DATA(asked) * self)
+{
+	pid_t child = start_in(&self->pen, USER, open("closed/file", O_RDONLY));
+	siginfo_t ended = {};
+
+	while (!fetch(self) && !ended.si_pid)
+		must(waitid(P_PID, child, &ended, WEXITED | WNOHANG | WNOWAIT));
+	must(kill(child, SIGKILL));
+	pinfold_child_wait(child);
+}
+
+TEST_F(asked, abandoned_questions_make_room)
+{
+	while (self->question.record.seq <= PINFOLD_QUESTIONS_MAX)
+		ask_and_die(self);
+	self->question.record.seq = 1;
+	EXPECT_EQ(ENOENT, answer(self, PINFOLD_VERDICT_ALLOW, NULL));
 }
 
 TEST_F(asked, silence_refuses)

@@ -61,6 +61,25 @@ static int make_bpf_map(const struct trial *trial)
 	return syscall(SYS_bpf, BPF_MAP_CREATE, &map, sizeof(map));
 }
 
+static int bpf_map;
+
+static void add_bpf_map(const struct trial *trial)
+{
+	bpf_map = must(make_bpf_map(trial));
+}
+
+static int read_bpf_map(const struct trial *trial)
+{
+	__u32 key = 0, value;
+	union bpf_attr lookup;
+
+	memset(&lookup, 0, sizeof(lookup));
+	lookup.map_fd = bpf_map;
+	lookup.key = (uintptr_t)&key;
+	lookup.value = (uintptr_t)&value;
+	return syscall(SYS_bpf, BPF_MAP_LOOKUP_ELEM, &lookup, sizeof(lookup));
+}
+
 static char disk[32], disk_setting[64];
 
 static void add_disk(const struct trial *trial)
@@ -194,7 +213,9 @@ static const struct trial machine[] = {
 	  .observe = has_dummy },
 	{ "unload_module", unload_dummy, NO_CAPABILITY(SYS_MODULE), .prepare = ensure_dummy,
 	  .observe = has_dummy },
-	{ "bpf", make_bpf_map, REFUSED(EPERM, BPF, INTEGRITY) },
+	/* Linux 6.1 asks for a capability first, so the record differs between kernels. */
+	{ "bpf_create", make_bpf_map, .error = EPERM },
+	{ "bpf_use", read_bpf_map, REFUSED(EPERM, BPF, INTEGRITY), .prepare = add_bpf_map },
 	{ "read_disk", open_disk, .arg = O_RDONLY, REFUSED(EACCES, READ, INTEGRITY),
 	  .prepare = add_disk },
 	{ "write_disk", open_disk, .arg = O_WRONLY, REFUSED(EACCES, WRITE, INTEGRITY),

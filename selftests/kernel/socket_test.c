@@ -130,6 +130,16 @@ static const struct trial monitored[] = {
 	{ "hidden", talk, "closed/bus", .arg = SOCK_STREAM, NO_CONNECTION(HIDDEN) },
 };
 
+static void cut(const struct trial *trial, struct pen *pen)
+{
+	check(!command(cut, pen->kernel, pen->id));
+}
+
+static const struct trial severed[] = {
+	{ "stream", talk, "closed/granted", .arg = SOCK_STREAM, NO_CONNECTION(CUT) },
+	{ "datagram", send_unconnected, "closed/granted", .arg = SOCK_DGRAM, NO_CONNECTION(CUT) },
+};
+
 static int talk_to_self(const struct trial *trial)
 {
 	serve(trial);
@@ -265,6 +275,9 @@ int main(int argc, char **argv)
 		  .observe = count_arrivals, .spec = ENFORCING(.more_grants = services) },
 		{ "unix_monitor", TRIALS(monitored), .files = true, .prepare = fill_and_serve,
 		  .observe = count_arrivals, .spec = IN_MODE(MONITOR, .more_grants = services) },
+		{ "unix_cut", TRIALS(severed), .files = true, .prepare = fill_and_serve,
+		  .amend = cut, .observe = count_arrivals,
+		  .spec = ENFORCING(.more_grants = services) },
 		{ "unix_own", TRIALS(own), .prepare = pinfold_act_fill },
 		{ "family", TRIALS(families) },
 	};

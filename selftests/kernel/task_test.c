@@ -220,6 +220,16 @@ static long get_io_priority(const struct trial *trial)
 	return must(syscall(SYS_ioprio_get, IOPRIO_WHO_PROCESS, peer));
 }
 
+static bool has_nodes(void)
+{
+	return !access("/sys/devices/system/node", F_OK);
+}
+
+static int locate_pages(const struct trial *trial)
+{
+	return syscall(SYS_move_pages, peer, 0, NULL, NULL, NULL, 0);
+}
+
 #define NO_SIGNAL REFUSED(EPERM, SIGNAL, OUTSIDE), .detail = SIGUSR1, .observe = is_signalled
 #define NO_LIMIT  REFUSED(EPERM, LIMIT, OUTSIDE)
 
@@ -292,6 +302,7 @@ static const struct trial shielded[] = {
 };
 
 static const struct trial monitored[] = {
+	{ "move_pages", locate_pages, NO_LIMIT, .applies = has_nodes },
 	{ "kill", signal_process, NO_SIGNAL },
 	{ "ptrace", trace, REFUSED(EPERM, TRACE, INTEGRITY) },
 };
@@ -309,5 +320,6 @@ int main(int argc, char **argv)
 	};
 
 	pinfold_bench_open();
+	pinfold_bench_stop_daemon();
 	return run_suites(suites, ARRAY_SIZE(suites), argc, argv);
 }
