@@ -311,9 +311,10 @@ static const struct trial on_btrfs[] = {
 
 static void make_volume(const char *type, const char *size, const char *options)
 {
-	pinfold_bench_shell("truncate -s %2$s %1$s.img && mkfs.%1$s -q %3$s %1$s.img >/dev/null &&"
-			    "mkdir %1$s && mount -t %1$s -o loop %1$s.img %1$s",
-			    type, size, options);
+	pinfold_bench_shell(
+		"truncate -s %2$s %1$s.img && mkfs.%1$s -q %3$s %1$s.img >/dev/null &&\n"
+		"mkdir %1$s && mount -t %1$s -o loop %1$s.img %1$s",
+		type, size, options);
 }
 
 #define ON(type, array, fill) TRIALS(array), .files = true, .place = BENCH "/" type, .prepare = fill

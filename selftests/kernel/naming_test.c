@@ -349,13 +349,12 @@ static long look_at_bottom(const struct trial *trial)
 	return !faccessat(bottom, "new", F_OK, 0);
 }
 
-#define FIFTY	  "a-name-that-is-fifty-bytes-long-and-then-repeated-"
-#define LONG_NAME FIFTY FIFTY FIFTY FIFTY FIFTY
+static const char long_name[NAME_MAX + 1] = { [0 ... NAME_MAX - 1] = 'n' };
 
 static const struct trial depths[] = {
-	{ "long_granted", create_at_bottom, "work/dir", LONG_NAME, 40, ALLOWED(CREATE),
+	{ "long_granted", create_at_bottom, "work/dir", long_name, 40, ALLOWED(CREATE),
 	  .flags = PINFOLD_RECORD_TRUNCATED },
-	{ "long_protected", create_at_bottom, "work/hooks", LONG_NAME, 40,
+	{ "long_protected", create_at_bottom, "work/hooks", long_name, 40,
 	  REFUSED(EACCES, CREATE, PROTECT), .flags = PINFOLD_RECORD_TRUNCATED },
 	{ "deep_granted", create_at_bottom, "work/dir", "d", 1100, ALLOWED(CREATE) },
 	{ "deep_protected", create_at_bottom, "work/hooks", "d", 100,

@@ -49,7 +49,7 @@ struct message {
 					    __VA_ARGS__ }
 #define OBJECT(...) PINFOLD_CMD_UPDATE, { ID }, { __VA_ARGS__ }
 #define ANCHOR	    U32(OBJECT_A_KIND, PINFOLD_OBJECT_ANCHOR)
-#define NEW	    LABEL_PREFIX "new"
+#define NEW (LABEL_PREFIX "new")
 #define SIXTEEN	    "0123456789abcdef"
 
 static const struct message malformed[] = {

@@ -32,7 +32,7 @@ void pinfold_wire_open(void)
 	near_end = must(open("/proc/self/ns/net", O_RDONLY));
 	must(unshare(CLONE_NEWNET));
 	far_end = must(open("/proc/self/ns/net", O_RDONLY));
-	pinfold_bench_shell("ip link add far type veth peer wire%1$d netns /proc/self/fd/%2$d &&"
+	pinfold_bench_shell("ip link add far type veth peer wire%1$d netns /proc/self/fd/%2$d &&\n"
 			    "ip link set far name wire%1$d",
 			    getpid(), near_end);
 	configure(FAR4, FAR6);
