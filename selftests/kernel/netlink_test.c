@@ -47,7 +47,7 @@ struct message {
 	PINFOLD_CMD_CREATE, .attributes = { STRING(A_NAME, name), U32(A_OWNER, USER),       \
 					    U32(A_CGROUP_FD, cgroup), U32(A_TABLE_FD, table), \
 					    __VA_ARGS__ }
-#define OBJECT(...) PINFOLD_CMD_UPDATE, { ID }, { __VA_ARGS__ }
+#define OBJECT(...) .command = PINFOLD_CMD_UPDATE, .attributes = { ID }, .object = { __VA_ARGS__ }
 #define ANCHOR	    U32(OBJECT_A_KIND, PINFOLD_OBJECT_ANCHOR)
 #define NEW (LABEL_PREFIX "new")
 #define SIXTEEN	    "0123456789abcdef"
