@@ -58,8 +58,10 @@ coverage: test-deps
 fuzz: test-deps
 	@$(RUN_TESTS) --fuzz-seconds $(FUZZ_SECONDS) $(or $(T),selftests/fuzz)
 
+# SCALE: the percentage of each count, such as the million records, that is run.
+SCALE ?= 100
 stress: test-deps
-	@$(RUN_TESTS) $(or $(T),selftests/stress)
+	@PINFOLD_SCALE=$(SCALE) $(RUN_TESTS) $(or $(T),selftests/stress)
 
 test-agents: test-deps
 	@$(RUN_TESTS) $(or $(T),selftests/agents)
