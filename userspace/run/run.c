@@ -6,6 +6,7 @@
 
 #include "detect/read.h"
 #include "run/environment.h"
+#include "run/frozen.h"
 #include "run/guards.h"
 #include "run/questions.h"
 #include "run/remount.h"
@@ -85,6 +86,7 @@ static int supervise(struct pinfold_run *run, struct pinfold_error *err)
 {
 	struct pinfold_signals *signals __signals = NULL;
 	struct pinfold_remount *remount __remount = NULL;
+	struct pinfold_frozen *frozen __frozen = NULL;
 	struct pinfold_questions *questions __questions = NULL;
 
 	if (pinfold_child_fork(&run->child, &run->argv, &run->env, err) || start_label(run, err))
@@ -95,6 +97,9 @@ static int supervise(struct pinfold_run *run, struct pinfold_error *err)
 		return -1;
 	remount = pinfold_remount_watch(run, err);
 	if (!remount)
+		return -1;
+	frozen = pinfold_frozen_watch(run, err);
+	if (!frozen)
 		return -1;
 	run->kernel = pinfold_kernel_open(err);
 	if (!run->kernel || pinfold_egress_start(&run->egress, run->loop, run->kernel, &run->label,
