@@ -34,16 +34,15 @@ bool pinfold_entry_peer(const struct pinfold_entry *entry, struct pinfold_host *
 void pinfold_start_site(const json_t *start, struct pinfold_site *site)
 {
 	static const char *const keys[PINFOLD_FACTS] = {
-		[PINFOLD_FACT_HOME] = "home",
-		[PINFOLD_FACT_WORKSPACE] = "workspace",
-		[PINFOLD_FACT_TMPDIR] = "tmpdir",
-		[PINFOLD_FACT_CACHE] = "cache",
+		[PINFOLD_FACT_HOME] = "home",	  [PINFOLD_FACT_WORKSPACE] = "workspace",
+		[PINFOLD_FACT_TMPDIR] = "tmpdir", [PINFOLD_FACT_CACHE] = "cache",
 		[PINFOLD_FACT_STATE] = "state",
 	};
 
 	for (int fact = 0; fact < PINFOLD_FACTS; fact++) {
-		const char *path =
-			keys[fact] ? json_string_value(json_object_get(start, keys[fact])) : NULL;
+		const char *path = keys[fact] ?
+					   json_string_value(json_object_get(start, keys[fact])) :
+					   NULL;
 
 		if (path && *path == '/' && strlen(path) < PINFOLD_PATH_MAX)
 			pinfold_site_add(site, fact, path);

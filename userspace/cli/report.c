@@ -54,7 +54,8 @@ int pinfold_cmd_report(int argc, char **argv)
 	if (argc - optind > 1)
 		return pinfold_cmd_usage(PINFOLD_EXIT_USAGE);
 	path = pinfold_cmd_find_log(argv[optind], &err);
-	if (!path || (html ? write_page(path, html, &err) : pinfold_report_text(path, stdout, &err)))
+	if (!path ||
+	    (html ? write_page(path, html, &err) : pinfold_report_text(path, stdout, &err)))
 		return pinfold_error_print(&err);
 	return EXIT_SUCCESS;
 }

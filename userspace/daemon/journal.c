@@ -66,7 +66,8 @@ static void send_record(uid_t owner, const struct pinfold_entry *entry, bool ale
 	add_text(&fields, "PINFOLD_OP", entry->op);
 	add_text(&fields, "PINFOLD_REASON", entry->reason);
 	if (alert) {
-		char *steps __free = json_dumps(json_object_get(entry->json, "steps"), JSON_COMPACT);
+		char *steps __free = json_dumps(json_object_get(entry->json, "steps"),
+						JSON_COMPACT);
 
 		add_text(&fields, "PINFOLD_DETECTION", entry->target);
 		add_text(&fields, "PINFOLD_SEVERITY", pinfold_entry_field(entry, "severity"));

@@ -77,7 +77,8 @@ static int take_description(struct pinfold_label *label, const struct pinfold_re
 		return pinfold_error_code(err, E2BIG, "secrets may have %d KiB in all",
 					  SECRET_BYTES_MAX >> 10);
 	label->about = json_incref(request->about);
-	label->detections = json_incref(json_object_get(label->about, "detections")) ?: json_array();
+	label->detections = json_incref(json_object_get(label->about, "detections")) ?:
+										       json_array();
 	json_object_del(label->about, "detections");
 	pinfold_convert_mask(label->about, &label->secrets);
 	if (json_dumpb(label->about, NULL, 0, JSON_COMPACT) > ABOUT_MAX)

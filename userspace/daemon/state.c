@@ -60,7 +60,8 @@ int pinfold_state_save(struct pinfold_label *label, struct pinfold_error *err)
 			  label->cgroup.path, "cgroup_id", label->cgroup.id, "memory",
 			  label->limits.memory, "pids", label->limits.pids, "command",
 			  label->command.pid, "supervisor", label->supervisor, "started",
-			  label->started, "secrets", secrets, "about", label->about, "detections", label->detections);
+			  label->started, "secrets", secrets, "about", label->about, "detections",
+			  label->detections);
 	text = pinfold_must(json_dumps(state, JSON_COMPACT));
 	return save(label, path, text, err);
 }

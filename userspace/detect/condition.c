@@ -13,11 +13,16 @@
 #define BIT(number) (1U << (number))
 #define CHANGES (BIT(PINFOLD_OP_SETATTR + 1) - BIT(PINFOLD_OP_WRITE))
 
-enum peer { PEER_OWN, PEER_SOCKET, PEER_MODEL, PEER_OTHER };
+enum peer {
+	PEER_OWN,
+	PEER_SOCKET,
+	PEER_MODEL,
+	PEER_OTHER
+};
 
 const char *const pinfold_test_names[] = {
-	"op", "verdict", "is", "peer", "rule", "by", "program", "subcommand", "args", "host", "path",
-	NULL,
+	"op",	   "verdict",	 "is",	 "peer", "rule", "by",
+	"program", "subcommand", "args", "host", "path", NULL,
 };
 
 /* Each single op is a word too. */
@@ -52,8 +57,38 @@ static enum peer peer_of(const struct pinfold_observation *seen, const struct pi
 	if (seen->entry->flags & PINFOLD_RECORD_OWN)
 		return PEER_OWN;
 	if (seen->has_host)
-		return pinfold_hosts_find(models, &seen->host, seen->port) ? PEER_MODEL : PEER_OTHER;
-	return *seen->entry->target == '/' || *seen->entry->target == '@' ? PEER_SOCKET : PEER_OTHER;
+		return pinfold_hosts_find(models, &seen->host, seen->port) ? PEER_MODEL :
+									     PEER_OTHER;
+	return *seen->entry->target == '/' || *seen->entry->target == '@' ? PEER_SOCKET :
+									    PEER_OTHER;
+}
+
+static bool is_interpreter(const char *name)
+{
+	static const char *const patterns[] = { "sh",  "bash", "dash",	  "zsh",   "node*",
+						"bun", "deno", "python*", "perl*", "ruby*" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(patterns); i++)
+		if (!fnmatch(patterns[i], name, 0))
+			return true;
+	return false;
+}
+
+/* What the kernel runs, and records, for a script is its interpreter. */
+static const char *command_of(const struct pinfold_entry *entry)
+{
+	if (!entry->argv_size)
+		return "";
+	if (!is_interpreter(basename(entry->target)))
+		return entry->argv;
+	pinfold_entry_for_each_arg(argument, entry) {
+		/* Such as -c, -lc or -e: code follows, and no script. */
+		if (!fnmatch("-[!-]*[ce]", argument, 0) || !fnmatch("-[ce]", argument, 0))
+			break;
+		if (argument != entry->argv && *argument != '-')
+			return argument;
+	}
+	return entry->argv;
 }
 
 void pinfold_observation_init(struct pinfold_observation *seen, const struct pinfold_entry *entry,
@@ -63,6 +98,7 @@ void pinfold_observation_init(struct pinfold_observation *seen, const struct pin
 	bool has_peer = op & (BIT(PINFOLD_OP_CONNECT) | BIT(PINFOLD_OP_ACCEPT));
 
 	seen->entry = entry;
+	seen->command = op == BIT(PINFOLD_OP_EXEC) ? command_of(entry) : "";
 	seen->has_host = has_peer && pinfold_entry_peer(entry, &seen->host, &seen->port);
 	seen->words[PINFOLD_TEST_OP] = op;
 	seen->words[PINFOLD_TEST_VERDICT] = BIT(entry->verdict);
@@ -163,8 +199,8 @@ static bool matches_argument(const struct pinfold_strv *patterns, const struct p
 /* These options of git, and of tools that copy it, take the next argument as their value. */
 static bool takes_value(const char *option)
 {
-	static const char *const options[] = { "-c", "-C", "--git-dir", "--work-tree",
-					       "--namespace", "--config-env" };
+	static const char *const options[] = { "-c",	      "-C",	     "--git-dir",
+					       "--work-tree", "--namespace", "--config-env" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(options); i++)
 		if (!strcmp(option, options[i]))
@@ -173,11 +209,15 @@ static bool takes_value(const char *option)
 }
 
 static bool matches_subcommand(const struct pinfold_strv *patterns,
-			       const struct pinfold_entry *entry)
+			       const struct pinfold_observation *seen)
 {
-	bool skip = true;
+	bool skip = false, begun = false;
 
-	pinfold_entry_for_each_arg(argument, entry) {
+	pinfold_entry_for_each_arg(argument, seen->entry) {
+		if (!begun) {
+			begun = argument == seen->command;
+			continue;
+		}
 		if (!skip && *argument != '-')
 			return matches_text(patterns, argument);
 		skip = !skip && takes_value(argument);
@@ -197,12 +237,12 @@ static bool passes(const struct pinfold_condition *condition, enum pinfold_test 
 	case PINFOLD_TEST_BY:
 		return matches_text(patterns, basename(entry->exe));
 	case PINFOLD_TEST_PROGRAM:
-		/* The file has the name that links lead to, and argv[0] the one that was typed. */
+		/* The file has the name that links lead to, and the command the one that was typed. */
 		return seen->words[PINFOLD_TEST_OP] == BIT(PINFOLD_OP_EXEC) &&
 		       (matches_text(patterns, basename(entry->target)) ||
-			matches_text(patterns, basename(entry->argv_size ? entry->argv : "")));
+			matches_text(patterns, basename(seen->command)));
 	case PINFOLD_TEST_SUBCOMMAND:
-		return matches_subcommand(patterns, entry);
+		return matches_subcommand(patterns, seen);
 	case PINFOLD_TEST_ARGS:
 		return matches_argument(patterns, entry);
 	case PINFOLD_TEST_HOST:

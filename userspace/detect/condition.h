@@ -40,6 +40,7 @@ struct pinfold_observation {
 	bool has_host;
 	struct pinfold_host host;
 	uint16_t port;
+	const char *command; /* of an exec: the argument that names the program, or its script */
 };
 
 void pinfold_observation_init(struct pinfold_observation *seen, const struct pinfold_entry *entry,

@@ -68,7 +68,8 @@ static int parse_conditions(struct parser *parser, struct pinfold_conditions *co
 	size_t i;
 
 	json_array_foreach(list, i, json)
-		if (parse_condition(parser, pinfold_append(conditions->at, conditions->count), json))
+		if (parse_condition(parser, pinfold_append(conditions->at, conditions->count),
+				    json))
 			return -1;
 	return 0;
 }

@@ -73,8 +73,8 @@ static bool is_news(struct tracker *tracker, const struct pinfold_observation *s
 {
 	const struct pinfold_detection *detection = &tracker->detection;
 	bool burst = detection->steps[detection->step_count - 1].count > 1;
-	uint64_t about =
-		pinfold_trait_digest(burst ? PINFOLD_TRAIT_NONE : PINFOLD_TRAIT_TARGET, seen, NULL);
+	uint64_t about = pinfold_trait_digest(burst ? PINFOLD_TRAIT_NONE : PINFOLD_TRAIT_TARGET,
+					      seen, NULL);
 	uint64_t now = seen->entry->time;
 	int vacant = -1;
 
@@ -96,13 +96,16 @@ static void raise_alert(const struct pinfold_detection *detection,
 			const struct pinfold_trail *trail, const struct pinfold_entry *last,
 			pinfold_alert_handler *handler, void *data)
 {
-	json_auto_t *fields = pinfold_must(json_pack(
-		"{ss ss ss ss ss ss so sI sI sI so}", "op", "alert", "verdict", "allow", "target",
-		detection->name, "reason", detection->reason, "severity", detection->severity,
-		"response", pinfold_response_names[detection->response], "steps",
-		pinfold_trail_json(trail), "pid", (json_int_t)last->pid, "ppid",
-		(json_int_t)last->ppid, "uid", (json_int_t)last->uid, "exe",
-		pinfold_text_json(strlen(last->exe) <= EXE_MAX ? last->exe : "")));
+	json_auto_t *fields =
+		pinfold_must(json_pack("{ss ss ss ss ss ss so sI sI sI so}", "op", "alert",
+				       "verdict", "allow", "target", detection->name, "reason",
+				       detection->reason, "severity", detection->severity,
+				       "response", pinfold_response_names[detection->response],
+				       "steps", pinfold_trail_json(trail), "pid",
+				       (json_int_t)last->pid, "ppid", (json_int_t)last->ppid, "uid",
+				       (json_int_t)last->uid, "exe",
+				       pinfold_text_json(strlen(last->exe) <= EXE_MAX ? last->exe :
+											"")));
 
 	handler(fields, detection->response, data);
 }

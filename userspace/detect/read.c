@@ -13,7 +13,11 @@
 #define DEFAULT_WITHIN (10 * 60)
 
 /* A later one may replace or lift a shipped detection, but not the administrator's. */
-enum origin { ORIGIN_SHIPPED, ORIGIN_ADMIN, ORIGIN_USER };
+enum origin {
+	ORIGIN_SHIPPED,
+	ORIGIN_ADMIN,
+	ORIGIN_USER
+};
 
 struct reader {
 	struct pinfold_document *document;
@@ -122,7 +126,14 @@ static int read_number(struct pinfold_document *document, yaml_node_t *node, jso
 
 static int read_step(struct pinfold_document *document, yaml_node_t *node, json_t *step)
 {
-	enum { MATCH, EXCEPT, COUNT, DISTINCT, SAME, KEYS };
+	enum {
+		MATCH,
+		EXCEPT,
+		COUNT,
+		DISTINCT,
+		SAME,
+		KEYS
+	};
 	static const char *const keys[] = { "match", "except", "count", "distinct", "same", NULL };
 	yaml_node_t *at[KEYS];
 
@@ -136,7 +147,16 @@ static int read_step(struct pinfold_document *document, yaml_node_t *node, json_
 
 static int read_fields(struct pinfold_document *document, yaml_node_t *node, json_t *json)
 {
-	enum { NAME, REASON, SEVERITY, RESPONSE, WITHIN, LINEAGE, STEPS, KEYS };
+	enum {
+		NAME,
+		REASON,
+		SEVERITY,
+		RESPONSE,
+		WITHIN,
+		LINEAGE,
+		STEPS,
+		KEYS
+	};
 	static const char *const keys[] = { "name",   "reason",	 "severity", "response",
 					    "within", "lineage", "steps",    NULL };
 	const int medium = 1;
@@ -219,7 +239,13 @@ static int read_each(struct reader *reader, yaml_node_t *node,
 static int read_file(struct reader *reader, const char *path, struct pinfold_error *err)
 {
 	/* "terms" is only a place for YAML anchors. */
-	enum { VERSION, TERMS, LIFT, DETECTIONS, KEYS };
+	enum {
+		VERSION,
+		TERMS,
+		LIFT,
+		DETECTIONS,
+		KEYS
+	};
 	static const char *const keys[] = { "version", "terms", "lift", "detections", NULL };
 	static const char *const versions[] = { "1", NULL };
 	struct pinfold_document document __document = {};
@@ -240,7 +266,7 @@ static int read_file(struct reader *reader, const char *path, struct pinfold_err
 
 static int read_folder(struct reader *reader, const char *folder, struct pinfold_error *err)
 {
-	static const char *const names[] = { "detections.yaml", "detections.yml" };
+	static const char *const names[] = { PINFOLD_DETECTIONS_FILES };
 
 	for (size_t i = 0; folder && i < ARRAY_SIZE(names); i++) {
 		char *path __free = pinfold_format("%s/%s", folder, names[i]);
@@ -275,9 +301,9 @@ int pinfold_detections_read(json_t *start, const char *user_dir, struct pinfold_
 		bool shipped = json_integer_value(json_object_get(origins, name)) == ORIGIN_SHIPPED;
 
 		if (!strcmp(mode, "monitor") || (shipped && !respond))
-			json_object_set_new(
-				detection, "response",
-				json_string(pinfold_response_names[PINFOLD_RESPONSE_ALERT]));
+			json_object_set_new(detection, "response",
+					    json_string(pinfold_response_names
+								[PINFOLD_RESPONSE_ALERT]));
 		json_array_append(list, detection);
 	}
 	return json_object_set_new(start, "detections", list);

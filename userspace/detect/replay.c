@@ -32,7 +32,8 @@ static int begin(struct pinfold_replay *replay, const struct pinfold_entry *firs
 	json_auto_t *start = json_copy(first->json);
 
 	if (!pinfold_entry_is(first, "start"))
-		pinfold_warn("the log lacks its \"start\" record, so its home, workspace and model are unknown");
+		pinfold_warn(
+			"the log lacks its \"start\" record, so its home, workspace and model are unknown");
 	pinfold_replay_release(replay);
 	if (pinfold_detections_read(start, replay->user_dir, err))
 		return -1;

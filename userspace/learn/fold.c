@@ -16,10 +16,15 @@ static bool holds_many(const char *folder, const char *workspace)
 {
 	/* Devices have nothing in common but their folder. */
 	static const char *const patterns[] = {
-		"~", "~/.cache", "~/.config", "~/.local", "~/.local/share", "~/.local/state",
-		"~/.var", "~/Desktop", "~/Documents", "~/Downloads", "~/snap", "~/src", "~/code",
-		"~/projects", "~/work", "/*", "/home/*", "/home/*/.*", "/var/*", "/media/*",
-		"/run/user", "/run/user/*", "/run/media", "/run/media/*", "/usr/*",
+		"~",	       "~/.cache",	 "~/.config",
+		"~/.local",    "~/.local/share", "~/.local/state",
+		"~/.var",      "~/Desktop",	 "~/Documents",
+		"~/Downloads", "~/snap",	 "~/src",
+		"~/code",      "~/projects",	 "~/work",
+		"/*",	       "/home/*",	 "/home/*/.*",
+		"/var/*",      "/media/*",	 "/run/user",
+		"/run/user/*", "/run/media",	 "/run/media/*",
+		"/usr/*",
 	};
 
 	if (workspace && pinfold_path_within(workspace, folder))
@@ -40,18 +45,18 @@ size_t pinfold_path_widest(const char *path, const char *workspace)
 		end = strchrnul(end + 1, '/');
 		start = pinfold_strndup(path, end - path);
 		if (!holds_many(start, workspace))
-			return pinfold_path_within(path, "/dev") ? strlen(path) : (size_t)(end - path);
+			return pinfold_path_within(path, "/dev") ? strlen(path) :
+								   (size_t)(end - path);
 	}
 	return 0;
 }
 
-static void append(struct pinfold_needs *needs, const char *what,
-		   const char *program)
+static void append(struct pinfold_needs *needs, const char *what, const char *program)
 {
 	if (!needs->at)
 		needs->at = pinfold_alloc(PINFOLD_NEEDS_MAX + 1, sizeof(*needs->at));
-	needs->at[needs->count++] =
-		(struct pinfold_need){ pinfold_strdup(what), 1, pinfold_strdup(program) };
+	needs->at[needs->count++] = (struct pinfold_need){ pinfold_strdup(what), 1,
+							   pinfold_strdup(program) };
 }
 
 static void drop(struct pinfold_needs *needs, size_t index)

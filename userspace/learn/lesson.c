@@ -36,8 +36,8 @@ static char *spell(const struct study *study, const char *path)
 
 static void note(struct study *study, enum pinfold_topic topic, const char *what)
 {
-	study->lesson->unlisted +=
-		!pinfold_needs_add(&study->lesson->needs[topic], what, basename(study->entry->exe));
+	study->lesson->unlisted += !pinfold_needs_add(&study->lesson->needs[topic], what,
+						      basename(study->entry->exe));
 }
 
 static void set_apart(struct study *study, const char *subject, const char *why)
@@ -53,8 +53,9 @@ static bool is_exact(const char *text)
 {
 	char *escaped __free = pinfold_text_escape(text);
 
-	return !strstr(escaped, "\\x") && !strstr(text, "/../") && !pinfold_text_ends(text, "/..") &&
-	       !strstr(text, "//") && !strstr(text, "/./") && !pinfold_text_ends(text, "/.");
+	return !strstr(escaped, "\\x") && !strstr(text, "/../") &&
+	       !pinfold_text_ends(text, "/..") && !strstr(text, "//") && !strstr(text, "/./") &&
+	       !pinfold_text_ends(text, "/.");
 }
 
 /* Takes the rule from the policy: a record names only the one that its own op ran into. */
@@ -112,8 +113,8 @@ static void study_path(struct study *study, enum pinfold_topic topic, const char
 	if (!is_exact(path) || entry->flags & PINFOLD_RECORD_TRUNCATED)
 		set_apart(study, subject, "the log doesn't have its exact name");
 	else
-		study->lesson->unlisted +=
-			!pinfold_needs_add_path(needs, path, widest, basename(entry->exe));
+		study->lesson->unlisted += !pinfold_needs_add_path(needs, path, widest,
+								   basename(entry->exe));
 }
 
 static void study_change(struct study *study)
@@ -129,23 +130,31 @@ static void study_change(struct study *study)
 			study_path(study, PINFOLD_TOPIC_WRITE, ends[i]);
 }
 
+static bool is_link_local(const struct pinfold_host *host)
+{
+	struct in6_addr address;
+
+	memcpy(&address, host->address, sizeof(address));
+	return host->is_address &&
+	       (IN6_IS_ADDR_LINKLOCAL(&address) || pinfold_text_starts(host->name, "169.254."));
+}
+
 static void study_host(struct study *study, const struct pinfold_host *host, uint16_t port)
 {
-	const struct in6_addr *address = (const void *)host->address;
-	bool ipv4 = host->is_address && IN6_IS_ADDR_V4MAPPED(address);
+	bool ipv6 = strchr(host->name, ':');
 	bool loopback = !strcmp(host->name, "127.0.0.1") || !strcmp(host->name, "::1");
 	const char *target = study->entry->target;
 	char *text __free = NULL;
 
 	if (port == DNS_PORT) {
 		set_apart(study, target, "a label has no DNS; its proxy looks names up");
-	} else if (!port || (ipv4 ? pinfold_text_starts(host->name, "169.254.") :
-				    host->is_address && IN6_IS_ADDR_LINKLOCAL(address))) {
+	} else if (!port || is_link_local(host)) {
 		set_apart(study, target, port ? "a link-local address" : "it has no port");
-	} else if (!host->is_address && strcmp(host->name, "localhost") && (port == 80 || port == 443)) {
+	} else if (!host->is_address && strcmp(host->name, "localhost") &&
+		   (port == 80 || port == 443)) {
 		note(study, PINFOLD_TOPIC_HOSTS, host->name);
 	} else {
-		text = pinfold_format(host->is_address && !ipv4 && !loopback ? "[%s]:%u" : "%s:%u",
+		text = pinfold_format(ipv6 && !loopback ? "[%s]:%u" : "%s:%u",
 				      loopback ? "localhost" : host->name, port);
 		note(study, PINFOLD_TOPIC_HOSTS, text);
 	}
@@ -229,8 +238,9 @@ int pinfold_lesson_study(struct pinfold_lesson *lesson, struct pinfold_log *log,
 	}
 	if (more < 0 || study.begun)
 		return more;
-	return pinfold_error_set(err,
-				 "the log lacks its \"start\" record, which says where the home and the workspace are");
+	return pinfold_error_set(
+		err,
+		"the log lacks its \"start\" record, which says where the home and the workspace are");
 }
 
 void pinfold_lesson_release(struct pinfold_lesson *lesson)

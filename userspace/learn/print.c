@@ -46,7 +46,9 @@ static void print_topic(const struct pinfold_lesson *lesson, enum pinfold_topic 
 
 		fprintf(out, "    - %-40s ", value);
 		print_comment(out, "%zu use%s%s%s", need->uses, need->uses == 1 ? "" : "s",
-			      !*need->program ? "" : need->uses == 1 ? ", by " : ", first by ",
+			      !*need->program ? "" :
+			      need->uses == 1 ? ", by " :
+						", first by ",
 			      need->program);
 	}
 }
@@ -60,7 +62,8 @@ static void print_head(const struct pinfold_lesson *lesson, FILE *out)
 		pinfold_buffer_printf(&names, "%s%s", i ? ", " : "", labels->items[i]);
 	if (labels->count > LABELS_SHOWN)
 		pinfold_buffer_printf(&names, " and %zu more", labels->count - LABELS_SHOWN);
-	print_comment(out, "Learnt from %s. It grants what was tried, wanted or not: read it first.",
+	print_comment(out,
+		      "Learnt from %s. It grants what was tried, wanted or not: read it first.",
 		      pinfold_buffer_text(&names));
 	fputs("version: 1\n", out);
 	for (size_t i = 0; i < lesson->extends.count; i++) {
@@ -82,10 +85,12 @@ static void print_tail(const struct pinfold_lesson *lesson, FILE *out)
 	if (apart->count > APART_SHOWN)
 		print_comment(out, "  and %zu more", apart->count - APART_SHOWN);
 	if (lesson->unlisted)
-		print_comment(out, "%zu more refusals found no room here: see 'pinfold log --denied'.",
+		print_comment(out,
+			      "%zu more refusals found no room here: see 'pinfold log --denied'.",
 			      lesson->unlisted);
 	if (lesson->lost)
-		print_comment(out, "%llu records were lost, so a need may be missing.", lesson->lost);
+		print_comment(out, "%llu records were lost, so a need may be missing.",
+			      lesson->lost);
 }
 
 void pinfold_lesson_print(struct pinfold_lesson *lesson, FILE *out)

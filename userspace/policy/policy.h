@@ -82,6 +82,9 @@ struct pinfold_policy_dirs {
 #define PINFOLD_PRESET_DIR PINFOLD_DATADIR "/policy"
 #define PINFOLD_ADMIN_DIR  "/etc/pinfold"
 
+/* In each folder of policies, and no policy itself. */
+#define PINFOLD_DETECTIONS_FILES "detections.yaml", "detections.yml"
+
 /*
  * Merges base, the floor and each of @sources. A source with a slash or a YAML
  * suffix is a file. Any other is a name, and stands for every NAME.yaml in @dirs.

@@ -11,7 +11,12 @@
 #define FILES_SHOWN 6 /* of one folder, before it is folded */
 
 /* A rename can't tell whether it replaced a file, so what it leaves is "changed". */
-enum fate { FATE_NEW = 1, FATE_CHANGED, FATE_DELETED, FATES };
+enum fate {
+	FATE_NEW = 1,
+	FATE_CHANGED,
+	FATE_DELETED,
+	FATES
+};
 
 static const char *const fate_names[FATES] = { "", "new", "changed", "deleted" };
 
@@ -30,8 +35,8 @@ static bool is_private(const struct pinfold_changes *changes, const char *path)
 
 static void flag(struct pinfold_changes *changes, const char *path)
 {
-	const struct pinfold_rule *rule =
-		pinfold_rulebook_find(&changes->past->book, PINFOLD_RULE_FLAG, path);
+	const struct pinfold_rule *rule = pinfold_rulebook_find(&changes->past->book,
+								PINFOLD_RULE_FLAG, path);
 
 	if (rule)
 		json_object_set_new(changes->flagged, path, pinfold_text_json(rule->reason));
@@ -132,8 +137,8 @@ static void add_group(json_t *rows, const char *folder, json_t *files)
 	if (json_object_size(files) <= FILES_SHOWN && strcmp(folder, ".git/")) {
 		json_object_foreach(files, path, fate)
 			if (json_object_size(files) == 1 || strcmp(path, folder))
-				pinfold_row_add(rows, fate_names[json_integer_value(fate)],
-							path, "");
+				pinfold_row_add(rows, fate_names[json_integer_value(fate)], path,
+						"");
 		return;
 	}
 	json_object_foreach(files, path, fate)
@@ -177,8 +182,7 @@ json_t *pinfold_changes_flagged(const struct pinfold_changes *changes)
 
 		/* A folder that was just made shows up through its files. */
 		if (fate != FATE_NEW || !pinfold_text_ends(path, "/"))
-			pinfold_row_add(rows, fate_names[fate], shown,
-						json_string_value(reason));
+			pinfold_row_add(rows, fate_names[fate], shown, json_string_value(reason));
 	}
 	return rows;
 }

@@ -64,8 +64,8 @@ static void put_record(const struct pinfold_entry *entry, void *data)
 	}
 	subject = pinfold_entry_describe_subject(entry);
 	page->row.length = 0;
-	pinfold_buffer_printf(&page->row, "%s[%llu,%llu,%u,%u,%d,%d,%d", page->records++ ? ",\n" : "",
-			      (unsigned long long)entry->seq,
+	pinfold_buffer_printf(&page->row, "%s[%llu,%llu,%u,%u,%d,%d,%d",
+			      page->records++ ? ",\n" : "", (unsigned long long)entry->seq,
 			      (unsigned long long)entry->time / 1000000, entry->pid, entry->ppid,
 			      entry->verdict, !!(entry->flags & PINFOLD_RECORD_QUIET), watched);
 	add_text(&page->row, entry->op);

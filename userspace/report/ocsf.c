@@ -7,13 +7,38 @@
 
 #define SCHEMA_VERSION "1.3.0"
 
-enum class { BASE = 0, FILE_SYSTEM = 1001, PROCESS = 1007, FINDING = 2004, NETWORK = 4001 };
-enum { UNKNOWN = 0, OTHER = 99 };
-enum { SEVERITY_INFORMATIONAL = 1, SEVERITY_LOW, SEVERITY_MEDIUM };
-enum { ACTION_ALLOWED = 1, ACTION_DENIED };
-enum { DISPOSITION_ALLOWED = 1, DISPOSITION_BLOCKED, DISPOSITION_DETECTED = 15 };
-enum { FILE_TYPE_FOLDER = 2, FILE_TYPE_LINK = 7 };
-enum { ANALYTIC_RULE = 1 };
+enum class {
+	BASE = 0,
+	FILE_SYSTEM = 1001,
+	PROCESS = 1007,
+	FINDING = 2004,
+	NETWORK = 4001
+};
+enum {
+	UNKNOWN = 0,
+	OTHER = 99
+};
+enum {
+	SEVERITY_INFORMATIONAL = 1,
+	SEVERITY_LOW,
+	SEVERITY_MEDIUM
+};
+enum {
+	ACTION_ALLOWED = 1,
+	ACTION_DENIED
+};
+enum {
+	DISPOSITION_ALLOWED = 1,
+	DISPOSITION_BLOCKED,
+	DISPOSITION_DETECTED = 15
+};
+enum {
+	FILE_TYPE_FOLDER = 2,
+	FILE_TYPE_LINK = 7
+};
+enum {
+	ANALYTIC_RULE = 1
+};
 
 /* Any other op is a base event. */
 static const struct activity {
@@ -132,9 +157,9 @@ static void add_finding(json_t *event, const struct pinfold_entry *entry)
 
 	json_array_foreach(json_object_get(entry->json, "steps"), i, step)
 		json_array_foreach(step, j, seq)
-			json_array_append_new(
-				related,
-				json_pack("{so}", "uid", uid_of(entry, json_integer_value(seq))));
+			json_array_append_new(related,
+					      json_pack("{so}", "uid",
+							uid_of(entry, json_integer_value(seq))));
 	set(event, "finding_info",
 	    json_pack("{so ss ss s{ss si} so}", "uid",
 		      json_sprintf("%s/%llu/%s", entry->label, (unsigned long long)entry->seq,
@@ -172,16 +197,19 @@ json_t *pinfold_ocsf_event(const struct pinfold_entry *entry, const char *hostna
 	for (size_t i = 0; i < ARRAY_SIZE(activities); i++)
 		if (pinfold_entry_is(entry, activities[i].op))
 			activity = activities[i];
-	event = pinfold_must(json_pack(
-		"{si si si ss si sI si ss s{ss so ss sI s{ss ss ss}} sO}", "class_uid",
-		activity.class, "category_uid", activity.class / 1000, "activity_id", activity.id,
-		"activity_name", activity.name, "type_uid", activity.class * 100 + activity.id,
-		"time", (json_int_t)(entry->time / 1000000), "severity_id",
-		pinfold_entry_is_refusal(entry) ? SEVERITY_LOW : SEVERITY_INFORMATIONAL, "message",
-		message, "metadata", "version", SCHEMA_VERSION, "uid", uid_of(entry, entry->seq),
-		"log_name", entry->label, "sequence", (json_int_t)entry->seq, "product", "name",
-		"Pinfold", "vendor_name", "Pinfold", "version", PINFOLD_VERSION, "unmapped",
-		entry->json));
+	event = pinfold_must(json_pack("{si si si ss si sI si ss s{ss so ss sI s{ss ss ss}} sO}",
+				       "class_uid", activity.class, "category_uid",
+				       activity.class / 1000, "activity_id", activity.id,
+				       "activity_name", activity.name, "type_uid",
+				       activity.class * 100 + activity.id, "time",
+				       (json_int_t)(entry->time / 1000000), "severity_id",
+				       pinfold_entry_is_refusal(entry) ? SEVERITY_LOW :
+									 SEVERITY_INFORMATIONAL,
+				       "message", message, "metadata", "version", SCHEMA_VERSION,
+				       "uid", uid_of(entry, entry->seq), "log_name", entry->label,
+				       "sequence", (json_int_t)entry->seq, "product", "name",
+				       "Pinfold", "vendor_name", "Pinfold", "version",
+				       PINFOLD_VERSION, "unmapped", entry->json));
 
 	switch (activity.class) {
 	case BASE:

@@ -36,7 +36,8 @@ void pinfold_row_count(json_t *tally, const char *kind, const char *subject, con
 		json_object_set_new_nocheck(tally, key, row = new_row(kind, subject, remark));
 	row = row ?: json_object_get(tally, "");
 	if (!row)
-		json_object_set_new(tally, "", row = new_row("", "others", "too many to tell apart"));
+		json_object_set_new(tally, "",
+				    row = new_row("", "others", "too many to tell apart"));
 	json_integer_set(times_of(row), json_integer_value(times_of(row)) + 1);
 }
 

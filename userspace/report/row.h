@@ -7,7 +7,12 @@
 
 #define PINFOLD_ROWS_MAX 10000 /* in one section */
 
-enum { PINFOLD_ROW_KIND, PINFOLD_ROW_SUBJECT, PINFOLD_ROW_REMARK, PINFOLD_ROW_TIMES };
+enum {
+	PINFOLD_ROW_KIND,
+	PINFOLD_ROW_SUBJECT,
+	PINFOLD_ROW_REMARK,
+	PINFOLD_ROW_TIMES
+};
 
 /* A string that is safe to show as it is. */
 json_t *pinfold_row_text(const char *text);

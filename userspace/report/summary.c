@@ -14,7 +14,14 @@
 
 #define ALERTS_MAX 1000
 
-enum tally { DENIED, WATCHED, HOSTS, PROGRAMS, ACTIONS, TALLIES };
+enum tally {
+	DENIED,
+	WATCHED,
+	HOSTS,
+	PROGRAMS,
+	ACTIONS,
+	TALLIES
+};
 
 struct summer {
 	struct pinfold_past past;
@@ -58,14 +65,13 @@ static void add_alert(struct summer *summer, const struct pinfold_entry *entry)
 		summer->alerts_left_out++;
 		return;
 	}
-	json_array_append_new(
-		summer->alerts,
-		json_pack("{sI so so so so so}", "seq", (json_int_t)entry->seq, "name",
-			  pinfold_row_text(entry->target), "severity",
-			  pinfold_row_text(pinfold_entry_field(entry, "severity")), "reason",
-			  pinfold_row_text(entry->reason), "response",
-			  pinfold_row_text(pinfold_entry_field(entry, "response")), "steps",
-			  copy_steps(entry)));
+	json_array_append_new(summer->alerts,
+			      json_pack("{sI so so so so so}", "seq", (json_int_t)entry->seq,
+					"name", pinfold_row_text(entry->target), "severity",
+					pinfold_row_text(pinfold_entry_field(entry, "severity")),
+					"reason", pinfold_row_text(entry->reason), "response",
+					pinfold_row_text(pinfold_entry_field(entry, "response")),
+					"steps", copy_steps(entry)));
 }
 
 static void count(struct summer *summer, enum tally tally, const char *kind, const char *subject,
@@ -95,7 +101,8 @@ static void add(struct summer *summer, const struct pinfold_entry *entry)
 	summer->ended = pinfold_entry_is(entry, "end");
 	pinfold_changes_add(&summer->changes, entry);
 	if (pinfold_entry_is_refusal(entry)) {
-		char *rule __free = pinfold_format("%s%s", entry->rule, done ? ", not enforced" : "");
+		char *rule __free = pinfold_format("%s%s", entry->rule,
+						   done ? ", not enforced" : "");
 
 		count(summer, DENIED, entry->op, pinfold_entry_subject(entry), rule);
 	}
@@ -143,8 +150,9 @@ static json_t *list_facts(const struct summer *summer)
 	const char *mode = json_string_value(json_object_get(summer->first, "mode"));
 	char *command __free = join_quoted(json_object_get(summer->first, "argv"));
 	char *policies __free = join_quoted(json_object_get(summer->first, "policies"));
-	unsigned long long seconds =
-		summer->latest > summer->began ? (summer->latest - summer->began) / 1000000000 : 0;
+	unsigned long long seconds = summer->latest > summer->began ?
+					     (summer->latest - summer->began) / 1000000000 :
+					     0;
 	time_t began = summer->began / 1000000000;
 	json_t *facts = json_array();
 	struct tm parts = {};
@@ -188,8 +196,8 @@ static json_t *list_sections(const struct summer *summer)
 		json_auto_t *rows = sections[i].rows;
 
 		if (json_array_size(rows))
-			json_array_append_new(
-				list, json_pack("{ss sO}", "title", sections[i].title, "rows", rows));
+			json_array_append_new(list, json_pack("{ss sO}", "title", sections[i].title,
+							      "rows", rows));
 	}
 	return list;
 }

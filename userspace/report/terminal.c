@@ -112,8 +112,8 @@ static void print_section(const json_t *section, FILE *out)
 	}
 	fprintf(out, "\n%s\n", title);
 	for (size_t i = 0; i < shown; i++)
-		print_row(json_array_get(rows, i), kind_width, MIN(subject_width, SUBJECT_WIDTH_MAX),
-			  out);
+		print_row(json_array_get(rows, i), kind_width,
+			  MIN(subject_width, SUBJECT_WIDTH_MAX), out);
 	if (shown < count)
 		fprintf(out, "  and %zu more, which --html shows\n", count - shown);
 }

@@ -90,7 +90,8 @@ char *pinfold_past_shorten(const struct pinfold_past *past, const char *path)
 
 	/* No name in the workspace may pass for one in the home. */
 	if (rest)
-		return *rest && rest[1] != '~' ? pinfold_strdup(rest + 1) : pinfold_format(".%s", rest);
+		return *rest && rest[1] != '~' ? pinfold_strdup(rest + 1) :
+						 pinfold_format(".%s", rest);
 	rest = home && home[1] ? pinfold_path_within(path, home) : NULL;
 	return rest ? pinfold_format("~%s", rest) : pinfold_strdup(path);
 }

@@ -9,7 +9,8 @@
 struct pinfold_past {
 	struct pinfold_site site;
 	struct pinfold_rulebook book;
-	struct pinfold_strv names; /* of its policies that can still be given by name, but for base */
+	struct pinfold_strv
+		names; /* of its policies that can still be given by name, but for base */
 	struct pinfold_strv files; /* of its other policies that are still there */
 };
 

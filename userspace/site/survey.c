@@ -90,6 +90,19 @@ static void add_repository(struct pinfold_site *site, const struct pinfold_repos
 	pinfold_site_add(site, PINFOLD_FACT_GIT_DIRS, repository->common_dir);
 }
 
+/* Like a policy file in use, one of these may be a link to somewhere that labels write. */
+static void add_detections(struct pinfold_site *site, const char *folder)
+{
+	static const char *const names[] = { PINFOLD_DETECTIONS_FILES };
+
+	for (size_t i = 0; folder && i < ARRAY_SIZE(names); i++) {
+		char *path __free = pinfold_path_join(folder, names[i]);
+
+		if (!access(path, F_OK))
+			pinfold_site_add(site, PINFOLD_FACT_PINFOLD_FILES, path);
+	}
+}
+
 /* Most are left as they are spelt, so that any link on the way is fixed in place too. */
 static void add_own_files(struct pinfold_setup *setup, int root)
 {
@@ -110,6 +123,8 @@ static void add_own_files(struct pinfold_setup *setup, int root)
 	pinfold_site_add(site, PINFOLD_FACT_PINFOLD_DATA, PINFOLD_RUN_DIR);
 	pinfold_site_add(site, PINFOLD_FACT_PINFOLD_DATA, PINFOLD_LOG_DIR);
 
+	add_detections(site, PINFOLD_ADMIN_DIR);
+	add_detections(site, setup->user_dir);
 	if (setup->user_dir)
 		pinfold_site_add(site, PINFOLD_FACT_PINFOLD_FILES, setup->user_dir);
 	pinfold_strv_for_each(home, &site->facts[PINFOLD_FACT_HOME]) {
