@@ -56,7 +56,7 @@ DEFINES = -D_GNU_SOURCE -DPINFOLD_VERSION=\"$(VERSION)\" "-DPINFOLD_BINDIR=\"$(B
 ALL_CFLAGS = -std=gnu11 -Wall -Wextra $(WERROR) -fPIE -pthread -Iuserspace -Ikmod/include \
 	$(DEFINES) $(HARDENING) $(SANITIZE) $(CPPFLAGS) $(CFLAGS)
 LINK = $(CC) -pie -pthread -Wl,--as-needed,-z,relro,-z,now $(SANITIZE) $(CFLAGS) $(LDFLAGS) \
-	-o $@ $(filter %.o %.a,$^) $(PACKAGE_LIBS) $(LDLIBS)
+	-o $@ $(filter %.o,$^) $(filter %.a,$^) $(PACKAGE_LIBS) $(LDLIBS)
 
 .PHONY: all programs module install install-programs install-module uninstall clean FORCE
 

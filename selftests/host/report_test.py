@@ -1,0 +1,209 @@
+#!/usr/bin/python3
+# SPDX-License-Identifier: GPL-2.0-only
+# timeout: 900
+"""The report in the terminal and in a browser, and OCSF."""
+
+import re
+from pathlib import Path
+
+from browser import Browser
+from stored import HOSTILE, WORKSPACE, Log, is_plain, objects, pinfold, run
+
+# What OCSF 1.3.0 requires of each class with Pinfold's profiles, and of the objects in them.
+BASE = {"activity_id", "category_uid", "class_uid", "metadata", "severity_id", "time", "type_uid"}
+CLASSES = {
+    0: set(),
+    1001: {"action_id", "actor", "device", "file"},
+    1007: {"action_id", "actor", "device", "process"},
+    2004: {"action_id", "finding_info"},
+    4001: {"action_id", "dst_endpoint"},
+}
+OBJECTS = {
+    "analytic": {"name", "type_id"}, "connection_info": {"direction_id"},
+    "device": {"hostname", "type_id"}, "file": {"name", "type_id"},
+    "file_result": {"name", "type_id"}, "finding_info": {"title", "uid"},
+    "metadata": {"product", "version"}, "process": {"pid"}, "product": {"name", "vendor_name"},
+}
+
+
+def story(filler=200):
+    log = Log(pid=100, ppid=99)
+    log.execute("agent")
+    log.execute("bash -c make", pid=101, ppid=100)
+    log.execute("cc -c a.c", pid=102, ppid=101)
+    secret = log.read_secret()
+    for number in range(filler):
+        log.seconds += 100 / filler
+        if number % 10:
+            log.add("create", f"./build/{number}.o", pid=102, ppid=101)
+        else:
+            log.execute(f"cc {number}.c", pid=1000 + number, ppid=101)
+    log.add("create", "./Makefile.tmp")
+    log.add("rename", "./Makefile", source=f"{WORKSPACE}/Makefile.tmp")
+    log.add("create", "./stage/package.json")
+    log.add("rename", "./web", source=f"{WORKSPACE}/stage", dir=True)
+    log.add("delete", "./old.c")
+    log.add("create", "/tmp/private/Makefile")
+    log.refuse("write", "./.envrc", rule="base:direnv", verdict="deny")
+    log.refuse("read", "~/.npmrc", rule="base:npmrc", verdict="deny", quiet=True)
+    log.add("connect", "127.0.0.1:3000", own=True)
+    sent = log.add("connect", "paste.test:443", proto="tcp")
+    log.alert("secret-then-connect", [[secret], [sent]])
+    log.add("end", "")
+    return log
+
+
+def hostile():
+    log = Log(argv=[HOSTILE], workspace=f"/{HOSTILE}", label=HOSTILE, mode=HOSTILE)
+    log.execute([HOSTILE, HOSTILE])
+    log.add("create", f"/{HOSTILE}/Makefile", watched=True)
+    log.add("connect", HOSTILE)
+    log.refuse(HOSTILE, HOSTILE, rule=HOSTILE, reason=HOSTILE)
+    log.add("alert", HOSTILE, reason=HOSTILE, severity=HOSTILE, steps=[[1, HOSTILE], [99], 5])
+    return log
+
+
+def test_the_terminal_tells_the_story():
+    blocks = pinfold("report", story().save()).split("\n\n")
+    said = {block.split("\n")[0]: [" ".join(line.split()) for line in block.splitlines()[1:]]
+            for block in blocks}
+    assert re.match(r"1\. .*/\.env", said["Alerts"][1]) and "paste.test" in said["Alerts"][2]
+    assert [line.split()[1] for line in said["Review before you run anything"]] == [
+        "Makefile", "web/package.json"]
+    assert said["Denied"] == ["1 write .envrc base:direnv"]
+    assert said["Hosts and sockets"] == ["1 paste.test:443"]
+    assert {"in build/ 180 new", "changed Makefile", "deleted old.c"} <= set(said["Changed"])
+    assert not any("tmp" in line for line in said["Changed"])
+    assert said["Ran"][0] == "21 /usr/bin/cc"
+
+
+def test_the_terminal_gets_only_text():
+    for command in "report", "log":
+        text = pinfold(command, hostile().save())
+        assert is_plain(text) and "\\x1b[2J\\x0a" in text
+
+
+def test_the_page_replaces_no_other_file():
+    Path("precious").write_text("kept")
+    Path("page.html").symlink_to("precious")
+    pinfold("report", story().save(), "--html", "page.html")
+    assert Path("precious").read_text() == "kept"
+    assert Path("page.html").stat().st_mode & 0o777 == 0o600
+    assert "the log itself" in pinfold("report", "job.jsonl", "--html", "job.jsonl", status=1)
+    assert "missing.jsonl" in pinfold("report", "missing.jsonl", "--html", "precious", status=1)
+    assert Path("precious").read_text() == "kept"
+
+
+def show(browser, log):
+    pinfold("report", log.save(), "--html", "page.html")
+    browser.open("page.html")
+
+
+def rows(browser):
+    return [int(seq) for seq in browser.each(".row", "dataset.seq")]
+
+
+def assert_calm(browser):
+    assert not browser.heard("Runtime.exceptionThrown", "Log.entryAdded",
+                             "Page.javascriptDialogOpening")
+    assert len(browser.heard("Network.requestWillBeSent")) == 1
+
+
+def test_the_page_links_and_filters():
+    log = story()
+    (secret,), (sent,) = log.records[-2]["steps"]
+    with Browser() as browser:
+        show(browser, log)
+        assert rows(browser)[0] == 0 and sent not in rows(browser)
+        browser.click(".step:last-child")
+        assert browser.each(".chosen", "dataset.seq") == [str(sent)]
+        browser.click(".card .name")
+        assert rows(browser) == [secret, sent, sent + 1]
+        browser.click("#narrowed")
+        browser.click("#refused")
+        assert rows(browser) == [sent - 3, sent + 1]
+        browser.click("#refused")
+        browser.click("#search")
+        browser.call("Input.insertText", text="BUILD 19.o")
+        assert len(rows(browser)) == 2
+        browser.click(".step")
+        browser.drag("#timeline", 0.5, 0.55)
+        assert 5 < len(rows(browser)) < 15 and 90 < rows(browser)[0] < 105
+        browser.click("#show-tree")
+        assert browser.each("#tree > details > details > summary") == ["101 bash -c make"]
+        browser.click("#tree .leaf button")
+        assert browser.each("#count") == [f"181 of {len(log.records)}"]
+        assert_calm(browser)
+
+
+def test_the_page_keeps_text_as_text():
+    with Browser() as browser:
+        show(browser, hostile())
+        browser.click(".row")
+        browser.click("#show-tree")
+        assert len(rows(browser)) == 6
+        assert not browser.each("img") and len(browser.each("script")) == 3
+        for place in "h1", "#facts", ".card", ".line", "#tree", "#kind", ".row", "#detail":
+            text = "".join(browser.each(place))
+            assert is_plain(text) and "<img src=x onerror=alert(1)><!--" in text, place
+        assert_calm(browser)
+
+
+def test_the_page_is_quick_with_100000_records():
+    def cpu_seconds():
+        metrics = browser.call("Performance.getMetrics")["metrics"]
+        return next(metric["value"] for metric in metrics if metric["name"] == "TaskDuration")
+
+    log = story(100000)
+    with Browser() as browser:
+        browser.call("Performance.enable", timeDomain="threadTicks")
+        for name, action, limit in [
+            ("opening", lambda: show(browser, log), 3),
+            ("searching", lambda: (browser.click("#search"),
+                                   browser.call("Input.insertText", text="/99999.o")), 1),
+            ("jumping", lambda: browser.click(".step:last-child"), 1),
+            ("the tree", lambda: browser.click("#show-tree"), 1),
+        ]:
+            before = 0 if name == "opening" else cpu_seconds()
+            action()
+            took = cpu_seconds() - before
+            print(f"# {name}: {took:.2f} s of the page's CPU time")
+            assert took < limit
+            assert name != "searching" or len(rows(browser)) == 1
+        assert rows(browser)[-1] == len(log.records) - 1
+        assert len(browser.each("*", "tagName")) < 1000
+        assert_calm(browser)
+
+
+def assert_complete(name, value):
+    if isinstance(value, dict) and name != "unmapped":
+        assert OBJECTS.get(name, set()) <= set(value), name
+        for item in value.items():
+            assert_complete(*item)
+
+
+def test_ocsf_has_the_required_fields():
+    log = story(10)
+    log.refuse("signal", "pid:7")
+    log.refuse("accept", "[2001:db8::1]:99", verdict="deny")
+    log.records += hostile().records
+    events = objects(pinfold("log", log.save(), "--ocsf"))
+    assert [event["unmapped"] for event in events] == log.records
+    assert {event["class_uid"] for event in events} == set(CLASSES)
+    for event in events:
+        assert BASE | CLASSES[event["class_uid"]] <= set(event), event
+        assert event["type_uid"] == event["class_uid"] * 100 + event["activity_id"]
+        assert event["category_uid"] == event["class_uid"] // 1000
+        assert_complete("", event)
+
+    first = {event["unmapped"]["op"]: event for event in reversed(events)}
+    assert first["start"]["time"] == 1767607200000
+    assert first["rename"]["file_result"]["name"] == "Makefile"
+    assert first["accept"]["src_endpoint"] == {"ip": "2001:db8::1", "port": 99}
+    assert [first[op]["disposition_id"] for op in ("read", "accept", "signal")] == [1, 2, 15]
+    assert (first["signal"]["process"]["pid"], first["alert"]["severity_id"]) == (7, 4)
+    assert first["alert"]["finding_info"]["related_events"][0] == {
+        "uid": first["read"]["metadata"]["uid"]}
+
+
+run(globals())
