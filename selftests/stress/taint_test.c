@@ -56,7 +56,8 @@ static void on_client(evutil_socket_t listener, short what, void *data)
 {
 	int fd = must(accept(listener, NULL, NULL));
 
-	must(event_add(event_new(loop, fd, EV_READ | EV_PERSIST, on_data, event_self_cbarg()), NULL));
+	must(event_add(event_new(loop, fd, EV_READ | EV_PERSIST, on_data, event_self_cbarg()),
+		       NULL));
 }
 
 static struct sockaddr_in loopback(uint16_t port)
@@ -144,6 +145,7 @@ static void race(struct pinfold_setup *setup, bool proxied, bool reconnect)
 	struct pinfold_egress egress __cleanup(pinfold_egress_release) = {};
 	struct pinfold_contents contents = pinfold_setup_contents(setup);
 	int pidfd __close = -1;
+	struct pinfold_control_label label = { .name = "race" };
 	struct pen pen = {};
 	pid_t child;
 
@@ -152,10 +154,12 @@ static void race(struct pinfold_setup *setup, bool proxied, bool reconnect)
 	pinfold_pen_prepare(&pen);
 	succeeds(pinfold_kernel_create(pen.kernel, pen.name, USER, pen.cgroup_fd, 0, &contents,
 				       &pen.id, &err));
+	label.id = pen.id;
+	label.cgroup_id = pinfold_pen_get(&pen).cgroup_id;
 	child = pinfold_child_fork(&pen, USER);
 	if (!child)
 		steal(proxied ? egress.port : 0, reconnect, !setup->policy.narrow);
-	succeeds(pinfold_egress_start(&egress, loop, pen.kernel, pen.id, child, &setup->policy,
+	succeeds(pinfold_egress_start(&egress, loop, pen.kernel, &label, child, &setup->policy,
 				      &err));
 	pidfd = must(pidfd_open(child, 0));
 	must(event_base_once(loop, pidfd, EV_READ, on_exit_of_child, NULL, NULL));
@@ -183,24 +187,27 @@ static size_t bytes_leaked(const char *preset, int races, bool proxied, bool rec
 	leaked = 0;
 	while (races--)
 		race(&setup, proxied, reconnect);
-	must(event_base_loopexit(loop, &(struct timeval){ setup.policy.narrow * AFTERMATH_SECONDS, 0 }));
+	must(event_base_loopexit(loop,
+				 &(struct timeval){ setup.policy.narrow * AFTERMATH_SECONDS, 0 }));
 	must(event_base_dispatch(loop));
 	return leaked;
 }
 
-FIXTURE(theft) {
+FIXTURE(theft)
+{
 	char workspace[32];
 };
 
-FIXTURE_VARIANT(theft) {
+FIXTURE_VARIANT(theft)
+{
 	bool proxied;
 	bool reconnect;
 };
 
-FIXTURE_VARIANT_ADD(theft, direct_open_connection) { false, false };
-FIXTURE_VARIANT_ADD(theft, direct_new_connection) { false, true };
-FIXTURE_VARIANT_ADD(theft, proxy_open_connection) { true, false };
-FIXTURE_VARIANT_ADD(theft, proxy_new_connection) { true, true };
+FIXTURE_VARIANT_ADD(theft, direct_open_connection){ false, false };
+FIXTURE_VARIANT_ADD(theft, direct_new_connection){ false, true };
+FIXTURE_VARIANT_ADD(theft, proxy_open_connection){ true, false };
+FIXTURE_VARIANT_ADD(theft, proxy_new_connection){ true, true };
 
 FIXTURE_SETUP(theft)
 {

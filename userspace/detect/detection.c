@@ -82,7 +82,7 @@ static int parse_step(struct parser *parser, struct pinfold_step *step, json_t *
 	json_error_t error;
 	int distinct, same;
 
-	if (json_unpack_ex(json, &error, JSON_STRICT, "{s?o s?o s?I s?s s?s}", "match", &match,
+	if (json_unpack_ex(json, &error, JSON_STRICT, "{s?o, s?o, s?I, s?s, s?s}", "match", &match,
 			   "except", &except, "count", &count, "distinct", &distinct_name, "same",
 			   &same_name))
 		return pinfold_error_set(parser->err, "%s", error.text);
@@ -128,8 +128,8 @@ int pinfold_detection_parse(struct pinfold_detection *detection, json_t *json,
 	json_int_t within;
 	size_t i;
 
-	if (json_unpack_ex(json, &error, JSON_STRICT, "{ss ss ss ss sI s?b so}", "name", &name,
-			   "reason", &reason, "severity", &severity_name, "response",
+	if (json_unpack_ex(json, &error, JSON_STRICT, "{ss, ss, ss, ss, sI, s?b, so}", "name",
+			   &name, "reason", &reason, "severity", &severity_name, "response",
 			   &response_name, "within", &within, "lineage", &lineage, "steps", &steps))
 		return pinfold_error_set(err, "%s", error.text);
 	severity = find_word(&parser, pinfold_severity_names, severity_name);

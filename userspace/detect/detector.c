@@ -97,9 +97,9 @@ static void raise_alert(const struct pinfold_detection *detection,
 			pinfold_alert_handler *handler, void *data)
 {
 	json_auto_t *fields =
-		pinfold_must(json_pack("{ss ss ss ss ss ss so sI sI sI so}", "op", "alert",
-				       "verdict", "allow", "target", detection->name, "reason",
-				       detection->reason, "severity", detection->severity,
+		pinfold_must(json_pack("{ss, ss, ss, ss, ss, ss, so, sI, sI, sI, so}", "op",
+				       "alert", "verdict", "allow", "target", detection->name,
+				       "reason", detection->reason, "severity", detection->severity,
 				       "response", pinfold_response_names[detection->response],
 				       "steps", pinfold_trail_json(trail), "pid",
 				       (json_int_t)last->pid, "ppid", (json_int_t)last->ppid, "uid",

@@ -284,7 +284,7 @@ static int read_folder(struct reader *reader, const char *folder, struct pinfold
 
 int pinfold_detections_read(json_t *start, const char *user_dir, struct pinfold_error *err)
 {
-	const char *folders[] = { PINFOLD_PRESET_DIR, PINFOLD_ADMIN_DIR, user_dir };
+	const char *const folders[] = { PINFOLD_PRESET_DIR, PINFOLD_ADMIN_DIR, user_dir };
 	const char *mode = json_string_value(json_object_get(start, "mode")) ?: "";
 	bool respond = json_is_true(json_object_get(start, "respond"));
 	json_auto_t *detections = json_object(), *origins = json_object();

@@ -120,7 +120,7 @@ static void study_path(struct study *study, enum pinfold_topic topic, const char
 static void study_change(struct study *study)
 {
 	const struct pinfold_entry *entry = study->entry;
-	const char *ends[] = { entry->target, entry->source };
+	const char *const ends[] = { entry->target, entry->source };
 
 	/* A record gives the verdict on one end of a move. The other may be closed as well. */
 	for (size_t i = 0; i < ARRAY_SIZE(ends); i++)

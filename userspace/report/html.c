@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The report as one page. The log's text goes into it only as JSON, for page.js to show. */
 #include "audit/subject.h"
+#include "report/page.h"
 #include "report/report.h"
 #include "report/row.h"
 #include "report/summary.h"
@@ -10,15 +11,6 @@
 /* About what a browser's scroll bar can span. Routine records stop sooner, to leave room. */
 #define RECORDS_MAX 600000
 #define ROUTINE_MAX 500000
-
-#define EMBED(name, file)                                                                   \
-	extern const char name[];                                                           \
-	__asm__(".pushsection .rodata\n" #name ": .incbin \"userspace/report/" file "\"\n" \
-		".byte 0\n.popsection")
-
-EMBED(page_html, "page.html");
-EMBED(page_css, "page.css");
-EMBED(page_js, "page.js");
 
 struct page {
 	FILE *out;
@@ -88,7 +80,7 @@ int pinfold_report_html(const char *path, FILE *out, struct pinfold_error *err)
 	json_auto_t *summary = NULL;
 	char *text __free = NULL;
 
-	fprintf(out, "%s<style>\n%s</style>\n", page_html, page_css);
+	fprintf(out, "%s<style>\n%s</style>\n", pinfold_page_html, pinfold_page_css);
 	fputs("<script type=\"application/json\" id=\"records\">[", out);
 	summary = pinfold_summary_make(path, put_record, &page, err);
 	pinfold_buffer_clear(&page.row);
@@ -101,6 +93,6 @@ int pinfold_report_html(const char *path, FILE *out, struct pinfold_error *err)
 	text = pinfold_must(json_dumps(summary, JSON_COMPACT));
 	fputs("]</script>\n<script type=\"application/json\" id=\"summary\">", out);
 	put_json(text, out);
-	fprintf(out, "</script>\n<script>\n%s</script>\n", page_js);
+	fprintf(out, "</script>\n<script>\n%s</script>\n", pinfold_page_js);
 	return 0;
 }

@@ -74,13 +74,13 @@ static void set(json_t *object, const char *key, json_t *value)
 
 static json_t *file_of(const char *path, int type)
 {
-	return json_pack("{ss ss si}", "name", *basename(path) ? basename(path) : path, "path",
+	return json_pack("{ss, ss, si}", "name", *basename(path) ? basename(path) : path, "path",
 			 path, "type_id", type);
 }
 
 static json_t *process_of(const struct pinfold_entry *entry, const char *program)
 {
-	json_t *process = json_pack("{sI s{sI}}", "pid", (json_int_t)entry->pid, "parent_process",
+	json_t *process = json_pack("{sI, s{sI}}", "pid", (json_int_t)entry->pid, "parent_process",
 				    "pid", (json_int_t)entry->ppid);
 
 	if (*program) {
@@ -92,7 +92,7 @@ static json_t *process_of(const struct pinfold_entry *entry, const char *program
 
 static json_t *actor_of(const struct pinfold_entry *entry)
 {
-	return json_pack("{so s{so}}", "process", process_of(entry, entry->exe), "user", "uid",
+	return json_pack("{so, s{so}}", "process", process_of(entry, entry->exe), "user", "uid",
 			 json_sprintf("%u", entry->uid));
 }
 
@@ -138,7 +138,7 @@ static void add_endpoints(json_t *event, const struct pinfold_entry *entry, cons
 	uint16_t port;
 
 	if (pinfold_entry_peer(entry, &host, &port))
-		far = json_pack("{ss si}", host.is_address ? "ip" : "hostname", host.name, "port",
+		far = json_pack("{ss, si}", host.is_address ? "ip" : "hostname", host.name, "port",
 				port);
 	else
 		far = json_pack("{ss}", "name", entry->target);
@@ -146,7 +146,7 @@ static void add_endpoints(json_t *event, const struct pinfold_entry *entry, cons
 	set(event, "dst_endpoint", inbound ? near : far);
 	if (*entry->proto)
 		set(event, "connection_info",
-		    json_pack("{si ss}", "direction_id", inbound ? 1 : 2, "protocol_name",
+		    json_pack("{si, ss}", "direction_id", inbound ? 1 : 2, "protocol_name",
 			      entry->proto));
 }
 
@@ -161,7 +161,7 @@ static void add_finding(json_t *event, const struct pinfold_entry *entry)
 					      json_pack("{so}", "uid",
 							uid_of(entry, json_integer_value(seq))));
 	set(event, "finding_info",
-	    json_pack("{so ss ss s{ss si} so}", "uid",
+	    json_pack("{so, ss, ss, s{ss, si}, so}", "uid",
 		      json_sprintf("%s/%llu/%s", entry->label, (unsigned long long)entry->seq,
 				   entry->target),
 		      "title", entry->target, "desc", entry->reason, "analytic", "name",
@@ -180,7 +180,7 @@ static void add_profiles(json_t *event, const struct pinfold_entry *entry, const
 	set(json_object_get(event, "metadata"), "profiles",
 	    json_pack("[ss]", "host", "security_control"));
 	set(event, "actor", actor_of(entry));
-	set(event, "device", json_pack("{ss si}", "hostname", hostname, "type_id", UNKNOWN));
+	set(event, "device", json_pack("{ss, si}", "hostname", hostname, "type_id", UNKNOWN));
 	set(event, "action_id", json_integer(denied ? ACTION_DENIED : ACTION_ALLOWED));
 	set(event, "disposition_id",
 	    json_integer(denied	  ? DISPOSITION_BLOCKED :
@@ -197,19 +197,17 @@ json_t *pinfold_ocsf_event(const struct pinfold_entry *entry, const char *hostna
 	for (size_t i = 0; i < ARRAY_SIZE(activities); i++)
 		if (pinfold_entry_is(entry, activities[i].op))
 			activity = activities[i];
-	event = pinfold_must(json_pack("{si si si ss si sI si ss s{ss so ss sI s{ss ss ss}} sO}",
-				       "class_uid", activity.class, "category_uid",
-				       activity.class / 1000, "activity_id", activity.id,
-				       "activity_name", activity.name, "type_uid",
-				       activity.class * 100 + activity.id, "time",
-				       (json_int_t)(entry->time / 1000000), "severity_id",
-				       pinfold_entry_is_refusal(entry) ? SEVERITY_LOW :
-									 SEVERITY_INFORMATIONAL,
-				       "message", message, "metadata", "version", SCHEMA_VERSION,
-				       "uid", uid_of(entry, entry->seq), "log_name", entry->label,
-				       "sequence", (json_int_t)entry->seq, "product", "name",
-				       "Pinfold", "vendor_name", "Pinfold", "version",
-				       PINFOLD_VERSION, "unmapped", entry->json));
+	event = pinfold_must(
+		json_pack("{si, si, si, ss, si, sI, si, ss, s{ss, so, ss, sI, s{ss, ss, ss}}, sO}",
+			  "class_uid", activity.class, "category_uid", activity.class / 1000,
+			  "activity_id", activity.id, "activity_name", activity.name, "type_uid",
+			  activity.class * 100 + activity.id, "time",
+			  (json_int_t)(entry->time / 1000000), "severity_id",
+			  pinfold_entry_is_refusal(entry) ? SEVERITY_LOW : SEVERITY_INFORMATIONAL,
+			  "message", message, "metadata", "version", SCHEMA_VERSION, "uid",
+			  uid_of(entry, entry->seq), "log_name", entry->label, "sequence",
+			  (json_int_t)entry->seq, "product", "name", "Pinfold", "vendor_name",
+			  "Pinfold", "version", PINFOLD_VERSION, "unmapped", entry->json));
 
 	switch (activity.class) {
 	case BASE:

@@ -66,7 +66,7 @@ static void add_alert(struct summer *summer, const struct pinfold_entry *entry)
 		return;
 	}
 	json_array_append_new(summer->alerts,
-			      json_pack("{sI so so so so so}", "seq", (json_int_t)entry->seq,
+			      json_pack("{sI, so, so, so, so, so}", "seq", (json_int_t)entry->seq,
 					"name", pinfold_row_text(entry->target), "severity",
 					pinfold_row_text(pinfold_entry_field(entry, "severity")),
 					"reason", pinfold_row_text(entry->reason), "response",
@@ -196,8 +196,8 @@ static json_t *list_sections(const struct summer *summer)
 		json_auto_t *rows = sections[i].rows;
 
 		if (json_array_size(rows))
-			json_array_append_new(list, json_pack("{ss sO}", "title", sections[i].title,
-							      "rows", rows));
+			json_array_append_new(list, json_pack("{ss, sO}", "title",
+							      sections[i].title, "rows", rows));
 	}
 	return list;
 }
@@ -232,7 +232,7 @@ json_t *pinfold_summary_make(const char *path, pinfold_entry_visitor *visit, voi
 	if (more < 0)
 		return NULL;
 	pinfold_entry_from_json(&entry, summer.first, &scratch);
-	return json_pack("{so so sO so}", "label", pinfold_row_text(entry.label), "facts",
+	return json_pack("{so, so, sO, so}", "label", pinfold_row_text(entry.label), "facts",
 			 list_facts(&summer), "alerts", summer.alerts, "sections",
 			 list_sections(&summer));
 }
