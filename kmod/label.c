@@ -198,7 +198,7 @@ void pinfold_label_unbind(struct pinfold_label *label)
 	rcu_read_lock();
 	narrowed = pinfold_label_narrowed(rcu_dereference(label->policy));
 	rcu_read_unlock();
-	if (narrowed && is_removed(label->cgroup))
+	if (narrowed && !cgroup_is_populated(label->cgroup))
 		pinfold_port_abort_all(label);
 
 	mutex_lock(&labels_lock);
