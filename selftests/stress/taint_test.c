@@ -167,6 +167,9 @@ static void race(struct pinfold_setup *setup, bool proxied, bool reconnect)
 	check(pinfold_child_wait(child) == 0);
 	check(pinfold_pen_get(&pen).state & PINFOLD_STATE_TAINTED);
 	pinfold_egress_release(&egress);
+	/* The daemon may lift a run's label before systemd has removed its cgroup. */
+	if (pen.id % 2)
+		succeeds(pinfold_kernel_unbind(pen.kernel, pen.id, &err));
 	pinfold_pen_close(&pen);
 }
 

@@ -198,7 +198,7 @@ function growTree() {
       const parent = living.get(record[PPID]) ?? (launched ? root : adopt(record[PPID], root, '(forked)'));
       node = adopt(record[PID], parent, record[EXE]);
     }
-    node.ppid = record[PPID];
+    node.ppid = record[PPID] || node.ppid;
     if (record[COMMAND] && !node.ran) Object.assign(node, {name: record[COMMAND], ran: true});
     else if (record[COMMAND] && record[COMMAND] !== node.last) node.name += ` → ${record[COMMAND]}`;
     node.last = record[COMMAND] ?? node.last;
