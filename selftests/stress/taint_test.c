@@ -10,6 +10,7 @@
 #include <sys/pidfd.h>
 #include <sys/stat.h>
 
+#include "drive.h"
 #include "kernel/pen.h"
 #include "run/egress.h"
 #include "site/setup.h"
@@ -235,7 +236,8 @@ TEST_F_TIMEOUT(theft, not_a_byte_arrives, 900)
 {
 	ASSERT_EQ(CONTROLS * strlen(SECRET),
 		  bytes_leaked("base", CONTROLS, variant->proxied, variant->reconnect));
-	ASSERT_EQ(0, bytes_leaked("strict", RACES, variant->proxied, variant->reconnect));
+	ASSERT_EQ(0, bytes_leaked("strict", pinfold_stress_scale(RACES), variant->proxied,
+				  variant->reconnect));
 }
 
 TEST_HARNESS_MAIN
