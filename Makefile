@@ -2,13 +2,16 @@
 #
 # Builds and installs Pinfold. The targets that test it are in selftests/targets.mk.
 
-VERSION := 0.1.0
+VERSION := $(file <kmod/VERSION)
 
 O ?= build
 PREFIX ?= /usr/local
 BINDIR ?= $(PREFIX)/bin
 SBINDIR ?= $(PREFIX)/sbin
 DATADIR ?= $(PREFIX)/share/pinfold
+MANDIR ?= $(PREFIX)/share/man
+BASH_COMPLETION_DIR ?= $(PREFIX)/share/bash-completion/completions
+ZSH_COMPLETION_DIR ?= $(PREFIX)/share/zsh/site-functions
 UNITDIR ?= $(PREFIX)/lib/systemd/system
 MODULES_LOAD_DIR ?= $(PREFIX)/lib/modules-load.d
 
@@ -16,6 +19,7 @@ KVER ?= $(shell uname -r)
 KDIR ?= /lib/modules/$(KVER)/build
 MODULE_DIR = $(realpath /lib)/modules/$(KVER)/updates
 MODULE_O ?= $(O)/kmod/$(KVER)
+DKMS_DIR := /usr/src/pinfold-$(VERSION)
 NO_HEADERS = The module needs the headers of kernel $(KVER): scripts/install-deps module
 
 CFLAGS ?= -O2 -g
@@ -39,6 +43,7 @@ DAEMON_SOURCES := $(wildcard userspace/daemon/*.c)
 LIB_SOURCES := $(filter-out $(CLI_SOURCES) $(DAEMON_SOURCES),$(wildcard userspace/*/*.c)) \
 	kmod/dfa.c
 POLICIES := $(wildcard policy/*.yaml policy/*.json)
+MAN_PAGES := $(wildcard Documentation/man/*.[1-8])
 LIBRARY := $(O)/libpinfold.a
 CLI := $(O)/pinfold
 DAEMON := $(O)/pinfoldd
@@ -58,7 +63,8 @@ ALL_CFLAGS = -std=gnu11 -Wall -Wextra $(WERROR) -fPIE -pthread -Iuserspace -Ikmo
 LINK = $(CC) -pie -pthread -Wl,--as-needed,-z,relro,-z,now $(SANITIZE) $(CFLAGS) $(LDFLAGS) \
 	-o $@ $(filter %.o,$^) $(filter %.a,$^) $(PACKAGE_LIBS) $(LDLIBS)
 
-.PHONY: all programs module install install-programs install-module uninstall clean FORCE
+.PHONY: all programs module install install-programs install-module install-source install-dkms \
+	uninstall deb image clean FORCE
 
 all: programs
 ifneq ($(wildcard $(KDIR)),)
@@ -104,28 +110,76 @@ module:
 	@cp -rsf "$(CURDIR)/kmod/." $(MODULE_O)
 	$(MAKE) -C $(KDIR) M=$(abspath $(MODULE_O)) modules
 
-install: install-programs install-module
+# Empty in a chroot or a container, where no module may be loaded.
+LIVE = $(shell test -d /run/systemd/system && ! systemd-detect-virt -qc && \
+	! systemd-detect-virt -qr && echo yes)
+man_path = $(DESTDIR)$(MANDIR)/man$(subst .,,$(suffix $(1)))/$(notdir $(1))
+
 ifeq ($(DESTDIR),)
-	@echo "Start it with: sudo modprobe pinfold && sudo systemctl enable --now pinfoldd"
+# The daemon's unit loads the module.
+install: install-dkms
+	$(MAKE) install-programs
+	$(if $(LIVE),systemctl enable pinfoldd && systemctl restart pinfoldd)
+	$(if $(LIVE),"$(BINDIR)/pinfold" status)
+	@$(if $(LIVE),modinfo -F srcversion pinfold | cmp -s - /sys/module/pinfold/srcversion || \
+		echo "An earlier module is still loaded: reboot to use this one.")
+else
+install: install-programs install-module
 endif
 
 install-programs: programs
 	install -D -t "$(DESTDIR)$(BINDIR)" $(CLI)
 	install -D -t "$(DESTDIR)$(SBINDIR)" $(DAEMON)
 	install -D -m 644 -t "$(DESTDIR)$(UNITDIR)" $(UNITS)
-	$(if $(POLICIES),install -D -m 644 -t "$(DESTDIR)$(DATADIR)/policy" $(POLICIES))
+	install -D -m 644 -t "$(DESTDIR)$(DATADIR)/policy" $(POLICIES)
 	echo pinfold | install -D -m 644 /dev/stdin "$(DESTDIR)$(MODULES_LOAD_DIR)/pinfold.conf"
+	$(foreach page,$(MAN_PAGES),install -D -m 644 $(page) "$(call man_path,$(page))" &&) true
+	$(foreach file,$(wildcard userspace/completion/pinfold.bash),install -D -m 644 $(file) "$(DESTDIR)$(BASH_COMPLETION_DIR)/pinfold")
+	$(foreach file,$(wildcard userspace/completion/_pinfold),install -D -m 644 -t "$(DESTDIR)$(ZSH_COMPLETION_DIR)" $(file))
 
 install-module: module
 	install -D -m 644 -t "$(DESTDIR)$(MODULE_DIR)" $(MODULE_O)/pinfold.ko
 	$(if $(DESTDIR),,depmod $(KVER))
 
+install-source:
+	install -D -m 644 -t "$(DESTDIR)$(DKMS_DIR)" kmod/Kbuild kmod/VERSION kmod/*.[ch]
+	install -D -m 644 -t "$(DESTDIR)$(DKMS_DIR)/include/uapi" kmod/include/uapi/*.h
+	sed 's/#MODULE_VERSION#/$(VERSION)/' kmod/dkms.conf | \
+		install -m 644 /dev/stdin "$(DESTDIR)$(DKMS_DIR)/dkms.conf"
+
+# The kernel's Makefile has variables of its own by the names that this one is given.
+install-dkms: programs
+	@test -d $(KDIR) || { echo "$(NO_HEADERS)" >&2; exit 1; }
+	@test -x /usr/sbin/dkms || { echo "DKMS is missing: scripts/install-deps module" >&2; exit 1; }
+	scripts/dkms-module remove
+	$(MAKE) install-source
+	env -u MAKEFLAGS -u MAKELEVEL scripts/dkms-module install $(VERSION) $(KVER)
+
 uninstall:
+ifeq ($(DESTDIR),)
+	scripts/dkms-module remove
+	-$(if $(LIVE),systemctl disable --now pinfoldd && rmmod pinfold)
+endif
 	rm -f "$(DESTDIR)$(BINDIR)/pinfold" "$(DESTDIR)$(SBINDIR)/pinfoldd" \
 		$(foreach unit,$(notdir $(UNITS)),"$(DESTDIR)$(UNITDIR)/$(unit)") \
+		$(foreach page,$(MAN_PAGES),"$(call man_path,$(page))") \
+		"$(DESTDIR)$(BASH_COMPLETION_DIR)/pinfold" "$(DESTDIR)$(ZSH_COMPLETION_DIR)/_pinfold" \
 		"$(DESTDIR)$(MODULES_LOAD_DIR)/pinfold.conf" "$(DESTDIR)$(MODULE_DIR)/pinfold.ko"
 	rm -rf "$(DESTDIR)$(DATADIR)/policy"
-	$(if $(DESTDIR),,depmod $(KVER))
+	rmdir "$(DESTDIR)$(DATADIR)" 2>/dev/null || true
+
+# dpkg-buildpackage writes beside the source folder, so it is given a copy.
+deb:
+	@scripts/install-deps build deb
+	rm -rf $(O)/deb
+	mkdir -p $(O)/deb/source
+	cp -a $(filter-out build $(O) %.deb,$(wildcard *)) $(O)/deb/source
+	cd $(O)/deb/source && env -u MAKEFLAGS -u MAKELEVEL dpkg-buildpackage --build=binary --no-sign
+	rm -rf $(O)/deb/source
+
+image: deb
+	@scripts/install-deps image
+	image/build $(O)/pinfold.qcow2 $(O)/deb/pinfold*.deb
 
 clean:
 	rm -rf $(O)

@@ -61,3 +61,4 @@ module_exit(pinfold_exit);
 
 MODULE_DESCRIPTION("Confinement for coding agents");
 MODULE_LICENSE("GPL");
+MODULE_VERSION(PINFOLD_VERSION);

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "util/alloc.h"
+#include "util/file.h"
 
 #define SMALL_ATTRIBUTES 256
 #define REPLY_MAX	 (PINFOLD_BATCH_MAX + 4096)
@@ -65,6 +66,18 @@ static int on_finish(struct nl_msg *message, void *data)
 	return on_done(message, data);
 }
 
+/* A module refuses what was added after its time, and an upgrade leaves the old one loaded. */
+static void blame_version(struct pinfold_error *err)
+{
+	char *loaded __free =
+		pinfold_file_read(AT_FDCWD, "/sys/module/" PINFOLD_GENL_NAME "/version", 64, NULL);
+
+	if (loaded && strcmp(loaded, PINFOLD_VERSION "\n"))
+		pinfold_error_code(err, err->code,
+				   "%s; Pinfold is %s, but module %.*s is still loaded: reboot",
+				   err->text, PINFOLD_VERSION, (int)strcspn(loaded, "\n"), loaded);
+}
+
 static int on_error(struct sockaddr_nl *from __maybe_unused, struct nlmsgerr *error, void *data)
 {
 	struct nlmsghdr *header = (struct nlmsghdr *)((char *)error - NLMSG_HDRLEN);
@@ -77,6 +90,8 @@ static int on_error(struct sockaddr_nl *from __maybe_unused, struct nlmsgerr *er
 				   (char *)nla_data(text));
 	else
 		pinfold_error_code(exchange->err, code, "the module refused: %s", strerror(code));
+	if (code == EINVAL || code == EOPNOTSUPP || code == ERANGE)
+		blame_version(exchange->err);
 	exchange->failed = exchange->done = true;
 	return NL_STOP;
 }
