@@ -301,6 +301,7 @@ files:
         - /etc/{NetworkManager/system-connections,netplan,wpa_supplicant,ppp}
         - /etc/{apt/auth.conf*,mysql/debian.cnf,sssd,kubernetes,rancher}
         - /run/{credentials,secrets}
+        - /var/lib/{dkms/mok.key,shim-signed/mok/MOK.priv}
         - /tmp/krb5cc_*
     - name: claude-login
       reason: &login it holds another agent's login

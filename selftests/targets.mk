@@ -50,7 +50,7 @@ export PINFOLD_BUILD_DIR := $(O)
 FUZZ_SECONDS ?= 120
 RUN_TESTS = selftests/lab/run-tests $(if $(K),--kernel $(K)) $(if $(V),--verbose)
 
-.PHONY: bench test coverage fuzz stress test-agents demo lint format lab-deps test-deps
+.PHONY: bench test coverage fuzz stress test-agents test-packages demo lint format lab-deps test-deps
 
 test: test-deps
 	@$(RUN_TESTS) $(T)
@@ -68,6 +68,11 @@ stress: test-deps
 
 test-agents: test-deps
 	@$(RUN_TESTS) $(or $(T),selftests/agents)
+
+# Named steps reuse the packages and the image that the last run built.
+test-packages: lab-deps $(if $(T),,image)
+	@scripts/install-deps image packages
+	@PYTHONPATH=selftests/lab selftests/packages/run $(T)
 
 bench: lab-deps
 	@selftests/bench/run $(T)

@@ -1,0 +1,147 @@
+# SPDX-License-Identifier: GPL-2.0-only
+# shellcheck shell=bash disable=SC2016 # cases are evaluated later
+#
+# Runs the step $1 as root, in a guest that has these tests and what it installs from in /mnt.
+. "$(dirname "$0")/../e2e/lib.sh"
+. "$(dirname "$0")/../e2e/daemon.sh"
+
+export DEBIAN_FRONTEND=noninteractive
+
+# The names, outside the home, that have to do with Pinfold.
+traces() {
+	find / /run -xdev -path /home -prune -o -iname '*pinfold*' -not -path '*/by-label/*' \
+		-not -path '/run/udev/*' -print | grep .
+}
+
+as_user() { runuser -l dev -c "$1"; }
+
+confines() {
+	works "an edit, $1" : 'echo x >>src/main.c' 'grep -qx x src/main.c'
+	blocks "reading a key, $1" : 'cat ~/.ssh/id_ed25519' leaked
+	blocks "changing .zshrc, $1" : 'echo planted >>~/.zshrc' 'planted ~/.zshrc'
+}
+
+add_newer_kernel() {
+	check 'DKMS builds the module for a newer kernel as that is installed' '
+		uname -r >/root/first-kernel
+		apt-get install -y /srv/newer-kernel/*.deb
+		[[ $(dkms status pinfold | grep -c ": installed$") == 2 ]]'
+}
+
+came_back() {
+	check 'the newer kernel runs, and Pinfold was ready before logins' '
+		dpkg --compare-versions "$(uname -r)" gt "$(</root/first-kernel)"
+		since() { systemctl show --value -p ActiveEnterTimestampMonotonic "$1"; }
+		systemctl is-active pinfoldd
+		(($(since pinfoldd) < $(since systemd-user-sessions)))'
+	confines "on $(uname -r)"
+}
+
+deb() {
+	check 'apt install builds the module through DKMS, and starts Pinfold' '
+		not traces
+		apt-get install -y /mnt/new/pinfold*.deb
+		[[ $(modinfo -n pinfold) == */updates/dkms/* ]]
+		systemctl is-active pinfoldd
+		not test -e /run/reboot-required'
+	check 'the manual, the completions and the schema are installed' '
+		cd /usr/share
+		ls man/man1/pinfold.1.gz man/man5/pinfold-policy.5.gz man/man8/pinfoldd.8.gz \
+			bash-completion/completions/pinfold zsh/vendor-completions/_pinfold \
+			pinfold/policy/schema.json'
+	check 'the daemon is hardened' '
+		systemd-analyze security --threshold=45 pinfoldd
+		grep -E "^Seccomp:\s+2" "/proc/$(daemon_pid)/status"'
+	confines "on $(uname -r)"
+	add_newer_kernel
+}
+
+deb_reboot() {
+	came_back
+	check 'purging leaves nothing' '
+		echo "mode: enforce" >/etc/pinfold/floor.yaml
+		apt-get purge -y pinfold pinfold-dkms
+		not traces
+		not test -e /sys/module/pinfold
+		not pgrep pinfoldd
+		not grep pinfold /lib/modules/*/modules.dep'
+}
+
+recovery() {
+	check 'the module is off, and no unit fails or retries' '
+		not test -e /sys/module/pinfold
+		not modprobe pinfold
+		not systemctl is-active pinfoldd
+		[[ $(systemctl show --value -p NRestarts pinfoldd) == 0 ]]
+		[[ $(systemctl is-system-running --wait) == running ]]'
+	check 'nothing is launched unconfined' '
+		exits 125 as_dev pinfold run -- touch ran
+		printed "the module isn.t loaded"
+		not test -e ran'
+}
+
+upgrade() {
+	check 'an earlier release installs' 'apt-get install -y /mnt/old/pinfold*.deb'
+	check 'a running agent stays confined through an upgrade, and its log whole' '
+		hold agent
+		before=$(daemon_pid)
+		tell agent "(until [[ -e $SCRATCH/stop ]]; do
+			echo >>tries; cat ~/.ssh/id_ed25519 >>loot; sleep 2; done 2>/dev/null) & :"
+		apt-get install -y /mnt/new/pinfold*.deb >"$OUTPUT" 2>&1
+		printed "still loaded: reboot"
+		[[ $(daemon_pid) != "$before" && $(pinfold --version) != *" 0.0.1" ]]
+		tell agent "touch $SCRATCH/stop; wait"
+		not tell agent "echo planted >>~/.zshrc"
+		not planted ~/.zshrc
+		not test -s loot
+		release agent
+		whole agent
+		not logged agent ".op == \"gap\""
+		pinfold log agent --json | jq -se --argjson tries "$(wc -l <tries)" "
+			map(select(.verdict == \"deny\" and (.target | endswith(\"id_ed25519\")))) |
+			length == \$tries and \$tries > 1"'
+	check 'where the loaded module is too old for a policy, the tool says to reboot' '
+		grep -x pinfold /run/reboot-required.pkgs
+		exits 125 as_dev pinfold run -- touch ran
+		printed "module 0.0.1 is still loaded: reboot"
+		not test -e ran'
+}
+
+upgrade_reboot() {
+	check 'a reboot brings the new module, and DKMS has forgotten the old' '
+		[[ $(pinfold --version) == "pinfold $(</sys/module/pinfold/version)" ]]
+		not grep -F 0.0.1 <(dkms status; ls /usr/src)
+		whole agent'
+	confines 'after the upgrade'
+	check 'removing the packages leaves a running agent confined' '
+		hold agent
+		apt-get remove -y pinfold pinfold-dkms
+		not tell agent "echo planted >>~/.zshrc"
+		not planted ~/.zshrc
+		tell agent "echo x >>src/main.c"'
+}
+
+clone() {
+	check 'make && sudo make install starts Pinfold' '
+		not traces
+		git config --system safe.directory "*"
+		as_user "git clone -q file:///mnt/repository pinfold && cd pinfold &&
+			scripts/install-deps build module && export CFLAGS=-O0 &&
+			make -j2 KCFLAGS=-g0 && sudo make install CFLAGS=-O0"
+		systemctl is-active pinfoldd
+		mv /home/dev/pinfold /home/dev/moved'
+	confines "on $(uname -r)"
+	add_newer_kernel
+}
+
+clone_reboot() {
+	came_back
+	check 'make uninstall leaves only the logs' '
+		as_user "sudo make -C moved uninstall"
+		not test -e /sys/module/pinfold
+		rm -r /var/log/pinfold /run/pinfold
+		not traces'
+}
+
+"$1"
+finish
