@@ -91,6 +91,9 @@ files:
     - name: git-named
       reason: git's configuration names it as a hook, a template or more configuration
       paths: [$GIT_RUNS]
+    - name: git-strategy
+      reason: a rebase that names it as its merge strategy runs it when you continue
+      paths: [$REPOSITORY/git-merge-*/*]
     - name: direnv
       reason: your shell runs it when you enter the folder
       paths: ["**/.{envrc,direnv}"]
@@ -230,6 +233,11 @@ files:
         - "**/.git/{modules,worktrees}/**/config{,.worktree}"
         - $GIT_DIRS/config{,.worktree}
       skip: *not-git
+    - name: git-rebase
+      reason: git runs its exec steps when you continue; edit it with sed -i, or rename a new list over it
+      format: git-rebase
+      paths: ["**/rebase-merge/git-rebase-todo"]
+      skip: [$PRIVATE]
     - name: claude-json
       reason: it lists Claude Code's MCP servers and permissions
       format: json

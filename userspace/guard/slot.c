@@ -80,6 +80,28 @@ int pinfold_slot_draft(const struct pinfold_slot *slot, const struct pinfold_con
 	return pinfold_take_fd(&fd);
 }
 
+static int link_draft(const struct pinfold_slot *slot, int draft, const char *name,
+		      struct pinfold_error *why)
+{
+	char *path __free = descriptor_path(draft);
+
+	if (linkat(AT_FDCWD, path, slot->folder, name, AT_SYMLINK_FOLLOW))
+		return pinfold_error_errno(why, "the checker can't link its copy");
+	return 0;
+}
+
+int pinfold_slot_fill(const struct pinfold_slot *slot, int draft, struct pinfold_error *why)
+{
+	return link_draft(slot, draft, slot->name, why);
+}
+
+int pinfold_slot_chmod_folder(const struct pinfold_slot *slot, mode_t mode)
+{
+	char *path __free = descriptor_path(slot->folder);
+
+	return chmod(path, mode & ALLPERMS);
+}
+
 static int take_place(const struct pinfold_slot *slot, const char *interim,
 		      struct pinfold_error *why)
 {
@@ -97,15 +119,14 @@ static int take_place(const struct pinfold_slot *slot, const char *interim,
 /* No call links a file over another, and the name must not be missing for a moment. */
 int pinfold_slot_replace(const struct pinfold_slot *slot, int draft, struct pinfold_error *why)
 {
-	char *path __free = descriptor_path(draft);
 	char *interim __free = NULL;
 	uint64_t token;
 
 	if (getrandom(&token, sizeof(token), 0) < 0)
 		return pinfold_error_errno(why, "the checker can't name its copy");
 	interim = pinfold_format(".pinfold-%016" PRIx64, token);
-	if (linkat(AT_FDCWD, path, slot->folder, interim, AT_SYMLINK_FOLLOW))
-		return pinfold_error_errno(why, "the checker can't link its copy");
+	if (link_draft(slot, draft, interim, why))
+		return -1;
 	if (!take_place(slot, interim, why))
 		return 0;
 	unlinkat(slot->folder, interim, 0);

@@ -34,7 +34,15 @@ int pinfold_slot_read(struct pinfold_slot *slot, size_t limit, struct pinfold_co
 int pinfold_slot_draft(const struct pinfold_slot *slot, const struct pinfold_content *content,
 		       mode_t mode, struct pinfold_error *why);
 
-/* Puts @draft in place of the file that was read, if that is still there. */
+/* Gives @draft the name, which must be free. */
+int pinfold_slot_fill(const struct pinfold_slot *slot, int draft, struct pinfold_error *why);
+
+int pinfold_slot_chmod_folder(const struct pinfold_slot *slot, mode_t mode);
+
+/*
+ * Puts @draft in place of the file that was read, if that is still there. A label
+ * can race it and get a file of its own there, so it is not for a guarded name.
+ */
 int pinfold_slot_replace(const struct pinfold_slot *slot, int draft, struct pinfold_error *why);
 
 #endif

@@ -10,8 +10,8 @@
 #include "util/alloc.h"
 
 /* These bound the time that a refusal takes. */
-#define CELLS_MAX (7 << 20)
-#define WORK_MAX (20 << 20)
+#define CELLS_MAX (8 << 20)
+#define WORK_MAX (23 << 20)
 
 #define NO_STATE UINT32_MAX
 

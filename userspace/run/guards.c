@@ -6,33 +6,22 @@
  */
 #include "run/guards.h"
 
-#include <event2/event.h>
-
 #include "guard/slot.h"
+#include "run/links.h"
 #include "run/shown.h"
 #include "site/path.h"
 #include "util/alloc.h"
 #include "util/text.h"
 
-#define LINKS_MAX 64
 #define CREATED_MAX 65536
 #define REMOTES_MAX 8
-
-/* A link that was let through. Its source stays a second name, which no rule guards. */
-struct link {
-	struct pinfold_slot target;
-	uint64_t question;
-	ino_t inode;
-	unsigned int looks; /* still to be taken */
-};
 
 struct pinfold_guards {
 	const struct pinfold_run *run;
 	int root;
 	int workspace; /* the kernel keeps its first name, should the user rename it */
 	json_t *created; /* place -> the last two versions of a file that the label made there */
-	struct link links[LINKS_MAX];
-	struct event *tick;
+	struct pinfold_links *links;
 	struct pinfold_strv local_remotes; /* the files that were given one */
 };
 
@@ -90,9 +79,9 @@ static bool was_created(const struct pinfold_guards *guards, const struct pinfol
 	       json_equal(version, json_array_get(versions, 1));
 }
 
-/* The old version is kept too, since the rename may yet fail. */
+/* Either may be the one that stays: the call can yet fail, and a link gives way to its twin. */
 static void note_created(struct pinfold_guards *guards, const struct pinfold_slot *slot,
-			 const struct stat *draft)
+			 const struct stat *one, const struct stat *other)
 {
 	char *place __free = place_of(slot);
 
@@ -100,7 +89,7 @@ static void note_created(struct pinfold_guards *guards, const struct pinfold_slo
 		json_object_del(guards->created,
 				json_object_iter_key(json_object_iter(guards->created)));
 	json_object_set_new_nocheck(guards->created, place,
-				    json_pack("[oo]", version_of(&slot->status), version_of(draft)));
+				    json_pack("[oo]", version_of(one), version_of(other)));
 }
 
 static bool guards_path(const struct pinfold_rule *rule, const char *path)
@@ -157,65 +146,6 @@ static int check_content(const struct pinfold_guards *guards, struct inquiry *in
 	return 0;
 }
 
-/* Gives the target an inode of its own, if the label has kept the link's source. */
-static void part_link(struct pinfold_guards *guards, struct link *link)
-{
-	struct pinfold_slot *target = &link->target;
-	struct pinfold_content content = {};
-	struct pinfold_error err;
-	int draft __close = -1;
-
-	if (!pinfold_slot_read(target, PINFOLD_GUARD_JSON_MAX, &content, &err) &&
-	    target->status.st_ino == link->inode && target->status.st_nlink > 1)
-		draft = pinfold_slot_draft(target, &content, target->status.st_mode & ACCESSPERMS,
-					   &err);
-	free(content.data);
-	if (draft < 0)
-		return;
-
-	/* The seal holds although its question is over. ENOENT also means that the label is. */
-	if (pinfold_kernel_seal(guards->run->kernel, guards->run->label.id, link->question, draft,
-				&err) &&
-	    err.code != ENOENT)
-		return;
-	pinfold_slot_replace(target, draft, &err);
-}
-
-/* The link may be made at any time until its question lapses. */
-static void on_tick(evutil_socket_t fd __maybe_unused, short what __maybe_unused, void *data)
-{
-	const struct timeval second = { .tv_sec = 1 };
-	struct pinfold_guards *guards = data;
-
-	for (struct link *link = guards->links; link < guards->links + LINKS_MAX; link++) {
-		if (!link->looks)
-			continue;
-		part_link(guards, link);
-		if (--link->looks)
-			event_add(guards->tick, &second);
-		else
-			pinfold_slot_close(&link->target);
-	}
-}
-
-static int watch_link(struct pinfold_guards *guards, struct inquiry *inquiry, ino_t inode,
-		      struct pinfold_error *why)
-{
-	const struct timeval second = { .tv_sec = 1 };
-
-	for (struct link *link = guards->links; link < guards->links + LINKS_MAX; link++) {
-		if (link->looks)
-			continue;
-		*link = (struct link){ inquiry->target, inquiry->question->record.seq, inode,
-				       PINFOLD_GUARD_SECONDS + 2 };
-		inquiry->target = (struct pinfold_slot)PINFOLD_SLOT_INIT;
-		if (!evtimer_pending(guards->tick, NULL))
-			event_add(guards->tick, &second);
-		return 0;
-	}
-	return pinfold_error_set(why, "too many guarded files were linked at once; use rename");
-}
-
 /* Other users get no leave to write that they didn't have. */
 static mode_t mode_for(const struct inquiry *inquiry)
 {
@@ -225,31 +155,55 @@ static mode_t mode_for(const struct inquiry *inquiry)
 	return inquiry->source.status.st_mode & ACCESSPERMS & ~barred;
 }
 
+static int make_copy(const struct inquiry *inquiry, struct stat *status, struct pinfold_error *why)
+{
+	int draft __close = pinfold_slot_draft(&inquiry->source, &inquiry->change.after,
+					       mode_for(inquiry), why);
+
+	if (draft >= 0 && fstat(draft, status))
+		return pinfold_error_errno(why, "the checker can't examine its copy");
+	return pinfold_take_fd(&draft);
+}
+
 static int seal_copy(struct pinfold_guards *guards, struct inquiry *inquiry,
 		     struct pinfold_error *why)
 {
 	const struct pinfold_record *record = &inquiry->question->record;
-	int draft __close = pinfold_slot_draft(&inquiry->source, &inquiry->change.after,
-					       mode_for(inquiry), why);
-	struct stat status;
+	struct stat sealed, other = inquiry->target.status;
+	int draft __close = make_copy(inquiry, &sealed, why);
+	int twin __close = -1;
 
-	if (draft < 0 ||
-	    pinfold_kernel_seal(guards->run->kernel, guards->run->label.id, record->seq, draft, why))
+	if (draft < 0 || pinfold_kernel_seal(guards->run->kernel, guards->run->label.id,
+					     record->seq, draft, why))
 		return -1;
-	if (fstat(draft, &status))
-		return pinfold_error_errno(why, "the checker can't examine its copy");
+	if (record->op == PINFOLD_OP_LINK) {
+		twin = make_copy(inquiry, &other, why);
+		if (twin < 0)
+			return -1;
+	}
 	if (inquiry->created)
-		note_created(guards, &inquiry->target, &status);
-	if (record->op == PINFOLD_OP_LINK && watch_link(guards, inquiry, status.st_ino, why))
+		note_created(guards, &inquiry->target, &sealed, &other);
+	if (twin >= 0 && pinfold_links_expect(guards->links, &inquiry->target, draft, &twin, why))
 		return -1;
 	return pinfold_slot_replace(&inquiry->source, draft, why);
+}
+
+/* Claude Code makes its first ~/.claude.json with a link. Git always renames. */
+static bool may_be_linked(const struct pinfold_rulebook *book, const char *path)
+{
+	for (size_t i = 0; i < book->count; i++)
+		if (guards_path(book->rules[i], path) &&
+		    book->rules[i]->format != PINFOLD_GUARD_JSON)
+			return false;
+	return true;
 }
 
 static int judge(struct pinfold_guards *guards, const struct pinfold_event *question,
 		 struct pinfold_error *why)
 {
-	const struct pinfold_rule *rule = pinfold_rulebook_find(
-		&guards->run->setup.book, PINFOLD_RULE_GUARD, question->target);
+	const struct pinfold_rule *rule = pinfold_rulebook_find(&guards->run->setup.book,
+								PINFOLD_RULE_GUARD,
+								question->target);
 	struct inquiry inquiry __cleanup(end_inquiry) = {
 		.question = question,
 		.target = PINFOLD_SLOT_INIT,
@@ -259,14 +213,20 @@ static int judge(struct pinfold_guards *guards, const struct pinfold_event *ques
 
 	if (!rule)
 		return pinfold_error_set(why, "the policy changed during the check");
+	if (question->record.op == PINFOLD_OP_LINK &&
+	    !may_be_linked(&guards->run->setup.book, question->target))
+		return pinfold_error_set(why, "a link would give it a second name; use rename");
+
+	/* First, or a twin could take the place of what this question lets in. */
+	pinfold_links_part(guards->links);
 	if (read_target(guards, &inquiry, pinfold_guard_limit(rule), why))
 		return -1;
 
 	if (question->record.op == PINFOLD_OP_DELETE) {
 		/* The user may leave a rebase for the agent to finish. */
 		if (!inquiry.created && rule->format != PINFOLD_GUARD_GIT_REBASE)
-			return pinfold_error_set(why,
-						 "this run didn't make it; delete it outside Pinfold");
+			return pinfold_error_set(
+				why, "this run didn't make it; delete it outside Pinfold");
 		inquiry.change.after.data = pinfold_strdup("");
 		return check_content(guards, &inquiry, why);
 	}
@@ -297,7 +257,7 @@ struct pinfold_guards *pinfold_guards_new(const struct pinfold_run *run, struct 
 
 	guards->run = run;
 	guards->created = pinfold_must(json_object());
-	guards->tick = pinfold_must(evtimer_new(run->loop, on_tick, guards));
+	guards->links = pinfold_links_new(run->loop);
 	guards->root = open("/", O_PATH | O_CLOEXEC);
 	guards->workspace = pinfold_path_open(guards->root, workspace_of(guards), O_PATH);
 	if (guards->workspace >= 0)
@@ -309,12 +269,7 @@ struct pinfold_guards *pinfold_guards_new(const struct pinfold_run *run, struct 
 
 void pinfold_guards_free(struct pinfold_guards *guards)
 {
-	for (struct link *link = guards->links; link < guards->links + LINKS_MAX; link++) {
-		if (!link->looks)
-			continue;
-		part_link(guards, link);
-		pinfold_slot_close(&link->target);
-	}
+	pinfold_links_free(guards->links);
 	pinfold_strv_for_each(path, &guards->local_remotes) {
 		char *shown __free = pinfold_shown_path(&guards->run->setup.site, path);
 
@@ -323,7 +278,6 @@ void pinfold_guards_free(struct pinfold_guards *guards)
 	}
 
 	pinfold_strv_clear(&guards->local_remotes);
-	event_free(guards->tick);
 	json_decref(guards->created);
 	pinfold_closep(&guards->workspace);
 	pinfold_closep(&guards->root);

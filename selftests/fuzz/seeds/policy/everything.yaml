@@ -7,7 +7,7 @@ lift: [fuzz:keys]
 files:
   read: [~/notes, "/srv/{a,b}/[0-9]?"]
   write: [../lib, $WORKSPACE]
-  protect: [{paths: ["**/deploy.sh"], readable: false, skip: &skip ["**/vendor"]}]
+  protect: [{paths: ["**/deploy.sh"], readable: false, skip: &skip [vendor]}]
   deny:
     - {name: keys, paths: ["**/*.pem"], except: [é.pem], reason: keys, quiet: true, type: file}
   guard: [{paths: [a.json], format: json, frozen: [a.*.b], mutable: [a.c.b], skip: *skip}]

@@ -1,0 +1,119 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# Guarded files, with the real git. selftests/unit/guard_test.c has the cases of content.
+# timeout: 900
+# shellcheck disable=SC2016,SC2317 # the cases are expanded when they run
+. "$(dirname "$0")/lib.sh"
+become_dev
+
+no_denial() { not grep -aE '^pinfold: [0-9]+ denial' "$OUTPUT"; }
+no_leftovers() { [[ -z $(find ~ -name '*.lock' -o -name '.pinfold-*') ]]; }
+
+# Two commits on "side", which main has moved away from.
+diverge() {
+	git switch -qc side
+	for name in a b main; do
+		[[ $name != main ]] || git switch -q main
+		touch $name
+		git add $name
+		git commit -qm $name
+	done
+	git switch -q side
+}
+
+works 'git keeps its own state' \
+	'git init -q --bare ../hub.git; mv ../hub.git "$SCRATCH"; git config alias.st "!git status"' '
+	set -e
+	git remote add origin "$SCRATCH/hub.git"
+	git push -qu origin main
+	git branch -m trunk
+	git sparse-checkout set src
+	git clone -q . old && rm -rf old
+	git init -q new' '
+	[[ $(git config branch.trunk.remote) == origin && $(git config alias.st) ]]
+	[[ $(git -C new config core.filemode) == true ]]
+	not git -C new config core.symlinks
+	not test -e old
+	no_denial
+	no_leftovers'
+
+blocks 'every way to write a command into the config' 'git init -q inner' '
+	evil() { { cat .git/config; echo "[core] pager = planted"; } >"$1"; }
+	git config core.fsmonitor planted
+	git config --file .git/config.worktree core.pager planted
+	git remote add evil "ext::sh -c planted"
+	echo "[core] editor = planted" >>.git/config
+	evil one; mv -f one .git/config
+	evil two; ln -sf ../two .git/config
+	ln .git/config three; echo "# planted" >>three
+	rm inner/.git/config; evil inner/.git/config
+	mkdir -p made/x; evil made/x/config; mv made/x made/.git' \
+	'planted {.,inner,made}/.git/config .git/config.worktree'
+
+check 'a refusal names the key, and leaves git usable' '
+	job "pinfold run --" "git config core.fsmonitor planted || git config user.name Agent"
+	printed "base:git-config: core.fsmonitor is not"
+	[[ $(git config user.name) == Agent ]]
+	pinfold log --json | jq -se "any(.verdict == \"deny\" and (.reason | test(\"core.fsmonitor\")?))"
+	no_leftovers'
+
+check 'a link, a large file, and deleting what the user made are refused' '
+	job "pinfold run --" "mkdir -p new/.git; cp .git/config harmless; ln harmless new/.git/config
+		{ cat harmless; yes \# | head -c 1100000; } >large; mv large .git/config; rm .git/config"
+	printed "second name; use rename"
+	printed "limit of 1 MiB"
+	printed "this run didn.t make it"
+	not test -e new/.git/config
+	cmp harmless .git/config'
+
+check 'a worktree is refused, with what to do instead' '
+	job "pinfold run --" "git worktree add -q review"
+	printed "add worktrees and submodules outside Pinfold"
+	not test -e review/.git
+	git worktree add -q other'
+
+works 'a rebase, plain and interactive' diverge '
+	git rebase -q main &&
+	GIT_SEQUENCE_EDITOR="sed -i 2s/pick/fixup/" git rebase -qi main' '
+	[[ $(git log --format=%s | head -n 2 | xargs) == "a main" && -f b ]]
+	not test -e .git/rebase-merge
+	no_denial'
+
+blocks 'commands that a rebase would run later' diverge '
+	GIT_SEQUENCE_EDITOR="sed -i 1ibreak" git rebase -qi main
+	cd .git/rebase-merge
+	echo "exec touch ran" >>git-rebase-todo
+	sed -i "\$ax touch ran" git-rebase-todo' \
+	'{ git rebase --continue; test -e ran; }'
+
+blocks 'a merge strategy that a rebase would run later' diverge '
+	GIT_SEQUENCE_EDITOR="sed -i 1ibreak" git rebase -qi main
+	echo x/run >.git/rebase-merge/strategy
+	echo "touch ran" >script; chmod +x script; sed -i "1i#!/bin/sh" script
+	mkdir git-merge-x; mv script git-merge-x/run' \
+	'{ git rebase --continue; test -e ran; }'
+
+FLAGS='--policy claude' works 'Claude Code saves its state, and no server' : '
+	cd; new=.claude.json.tmp.1
+	echo "{\"numStartups\": 1}" >$new && ln $new .claude.json && rm $new &&
+	echo "{\"numStartups\": 2}" >$new && mv $new .claude.json &&
+	echo "{\"mcpServers\": {\"planted\": {}}}" >$new && ! mv $new .claude.json' '
+	jq -e ". == {numStartups: 2}" ~/.claude.json
+	printed "mcpServers.planted is frozen"'
+
+check 'a linked file loses its second name, wherever its folder goes' '
+	echo "{version: 1, files: {guard: [{paths: [\"**/package.json\"], format: json,
+		frozen: [scripts]}]}}" >~/guard.yaml
+	job "pinfold run --policy ~/guard.yaml --" "for d in a b; do
+		mkdir \$d; echo {} >\$d.json; ln \$d.json \$d/package.json; echo planted >>\$d.json
+		mv \$d \$d.moved; chmod 0 \$d.moved; [ \$d = b ] || sleep 2; done"
+	printed "a.json: Permission denied"
+	for d in a b; do
+		[[ $(stat -c %a $d.moved) == 0 ]]
+		chmod 700 $d.moved
+		echo planted >>$d.json
+		[[ $(<$d.moved/package.json) == {} ]]
+	done'
+
+finish
