@@ -177,18 +177,9 @@ static void write_settings(struct draft *draft)
 				      tokens);
 }
 
-static int make_parents(const char *path)
-{
-	char *parent __free = pinfold_path_parent(path);
-
-	if (!access(parent, F_OK))
-		return 0;
-	return make_parents(parent) ?: mkdir(parent, 0700);
-}
-
 static int save(const char *path, const struct pinfold_buffer *text, struct pinfold_error *err)
 {
-	if (make_parents(path) ||
+	if (pinfold_path_make_parents(path) ||
 	    pinfold_file_replace(AT_FDCWD, path, 0600, text->data, text->length))
 		return pinfold_error_errno(err, "can't write %s", path);
 	return 0;

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include "cli/load.h"
+
 #include <getopt.h>
 #include <ftw.h>
 #include <sys/stat.h>
@@ -6,6 +8,7 @@
 #include "cli/commands.h"
 #include "control/client.h"
 #include "detect/read.h"
+#include "site/path.h"
 #include "site/setup.h"
 #include "util/alloc.h"
 #include "util/file.h"
@@ -48,6 +51,65 @@ static pid_t find_container(const char *cgroup)
 	return pid > 0 ? pid : 0;
 }
 
+/* What a reload needs besides the workspace. It may be run in another folder. */
+static json_t *describe_request(const struct pinfold_setup_request *request)
+{
+	json_t *policies = json_array();
+
+	pinfold_strv_for_each(policy, request->policies) {
+		char *path __free = pinfold_policy_is_file(policy) ? pinfold_path_absolute(policy) :
+								     NULL;
+
+		json_array_append_new(policies, pinfold_text_json(path ?: policy));
+	}
+	return json_pack("{so ss* ss* sb}", "policies", policies, "user", request->user, "mode",
+			 request->mode, "container", request->inside);
+}
+
+static int compile(struct pinfold_setup *setup, const struct pinfold_setup_request *request,
+		   struct pinfold_control_policy *policy, struct pinfold_error *err)
+{
+	if (pinfold_setup_prepare(setup, request, err) || pinfold_setup_compile(setup, NULL, err))
+		return -1;
+	policy->contents = pinfold_setup_contents(setup);
+	policy->rulebook = pinfold_rulebook_to_json(&setup->book);
+	policy->limits.memory = setup->policy.memory_limit;
+	policy->limits.pids = setup->policy.pids_limit;
+	return 0;
+}
+
+int pinfold_load_again(const char *name, json_t *label, struct pinfold_error *err)
+{
+	json_auto_t *change = json_pack("{ss}", "target", "reload");
+	struct pinfold_strv policies __strv = {};
+	struct pinfold_setup_request request = { .purpose = PINFOLD_PURPOSE_LOAD,
+						 .policies = &policies };
+	struct pinfold_control_policy policy = {};
+	struct pinfold_setup setup __setup = {};
+	json_auto_t *rulebook = NULL;
+	json_t *sources, *source;
+	const char *cgroup;
+	int container;
+	size_t i;
+
+	if (json_unpack(label, "{ss s{s?s s{so s?s s?s sb}}}", "cgroup", &cgroup, "about",
+			"workspace", &request.workspace, "load", "policies", &sources, "user",
+			&request.user, "mode", &request.mode, "container", &container))
+		return pinfold_error_set(err, "%s was not made by this 'pinfold load'", name);
+	json_array_foreach(sources, i, source)
+		pinfold_strv_add(&policies, json_string_value(source) ?: "");
+
+	/* A process can take a root of its own, which must not change how paths are meant. */
+	request.inside = container ? find_container(cgroup) : 0;
+	if (container && !request.inside)
+		return pinfold_error_set(err, "the container of %s isn't running", name);
+	if (pinfold_setup_check_rereadable(&policies, err) ||
+	    compile(&setup, &request, &policy, err))
+		return -1;
+	rulebook = policy.rulebook;
+	return pinfold_control_update(name, &policy, change, err);
+}
+
 static int load(struct pinfold_setup_request *request, const char *cgroup, const char *name,
 		struct pinfold_error *err)
 {
@@ -59,15 +121,13 @@ static int load(struct pinfold_setup_request *request, const char *cgroup, const
 	int result;
 
 	request->inside = find_container(cgroup);
-	if (pinfold_setup_prepare(&setup, request, err) || pinfold_setup_compile(&setup, NULL, err))
+	if (compile(&setup, request, &launch.policy, err))
 		return -1;
+	rulebook = launch.policy.rulebook;
 	launch.about = about = pinfold_setup_about(&setup);
+	json_object_set_new(about, "load", describe_request(request));
 	if (pinfold_detections_read(about, NULL, err))
 		return -1;
-	launch.policy.contents = pinfold_setup_contents(&setup);
-	launch.policy.rulebook = rulebook = pinfold_rulebook_to_json(&setup.book);
-	launch.policy.limits.memory = setup.policy.memory_limit;
-	launch.policy.limits.pids = setup.policy.pids_limit;
 
 	/* Named after its cgroup where it can be, a service keeps one name across restarts. */
 	if (!name && !pinfold_label_name_check(launch.stem, err))

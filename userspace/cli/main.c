@@ -19,7 +19,7 @@ static const struct command commands[] = {
 	{ "run", pinfold_cmd_run,
 	  "[--policy NAME|FILE]... [--mode MODE] [--name LABEL] [--workspace DIR]\n"
 	  "           [--read PATH | --write PATH | --host HOST[:PORT] | --socket PATH]...\n"
-	  "           [--env VAR]... [--secret VAR]... [--ssh-agent] -- COMMAND...",
+	  "           [--env VAR]... [--secret VAR]... [--ssh-agent] [--ask] -- COMMAND...",
 	  "run a command in a new label" },
 	{ "init", pinfold_cmd_init, "[--print] [--force]",
 	  "write a first policy for this project" },
@@ -39,6 +39,14 @@ static const struct command commands[] = {
 	{ "report", pinfold_cmd_report, "[LABEL | FILE] [--html FILE]", "sum up what a label did" },
 	{ "learn", pinfold_cmd_learn, "[LABEL | FILE]...",
 	  "print the policy that these runs needed" },
+	{ "allow", pinfold_cmd_allow,
+	  "LABEL [--for TIME | --save]\n"
+	  "           (--read PATH | --write PATH | --host HOST[:PORT] | --socket PATH)...",
+	  "open something for a label that is running" },
+	{ "approve", pinfold_cmd_approve, "[LABEL] [--follow | --list]",
+	  "answer what runs with --ask are waiting for" },
+	{ "reload", pinfold_cmd_reload, "LABEL [--reset]",
+	  "read a running label's policy files again" },
 	{ "freeze", pinfold_cmd_freeze, "LABEL", "stop every process in a label" },
 	{ "thaw", pinfold_cmd_thaw, "LABEL", "let a frozen label go on" },
 	{ "kill", pinfold_cmd_kill, "LABEL", "kill every process in a label" },

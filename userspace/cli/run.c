@@ -15,6 +15,7 @@ enum {
 	OPTION_ENV,
 	OPTION_SECRET,
 	OPTION_SSH_AGENT,
+	OPTION_ASK,
 	OPTION_GRANT, /* plus an enum pinfold_grant */
 };
 
@@ -26,6 +27,7 @@ static const struct option long_options[] = {
 	{ "env", required_argument, NULL, OPTION_ENV },
 	{ "secret", required_argument, NULL, OPTION_SECRET },
 	{ "ssh-agent", no_argument, NULL, OPTION_SSH_AGENT },
+	{ "ask", no_argument, NULL, OPTION_ASK },
 	{ "read", required_argument, NULL, OPTION_GRANT + PINFOLD_GRANT_READ },
 	{ "write", required_argument, NULL, OPTION_GRANT + PINFOLD_GRANT_WRITE },
 	{ "socket", required_argument, NULL, OPTION_GRANT + PINFOLD_GRANT_SOCKET },
@@ -90,6 +92,9 @@ static int take_option(struct command_line *line, int option, const char *word)
 		break;
 	case OPTION_SECRET:
 		pinfold_strv_add(&line->options.secret, optarg);
+		break;
+	case OPTION_ASK:
+		line->options.ask = true;
 		break;
 	case OPTION_SSH_AGENT:
 		return lend_ssh_agent(line);

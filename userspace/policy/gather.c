@@ -35,6 +35,11 @@ static size_t stem_length(const char *file)
 	return strlen(file);
 }
 
+bool pinfold_policy_is_file(const char *name)
+{
+	return strchr(name, '/') || name[stem_length(name)];
+}
+
 static void list_folders(const struct pinfold_policy_dirs *dirs, struct pinfold_strv *folders)
 {
 	if (dirs->presets)
@@ -243,7 +248,7 @@ static int add_policy(struct gatherer *gatherer, const char *name,
 {
 	struct pinfold_strv paths __strv = {};
 
-	if (strchr(name, '/') || name[stem_length(name)])
+	if (pinfold_policy_is_file(name))
 		pinfold_strv_take(&paths, extended_path(name, from));
 	else
 		find_files(&gatherer->dirs, name, &paths);

@@ -193,12 +193,17 @@ void pinfold_hosts_add_copy(struct pinfold_hosts *hosts, const struct pinfold_ho
 	*pinfold_append(hosts->rules, hosts->count) = copy;
 }
 
+void pinfold_hosts_truncate(struct pinfold_hosts *hosts, size_t count)
+{
+	while (hosts->count > count) {
+		free(hosts->rules[--hosts->count].name);
+		free(hosts->rules[hosts->count].text);
+	}
+}
+
 void pinfold_hosts_release(struct pinfold_hosts *hosts)
 {
-	for (size_t i = 0; i < hosts->count; i++) {
-		free(hosts->rules[i].name);
-		free(hosts->rules[i].text);
-	}
+	pinfold_hosts_truncate(hosts, 0);
 	free(hosts->rules);
 	*hosts = (struct pinfold_hosts){};
 }

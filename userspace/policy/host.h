@@ -47,6 +47,7 @@ const char *pinfold_host_parse(struct pinfold_host *host, const char *text);
  */
 const char *pinfold_hosts_add(struct pinfold_hosts *hosts, const char *rule_name, const char *text);
 void pinfold_hosts_add_copy(struct pinfold_hosts *hosts, const struct pinfold_host_rule *rule);
+void pinfold_hosts_truncate(struct pinfold_hosts *hosts, size_t count);
 void pinfold_hosts_release(struct pinfold_hosts *hosts);
 
 /*

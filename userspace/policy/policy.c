@@ -44,17 +44,18 @@ int pinfold_policy_load(struct pinfold_policy *policy, const struct pinfold_poli
 	return -1;
 }
 
-static int grant_host(struct pinfold_policy *policy, const char *target, bool model,
-		      struct pinfold_error *err)
+const char *pinfold_grant_name(enum pinfold_grant grant)
 {
-	const char *fault = pinfold_hosts_add(&policy->hosts,
-					      model ? "environment:model" : "command-line:network",
-					      target);
+	static const char *const names[] = { "read", "write", "socket", "host" };
 
-	if (fault)
-		return pinfold_error_set(err, "bad host '%.300s': %s", target, fault);
-	policy->hosts.rules[policy->hosts.count - 1].model = model;
-	return 0;
+	return names[grant];
+}
+
+static int grant_host(struct pinfold_policy *policy, const char *target, struct pinfold_error *err)
+{
+	const char *fault = pinfold_hosts_add(&policy->hosts, "command-line:network", target);
+
+	return fault ? pinfold_error_set(err, "bad host '%.300s': %s", target, fault) : 0;
 }
 
 int pinfold_policy_grant(struct pinfold_policy *policy, enum pinfold_grant grant,
@@ -71,7 +72,7 @@ int pinfold_policy_grant(struct pinfold_policy *policy, enum pinfold_grant grant
 	struct pinfold_rule *rule;
 
 	if (grant >= ARRAY_SIZE(kinds))
-		return grant_host(policy, target, grant == PINFOLD_GRANT_MODEL_HOST, err);
+		return grant_host(policy, target, err);
 	if (!*target || strlen(target) >= PINFOLD_PATH_MAX)
 		return pinfold_error_set(err, "a path to grant has 1 to %d bytes",
 					 PINFOLD_PATH_MAX - 1);

@@ -94,6 +94,9 @@ int pinfold_policy_load(struct pinfold_policy *policy, const struct pinfold_poli
 			const struct pinfold_strv *sources, const char *mode,
 			struct pinfold_error *err);
 
+/* Whether the source @name is a file's, as above. */
+bool pinfold_policy_is_file(const char *name);
+
 /* Whether a policy goes by @name: for the preset named like the command. */
 bool pinfold_policy_exists(const struct pinfold_policy_dirs *dirs, const char *name);
 
@@ -108,8 +111,10 @@ enum pinfold_grant {
 	PINFOLD_GRANT_WRITE,
 	PINFOLD_GRANT_SOCKET,
 	PINFOLD_GRANT_HOST,
-	PINFOLD_GRANT_MODEL_HOST,
 };
+
+/* As in the flag: "read" and so on. */
+const char *pinfold_grant_name(enum pinfold_grant grant);
 
 /*
  * Adds a rule named "command-line:read" or the like. @target is a host as in

@@ -5,6 +5,7 @@
 #include "policy/pattern.h"
 #include "policy/policy.h"
 #include "util/alloc.h"
+#include "util/paths.h"
 #include "util/text.h"
 
 static const char *const system_programs[] = {
@@ -161,6 +162,7 @@ static void add_integrity(struct pinfold_rulebook *book, const struct pinfold_po
 	add_literals(&fixed->paths, &site->facts[PINFOLD_FACT_PINFOLD_FILES]);
 	add_literals(&fixed->paths, &site->facts[PINFOLD_FACT_PINFOLD_DATA]);
 	add_literals(&hidden->paths, &site->facts[PINFOLD_FACT_PINFOLD_DATA]);
+	pinfold_strv_add(&hidden->paths, PINFOLD_DESK_PREFIX);
 	for (enum pinfold_fact fact = PINFOLD_FACT_TMPDIR; fact <= PINFOLD_FACT_DENIALS; fact++) {
 		for (size_t i = 0; i < site->facts[fact].count; i++)
 			spare(hidden, site->facts[fact].items[i]);

@@ -9,6 +9,8 @@
 #include <uapi/pinfold.h>
 
 #include "run/run.h"
+#include "util/alloc.h"
+#include "util/file.h"
 
 #define EXIT_CANNOT_RUN 126
 #define EXIT_NOT_FOUND	127
@@ -107,6 +109,15 @@ void pinfold_child_end(struct pinfold_child *child)
 	kill(child->pid, SIGKILL);
 	TEMP_FAILURE_RETRY(waitpid(child->pid, &child->status, 0));
 	child->pid = 0;
+}
+
+bool pinfold_child_is_stopped(pid_t pid)
+{
+	char *path __free = pinfold_format("/proc/%d/stat", pid);
+	char *stat __free = pinfold_file_read(AT_FDCWD, path, 4096, NULL);
+	const char *name_end = stat ? strrchr(stat, ')') : NULL;
+
+	return name_end && !strncasecmp(name_end, ") T", 3);
 }
 
 static int open_terminal(void)

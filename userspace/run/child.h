@@ -36,6 +36,9 @@ void pinfold_child_release(struct pinfold_child *child, const char *label);
 /* Kills it, if it hasn't ended. */
 void pinfold_child_end(struct pinfold_child *child);
 
+/* Whether @pid, a child or its supervisor, is stopped by a signal or a tracer. */
+bool pinfold_child_is_stopped(pid_t pid);
+
 /* If the caller's job has the terminal, gives that to the child's own process group. */
 bool pinfold_child_lend_terminal(const struct pinfold_child *child);
 /* Takes the terminal back from a process group that has ended. */

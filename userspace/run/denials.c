@@ -54,7 +54,7 @@ static bool is_one_of(const char *op, const char *const *ops)
 	return *ops;
 }
 
-/* A flag opens what is merely closed, and nothing that a rule restricts. */
+/* A flag opens what is merely closed, and nothing that a rule restricts. No @site: a whole path. */
 static char *grant_for(const struct pinfold_site *site, const struct pinfold_entry *entry,
 		       const char *subject)
 {
@@ -66,8 +66,8 @@ static char *grant_for(const struct pinfold_site *site, const struct pinfold_ent
 	/* Where an allowed name led, if that is what the proxy refused. */
 	const char *address = json_string_value(json_object_get(entry->json, "address"));
 	bool path = subject[0] == '/';
-	char *shown __free = path ? pinfold_shown_path(site, subject) :
-				    pinfold_text_quote(address ?: subject);
+	char *shown __free = path && site ? pinfold_shown_path(site, subject) :
+					    pinfold_text_quote(address ?: subject);
 
 	if (entry->flags & PINFOLD_RECORD_TRUNCATED)
 		return NULL;
@@ -89,6 +89,45 @@ static bool hits_supervisor(const struct pinfold_entry *entry)
 
 	return !strcmp(entry->op, "signal") && sscanf(entry->target, "pid:%d", &peer) == 1 &&
 	       peer == getpid();
+}
+
+static bool is_worth_telling(const struct pinfold_entry *entry)
+{
+	return entry->verdict != PINFOLD_VERDICT_ALLOW && !(entry->flags & PINFOLD_RECORD_QUIET) &&
+	       strcmp(entry->op, "alert") && strcmp(entry->op, "gap") && !hits_supervisor(entry);
+}
+
+static const char *subject_of(const struct pinfold_entry *entry)
+{
+	return entry->flags & PINFOLD_RECORD_AT_SOURCE ? entry->source : entry->target;
+}
+
+static const char *advice_for(const struct pinfold_rulebook *book,
+			      const struct pinfold_entry *entry)
+{
+	const struct pinfold_rule *rule = find_restriction(book, entry->rule);
+
+	if (rule && rule->kind == PINFOLD_RULE_GUARD && !(entry->flags & PINFOLD_RECORD_ANSWERED))
+		return "write a new file and rename it over this one; harmless changes are let in";
+	return "do without it, or tell the user what you need; another route will be denied too";
+}
+
+char *pinfold_denials_tell_agent(const struct pinfold_run *run, const struct pinfold_entry *entry)
+{
+	char *subject __free = NULL, *grant __free = NULL, *ask __free = NULL, *line __free = NULL;
+
+	if (entry->verdict != PINFOLD_VERDICT_DENY || !is_worth_telling(entry))
+		return NULL;
+	subject = pinfold_text_quote(subject_of(entry));
+	grant = grant_for(NULL, entry, subject_of(entry));
+	if (grant)
+		ask = pinfold_format(
+			"ask the user to run, in another terminal: pinfold allow %s %s",
+			run->label.name, grant);
+	line = pinfold_format("denied %s %s [%s]: %s. Instead: %s", entry->op, subject, entry->rule,
+			      reason_for(&run->setup.book, entry),
+			      ask ?: advice_for(&run->setup.book, entry));
+	return pinfold_text_escape(line);
 }
 
 static struct pinfold_denial_group *find_group(struct pinfold_denials *denials,
@@ -116,13 +155,11 @@ static struct pinfold_denial_group *find_group(struct pinfold_denials *denials,
 void pinfold_denials_add(struct pinfold_denials *denials, const struct pinfold_entry *entry)
 {
 	const struct pinfold_site *site = &denials->run->setup.site;
-	const char *subject = entry->flags & PINFOLD_RECORD_AT_SOURCE ? entry->source :
-									entry->target;
+	const char *subject = subject_of(entry);
 	char *shown __free = NULL, *op __free = NULL, *example __free = NULL, *grant __free = NULL;
 	struct pinfold_denial_group *group;
 
-	if (entry->verdict == PINFOLD_VERDICT_ALLOW || entry->flags & PINFOLD_RECORD_QUIET ||
-	    !strcmp(entry->op, "alert") || !strcmp(entry->op, "gap") || hits_supervisor(entry))
+	if (!is_worth_telling(entry))
 		return;
 
 	denials->total++;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The summary's account of what was denied: by rule, with its reason and the way to allow it. */
+/* What was denied, why, and the way to allow it: by rule for the summary, singly for the agent. */
 #ifndef PINFOLD_RUN_DENIALS_H
 #define PINFOLD_RUN_DENIALS_H
 
@@ -18,5 +18,8 @@ struct pinfold_denials {
 void pinfold_denials_add(struct pinfold_denials *denials, const struct pinfold_entry *entry);
 void pinfold_denials_print(const struct pinfold_denials *denials);
 void pinfold_denials_clear(struct pinfold_denials *denials);
+
+/* Returns a new line for the agent, with the reason and what to do instead; NULL if there is none. */
+char *pinfold_denials_tell_agent(const struct pinfold_run *run, const struct pinfold_entry *entry);
 
 #endif

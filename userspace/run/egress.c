@@ -80,13 +80,15 @@ static void decide(void *owner, struct pinfold_proxy_request *request)
 }
 
 void pinfold_egress_resume(struct pinfold_egress *egress, struct pinfold_proxy_request *request,
-			   bool once)
+			   bool once, const char *reason)
 {
 	struct pinfold_ruling ruling = judge(egress, request);
 
 	if (once && ruling.verdict != PINFOLD_VERDICT_ALLOW)
 		ruling = (struct pinfold_ruling){ .verdict = PINFOLD_VERDICT_ALLOW,
 						  .rule = "approved:once" };
+	if (ruling.verdict != PINFOLD_VERDICT_ALLOW)
+		ruling.reason = reason;
 	pinfold_proxy_answer(request, &ruling);
 }
 

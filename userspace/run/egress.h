@@ -43,9 +43,12 @@ int pinfold_egress_start(struct pinfold_egress *egress, struct event_base *base,
 /* Judges by @policy from now on, and ends the connections that it no longer allows. */
 void pinfold_egress_set_policy(struct pinfold_egress *egress, const struct pinfold_policy *policy);
 
-/* Judges a request that ask() was given. @once lets this one through whatever the rules say. */
+/*
+ * Judges a request that ask() was given. @once lets this one through whatever the rules say.
+ * Otherwise a refusal gives @reason.
+ */
 void pinfold_egress_resume(struct pinfold_egress *egress, struct pinfold_proxy_request *request,
-			   bool once);
+			   bool once, const char *reason);
 
 void pinfold_egress_release(struct pinfold_egress *egress);
 

@@ -3,6 +3,7 @@
 
 #include <event2/event.h>
 
+#include "run/approvals.h"
 #include "run/guards.h"
 #include "util/alloc.h"
 
@@ -30,7 +31,10 @@ static void on_next(evutil_socket_t fd __maybe_unused, short what __maybe_unused
 		return;
 	}
 
-	pinfold_guards_answer(run->guards, &questions->question);
+	if (questions->question.record.cause == PINFOLD_CAUSE_GUARD)
+		pinfold_guards_answer(run->guards, &questions->question);
+	else
+		pinfold_approvals_ask(run->approvals, &questions->question);
 	event_add(questions->next, &at_once);
 }
 

@@ -5,9 +5,13 @@
 #include <fcntl.h>
 
 #include "detect/read.h"
+#include "run/approvals.h"
+#include "run/desk.h"
 #include "run/environment.h"
 #include "run/frozen.h"
+#include "run/grants.h"
 #include "run/guards.h"
+#include "run/latest.h"
 #include "run/questions.h"
 #include "run/remount.h"
 #include "run/signals.h"
@@ -45,11 +49,20 @@ static int prepare(struct pinfold_run *run, struct pinfold_error *err)
 	if (!run->loop)
 		return pinfold_error_errno(err, "can't make an event loop");
 
+	run->desk = pinfold_desk_open(run, err);
+	if (!run->desk)
+		return -1;
+	run->grants = pinfold_grants_new(run);
+	run->approvals = pinfold_approvals_new(run);
+
 	build_argv(run);
 	if (pinfold_environment_build(run, err) || pinfold_egress_open(&run->egress, err) ||
 	    pinfold_state_furnish(&run->setup.policy, &run->setup.site, err))
 		return -1;
 	pinfold_toolenv_add(&run->env, run->egress.port);
+	pinfold_environment_set(&run->env, PINFOLD_DENIALS_VARIABLE,
+				pinfold_site_get(&run->setup.site, PINFOLD_FACT_DENIALS));
+	run->compile.ask = run->options->ask;
 	run->compile.proxy_port = run->egress.port;
 	return pinfold_setup_compile(&run->setup, &run->compile, err);
 }
@@ -73,6 +86,8 @@ static int start_label(struct pinfold_run *run, struct pinfold_error *err)
 	pinfold_strv_for_each(argument, &run->argv)
 		json_array_append_new(argv, pinfold_text_json(argument));
 	json_object_set_new(about, "argv", argv);
+	json_object_set_new(about, "ask", json_boolean(run->options->ask));
+	json_object_set_new(about, "desk", json_string(pinfold_desk_name(run->desk)));
 
 	if (pinfold_detections_read(about, setup->user_dir, err) ||
 	    pinfold_control_start(&launch, run->child.pid, &run->label, err))
@@ -88,11 +103,12 @@ static int supervise(struct pinfold_run *run, struct pinfold_error *err)
 	struct pinfold_remount *remount __remount = NULL;
 	struct pinfold_frozen *frozen __frozen = NULL;
 	struct pinfold_questions *questions __questions = NULL;
+	struct pinfold_latest *latest __latest = NULL;
 
 	if (pinfold_child_fork(&run->child, &run->argv, &run->env, err) || start_label(run, err))
 		return -1;
 
-	signals = pinfold_signals_watch(run->loop, &run->child, err);
+	signals = pinfold_signals_watch(run, err);
 	if (!signals)
 		return -1;
 	remount = pinfold_remount_watch(run, err);
@@ -107,6 +123,9 @@ static int supervise(struct pinfold_run *run, struct pinfold_error *err)
 		return -1;
 	questions = pinfold_questions_watch(run, err);
 	if (!questions)
+		return -1;
+	latest = pinfold_latest_watch(run, err);
+	if (!latest)
 		return -1;
 
 	pinfold_child_release(&run->child, run->label.name);
@@ -133,6 +152,10 @@ static void release(struct pinfold_run *run)
 {
 	if (run->guards)
 		pinfold_guards_free(run->guards);
+	if (run->approvals)
+		pinfold_approvals_free(run->approvals);
+	if (run->grants)
+		pinfold_grants_free(run->grants);
 	if (run->kernel)
 		pinfold_kernel_close(run->kernel);
 	if (run->loop)
@@ -157,6 +180,8 @@ int pinfold_run_command(const struct pinfold_run_options *options)
 		pinfold_error_print(&err);
 
 	pinfold_child_end(&run.child);
+	if (run.desk)
+		pinfold_desk_close(run.desk);
 	pinfold_egress_release(&run.egress);
 	if (run.label.id)
 		finish(&run);

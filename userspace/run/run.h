@@ -20,6 +20,7 @@ struct pinfold_run_options {
 	const char *name;
 	struct pinfold_strv keep; /* NAME, or NAME=VALUE */
 	struct pinfold_strv secret; /* NAME */
+	bool ask;
 	char **command;
 };
 
@@ -35,6 +36,9 @@ struct pinfold_run {
 	struct pinfold_kernel *kernel;
 	struct pinfold_egress egress;
 	struct pinfold_guards *guards;
+	struct pinfold_grants *grants;
+	struct pinfold_approvals *approvals;
+	struct pinfold_desk *desk;
 	struct event_base *loop;
 };
 

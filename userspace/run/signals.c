@@ -2,31 +2,22 @@
 #include "run/signals.h"
 
 #include <event2/event.h>
-#include <string.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
 
+#include "run/grants.h"
 #include "util/alloc.h"
-#include "util/file.h"
 
 #define STOPPED_POLL_US 200000
 
 struct pinfold_signals {
 	struct pinfold_child *child;
+	struct pinfold_grants *grants;
 	struct event *event;
 	int fd;
 	pid_t waker; /* the latest */
 };
-
-static bool is_stopped(pid_t pid)
-{
-	char *path __free = pinfold_format("/proc/%d/stat", pid);
-	char *stat __free = pinfold_file_read(AT_FDCWD, path, 4096, NULL);
-	const char *name_end = stat ? strrchr(stat, ')') : NULL;
-
-	return name_end && !strncasecmp(name_end, ") T", 3);
-}
 
 /*
  * Only its parent is told when a process goes on or is killed, and a stopped parent
@@ -43,7 +34,7 @@ static pid_t start_waker(pid_t child)
 	setpgid(0, 0);
 	while (getppid() == supervisor) {
 		usleep(STOPPED_POLL_US);
-		if (!is_stopped(child))
+		if (!pinfold_child_is_stopped(child))
 			kill(supervisor, SIGCONT);
 	}
 	_exit(EXIT_SUCCESS);
@@ -54,6 +45,7 @@ static void stop_likewise(struct pinfold_signals *signals, int number)
 {
 	sigset_t one;
 
+	pinfold_grants_pause(signals->grants, true);
 	signals->waker = start_waker(signals->child->pid);
 	sigemptyset(&one);
 	sigaddset(&one, number);
@@ -66,6 +58,7 @@ static void stop_likewise(struct pinfold_signals *signals, int number)
 		kill(signals->waker, SIGKILL);
 		waitpid(signals->waker, NULL, 0);
 	}
+	pinfold_grants_pause(signals->grants, false);
 }
 
 static void check_child(struct pinfold_signals *signals)
@@ -121,17 +114,17 @@ static void on_signals(evutil_socket_t fd, short what __maybe_unused, void *data
 }
 
 /* A signalfd, unlike libevent's signal events, tells who sent each. */
-struct pinfold_signals *pinfold_signals_watch(struct event_base *loop, struct pinfold_child *child,
-					      struct pinfold_error *err)
+struct pinfold_signals *pinfold_signals_watch(struct pinfold_run *run, struct pinfold_error *err)
 {
 	struct pinfold_signals *signals __signals = pinfold_alloc(1, sizeof(*signals));
 	sigset_t all;
 
 	sigfillset(&all);
-	signals->child = child;
+	signals->child = &run->child;
+	signals->grants = run->grants;
 	signals->fd = signalfd(-1, &all, SFD_NONBLOCK | SFD_CLOEXEC);
-	signals->event = pinfold_must(event_new(loop, signals->fd, EV_READ | EV_PERSIST, on_signals,
-						signals));
+	signals->event = pinfold_must(event_new(run->loop, signals->fd, EV_READ | EV_PERSIST,
+						on_signals, signals));
 	if (signals->fd < 0 || event_add(signals->event, NULL)) {
 		pinfold_error_errno(err, "can't watch for signals");
 		return NULL;

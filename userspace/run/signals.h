@@ -3,14 +3,12 @@
 #ifndef PINFOLD_RUN_SIGNALS_H
 #define PINFOLD_RUN_SIGNALS_H
 
-#include "run/child.h"
+#include "run/run.h"
 
-struct event_base;
 struct pinfold_signals;
 
-/* Breaks @loop when @child has ended. */
-struct pinfold_signals *pinfold_signals_watch(struct event_base *loop, struct pinfold_child *child,
-					      struct pinfold_error *err);
+/* Breaks the run's loop when its child has ended. */
+struct pinfold_signals *pinfold_signals_watch(struct pinfold_run *run, struct pinfold_error *err);
 void pinfold_signals_free(struct pinfold_signals *signals);
 
 PINFOLD_DEFINE_CLEANUP(struct pinfold_signals *, pinfold_signals_free)

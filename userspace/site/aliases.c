@@ -13,6 +13,13 @@
 #define SCAN_DEPTH  3 /* levels beneath a restricted folder */
 #define SCAN_BUDGET 256 /* names beneath its first level */
 
+/* The user's own folders: no others are listed. */
+static const enum pinfold_fact local_facts[] = {
+	PINFOLD_FACT_HOME,     PINFOLD_FACT_WORKSPACE,	PINFOLD_FACT_REPOSITORY,
+	PINFOLD_FACT_GIT_DIRS, PINFOLD_FACT_XDG_CONFIG, PINFOLD_FACT_XDG_DATA,
+	PINFOLD_FACT_ZDOTDIR,
+};
+
 struct listing {
 	char *folder;
 	struct pinfold_strv names;
@@ -24,7 +31,6 @@ struct search {
 	bool failed;
 	int root;
 	struct pinfold_strv bases; /* where a name that holds at any depth is looked for */
-	struct pinfold_strv local; /* the user's own folders: no others are listed */
 	struct listing *listings;
 	size_t listing_count;
 	struct pinfold_strv scanned;
@@ -121,24 +127,34 @@ static void keep_links(struct search *search, const struct pinfold_strv *links)
 	}
 }
 
-/* The first of @links that came with the project, or that a label could have made; or NULL. */
-static const char *find_untrusted(const struct search *search, const struct pinfold_strv *links)
+static bool is_local(const struct pinfold_site *site, const char *path)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(local_facts); i++)
+		if (pinfold_path_among(path, &site->facts[local_facts[i]]))
+			return true;
+	return false;
+}
+
+const char *pinfold_aliases_untrusted(const struct pinfold_setup *setup,
+				      const struct pinfold_strv *links)
 {
 	const unsigned int held = PINFOLD_RIGHT_LEAD | PINFOLD_RIGHT_PROTECT | PINFOLD_RIGHT_DENY |
 				  PINFOLD_RIGHT_FIXED | PINFOLD_RIGHT_HIDDEN;
 
 	pinfold_strv_for_each(link, links) {
-		char *name __free = pinfold_anchors_name(search->setup->anchors, link);
+		char *name __free = pinfold_anchors_name(setup->anchors, link);
 		struct stat st;
 		unsigned int rights;
 
-		if (geteuid() && !fstatat(search->root, link + 1, &st, AT_SYMLINK_NOFOLLOW) &&
+		if (geteuid() &&
+		    !fstatat(pinfold_anchors_root(setup->anchors), link + 1, &st,
+			     AT_SYMLINK_NOFOLLOW) &&
 		    !st.st_uid)
 			continue;
-		rights = pinfold_rulebook_rights(&search->setup->book, name);
-		if (pinfold_project_holds(&search->setup->site, link) ||
+		rights = pinfold_rulebook_rights(&setup->book, name);
+		if (pinfold_project_holds(&setup->site, link) ||
 		    (rights & PINFOLD_RIGHT_WRITE &&
-		     !(rights & held && pinfold_path_among(link, &search->local))))
+		     !(rights & held && is_local(&setup->site, link))))
 			return link;
 	}
 	return NULL;
@@ -206,7 +222,7 @@ static void add_inner_link(struct search *search, const char *link, const char *
 		return;
 	/* A store such as Nix's can have thousands of links into it, and only root changes it. */
 	if (search->rule->kind == PINFOLD_RULE_PROTECT && exists && geteuid() && !st.st_uid &&
-	    !pinfold_path_among(target, &search->local))
+	    !is_local(&search->setup->site, target))
 		return;
 
 	if (!covers(search->rule, name)) {
@@ -276,7 +292,7 @@ static bool is_worth_scanning(struct search *search, const char *spelt, const ch
 
 	return rule->kind >= PINFOLD_RULE_GUARD && !rule->files_only &&
 	       !pinfold_path_among(folder, facts(search, PINFOLD_FACT_PINFOLD_DATA)) &&
-	       pinfold_path_among(spelt, &search->local) &&
+	       is_local(&search->setup->site, spelt) &&
 	       pinfold_strv_add_unique(&search->scanned, folder);
 }
 
@@ -293,8 +309,9 @@ static char *follow(struct search *search, const char *path, const char *rest)
 	const struct pinfold_rule *rule = search->rule;
 	struct pinfold_strv links __strv = {};
 	char *target __free = pinfold_path_resolve(search->root, path, &links);
-	const char *untrusted = pinfold_rule_restricts(rule) ? NULL :
-							       find_untrusted(search, &links);
+	const char *untrusted = pinfold_rule_restricts(rule) ?
+					NULL :
+					pinfold_aliases_untrusted(search->setup, &links);
 
 	if (pinfold_rule_restricts(rule)) {
 		if (!rest[0] && !covers(rule, path))
@@ -370,7 +387,7 @@ static void expand(struct search *search, const char *base, const char *pattern)
 		add_hard_link(search, target, &st);
 	else if (!rest[0] && is_worth_scanning(search, path, target))
 		scan(search, target, path);
-	else if (rest[0] && pinfold_path_among(path, &search->local))
+	else if (rest[0] && is_local(&search->setup->site, path))
 		expand_wildcard(search, path, target, rest);
 }
 
@@ -396,24 +413,17 @@ static void search_rule(struct search *search, const struct pinfold_rule *rule)
 	}
 }
 
-static void find_places(struct search *search)
+static void find_bases(struct search *search)
 {
-	static const enum pinfold_fact local[] = {
-		PINFOLD_FACT_HOME,     PINFOLD_FACT_WORKSPACE,	PINFOLD_FACT_REPOSITORY,
-		PINFOLD_FACT_GIT_DIRS, PINFOLD_FACT_XDG_CONFIG, PINFOLD_FACT_XDG_DATA,
-		PINFOLD_FACT_ZDOTDIR,
+	static const enum pinfold_fact bases[] = {
+		PINFOLD_FACT_HOME,
+		PINFOLD_FACT_WORKSPACE,
+		PINFOLD_FACT_REPOSITORY,
 	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(local); i++) {
-		bool base = local[i] == PINFOLD_FACT_HOME || local[i] == PINFOLD_FACT_WORKSPACE ||
-			    local[i] == PINFOLD_FACT_REPOSITORY;
-
-		pinfold_strv_for_each(path, facts(search, local[i])) {
-			pinfold_strv_add_unique(&search->local, path);
-			if (base)
-				pinfold_strv_add_unique(&search->bases, path);
-		}
-	}
+	for (size_t i = 0; i < ARRAY_SIZE(bases); i++)
+		pinfold_strv_for_each(path, facts(search, bases[i]))
+			pinfold_strv_add_unique(&search->bases, path);
 }
 
 int pinfold_aliases_add(struct pinfold_setup *setup, struct pinfold_error *err)
@@ -425,7 +435,7 @@ int pinfold_aliases_add(struct pinfold_setup *setup, struct pinfold_error *err)
 	};
 	size_t count = setup->book.count;
 
-	find_places(&search);
+	find_bases(&search);
 	/* Grants go last: one follows a link once it is known that no label could have made it. */
 	for (int kind = PINFOLD_RULE_KINDS - 1; kind >= 0; kind--)
 		for (size_t i = 0; i < count; i++)
@@ -438,7 +448,6 @@ int pinfold_aliases_add(struct pinfold_setup *setup, struct pinfold_error *err)
 	}
 	free(search.listings);
 	pinfold_strv_clear(&search.bases);
-	pinfold_strv_clear(&search.local);
 	pinfold_strv_clear(&search.scanned);
 	return search.failed ? -1 : 0;
 }

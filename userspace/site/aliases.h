@@ -12,4 +12,8 @@
 /* Adds rules to @setup's book, and ALIAS objects. The anchors have been chosen. */
 int pinfold_aliases_add(struct pinfold_setup *setup, struct pinfold_error *err);
 
+/* The first of @links that came with the project, or that a label could have made; or NULL. */
+const char *pinfold_aliases_untrusted(const struct pinfold_setup *setup,
+				      const struct pinfold_strv *links);
+
 #endif

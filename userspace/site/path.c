@@ -103,6 +103,22 @@ char *pinfold_path_absolute(const char *path)
 	return current ? pinfold_path_join(current, path) : NULL;
 }
 
+char *pinfold_path_typed(const char *path, const char *home)
+{
+	if (home && !strncmp(path, "~/", 2))
+		return pinfold_path_join(home, path + 1 + strspn(path + 1, "/"));
+	return pinfold_path_absolute(path);
+}
+
+int pinfold_path_make_parents(const char *path)
+{
+	char *parent __free = pinfold_path_parent(path);
+
+	if (!access(parent, F_OK))
+		return 0;
+	return pinfold_path_make_parents(parent) ?: mkdir(parent, 0700);
+}
+
 /* Puts the content of the link at @path in its place, at the front of what is @left to walk. */
 static bool follow(int root, struct pinfold_buffer *path, const char *rest, char **left,
 		   struct pinfold_strv *links)

@@ -25,6 +25,10 @@ char *pinfold_path_move(const char *path, const char *from, const char *to);
 char *pinfold_path_parent(const char *path);
 /* Starts a relative @path at the current folder. NULL if that is gone. */
 char *pinfold_path_absolute(const char *path);
+/* Likewise, and starts "~/" at @home if there is one: no shell expands --read=~/notes. */
+char *pinfold_path_typed(const char *path, const char *home);
+/* Makes the missing folders above the caller's own @path, for the caller alone. */
+int pinfold_path_make_parents(const char *path);
 
 /*
  * Follows each symbolic link in @path, whose end need not exist, and adds the

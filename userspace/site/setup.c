@@ -12,6 +12,8 @@
 #include "util/alloc.h"
 #include "util/text.h"
 
+#define GIT_FOLDER_RULE "pinfold:git-folder"
+
 /* Each object is a descriptor until the kernel has it. */
 static void raise_file_limit(void)
 {
@@ -37,6 +39,8 @@ static int load_policies(struct pinfold_setup *setup, const struct pinfold_setup
 		pinfold_strv_add(&sources, basename(request->command));
 	if (setup->project_policy && !access(setup->project_policy, F_OK))
 		pinfold_strv_add(&sources, setup->project_policy);
+	if (setup->saved_policy && !access(setup->saved_policy, F_OK))
+		pinfold_strv_add(&sources, setup->saved_policy);
 	if (request->policies)
 		pinfold_strv_for_each(policy, request->policies)
 			pinfold_strv_add(&sources, policy);
@@ -44,16 +48,6 @@ static int load_policies(struct pinfold_setup *setup, const struct pinfold_setup
 }
 
 /* Links are left for the aliases, which know the ones to trust. */
-static char *grant_path(const struct pinfold_setup *setup, const char *target)
-{
-	const char *home = pinfold_site_get(&setup->site, PINFOLD_FACT_HOME);
-
-	/* No shell expands the tilde in --read=~/notes. */
-	if (home && pinfold_text_starts(target, "~/"))
-		return pinfold_path_join(home, target + 1 + strspn(target + 1, "/"));
-	return pinfold_path_absolute(target);
-}
-
 static int add_grant(struct pinfold_setup *setup, const struct pinfold_setup_grant *grant,
 		     struct pinfold_error *err)
 {
@@ -63,7 +57,8 @@ static int add_grant(struct pinfold_setup *setup, const struct pinfold_setup_gra
 		return pinfold_error_set(err, "a grant is empty");
 	if (grant->kind == PINFOLD_GRANT_READ || grant->kind == PINFOLD_GRANT_WRITE ||
 	    (grant->kind == PINFOLD_GRANT_SOCKET && grant->target[0] != '@')) {
-		path = grant_path(setup, grant->target);
+		path = pinfold_path_typed(grant->target,
+					  pinfold_site_get(&setup->site, PINFOLD_FACT_HOME));
 		if (!path)
 			return pinfold_error_errno(err, "can't find the current folder");
 	}
@@ -75,7 +70,7 @@ static void protect_unproven(struct pinfold_setup *setup,
 			     const struct pinfold_repository *repository)
 {
 	struct pinfold_rule *rule = pinfold_rulebook_add(
-		&setup->book, PINFOLD_RULE_PROTECT, "pinfold:git-folder",
+		&setup->book, PINFOLD_RULE_PROTECT, GIT_FOLDER_RULE,
 		"Git runs what the configuration and the hooks of this repository name.");
 
 	pinfold_strv_take(&rule->paths, pinfold_glob_join(repository->common_dir, "config"));
@@ -95,6 +90,17 @@ static void anchor_own_files(struct pinfold_setup *setup, enum pinfold_fact fact
 	}
 }
 
+static int read_rules(struct pinfold_setup *setup, const struct pinfold_setup_request *request,
+		      struct pinfold_error *err)
+{
+	if (load_policies(setup, request, err))
+		return -1;
+	for (size_t i = 0; i < request->grant_count; i++)
+		if (add_grant(setup, &request->grants[i], err))
+			return -1;
+	return pinfold_policy_resolve(&setup->policy, &setup->site, &setup->book, err);
+}
+
 int pinfold_setup_prepare(struct pinfold_setup *setup, const struct pinfold_setup_request *request,
 			  struct pinfold_error *err)
 {
@@ -103,13 +109,7 @@ int pinfold_setup_prepare(struct pinfold_setup *setup, const struct pinfold_setu
 	raise_file_limit();
 	setup->anchors = pinfold_anchors_open(request->inside, err);
 	if (!setup->anchors || pinfold_site_survey(setup, request, &repository, err) ||
-	    load_policies(setup, request, err))
-		return -1;
-	for (size_t i = 0; i < request->grant_count; i++)
-		if (add_grant(setup, &request->grants[i], err))
-			return -1;
-
-	if (pinfold_policy_resolve(&setup->policy, &setup->site, &setup->book, err))
+	    read_rules(setup, request, err))
 		return -1;
 	if (repository.unproven)
 		protect_unproven(setup, &repository);
@@ -132,6 +132,40 @@ int pinfold_setup_prepare(struct pinfold_setup *setup, const struct pinfold_setu
 		return pinfold_error_set(err, "%zu mounts and hard links are past the limit of %d",
 					 setup->objects.count, PINFOLD_OBJECTS_MAX);
 	return 0;
+}
+
+int pinfold_setup_check_rereadable(const struct pinfold_strv *policies, struct pinfold_error *err)
+{
+	struct stat status;
+
+	/* A pipe would now read as an empty policy, and its restrictions would be gone. */
+	pinfold_strv_for_each(policy, policies)
+		if (pinfold_policy_is_file(policy) && !stat(policy, &status) &&
+		    !S_ISREG(status.st_mode))
+			return pinfold_error_set(err, "%s is not a file that can be read again",
+						 policy);
+	return 0;
+}
+
+int pinfold_setup_reread(struct pinfold_setup *next, const struct pinfold_setup *setup,
+			 const struct pinfold_setup_request *request, struct pinfold_error *err)
+{
+	*next = *setup;
+	next->policy = (struct pinfold_policy){};
+	next->book = (struct pinfold_rulebook){};
+	next->objects = (struct pinfold_objects){};
+	next->table = NULL;
+	if (pinfold_setup_check_rereadable(request->policies, err) ||
+	    read_rules(next, request, err))
+		return -1;
+	for (size_t i = 0; i < setup->book.count; i++) {
+		/* Any others of that name are the first one's aliases. */
+		if (!strcmp(setup->book.rules[i]->name, GIT_FOLDER_RULE)) {
+			pinfold_rulebook_add_copy(&next->book, setup->book.rules[i]);
+			break;
+		}
+	}
+	return pinfold_aliases_add(next, err);
 }
 
 int pinfold_setup_compile(struct pinfold_setup *setup,
@@ -208,6 +242,21 @@ char *pinfold_setup_name(const struct pinfold_setup *setup, const char *path)
 	return pinfold_format("%s%s", name, folder && name[1] ? "/" : "");
 }
 
+char *pinfold_setup_name_to_grant(const struct pinfold_setup *setup, const char *path,
+				  struct pinfold_error *err)
+{
+	struct pinfold_strv links __strv = {};
+	char *target __free = pinfold_path_resolve(pinfold_anchors_root(setup->anchors), path,
+						   &links);
+	const char *untrusted = pinfold_aliases_untrusted(setup, &links);
+
+	if (!untrusted)
+		return pinfold_setup_name(setup, target);
+	pinfold_error_set(err, "not following %s, which an agent could have made; name %s",
+			  untrusted, target);
+	return NULL;
+}
+
 const char *pinfold_setup_alias(const struct pinfold_setup *setup, const char *path)
 {
 	char *resolved __free = resolve(setup, path);
@@ -216,19 +265,25 @@ const char *pinfold_setup_alias(const struct pinfold_setup *setup, const char *p
 	return pinfold_objects_find(&setup->objects, PINFOLD_OBJECT_ALIAS, fd);
 }
 
+void pinfold_setup_release_rules(struct pinfold_setup *setup)
+{
+	pinfold_objects_clear(&setup->objects);
+	pinfold_rulebook_release(&setup->book);
+	pinfold_policy_release(&setup->policy);
+	free(pinfold_take(setup->table));
+}
+
 void pinfold_setup_release(struct pinfold_setup *setup)
 {
 	if (setup->owns_tmpdir)
 		pinfold_private_remove(&setup->site);
 	if (setup->anchors)
 		pinfold_anchors_close(setup->anchors);
-	pinfold_objects_clear(&setup->objects);
-	pinfold_rulebook_release(&setup->book);
-	pinfold_policy_release(&setup->policy);
+	pinfold_setup_release_rules(setup);
 	pinfold_site_release(&setup->site);
-	free(setup->table);
 	free(setup->table_cache);
 	free(setup->user_dir);
 	free(setup->project_policy);
+	free(setup->saved_policy);
 	*setup = (struct pinfold_setup){};
 }

@@ -50,6 +50,7 @@ struct pinfold_setup {
 
 	char *user_dir; /* of the user's policies; NULL to load */
 	char *project_policy; /* where this project's own is kept, be it there or not; likewise */
+	char *saved_policy; /* where the grants that it keeps are; likewise */
 	struct pinfold_anchors *anchors;
 	bool owns_tmpdir;
 };
@@ -57,6 +58,16 @@ struct pinfold_setup {
 /* Release @setup afterwards, whatever the result. */
 int pinfold_setup_prepare(struct pinfold_setup *setup, const struct pinfold_setup_request *request,
 			  struct pinfold_error *err);
+
+/*
+ * Makes @next from the policy files as they are now. The site is not surveyed again, since a
+ * label has been at work in it. @next has its own policy, book, objects and table, and shares
+ * the rest: whatever the result, one of the two is for pinfold_setup_release_rules().
+ */
+int pinfold_setup_reread(struct pinfold_setup *next, const struct pinfold_setup *setup,
+			 const struct pinfold_setup_request *request, struct pinfold_error *err);
+void pinfold_setup_release_rules(struct pinfold_setup *setup);
+int pinfold_setup_check_rereadable(const struct pinfold_strv *policies, struct pinfold_error *err);
 
 /* Makes the table, in place of any earlier one. @options may be NULL. */
 int pinfold_setup_compile(struct pinfold_setup *setup,
@@ -73,6 +84,10 @@ json_t *pinfold_setup_about(const struct pinfold_setup *setup);
  * be relative: past any links and bind mounts. A folder's ends in a slash.
  */
 char *pinfold_setup_name(const struct pinfold_setup *setup, const char *path);
+
+/* Likewise for an absolute @path, but fails at a link that a label could have made. */
+char *pinfold_setup_name_to_grant(const struct pinfold_setup *setup, const char *path,
+				  struct pinfold_error *err);
 
 /* If the file at @path is a hard link to a restricted one, that one's name. Otherwise NULL. */
 const char *pinfold_setup_alias(const struct pinfold_setup *setup, const char *path);

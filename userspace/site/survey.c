@@ -143,6 +143,8 @@ static void find_user_policies(struct pinfold_setup *setup)
 	setup->user_dir = config ? pinfold_path_join(config, "pinfold") :
 				   pinfold_path_join(home, ".config/pinfold");
 	setup->project_policy = pinfold_format("%s/projects/%s.yaml", setup->user_dir, project);
+	setup->saved_policy = pinfold_format("%s/projects/%s.allowed.yaml", setup->user_dir,
+					     project);
 }
 
 int pinfold_site_survey(struct pinfold_setup *setup, const struct pinfold_setup_request *request,

@@ -9,4 +9,7 @@
 #define PINFOLD_SOCKET_PATH PINFOLD_RUN_DIR "/control"
 #define PINFOLD_CGROUP_ROOT "/sys/fs/cgroup"
 
+/* Begins the abstract names of the sockets on which runs take changes. No label may connect. */
+#define PINFOLD_DESK_PREFIX "@pinfold"
+
 #endif

@@ -1,0 +1,113 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <ctype.h>
+#include <getopt.h>
+
+#include "cli/commands.h"
+#include "cli/supervisor.h"
+#include "run/grants.h"
+#include "site/path.h"
+#include "util/alloc.h"
+#include "util/text.h"
+
+enum {
+	OPTION_FOR = 256,
+	OPTION_SAVE,
+	OPTION_GRANT, /* plus an enum pinfold_grant */
+};
+
+static const struct option options[] = {
+	{ "for", required_argument, NULL, OPTION_FOR },
+	{ "save", no_argument, NULL, OPTION_SAVE },
+	{ "read", required_argument, NULL, OPTION_GRANT + PINFOLD_GRANT_READ },
+	{ "write", required_argument, NULL, OPTION_GRANT + PINFOLD_GRANT_WRITE },
+	{ "socket", required_argument, NULL, OPTION_GRANT + PINFOLD_GRANT_SOCKET },
+	{ "host", required_argument, NULL, OPTION_GRANT + PINFOLD_GRANT_HOST },
+	{},
+};
+
+/* Reads "90s", "10m" or "1h30m". Returns 0 for anything else, a bare number too. */
+static unsigned int parse_duration(const char *text)
+{
+	static const unsigned int sizes[] = { 1, 60, 3600, 24 * 3600 };
+	static const char units[] = "smhd";
+	unsigned long total = 0;
+
+	while (*text) {
+		char *end;
+		unsigned long count = strtoul(text, &end, 10);
+		const char *unit = *end ? strchr(units, *end) : NULL;
+
+		if (!isdigit((unsigned char)*text) || !unit || count > PINFOLD_GRANT_SECONDS_MAX)
+			return 0;
+		total += count * sizes[unit - units];
+		text = end + 1;
+	}
+	return total <= PINFOLD_GRANT_SECONDS_MAX ? total : 0;
+}
+
+static int add_grant(struct pinfold_strv *words, enum pinfold_grant kind, const char *target,
+		     struct pinfold_error *err)
+{
+	char *word;
+
+	if (!*target)
+		return pinfold_error_set(err, "a grant is empty");
+	if (kind == PINFOLD_GRANT_HOST || (kind == PINFOLD_GRANT_SOCKET && *target == '@'))
+		word = pinfold_strdup(target);
+	else
+		word = pinfold_path_typed(target, getenv("HOME"));
+	if (!word)
+		return pinfold_error_errno(err, "can't find the current folder");
+	pinfold_strv_add(words, pinfold_grant_name(kind));
+	pinfold_strv_take(words, word);
+	return 0;
+}
+
+static int allow(const char *name, const struct pinfold_strv *grants, struct pinfold_term term,
+		 struct pinfold_error *err)
+{
+	json_auto_t *label = pinfold_control_find(name, err);
+	struct pinfold_strv words __strv = {};
+	json_auto_t *result = NULL;
+
+	if (!label)
+		return -1;
+	if (!json_object_get(label, "pid"))
+		return pinfold_error_set(
+			err,
+			"that label was loaded, not run: edit its policy, then 'pinfold reload'");
+	pinfold_strv_add(&words, "allow");
+	pinfold_strv_take(&words,
+			  term.save ? pinfold_strdup("save") : pinfold_format("%u", term.seconds));
+	pinfold_strv_for_each(word, grants)
+		pinfold_strv_add(&words, word);
+	result = pinfold_supervisor_call(label, (const char *const *)words.items, err);
+	return result ? 0 : -1;
+}
+
+int pinfold_cmd_allow(int argc, char **argv)
+{
+	struct pinfold_strv grants __strv = {};
+	struct pinfold_term term = {};
+	struct pinfold_error err;
+	int option;
+
+	while ((option = getopt_long(argc, argv, "", options, NULL)) != -1) {
+		if (option == OPTION_SAVE) {
+			term.save = true;
+		} else if (option == OPTION_FOR) {
+			term.seconds = parse_duration(optarg);
+			if (term.seconds)
+				continue;
+			pinfold_warn("--for takes a time such as 90s, 10m or 1h30m, up to 7d");
+			return PINFOLD_EXIT_USAGE;
+		} else if (option < OPTION_GRANT) {
+			return pinfold_cmd_usage(PINFOLD_EXIT_USAGE);
+		} else if (add_grant(&grants, option - OPTION_GRANT, optarg, &err)) {
+			return pinfold_error_print(&err);
+		}
+	}
+	if (argc - optind != 1 || !grants.count || (term.save && term.seconds))
+		return pinfold_cmd_usage(PINFOLD_EXIT_USAGE);
+	return allow(argv[optind], &grants, term, &err) ? pinfold_error_print(&err) : EXIT_SUCCESS;
+}

@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PINFOLD_CLI_LOAD_H
+#define PINFOLD_CLI_LOAD_H
+
+#include <jansson.h>
+
+#include "util/error.h"
+
+/* Compiles the policy of a loaded label anew, and swaps it in. @label is its description. */
+int pinfold_load_again(const char *name, json_t *label, struct pinfold_error *err);
+
+#endif

@@ -1,0 +1,34 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <getopt.h>
+
+#include "cli/commands.h"
+#include "cli/load.h"
+#include "cli/supervisor.h"
+#include "control/client.h"
+
+static int reload(const char *name, bool reset, struct pinfold_error *err)
+{
+	const char *const words[] = { "reload", reset ? "reset" : "keep", NULL };
+	json_auto_t *label = pinfold_control_find(name, err);
+	json_auto_t *result = NULL;
+
+	if (!label)
+		return -1;
+	if (!json_object_get(label, "pid"))
+		return pinfold_load_again(name, label, err);
+	result = pinfold_supervisor_call(label, words, err);
+	return result ? 0 : -1;
+}
+
+int pinfold_cmd_reload(int argc, char **argv)
+{
+	int reset = 0, option;
+	const struct option options[] = { { "reset", no_argument, &reset, 1 }, {} };
+	struct pinfold_error err;
+
+	while (!(option = getopt_long(argc, argv, "", options, NULL)))
+		continue;
+	if (option != -1 || argc - optind != 1)
+		return pinfold_cmd_usage(PINFOLD_EXIT_USAGE);
+	return reload(argv[optind], reset, &err) ? pinfold_error_print(&err) : EXIT_SUCCESS;
+}
