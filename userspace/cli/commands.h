@@ -9,6 +9,7 @@
 int pinfold_cmd_usage(int status);
 int pinfold_cmd_check(int argc, char **argv);
 int pinfold_cmd_clean(int argc, char **argv);
+int pinfold_cmd_doctor(int argc, char **argv);
 int pinfold_cmd_init(int argc, char **argv);
 int pinfold_cmd_presets(int argc, char **argv);
 int pinfold_cmd_run(int argc, char **argv);

@@ -32,6 +32,7 @@ static const struct command commands[] = {
 	{ "clean", pinfold_cmd_clean, "[AGENT]...",
 	  "remove the private state of agents, and the private caches of this project" },
 	{ "tunnel", pinfold_cmd_tunnel, "HOST PORT", "lead ssh through the proxy, inside a label" },
+	{ "doctor", pinfold_cmd_doctor, "", "try a label, and say what this machine enforces" },
 	{ "status", pinfold_cmd_status, "[--json]", "list the labels that are running" },
 	{ "log", pinfold_cmd_log,
 	  "[LABEL | FILE | --replay FILE] [--follow] [--denied] [--json | --ocsf]",

@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* pinfold doctor: says what this machine really enforces, and how to mend what it doesn't. */
+#include <linux/magic.h>
+#include <string.h>
+#include <sys/vfs.h>
+#include <sys/wait.h>
+
+#include "cli/commands.h"
+#include "control/client.h"
+#include "doctor/module.h"
+#include "doctor/trial.h"
+#include "util/paths.h"
+
+#define EXIT_NOT_FOUND 127
+
+static void examine_cgroups(struct pinfold_findings *findings)
+{
+	struct statfs mount;
+
+	if (statfs(PINFOLD_CGROUP_ROOT, &mount) || mount.f_type != CGROUP2_SUPER_MAGIC)
+		pinfold_findings_fail(findings, NULL, "%s", PINFOLD_NO_CGROUP2);
+	else
+		pinfold_findings_pass("cgroup v2 is mounted");
+}
+
+static void examine_daemon(struct pinfold_findings *findings)
+{
+	struct pinfold_error err;
+	json_auto_t *labels = pinfold_control_status(&err);
+
+	if (labels)
+		pinfold_findings_pass("the daemon answers");
+	else
+		pinfold_findings_fail(findings, NULL, "%s", err.text);
+}
+
+/* The caller's PATH may lead through folders that an agent writes. */
+static void examine_git(void)
+{
+	FILE *git = popen("command -p git -C / config --get safe.bareRepository 2>/dev/null", "re");
+	char value[16] = "";
+	bool explicit = git && fgets(value, sizeof(value), git) && !strcmp(value, "explicit\n");
+
+	if (!git || WEXITSTATUS(pclose(git)) == EXIT_NOT_FOUND)
+		return;
+	if (explicit)
+		pinfold_findings_pass("git ignores a bare repository that is hidden in a project");
+	else
+		pinfold_findings_warn(
+			"git config --global safe.bareRepository explicit",
+			"git would obey a bare repository that an agent hides in a project");
+}
+
+int pinfold_cmd_doctor(int argc, char **argv __maybe_unused)
+{
+	struct pinfold_findings findings = {};
+
+	if (argc > 1)
+		return pinfold_cmd_usage(PINFOLD_EXIT_USAGE);
+	examine_cgroups(&findings);
+	pinfold_module_examine(&findings);
+	if (!findings.failures)
+		examine_daemon(&findings);
+	if (!findings.failures)
+		pinfold_trial_hold(&findings);
+	examine_git();
+
+	if (!findings.failures) {
+		puts("Pinfold enforces all that was tried.");
+		return EXIT_SUCCESS;
+	}
+	printf("%u failed: don't rely on Pinfold here until that is mended.\n", findings.failures);
+	return EXIT_FAILURE;
+}

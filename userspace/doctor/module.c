@@ -1,0 +1,175 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "doctor/module.h"
+
+#include <glob.h>
+#include <sys/utsname.h>
+#include <uapi/pinfold.h>
+
+#include "util/alloc.h"
+#include "util/file.h"
+#include "util/text.h"
+
+#define MODULE_DIR "/sys/module/" PINFOLD_GENL_NAME
+#define PATCH_DIR  "/sys/kernel/livepatch/"
+#define FILE_MAX   (16 << 20)
+
+#define USE_STOCK_KERNEL "boot a kernel that meets Pinfold's Kconfig, as Debian's standard one does"
+
+/* Those that kmod/compat.h demands. */
+static const char *const options[] = {
+	"X86_64",
+	"SECURITY_NETWORK",
+	"DYNAMIC_FTRACE_WITH_ARGS",
+	"KPROBES_ON_FTRACE",
+	"SOCK_CGROUP_DATA",
+	"NETFILTER",
+	"IPV6",
+	"FSNOTIFY",
+};
+
+static char *read_text(const char *path)
+{
+	return pinfold_file_read(AT_FDCWD, path, FILE_MAX, NULL);
+}
+
+static bool file_has(const char *path, const char *part)
+{
+	char *text __free = read_text(path);
+
+	return text && strstr(text, part);
+}
+
+static bool is_set(const char *config, const char *option)
+{
+	char *line __free = pinfold_format("\nCONFIG_%s=y\n", option);
+
+	return strstr(config, line);
+}
+
+static void check_kernel(struct pinfold_findings *findings, const char *release)
+{
+	char *in_boot __free = pinfold_format("/boot/config-%s", release);
+	char *in_headers __free = pinfold_format("/lib/modules/%s/build/.config", release);
+	char *config __free = read_text(in_boot) ?: read_text(in_headers);
+
+	if (strverscmp(release, "6.1") < 0)
+		pinfold_findings_fail(findings, USE_STOCK_KERNEL, "Linux %s is older than 6.1",
+				      release);
+	if (!config)
+		return;
+	for (size_t i = 0; i < ARRAY_SIZE(options); i++)
+		if (!is_set(config, options[i]))
+			pinfold_findings_fail(findings, USE_STOCK_KERNEL,
+					      "the kernel lacks CONFIG_%s=y", options[i]);
+	if (is_set(config, "PREEMPT_RT"))
+		pinfold_findings_fail(findings, USE_STOCK_KERNEL,
+				      "the kernel has CONFIG_PREEMPT_RT=y");
+}
+
+static void check_built(struct pinfold_findings *findings, const char *release)
+{
+	char *index __free = pinfold_format("/lib/modules/%s/modules.dep", release);
+	char *fix __free = pinfold_format(
+		"sudo apt install linux-headers-%s && sudo dkms autoinstall; or in a checkout, make && sudo make install",
+		release);
+
+	if (!file_has(index, "/" PINFOLD_GENL_NAME ".ko"))
+		pinfold_findings_fail(findings, fix, "the module isn't built for Linux %s",
+				      release);
+}
+
+static void check_boot_parameters(struct pinfold_findings *findings)
+{
+	char *line __free = read_text("/proc/cmdline");
+	char *rest = line;
+
+	for (const char *word; (word = strsep(&rest, " \n"));)
+		if (strstr(word, PINFOLD_GENL_NAME) &&
+		    (pinfold_text_starts(word, "module_blacklist=") ||
+		     pinfold_text_starts(word, "modprobe.blacklist=")))
+			pinfold_findings_fail(findings, "reboot without it",
+					      "the boot parameter %s switches Pinfold off", word);
+}
+
+static void check_sysctls(struct pinfold_findings *findings)
+{
+	if (file_has("/proc/sys/kernel/modules_disabled", "1"))
+		pinfold_findings_fail(findings,
+				      "reboot, and set it only after systemd-modules-load.service",
+				      "kernel.modules_disabled is set, so no module can load");
+	if (file_has("/proc/sys/kernel/ftrace_enabled", "0"))
+		pinfold_findings_fail(findings, "sudo sysctl kernel.ftrace_enabled=1",
+				      "ftrace, by which the module attaches, is switched off");
+}
+
+/* Secure Boot comes to this by way of lockdown. */
+static void check_signature(struct pinfold_findings *findings)
+{
+	char *lockdown __free = read_text("/sys/kernel/security/lockdown");
+
+	if ((lockdown && !strstr(lockdown, "[none]")) ||
+	    file_has("/sys/module/module/parameters/sig_enforce", "Y"))
+		pinfold_findings_fail(
+			findings,
+			"enrol the key that DKMS signs with: sudo mokutil --import /var/lib/dkms/mok.pub, then reboot",
+			"under Secure Boot or lockdown, the module must be signed with a key that the kernel trusts");
+}
+
+/* Which of these functions are hooked is known to the module alone, which names it in dmesg. */
+static void check_live_patches(struct pinfold_findings *findings)
+{
+	glob_t found __cleanup(globfree) = {};
+
+	glob(PATCH_DIR "*/vmlinux/{security_*,cgroup_attach_task\\,*}", GLOB_BRACE, NULL, &found);
+	for (size_t i = 0; i < found.gl_pathc; i++) {
+		const char *rest = found.gl_pathv[i] + strlen(PATCH_DIR);
+		const char *function = basename(rest);
+		char *patch __free = pinfold_strndup(rest, strcspn(rest, "/"));
+		char *fix __free = pinfold_format(
+			"boot a kernel that needs no patch, or: echo 0 | sudo tee " PATCH_DIR
+			"%s/enabled",
+			patch);
+
+		pinfold_findings_fail(findings, fix,
+				      "the live patch %s holds %.*s, so the module can't hook it",
+				      patch, (int)strcspn(function, ","), function);
+	}
+}
+
+static void explain_absence(struct pinfold_findings *findings)
+{
+	struct utsname system;
+
+	uname(&system);
+	check_kernel(findings, system.release);
+	check_built(findings, system.release);
+	check_boot_parameters(findings);
+	check_sysctls(findings);
+	check_signature(findings);
+	check_live_patches(findings);
+	pinfold_findings_fail(
+		findings,
+		"sudo modprobe pinfold && sudo systemctl start pinfoldd; if it fails, sudo dmesg says why",
+		"the module isn't loaded");
+}
+
+/* Whether the two work together is for the trial to find. */
+static void check_version(void)
+{
+	char *version __free = read_text(MODULE_DIR "/version");
+
+	if (version && strcmp(version, PINFOLD_VERSION "\n"))
+		pinfold_findings_warn("reboot",
+				      "the loaded module is version %.*s, and pinfold is %s",
+				      (int)strcspn(version, "\n"), version, PINFOLD_VERSION);
+}
+
+void pinfold_module_examine(struct pinfold_findings *findings)
+{
+	if (access(MODULE_DIR, F_OK)) {
+		explain_absence(findings);
+		return;
+	}
+	pinfold_findings_pass("the module is loaded");
+	check_version();
+}

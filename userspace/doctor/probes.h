@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* One harmless act of each kind that a label is denied. */
+#ifndef PINFOLD_DOCTOR_PROBES_H
+#define PINFOLD_DOCTOR_PROBES_H
+
+#include "doctor/targets.h"
+
+struct pinfold_probe {
+	const char *act;
+	/* Can be repeated, each time in a process that then exits. Fails below 0, with errno. */
+	int (*attempt)(const struct pinfold_targets *targets);
+	const char *op; /* of the denial's record; NULL if the act must be allowed */
+	const char *mark; /* that record's protocol, or the end of its target */
+};
+
+extern const struct pinfold_probe pinfold_probes[];
+extern const size_t pinfold_probe_count;
+
+#endif
