@@ -115,6 +115,14 @@ void pinfold_label_watch(struct pinfold_label *label)
 	pinfold_timer_set(label->settling, 0);
 }
 
+/* A label outlives its cgroup while its last records wait to be stored. */
+static int kill_all(struct pinfold_label *label, struct pinfold_error *err)
+{
+	if (!pinfold_cgroup_set(&label->cgroup, "cgroup.kill", "1", err))
+		return 0;
+	return err->code == ENOENT || err->code == ENODEV ? 0 : -1;
+}
+
 /* Returns 1 once nothing is left of a run, and nothing can join it: root owns the cgroup. */
 static int empty_out(struct pinfold_label *label, struct pinfold_error *err)
 {
@@ -122,12 +130,8 @@ static int empty_out(struct pinfold_label *label, struct pinfold_error *err)
 
 	if (populated < 0)
 		return pinfold_error_errno(err, "can't look into %s", label->cgroup.path);
-	if (populated) {
-		if (pinfold_cgroup_set(&label->cgroup, "cgroup.kill", "1", err) &&
-		    err->code != ENOENT && err->code != ENODEV)
-			return -1;
-		return 0;
-	}
+	if (populated)
+		return kill_all(label, err);
 	return pinfold_kernel_unbind(label->daemon->kernel, label->id, err) ?: 1;
 }
 
@@ -179,7 +183,7 @@ static int apply(struct pinfold_label *label, enum pinfold_request_kind kind,
 	case PINFOLD_REQUEST_THAW:
 		return pinfold_cgroup_set(&label->cgroup, "cgroup.freeze", "0", err);
 	case PINFOLD_REQUEST_KILL:
-		return pinfold_cgroup_set(&label->cgroup, "cgroup.kill", "1", err);
+		return kill_all(label, err);
 	case PINFOLD_REQUEST_CUT:
 		return pinfold_kernel_cut(label->daemon->kernel, label->id, err);
 	default:
