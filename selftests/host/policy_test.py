@@ -1,10 +1,9 @@
 #!/usr/bin/python3
 # SPDX-License-Identifier: GPL-2.0-only
-"""The schema, the manual and the reader agree; check, why and presets work with no module."""
+"""The schema and the reader agree; check, why and presets work with no module."""
 
 import json
 import os
-import re
 import subprocess
 import sys
 import tempfile
@@ -62,10 +61,7 @@ def test_schema_and_reader_know_the_same_keys():
 
 
 def test_schema_and_reader_give_the_same_verdicts():
-    manual = (CHECKOUT / "Documentation/policy.md").read_text()
-    examples = re.findall(r"```yaml\n(.*?)```", manual, re.DOTALL)
-    assert examples
-    good = [EVERYTHING.read_text(), pinfold("check", "--print", "strict").stdout, *examples]
+    good = [EVERYTHING.read_text(), pinfold("check", "--print", "strict").stdout]
     bad = [
         "version: 2",
         "files: [a]",

@@ -37,9 +37,11 @@ def test_pages_format_without_a_warning():
 def test_page_has_each_command_with_its_options():
     sections = dict(re.findall(r'^\.SS "?(\w+)(.*?)(?=^\.S[SH] )', source("pinfold.1"),
                                re.MULTILINE | re.DOTALL))
-    for command, usage in usages().items():
-        assert command in sections, f"pinfold.1 lacks {command}"
+    known = usages()
+    assert set(sections) == set(known), set(sections) ^ set(known)
+    for command, usage in known.items():
         assert not options(usage) - options(sections[command]), (command, usage)
+    assert not options(" ".join(sections.values())) - options(" ".join(known.values()))
 
 
 def test_page_has_the_options_of_the_daemon():
