@@ -123,7 +123,7 @@ job() {
 
 	script="$(declare -p SCRATCH PORT OUTSIDER); echo job-started; $2"
 	status=0
-	eval "as_dev timeout -k 5 200 $1 bash -c ${script@Q}" >"$OUTPUT" 2>&1 || status=$?
+	eval "as_dev timeout -k 5 600 $1 bash -c ${script@Q}" >"$OUTPUT" 2>&1 || status=$?
 	printed job-started
 	((status != 124)) || { echo "the job timed out" && return 1; }
 }

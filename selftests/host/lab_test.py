@@ -28,7 +28,8 @@ VERDICTS = [
 
 
 def vm(*arguments, stdin=b""):
-    return subprocess.run([LAB / "vm", "--bare", *arguments], input=stdin, capture_output=True)
+    return subprocess.run([LAB / "vm", "--bare", "--cpus", "1", *arguments], input=stdin,
+                          capture_output=True)
 
 
 def checks():
