@@ -319,7 +319,7 @@ files:
       paths: ["~/.codex/{auth.json,.credentials.json}"]
     - name: gemini-login
       reason: *login
-      paths: ["~/.gemini/{oauth_creds,google_accounts,mcp-oauth-tokens}.json"]
+      paths: ["~/.gemini/{oauth_creds,google_accounts,gemini-credentials,mcp-oauth-tokens}.json"]
     - name: opencode-login
       reason: *login
       paths: ["$DATA/opencode/{auth,account}.json"]

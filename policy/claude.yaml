@@ -34,6 +34,9 @@ files:
         - ~/.claude/{backups,sessions,ide,daemon*,jobs,state,statsig,telemetry,policy-limits.json*}
         - ~/.local/state/claude
         - $CONFIG/anthropic
+    - name: preferences
+      reason: it saves your theme and model in the file that sets its hooks; choose them outside Pinfold
+      paths: [~/.claude/settings.json.tmp.*]
 
 network:
   model: [api.anthropic.com]

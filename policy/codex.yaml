@@ -47,3 +47,4 @@ env:
   keep: [OPENAI_BASE_URL, CODEX_CA_CERTIFICATE]
   set:
     CODEX_HOME: $STATE/codex
+    DBUS_SESSION_BUS_ADDRESS: "disabled:" # or it looks there for a screen reader

@@ -1,10 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
 # Gemini CLI saves its choice of login in the file that lists its MCP servers, and downloads tools.
-# So it gets a home of its own, with a copy of your settings and links to the rest.
+# So it gets a home of its own, with copies of your settings and login, and links to the rest.
 version: 1
 description: Gemini CLI
-lift: [base:gemini-login]
 
 state:
   folders: [$STATE/gemini/.gemini]
@@ -12,9 +11,10 @@ state:
     $STATE/gemini/.gemini/settings.json: ~/.gemini/settings.json
     $STATE/gemini/.gemini/trustedFolders.json: ~/.gemini/trustedFolders.json
     $STATE/gemini/.gemini/GEMINI.md: ~/.gemini/GEMINI.md
-  link:
+    # It renews a login by renaming a new file over the old, which would replace a link.
     $STATE/gemini/.gemini/oauth_creds.json: ~/.gemini/oauth_creds.json
     $STATE/gemini/.gemini/google_accounts.json: ~/.gemini/google_accounts.json
+  link:
     $STATE/gemini/.gemini/commands: ~/.gemini/commands
     $STATE/gemini/.gemini/extensions: ~/.gemini/extensions
     $STATE/gemini/.gemini/policies: ~/.gemini/policies
@@ -27,12 +27,13 @@ files:
       paths: ["~/.gemini/{commands,extensions,policies,skills}", $PRESETS/gemini-defaults.json]
   write:
     - name: state
-      reason: Gemini CLI's private home, and its login
-      paths: [$STATE/gemini, "~/.gemini/{oauth_creds,google_accounts}.json"]
+      reason: Gemini CLI's private home
+      paths: [$STATE/gemini]
 
 network:
   model: [generativelanguage.googleapis.com, cloudcode-pa.googleapis.com]
   allow: [oauth2.googleapis.com, accounts.google.com]
+  quiet: [www.googleapis.com] # your address, to show; the host also takes uploads
 
 env:
   secret: [GEMINI_API_KEY, GOOGLE_API_KEY]
@@ -40,4 +41,5 @@ env:
   set:
     GEMINI_CLI_HOME: $STATE/gemini
     GEMINI_CLI_SYSTEM_DEFAULTS_PATH: $PRESETS/gemini-defaults.json
+    GEMINI_FORCE_FILE_STORAGE: "true" # the desktop's keyring is out of reach
     GEMINI_SANDBOX: "false"
