@@ -134,8 +134,8 @@ install-programs: programs
 	install -D -m 644 -t "$(DESTDIR)$(DATADIR)/policy" $(POLICIES)
 	echo pinfold | install -D -m 644 /dev/stdin "$(DESTDIR)$(MODULES_LOAD_DIR)/pinfold.conf"
 	$(foreach page,$(MAN_PAGES),install -D -m 644 $(page) "$(call man_path,$(page))" &&) true
-	$(foreach file,$(wildcard userspace/completion/pinfold.bash),install -D -m 644 $(file) "$(DESTDIR)$(BASH_COMPLETION_DIR)/pinfold")
-	$(foreach file,$(wildcard userspace/completion/_pinfold),install -D -m 644 -t "$(DESTDIR)$(ZSH_COMPLETION_DIR)" $(file))
+	install -D -m 644 userspace/completion/pinfold.bash "$(DESTDIR)$(BASH_COMPLETION_DIR)/pinfold"
+	install -D -m 644 -t "$(DESTDIR)$(ZSH_COMPLETION_DIR)" userspace/completion/_pinfold
 
 install-module: module
 	install -D -m 644 -t "$(DESTDIR)$(MODULE_DIR)" $(MODULE_O)/pinfold.ko
