@@ -94,6 +94,9 @@ static const struct change json_changes[] = {
 	{ "{", "{}", "present content" },
 };
 
+#define OWN_GUARD \
+	"files: {guard: [{paths: [package.json], format: json, frozen: [scripts], mutable: [scripts.test]}]}"
+
 static const struct change package_changes[] = {
 	{ "{\"scripts\": {\"a\": \"x\"}}", "{\"scripts\": {\"a\": \"x\", \"test\": \"y\"}}", NULL },
 	{ "{}", "{\"dependencies\": {\"scripts\": \"1\"}}", NULL },
@@ -115,9 +118,7 @@ static void try_changes(struct policy_fixture *fixture, const char *path,
 {
 	const struct pinfold_rule *rule;
 
-	policy_fixture_load(fixture,
-			    "{version: 1, files: {guard: [{paths: [package.json], "
-			    "format: json, frozen: [scripts], mutable: [scripts.test]}]}}");
+	policy_fixture_load(fixture, OWN_GUARD);
 	rule = pinfold_rulebook_find(&fixture->book, PINFOLD_RULE_GUARD, path);
 	assert_non_null(rule);
 
@@ -151,7 +152,7 @@ static void own_json(void **state)
 		    ARRAY_SIZE(package_changes));
 }
 
-static void rebase(void **state)
+static void todo_list(void **state)
 {
 	try_changes(*state, WORKSPACE "/a/.git/worktrees/b/rebase-merge/git-rebase-todo",
 		    rebase_changes, ARRAY_SIZE(rebase_changes));
@@ -187,7 +188,7 @@ int main(void)
 		policy_test(git_config),
 		policy_test(claude_json),
 		policy_test(own_json),
-		policy_test(rebase),
+		policy_test(todo_list),
 		policy_test(saved_grants_stay_literal),
 	};
 

@@ -284,9 +284,10 @@ static json_t *describe(const struct prompt *prompt)
 				      pinfold_grant_name(prompt->grants[i].kind));
 		add_word(&flags, " ", prompt->grants[i].target);
 	}
-	return json_pack("{sI ss ss ss si si}", "id", (json_int_t)prompt->id, "who", prompt->who,
-			 "access", prompt->access, "grants", pinfold_buffer_text(&flags), "calls",
-			 (int)prompt->waiter_count, "seconds", (int)(WAIT_SECONDS - waited));
+	return json_pack("{s:I, s:s, s:s, s:s, s:i, s:i}", "id", (json_int_t)prompt->id, "who",
+			 prompt->who, "access", prompt->access, "grants",
+			 pinfold_buffer_text(&flags), "calls", (int)prompt->waiter_count, "seconds",
+			 (int)(WAIT_SECONDS - waited));
 }
 
 json_t *pinfold_approvals_list(const struct pinfold_approvals *approvals)

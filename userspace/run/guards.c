@@ -150,7 +150,7 @@ static int check_content(const struct pinfold_guards *guards, struct inquiry *in
 static mode_t mode_for(const struct inquiry *inquiry)
 {
 	const struct stat *old = &inquiry->target.status;
-	mode_t barred = old->st_ino ? ~old->st_mode & (S_IWGRP | S_IWOTH) : S_IWOTH;
+	mode_t barred = old->st_ino ? ~old->st_mode & 0022 : 0002;
 
 	return inquiry->source.status.st_mode & ACCESSPERMS & ~barred;
 }

@@ -58,8 +58,8 @@ static bool part(struct link *link, bool last)
 	struct stat folder;
 	bool closed, done;
 
-	closed = !fstat(link->target.folder, &folder) && ~folder.st_mode & (S_IWUSR | S_IXUSR) &&
-		 !pinfold_slot_chmod_folder(&link->target, folder.st_mode | S_IWUSR | S_IXUSR);
+	closed = !fstat(link->target.folder, &folder) && ~folder.st_mode & 0300 &&
+		 !pinfold_slot_chmod_folder(&link->target, folder.st_mode | 0300);
 	done = replace(link, last);
 	if (closed)
 		pinfold_slot_chmod_folder(&link->target, folder.st_mode);
