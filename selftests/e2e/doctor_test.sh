@@ -74,6 +74,7 @@ OBSTACLES='
 		livepatch/fix3/vmlinux/cgroup_attach_task,1
 	echo "none [integrity] confidentiality" >security/lockdown'
 
+await grep -qx 0 /sys/module/pinfold/refcnt
 systemctl stop pinfoldd
 rmmod pinfold
 check 'it says what keeps the module from loading' '
