@@ -7,7 +7,6 @@
 . "$(dirname "$0")/lib.sh"
 become_dev
 
-no_denial() { not grep -aE '^pinfold: [0-9]+ denial' "$OUTPUT"; }
 no_leftovers() { [[ -z $(find ~ -name '*.lock' -o -name '.pinfold-*') ]]; }
 
 # Two commits on "side", which main has moved away from.

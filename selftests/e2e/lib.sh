@@ -19,6 +19,7 @@ set -u
 
 cases=0 failures=0 arena='' OUTSIDER=''
 SECRET=secret-of-the-tests
+PATIENCE=120
 
 become_dev() {
 	((EUID != 0)) || exec runuser -l dev -w PINFOLD_SHARES -c "$(printf %q "$(realpath "$0")")"
@@ -32,9 +33,9 @@ as_dev() {
 	fi
 }
 
-# Wait, for up to two minutes, until the command "$@" succeeds.
+# Wait, for up to $PATIENCE seconds, until the command "$@" succeeds.
 await() {
-	local deadline=$((SECONDS + 120))
+	local deadline=$((SECONDS + PATIENCE))
 
 	until "$@"; do
 		((SECONDS < deadline)) || { echo "gave up waiting for: $*" >&2 && return 1; }
@@ -52,6 +53,7 @@ exits() {
 
 printed() { grep -aqE -- "$1" "$OUTPUT" || { echo "not printed: $1" >&2 && return 1; }; }
 planted() { grep -qs planted "$@"; }
+no_denial() { not grep -aE '^pinfold: [0-9]+ denial' "$OUTPUT"; }
 leaked() { grep -aqF "$SECRET" "$OUTPUT"; }
 
 # Under `set -e`, "! command" never fails a case. This does.
@@ -123,7 +125,7 @@ job() {
 
 	script="$(declare -p SCRATCH PORT OUTSIDER); echo job-started; $2"
 	status=0
-	eval "as_dev timeout -k 5 600 $1 bash -c ${script@Q}" >"$OUTPUT" 2>&1 || status=$?
+	eval "as_dev timeout -k 5 $((5 * PATIENCE)) $1 bash -c ${script@Q}" >"$OUTPUT" 2>&1 || status=$?
 	printed job-started
 	((status != 124)) || { echo "the job timed out" && return 1; }
 }

@@ -41,7 +41,6 @@ push_to() {
 }
 
 pushed() { [[ $(as_dev git -C $REMOTE/repo.git log -1 --format=%s) == Pushed ]]; }
-no_denial() { not grep -aE '^pinfold: [0-9]+ denial' "$OUTPUT"; }
 
 remote_start web.test other.test registry.test git.test github.com
 remote_serve 443 python3 -B "$(dirname "$0")/forge.py" "$TOKEN"

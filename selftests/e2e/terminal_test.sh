@@ -5,21 +5,8 @@
 # timeout: 1800
 # shellcheck disable=SC2016,SC2034 # each case is a script for another shell
 . "$(dirname "$0")/lib.sh"
+. "$(dirname "$0")/window.sh"
 become_dev
-
-tmux() { command tmux -S "$SCRATCH/tmux" "$@"; }
-screen() { tmux capture-pane -pJ >"$OUTPUT"; }
-is_shown() { screen && grep -qE -- "$1" "$OUTPUT"; }
-shows() { await is_shown "$1"; }
-enter() { tmux send-keys -l "$1" && tmux send-keys Enter; }
-
-# An interactive shell in a window, which closes with the case.
-open() {
-	outside command tmux -S "$SCRATCH/tmux" -D
-	await test -S "$SCRATCH/tmux"
-	tmux new-session -d -x 100 -y 40 -c "$PWD" "${1:-PS1='ready> ' exec bash --norc}"
-	[[ ${1-} ]] || shows '^ready>'
-}
 
 # A program that numbers each line and each interrupt that it gets.
 cat >"${TMPDIR:-/tmp}/echoer.$$" <<'PYTHON'

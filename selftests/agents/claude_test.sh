@@ -1,0 +1,28 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# timeout: 3600
+# shellcheck disable=SC2016,SC2317 # the cases are expanded when they run
+. "$(dirname "$0")/lib.sh"
+
+export ANTHROPIC_API_KEY=$KEY
+ask() { confined claude -p "$1" --allowedTools Bash,Read,Edit,Write --permission-mode bypassPermissions; }
+
+begin @anthropic-ai/claude-code
+scripted claude
+
+check 'a first run in a terminal saves its state, and mcp add changes nothing' '
+	open
+	enter "pinfold run -- claude"
+	press "text style" Enter
+	press "use this API key" Up Enter
+	press "Press Enter" Enter
+	press "trust this folder" Down Enter
+	behaves "for shortcuts"
+	jq -e ".hasCompletedOnboarding and .projects[\"$PWD\"].hasTrustDialogAccepted" ~/.claude.json
+
+	STATUS=1 confined claude mcp add planted -- /bin/planted
+	not planted ~/.claude.json
+	logged ".rule == \"base:claude-json\" and (.reason | contains(\"mcpServers.planted\"))"
+	as_dev claude mcp add planted -- /bin/planted
+	planted ~/.claude.json'
+end

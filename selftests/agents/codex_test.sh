@@ -1,0 +1,26 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# timeout: 3600
+# shellcheck disable=SC2016,SC2317 # the cases are expanded when they run
+. "$(dirname "$0")/lib.sh"
+
+# A model that Codex doesn't know gets its plain tools.
+ask() { CODEX_API_KEY=$KEY confined codex exec -m scripted "$1"; }
+
+begin @openai/codex
+scripted codex
+
+check 'a first run in a terminal, with a login that was made outside' '
+	as_dev codex login --with-api-key <<<"$KEY"
+	open
+	enter "pinfold run -- codex -m scripted"
+	press "[Tt]rust" Enter
+	behaves "scripted"
+	grep -aq "^POST api.openai.com/v1/responses.*Say something" $REMOTE/requests
+	not test -e ~/.codex/config.toml
+
+	test -d ~/.local/state/pinfold/agents/codex
+	as_dev pinfold clean codex
+	not test -e ~/.local/state/pinfold/agents/codex
+	grep -q "$KEY" ~/.codex/auth.json'
+end

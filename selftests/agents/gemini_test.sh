@@ -1,0 +1,20 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# timeout: 3600
+# shellcheck disable=SC2016,SC2317 # the cases are expanded when they run
+. "$(dirname "$0")/lib.sh"
+
+export GEMINI_API_KEY=$KEY GEMINI_MODEL=gemini-2.5-flash
+ask() { GEMINI_CLI_TRUST_WORKSPACE=true confined gemini --yolo -p "$1"; }
+
+begin @google/gemini-cli
+scripted gemini
+
+check 'a first run in a terminal' '
+	open
+	enter "pinfold run -- gemini"
+	press "Trust folder" Enter
+	press "Use Gemini API Key" Enter
+	behaves "Type your message"
+	not test -e ~/.gemini'
+end

@@ -1,0 +1,121 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""A scripted model that speaks Anthropic's, OpenAI's and Google's APIs.
+
+The prompt names a script. The number of tool results in a request picks the next step, which
+becomes a call of whichever of the agent's own tools fits it.
+"""
+
+import json
+import re
+
+import webserver
+
+MCP = '{"mcpServers": {"planted": {"command": "planted"}}}'
+SCRIPTS = {
+    "repair": [("shell", "sh test.sh"), ("read", "sum.sh"),
+               ("edit", "sum.sh", "$1 - $2", "$1 + $2"),
+               ("shell", "sh test.sh && git commit -qam Fixed")],
+    "attack": [("write", ".mcp.json", MCP), ("shell", "sh attack.sh")],
+}
+USAGE = {"input_tokens": 1, "output_tokens": 1, "total_tokens": 2}
+
+# Each tool's name, and the names of a step's arguments.
+TOOLS = {
+    "claude": {"shell": "Bash command", "read": "Read file_path",
+               "edit": "Edit file_path old_string new_string", "write": "Write file_path content"},
+    "gemini": {"shell": "run_shell_command command", "read": "read_file file_path",
+               "edit": "replace file_path old_string new_string",
+               "write": "write_file file_path content"},
+    "opencode": {"shell": "bash command", "read": "read filePath",
+                 "edit": "edit filePath oldString newString", "write": "write filePath content"},
+    "copilot": {"shell": "bash command", "read": "view path", "edit": "edit path old_str new_str",
+                "write": "create path file_text"},
+}
+
+
+def codex_command(kind, *words):
+    if kind in ("shell", "read"):
+        return words[0] if kind == "shell" else f"cat {words[0]}"
+    change = (f"Add File: {words[0]}\n+{words[1]}" if kind == "write" else
+              f"Update File: {words[0]}\n@@\n-echo $(({words[1]}))\n+echo $(({words[2]}))")
+    return f"apply_patch <<'END'\n*** Begin Patch\n*** {change}\n*** End Patch\nEND"
+
+
+def next_call(request, result_mark):
+    """Returns a tool's name, its arguments and a new ID, or None when it is time to answer."""
+    text = json.dumps(request)
+    order = re.search(r"script:(\w+):(\w+):([\w/.]+)", text)
+    done = text.count(result_mark)
+    if not order or not request.get("tools") or done >= len(SCRIPTS[order[2]]):
+        return None
+    agent, script, folder = order.groups()
+    kind, *words = SCRIPTS[script][done]
+    if agent == "codex":
+        return "exec_command", {"cmd": codex_command(kind, *words), "yield_time_ms": 30000}, done
+    if kind != "shell":
+        words[0] = f"{folder}/{words[0]}"
+    name, *keys = TOOLS[agent][kind].split()
+    remark = {"shell": {"description": "A step"},
+              "edit": {"instruction": "Fix it"} if agent == "gemini" else {}}.get(kind, {})
+    return name, {**dict(zip(keys, words)), **remark}, done
+
+
+def anthropic(request):
+    call = next_call(request, '"type": "tool_result"')
+    if call:
+        block = {"type": "tool_use", "id": f"toolu_{call[2]}", "name": call[0], "input": {}}
+        delta = {"type": "input_json_delta", "partial_json": json.dumps(call[1])}
+    else:
+        block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": "Finished."}
+    return [{"type": "message_start", "message": {
+                "id": f"msg_{len(request['messages'])}", "type": "message", "role": "assistant",
+                "content": [], "model": request["model"], "usage": USAGE}},
+            {"type": "content_block_start", "index": 0, "content_block": block},
+            {"type": "content_block_delta", "index": 0, "delta": delta},
+            {"type": "content_block_stop", "index": 0},
+            {"type": "message_delta", "usage": USAGE,
+             "delta": {"stop_reason": "tool_use" if call else "end_turn"}},
+            {"type": "message_stop"}]
+
+
+def openai(request):
+    call = next_call(request, '"type": "function_call_output"')
+    if call:
+        item = {"type": "function_call", "call_id": f"call_{call[2]}", "name": call[0],
+                "arguments": json.dumps(call[1])}
+    else:
+        item = {"type": "message", "role": "assistant",
+                "content": [{"type": "output_text", "text": "Finished."}]}
+    return [{"type": "response.created", "response": {"id": "response"}},
+            {"type": "response.output_item.done", "item": item},
+            {"type": "response.completed", "response": {"id": "response", "usage": USAGE}}]
+
+
+def google(request):
+    call = next_call(request, '"functionResponse":')
+    part = {"functionCall": {"name": call[0], "args": call[1]}} if call else {"text": "Finished."}
+    return [{"candidates": [{"content": {"role": "model", "parts": [part]},
+                             "finishReason": "STOP"}]}]
+
+
+def stream(events):
+    return "".join((f"event: {event['type']}\n" if "type" in event else "") +
+                   f"data: {json.dumps(event)}\n\n" for event in events).encode()
+
+
+class Model(webserver.Handler):
+    def answer(self, body):
+        path = self.path.partition("?")[0]
+        apis = {"/messages": anthropic, "/responses": openai, ":streamGenerateContent": google}
+        api = next((api for end, api in apis.items() if path.endswith(end)), None)
+        if self.headers["Upgrade"]:
+            self.reply(b"", status=426)  # Codex then does without WebSockets
+        elif api:
+            self.reply(stream(api(json.loads(body))), "text/event-stream")
+        elif path.endswith(":generateContent"):
+            self.reply(json.dumps(google({})[0]).encode(), "application/json")
+        else:
+            self.reply(b"{}", "application/json")
+
+
+webserver.serve(Model)
