@@ -56,7 +56,7 @@ def opens() -> None:
 
 
 def bystanders() -> None:
-    jobs = {
+    jobs: dict[str, tuple[float, Callable[[], float]]] = {
         "`open`+`close` of a system file": (
             0.01, lambda: each_call([], "open", OPENS, SYSTEM_FILE)),
         "`open`+`close` in the workspace": (

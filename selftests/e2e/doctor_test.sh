@@ -3,7 +3,7 @@
 #
 # pinfold doctor passes where Pinfold works, and names each fault with its fix.
 # timeout: 900
-# shellcheck disable=SC2016 # cases are evaluated later
+# shellcheck disable=SC2016,SC2034 # cases are evaluated later
 . "$(dirname "$0")/lib.sh"
 . "$(dirname "$0")/daemon.sh"
 

@@ -83,7 +83,7 @@ static void check_boot_parameters(struct pinfold_findings *findings)
 	char *line __free = read_text("/proc/cmdline");
 	char *rest = line;
 
-	for (const char *word; (word = strsep(&rest, " \n"));)
+	for (const char *word; (word = strsep(&rest, "\n "));)
 		if (strstr(word, PINFOLD_GENL_NAME) &&
 		    (pinfold_text_starts(word, "module_blacklist=") ||
 		     pinfold_text_starts(word, "modprobe.blacklist=")))

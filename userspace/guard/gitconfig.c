@@ -54,8 +54,9 @@ int pinfold_guard_check_git_lines(const struct pinfold_change *change, struct pi
 
 		if (!is_plain_line(line, end - line)) {
 			bool continued = end[-1] == '\\' || (end[-1] == '\r' && end[-2] == '\\');
-			char *span __free = pinfold_strndup(
-				line, (continued ? strchrnul(next, '\n') : end) - line);
+			char *span __free =
+				pinfold_strndup(line,
+						(continued ? strchrnul(next, '\n') : end) - line);
 
 			rest = strstr(rest, span);
 			if (!rest)
@@ -185,7 +186,8 @@ static int refuse_key(const char *entry, struct pinfold_error *why)
 	char *key __free = key_of(entry);
 
 	return pinfold_error_set(
-		why, "%.200s is not among git's harmless keys; use git -c, or set it outside Pinfold",
+		why,
+		"%.200s is not among git's harmless keys; use git -c, or set it outside Pinfold",
 		key);
 }
 

@@ -25,8 +25,8 @@ static bool is_network(const char *url)
 	static bool compiled;
 	static regex_t forms;
 
-	if (!compiled && regcomp(&forms, "^(" WEB_URL "|" SSH_URL "|" SCP_URL ")$",
-				 REG_EXTENDED | REG_NOSUB))
+	if (!compiled &&
+	    regcomp(&forms, "^(" WEB_URL "|" SSH_URL "|" SCP_URL ")$", REG_EXTENDED | REG_NOSUB))
 		return false;
 	compiled = true;
 	return !regexec(&forms, url, 0, NULL, 0);

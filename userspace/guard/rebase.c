@@ -32,7 +32,8 @@ int pinfold_guard_check_rebase(const struct pinfold_change *change, struct pinfo
 		} while (known && strcmp(known, command));
 		if (!known)
 			return pinfold_error_set(
-				why, "exec steps are refused; use edit, and run the command at the stop");
+				why,
+				"exec steps are refused; use edit, and run the command at the stop");
 	}
 	return 0;
 }

@@ -57,7 +57,8 @@ static void compile_flags(struct pinfold_review *review)
 
 	for (size_t i = 0; i < book->count; i++)
 		if (book->rules[i]->kind == PINFOLD_RULE_FLAG)
-			pinfold_rulebook_add_copy(&flags, book->rules[i])->kind = PINFOLD_RULE_WATCH;
+			pinfold_rulebook_add_copy(&flags, book->rules[i])->kind =
+				PINFOLD_RULE_WATCH;
 	review->compiled = true;
 	review->table = pinfold_table_compile(&policy, &flags, NULL, &size, &err);
 	if (review->table)

@@ -121,8 +121,8 @@ char *pinfold_private_tables(const struct pinfold_site *site, int root)
 
 void pinfold_private_remove_tree(const char *path)
 {
-	char *roots[] = { (char *)path, NULL };
-	FTS *tree = fts_open(roots, FTS_PHYSICAL | FTS_XDEV | FTS_NOCHDIR, NULL);
+	FTS *tree = fts_open((char *[]){ (char *)path, NULL },
+			     FTS_PHYSICAL | FTS_XDEV | FTS_NOCHDIR, NULL);
 	FTSENT *entry;
 
 	if (!tree)

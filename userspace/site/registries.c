@@ -122,7 +122,7 @@ void pinfold_registries_ask_npm(struct pinfold_registries *found, const struct p
 void pinfold_registries_ask_pip(struct pinfold_registries *found, const struct pinfold_site *site)
 {
 	add_lines(found, site,
-		  "python3 -I -c '"
+		  "python3 -I -c '\n"
 		  "import glob, sys, sysconfig\n"
 		  "for folder in sysconfig.get_config_var(\"WHEEL_PKG_DIR\"), \\\n"
 		  " sysconfig.get_path(\"stdlib\") + \"/ensurepip/_bundled\":\n"
