@@ -25,11 +25,13 @@ COMMAND_LINE = ("console=ttyS0 loglevel=5 oops=panic panic=-1 nokaslr cryptomgr.
                 "tsc=reliable no_timer_check watchdog_thresh=60 "
                 "rcupdate.rcu_cpu_stall_timeout=120 systemd.default_timeout_start_sec=600 "
                 "systemd.unit=lab-agent.service systemd.show_status=error")
+# QEMU translates a program anew for each address that it is loaded at, which doubles a test's time.
+FIXED_ADDRESSES = " norandmaps"
 # Not when counting instructions: a benchmark's baseline is the kernel as people run it.
 SHORTCUTS = " mitigations=off audit=0 init_on_alloc=0"
 # A guest on QEMU 7.2 can have garbage in its flags after the allocator's cmpxchg16b, and crash.
 # Programs may require the instruction, so only the kernel is told to do without.
-EMULATION = " clearcpuid=cx16"
+EMULATION = " clearcpuid=cx16" + FIXED_ADDRESSES
 SHARE_SLOTS = 4
 KVM_PROBE_SECONDS = 8
 

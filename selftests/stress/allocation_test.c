@@ -49,7 +49,8 @@ FIXTURE_TEARDOWN(starved)
 
 TEST_F(starved, a_label_is_made_whole_or_not_at_all)
 {
-	const struct pinfold_object root = { PINFOLD_OBJECT_ANCHOR, must(open("/", O_PATH)), "/" };
+	const struct pinfold_object root = { PINFOLD_OBJECT_ANCHOR, must(open("/", O_PATH)), "/",
+					     0 };
 	struct pinfold_contents contents = { .objects = &root, .object_count = 1 };
 	unsigned int refusals = 0;
 	bool struck = true;
@@ -77,7 +78,7 @@ TEST_F(starved, a_label_is_made_whole_or_not_at_all)
 TEST_F(starved, a_change_lifts_no_rule)
 {
 	const struct pinfold_object alias = { PINFOLD_OBJECT_ANCHOR, must(open("work", O_PATH)),
-					      WORLD "/work" };
+					      WORLD "/work", 0 };
 	struct pinfold_contents contents = { .objects = &alias, .object_count = 1 };
 	unsigned int refusals = 0;
 	uint32_t generation;
