@@ -13,10 +13,11 @@ globs=('*' '**' '?' '[ab]' '*.x' '{a,é}' "${names[@]}")
 roots=("$(printf '\176')/data" . '**')
 modes=(enforce enforce essential monitor)
 
+# add_pattern [ROOTS]: from that many of the roots.
 add_pattern() {
 	local depth
 
-	pattern=${roots[RANDOM % ${#roots[@]}]}/${names[RANDOM % ${#names[@]}]}
+	pattern=${roots[RANDOM % ${1:-${#roots[@]}}]}/${names[RANDOM % ${#names[@]}]}
 	for ((depth = RANDOM % 2; depth > 0; depth--)); do
 		pattern+=/${globs[RANDOM % ${#globs[@]}]}
 	done
@@ -29,7 +30,7 @@ write_policy() {
 	for kind in read write protect deny; do
 		add_pattern
 		printf "  %s:\n    - '%s'\n" $kind "$pattern"
-		add_pattern
+		add_pattern 2 # several floating rules with exceptions can pass the limit on states
 		printf "    - paths: ['%s']\n" "$pattern"
 		add_pattern
 		printf "      except: ['%s']\n" "$pattern"
