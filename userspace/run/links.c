@@ -13,6 +13,7 @@ struct link {
 	struct pinfold_slot target;
 	int linked; /* held, so that its number is no other file's */
 	int twin;
+	bool removed; /* its name now waits for the twin */
 };
 
 struct pinfold_links {
@@ -21,6 +22,19 @@ struct pinfold_links {
 	struct event *tick;
 };
 
+static bool refill(struct link *link, bool last)
+{
+	struct pinfold_error err;
+
+	if (!pinfold_slot_fill(&link->target, link->twin, &err) || err.code == EEXIST)
+		return true;
+	/* The label closed the folder just now. The next look opens it. */
+	if (err.code == EACCES && !last)
+		return false;
+	pinfold_warn("%s was removed: %s", link->target.name, err.text);
+	return true;
+}
+
 /*
  * Returns whether nothing is left to do. No deadline settles that: a call may
  * be held up for any time between the kernel's yes and its effect.
@@ -28,9 +42,10 @@ struct pinfold_links {
 static bool replace(struct link *link, bool last)
 {
 	struct pinfold_slot *target = &link->target;
-	struct pinfold_error err;
 	struct stat linked;
 
+	if (link->removed)
+		return refill(link, last);
 	if (fstat(link->linked, &linked))
 		return false;
 	if (!linked.st_nlink)
@@ -45,11 +60,8 @@ static bool replace(struct link *link, bool last)
 		return false;
 
 	/* Not by a rename: the label could put a file of its own at the twin's first name. */
-	if (unlinkat(target->folder, target->name, 0))
-		return false;
-	if (pinfold_slot_fill(target, link->twin, &err) && err.code != EEXIST)
-		pinfold_warn("%s was removed: %s", target->name, err.text);
-	return true;
+	link->removed = !unlinkat(target->folder, target->name, 0);
+	return link->removed && refill(link, last);
 }
 
 /* The label may have closed the folder to its owner. */
@@ -99,7 +111,8 @@ int pinfold_links_expect(struct pinfold_links *links, struct pinfold_slot *targe
 	if (handle < 0)
 		return pinfold_error_errno(why, "the checker can't keep its copy");
 
-	links->items[links->count++] = (struct link){ *target, handle, pinfold_take_fd(twin) };
+	links->items[links->count++] =
+		(struct link){ .target = *target, .linked = handle, .twin = pinfold_take_fd(twin) };
 	*target = (struct pinfold_slot)PINFOLD_SLOT_INIT;
 	event_add(links->tick, &(struct timeval){ .tv_usec = LOOK_US });
 	return 0;
