@@ -15,7 +15,7 @@ hold() {
 # tell LABEL SCRIPT: have that shell run the script, and return its status.
 tell() {
 	rm -f "$SCRATCH/$1.status"
-	timeout 120 tee "$SCRATCH/$1.in" <<<"{ $2; }; echo \$? >$SCRATCH/$1.status" || exit
+	timeout 120 tee "$SCRATCH/$1.in" <<<"{ $2"$'\n'"}; echo \$? >$SCRATCH/$1.status" || exit
 	await test -s "$SCRATCH/$1.status" || await test -s "$SCRATCH/$1.status" || exit
 	tail -n 3 "$SCRATCH/$1.out"
 	return "$(<"$SCRATCH/$1.status")"

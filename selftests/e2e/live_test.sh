@@ -12,7 +12,7 @@ notes() {
 	as_dev touch ~/notes/{a,b,c,d}
 }
 
-closed() { not tell "$1" "$2" && grep -q "Permission denied" "$SCRATCH/$1.out"; }
+closed() { not tell "$1" "$2" && tail -n 1 "$SCRATCH/$1.out" | grep "Permission denied"; }
 prompts() { as_dev pinfold approve --list "$1" >"$OUTPUT" && grep -qE "$2" "$OUTPUT"; }
 
 # asks LABEL SCRIPT PATTERN ANSWER: the script pauses with that prompt. Returns its status.
