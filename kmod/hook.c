@@ -64,7 +64,10 @@ static notrace int nap_and_restart(void)
 {
 	usleep_range(NAP_USEC, 2 * NAP_USEC);
 	atomic_dec(&nappers);
-	return restart_syscall();
+
+	/* Not restart_syscall(): 9p may clear TIF_SIGPENDING before the call has unwound. */
+	set_thread_flag(TIF_NOTIFY_SIGNAL);
+	return -ERESTARTNOINTR;
 }
 
 static noinline void divert(struct ftrace_regs *regs, int error)
