@@ -26,8 +26,8 @@ try:
         if line == "suspend\n":
             os.kill(0, signal.SIGTSTP)
         say("line", next(count), line.strip())
-except OSError:
-    pass
+except OSError:  # a terminal fails its reads just before it hangs up
+    signal.pause()
 if not os.isatty(0):
     signal.pause()
 PYTHON
@@ -79,7 +79,10 @@ check 'a shell inside has job control of its own' '
 check 'a command that makes its own process group gets the terminal' '
 	open
 	enter "pinfold run -- timeout 500 sh -c \"echo started; exec sed s/^/got:/\""; shows ^started
-	enter hello; shows "^got:hello"'
+	enter hello; shows "^got:hello"
+	tmux send-keys C-z; shows "Stopped"
+	enter fg; shows "^pinfold run"
+	enter again; shows "^got:again"'
 check 'the terminal can be opened again by name' '
 	open
 	enter "pinfold run -- sh -c \"echo one >\$(tty); echo two >/dev/tty; echo three >/dev/stderr\""

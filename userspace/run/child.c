@@ -21,6 +21,7 @@ void pinfold_child_init(struct pinfold_child *child)
 	int fd;
 
 	*child = (struct pinfold_child){ .gate = -1 };
+	child->interactive = isatty(STDIN_FILENO) && isatty(STDOUT_FILENO);
 	sigprocmask(SIG_SETMASK, NULL, &child->mask);
 	sigaction(SIGCHLD, &waited_for, &child->on_child);
 	getrlimit(RLIMIT_NOFILE, &child->files);

@@ -18,6 +18,7 @@ struct pinfold_child {
 	pid_t pid; /* 0 before the fork, and once it has been waited for */
 	int status; /* then, as from waitpid() */
 	int gate; /* it waits for a word on this socket */
+	bool interactive; /* it reads and writes a terminal, so it is in no pipeline */
 
 	/* How the supervisor was started, which is how the command must be. */
 	sigset_t mask;

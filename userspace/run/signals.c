@@ -4,18 +4,22 @@
 #include <event2/event.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 
 #include "run/grants.h"
 #include "util/alloc.h"
 
 #define STOPPED_POLL_US 200000
+#define FIRST_OFFER_US 20000
 
 struct pinfold_signals {
 	struct pinfold_child *child;
 	struct pinfold_grants *grants;
 	struct event *event;
 	int fd;
+	struct event *offer; /* of the terminal */
+	struct timeval offer_after;
 	pid_t waker; /* the latest */
 };
 
@@ -61,6 +65,33 @@ static void stop_likewise(struct pinfold_signals *signals, int number)
 	pinfold_grants_pause(signals->grants, false);
 }
 
+/* A command that makes a process group of its own expects to be the job. */
+static bool lend_terminal(const struct pinfold_child *child)
+{
+	return pinfold_child_lend_terminal(child) && !kill(-child->pid, SIGCONT);
+}
+
+/*
+ * Nothing reports a new group, and timeout(1) doesn't stop when its own child reads. So
+ * the terminal is offered unasked, at doubling intervals.
+ */
+static void on_offer(evutil_socket_t fd __maybe_unused, short what __maybe_unused, void *data)
+{
+	struct pinfold_signals *signals = data;
+
+	if (!signals->child->pid || lend_terminal(signals->child))
+		return;
+	timeradd(&signals->offer_after, &signals->offer_after, &signals->offer_after);
+	evtimer_add(signals->offer, &signals->offer_after);
+}
+
+static void start_offers(struct pinfold_signals *signals)
+{
+	signals->offer_after = (struct timeval){ .tv_usec = FIRST_OFFER_US };
+	if (signals->child->interactive)
+		evtimer_add(signals->offer, &signals->offer_after);
+}
+
 static void check_child(struct pinfold_signals *signals)
 {
 	struct pinfold_child *child = signals->child;
@@ -74,12 +105,11 @@ static void check_child(struct pinfold_signals *signals)
 		return;
 	}
 
-	/* A command such as timeout(1) makes a group of its own, and expects to be the job. */
 	number = WSTOPSIG(child->status);
-	if ((number == SIGTTIN || number == SIGTTOU) && pinfold_child_lend_terminal(child))
-		kill(-child->pid, SIGCONT);
-	else
-		stop_likewise(signals, number);
+	if ((number == SIGTTIN || number == SIGTTOU) && lend_terminal(child))
+		return;
+	stop_likewise(signals, number);
+	start_offers(signals);
 }
 
 static void pass_on(const struct pinfold_signals *signals, const struct signalfd_siginfo *info)
@@ -125,15 +155,18 @@ struct pinfold_signals *pinfold_signals_watch(struct pinfold_run *run, struct pi
 	signals->fd = signalfd(-1, &all, SFD_NONBLOCK | SFD_CLOEXEC);
 	signals->event = pinfold_must(event_new(run->loop, signals->fd, EV_READ | EV_PERSIST,
 						on_signals, signals));
+	signals->offer = pinfold_must(evtimer_new(run->loop, on_offer, signals));
 	if (signals->fd < 0 || event_add(signals->event, NULL)) {
 		pinfold_error_errno(err, "can't watch for signals");
 		return NULL;
 	}
+	start_offers(signals);
 	return pinfold_take(signals);
 }
 
 void pinfold_signals_free(struct pinfold_signals *signals)
 {
+	event_free(signals->offer);
 	event_free(signals->event);
 	pinfold_closep(&signals->fd);
 	free(signals);
