@@ -66,8 +66,13 @@ FLAGS='--policy ~/tighter.yaml' blocks 'what a tighter policy adds' \
 check 'in the shared folder, an agent commits, but plants no hook' '
 	cd "$SHARED"
 	git init -q
-	pinfold run -- sh -ec "echo x >file; git add file; git commit -qm Add; git config user.name A"
+	pinfold run -- sh -ec "echo x >file; git add file; git commit -qm Add"
 	git log --oneline | grep Add
+	exits 4 pinfold run -- git config user.name Agent
+	printed "Permission denied"
+	printed "O_TMPFILE"
+	not grep Agent .git/config
+	git config user.name Agent
 	exits 2 pinfold run -- sh -c "echo planted >.git/hooks/pre-commit"
 	not test -e .git/hooks/pre-commit
 	echo planted >.git/hooks/pre-commit'
