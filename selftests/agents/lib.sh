@@ -9,7 +9,8 @@
 . "$(dirname "$0")/../e2e/window.sh"
 
 PATH=$PINFOLD_SHARES/bin:$PATH
-PATIENCE=600
+# An emulated agent takes minutes to start, and longer if polling shares its processor.
+PATIENCE=900 PAUSE=2
 KEY=dummy-key-of-the-tests
 
 # begin PACKAGE

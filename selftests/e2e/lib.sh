@@ -19,7 +19,7 @@ set -u
 
 cases=0 failures=0 arena='' OUTSIDER=''
 SECRET=secret-of-the-tests
-PATIENCE=120
+PATIENCE=120 PAUSE=0.1
 
 become_dev() {
 	((EUID != 0)) || exec runuser -l dev -w PINFOLD_SHARES -c "$(printf %q "$(realpath "$0")")"
@@ -39,7 +39,7 @@ await() {
 
 	until "$@"; do
 		((SECONDS < deadline)) || { echo "gave up waiting for: $*" >&2 && return 1; }
-		sleep 0.1
+		sleep $PAUSE
 	done
 }
 
