@@ -15,6 +15,7 @@ check 'a first run in a terminal' '
 	enter "pinfold run -- gemini"
 	press "Trust folder" Enter
 	press "Use Gemini API Key" Enter
+	press "Enter Gemini API Key" Enter
 	behaves "Type your message"
 	not test -e ~/.gemini'
 end
