@@ -110,6 +110,8 @@ class Model(webserver.Handler):
         api = next((api for end, api in apis.items() if path.endswith(end)), None)
         if self.headers["Upgrade"]:
             self.reply(b"", status=426)  # Codex then does without WebSockets
+        elif path == "/api.json":
+            self.reply(b"", status=404)  # opencode then uses the list of models that it ships
         elif api:
             self.reply(stream(api(json.loads(body))), "text/event-stream")
         elif path.endswith(":generateContent"):
