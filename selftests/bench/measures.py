@@ -161,10 +161,13 @@ def audit() -> None:
     path = samples.nested_file(7)
     with no_module():
         bare = each_call([], "touch", OPENS, path)
-    total = count([*PINFOLD, TOOLS / "calls", "touch", str(records), path]).instructions
+    run(["mkfifo", "go", "done"])
+    flood = f"echo; read _ <go; {TOOLS}/calls touch {records} {path} >done; exec cat"
+    with started([*PINFOLD, "sh", "-c", flood]):
+        total = count(["sh", "-c", "echo >go; cat done; sleep 1"]).instructions
     lost = sum(json.loads(line)["count"] for line in run(
         ["sh", "-c", """pinfold log --json | grep '"op":"gap"' || true"""]).splitlines())
-    each = (total - least([*PINFOLD, "true"]) - bare * records) / (records - lost)
+    each = (total - bare * records) / (records - lost)
     row("an audit record, from hook to log", f"{each:,.0f} ({lost:,} of a million lost)", "",
         "at most 10,000", each <= 10000)
 

@@ -183,18 +183,41 @@ static int next_line(struct pinfold_log *log, struct pinfold_error *err)
 	}
 }
 
-/* No string can hold a @key, as its quotes would be escaped, and a record's own come first. */
-static const char *peek(const char *line, const char *key)
-{
-	const char *at = strstr(line, key);
+/* Where the values of a line begin, for the keys that decide whether it is worth parsing. */
+struct glance {
+	const char *seq, *op, *target, *verdict;
+};
 
-	return at ? at + strlen(key) + strspn(at + strlen(key), " ") : "";
+/* No string can hold a @key, as its quotes would be escaped, and a record's own come first. */
+static inline void spot(const char **value, const char *key, const char *line, const char *colon)
+{
+	size_t length = strlen(key);
+
+	if (**value || (size_t)(colon - line) < length || memcmp(colon - length, key, length))
+		return;
+	for (*value = colon + 1; **value == ' '; ++*value)
+		continue;
 }
 
-static bool is_routine(const char *line, const char *op)
+/* One pass, where strstr() for each key would cost more than storing the record did. */
+static struct glance glance_at(const char *line)
 {
-	return pinfold_text_starts(peek(line, "\"verdict\":"), "\"allow\"") &&
-	       !pinfold_text_starts(op, "\"gap\"") && !pinfold_text_starts(op, "\"alert\"");
+	struct glance found = { "", "", "", "" };
+
+	for (const char *colon = strchr(line, ':'); colon; colon = strchr(colon + 1, ':')) {
+		spot(&found.seq, "\"seq\"", line, colon);
+		spot(&found.op, "\"op\"", line, colon);
+		spot(&found.target, "\"target\"", line, colon);
+		spot(&found.verdict, "\"verdict\"", line, colon);
+	}
+	return found;
+}
+
+static bool is_routine(const struct glance *line)
+{
+	return pinfold_text_starts(line->verdict, "\"allow\"") &&
+	       !pinfold_text_starts(line->op, "\"gap\"") &&
+	       !pinfold_text_starts(line->op, "\"alert\"");
 }
 
 /* Copies a JSON string, unless it has an escape or doesn't fit. */
@@ -208,14 +231,14 @@ static bool copy_plain(const char *json, char *to, size_t size)
 	return true;
 }
 
-static bool is_wanted(const struct pinfold_log *log, const char *op)
+static bool is_wanted(const struct pinfold_log *log, const struct glance *line)
 {
 	char name[16], target[PINFOLD_PATH_MAX + 1];
 
-	if (!log->denied_only || !is_routine(log->line, op))
+	if (!log->denied_only || !is_routine(line))
 		return true;
-	return log->wanted && (!copy_plain(op, name, sizeof(name)) ||
-			       !copy_plain(peek(op, "\"target\":"), target, sizeof(target)) ||
+	return log->wanted && (!copy_plain(line->op, name, sizeof(name)) ||
+			       !copy_plain(line->target, target, sizeof(target)) ||
 			       log->wanted(name, target, log->wanted_data));
 }
 
@@ -257,7 +280,7 @@ int pinfold_log_next(struct pinfold_log *log, json_t **record, struct pinfold_er
 {
 	for (;;) {
 		int result = log->held ? 1 : next_line(log, err);
-		const char *op;
+		struct glance line;
 
 		log->held = false;
 		if (result <= 0)
@@ -269,10 +292,10 @@ int pinfold_log_next(struct pinfold_log *log, json_t **record, struct pinfold_er
 				return -1;
 			break;
 		}
-		op = peek(log->line, "\"op\":");
-		log->seq = strtoull(peek(log->line, "\"seq\":"), NULL, 10);
-		log->ended = pinfold_text_starts(op, "\"end\"");
-		if (!is_wanted(log, op))
+		line = glance_at(log->line);
+		log->seq = strtoull(line.seq, NULL, 10);
+		log->ended = pinfold_text_starts(line.op, "\"end\"");
+		if (!is_wanted(log, &line))
 			continue;
 		if (parse(log, log->line, err))
 			return -1;

@@ -263,3 +263,11 @@ bool pinfold_condition_holds(const struct pinfold_condition *condition,
 			return false;
 	return true;
 }
+
+unsigned int pinfold_condition_allowed_ops(const struct pinfold_condition *condition)
+{
+	if (condition->present & BIT(PINFOLD_TEST_VERDICT) &&
+	    !(condition->words[PINFOLD_TEST_VERDICT] & BIT(PINFOLD_VERDICT_ALLOW)))
+		return 0;
+	return condition->present & BIT(PINFOLD_TEST_OP) ? condition->words[PINFOLD_TEST_OP] : ~0U;
+}

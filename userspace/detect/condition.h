@@ -54,5 +54,7 @@ void pinfold_condition_release(struct pinfold_condition *condition);
 
 bool pinfold_condition_holds(const struct pinfold_condition *condition,
 			     const struct pinfold_observation *seen);
+/* A bit for each op that an allowed record must have one of, for the condition to hold. */
+unsigned int pinfold_condition_allowed_ops(const struct pinfold_condition *condition);
 
 #endif

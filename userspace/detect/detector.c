@@ -16,6 +16,7 @@ struct tracker {
 	struct pinfold_detection detection;
 	struct pinfold_sequence sequence;
 	struct pinfold_lineage lineage;
+	unsigned int allowed_ops; /* nearly all records are allowed, and have none of these */
 	struct {
 		uint64_t time;
 		uint64_t about; /* a digest; 0 in a free place */
@@ -28,6 +29,19 @@ struct pinfold_detector {
 	struct tracker *trackers;
 	size_t count;
 };
+
+static unsigned int allowed_ops(const struct pinfold_detection *detection)
+{
+	unsigned int ops = 0;
+
+	/* Any exec may hand a trail on. */
+	if (detection->lineage)
+		return 1U << PINFOLD_OP_EXEC;
+	for (size_t i = 0; i < detection->step_count; i++)
+		for (size_t j = 0; j < detection->steps[i].match.count; j++)
+			ops |= pinfold_condition_allowed_ops(&detection->steps[i].match.at[j]);
+	return ops;
+}
 
 struct pinfold_detector *pinfold_detector_new(json_t *detections, const json_t *start,
 					      struct pinfold_error *err)
@@ -49,6 +63,7 @@ struct pinfold_detector *pinfold_detector_new(json_t *detections, const json_t *
 
 		if (pinfold_detection_parse(&tracker->detection, json, &detector->site, &cost, err))
 			return NULL;
+		tracker->allowed_ops = allowed_ops(&tracker->detection);
 	}
 	return pinfold_take(detector);
 }
@@ -128,11 +143,14 @@ void pinfold_detector_feed(struct pinfold_detector *detector, const struct pinfo
 	for (size_t i = 0; i < detector->count; i++) {
 		struct tracker *tracker = &detector->trackers[i];
 		const struct pinfold_detection *detection = &tracker->detection;
-		struct pinfold_trail *trail =
-			detection->lineage ?
+		struct pinfold_trail *trail;
+
+		if (entry->verdict == PINFOLD_VERDICT_ALLOW &&
+		    !(tracker->allowed_ops & seen.words[PINFOLD_TEST_OP]))
+			continue;
+		trail = detection->lineage ?
 				pinfold_lineage_feed(&tracker->lineage, detection, &seen) :
 				pinfold_sequence_feed(&tracker->sequence, detection, &seen, home);
-
 		if (trail && is_news(tracker, &seen) && handler)
 			raise_alert(detection, trail, entry, handler, data);
 		pinfold_trail_put(trail);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "util/text.h"
 
+#include <limits.h>
 #include <locale.h>
 #include <pthread.h>
 #include <wchar.h>
@@ -98,11 +99,16 @@ json_t *pinfold_text_json(const char *text)
 
 void pinfold_text_add_json(struct pinfold_buffer *out, const char *text)
 {
+	static const bool plain[UCHAR_MAX + 1] = {
+		[' ' ... '"' - 1] = true,
+		['"' + 1 ... '\\' - 1] = true,
+		['\\' + 1 ... '~'] = true,
+	};
 	char *dumped __free = NULL;
 	json_auto_t *string = NULL;
 	const unsigned char *end = (const unsigned char *)text;
 
-	while (*end >= ' ' && *end < 0x7f && *end != '"' && *end != '\\')
+	while (plain[*end])
 		end++;
 	if (!*end) {
 		pinfold_buffer_puts(out, "\"");
