@@ -116,6 +116,6 @@ behaves() {
 
 	await is_over
 	enter 'echo "status $?"'
-	shows '^status 0'
+	shows '^status (0|130)' # the last Ctrl-C may find it already closing, and be a signal
 	ordinary
 }
