@@ -73,16 +73,19 @@ static bool save(void)
 	return !rename("new", "guarded");
 }
 
+/* The window follows the time that a save takes, so that kills fall all through one. */
 static bool save_and_be_killed(void)
 {
+	static long window = 20000;
 	pid_t saver = must(fork());
 	int status;
 
 	if (!saver)
 		_exit(!save());
-	usleep(random() % 20000);
+	usleep(random() % window);
 	must(kill(saver, SIGKILL));
 	must(waitpid(saver, &status, 0));
+	window += WIFSIGNALED(status) ? window / 8 + 1 : -window / 4;
 	return !status;
 }
 
