@@ -7,6 +7,10 @@
 export GEMINI_API_KEY=$KEY GEMINI_MODEL=gemini-2.5-flash
 ask() { GEMINI_CLI_TRUST_WORKSPACE=true confined gemini --yolo -p "$1"; }
 
+# Here Ctrl-Z first means "undo", and then asks to be pressed again.
+is_stopped() { is_shown Stopped || ! tmux send-keys C-z; }
+stop() { await is_stopped; }
+
 begin @google/gemini-cli
 scripted gemini
 

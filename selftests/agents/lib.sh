@@ -94,8 +94,7 @@ press() {
 
 # A rule or a box's edge that spans the window, but for a margin.
 spans() { screen && grep -qP "^\s*\S?(?:─|▄|▀){$(($1 - 8)),$1}[^─▄▀]?\s*$" "$OUTPUT"; }
-# To Gemini, Ctrl-Z first means "undo", and then asks to be pressed again.
-is_stopped() { is_shown Stopped || ! tmux send-keys C-z; }
+stop() { tmux send-keys C-z && shows Stopped; }
 is_over() { is_shown '^ready> *$' || ! tmux send-keys C-c '' C-c || ! sleep 2; }
 
 # behaves PROMPT: the agent, whose screen matches the pattern, acts as a terminal program should.
@@ -109,7 +108,7 @@ behaves() {
 	tmux resize-window -x 70 -y 40
 	await "${RESIZED:-spans}" 70
 
-	await is_stopped
+	stop
 	enter 'clear; fg'
 	press "$1" -l 'Back again'
 	shows 'Back again'
