@@ -106,7 +106,7 @@ behaves() {
 	printed $'\e''\[[0-9;]*(3[1-8]|9[0-7])[;m]'
 
 	tmux resize-window -x 70 -y 40
-	await "${RESIZED:-spans}" 70
+	await spans 70
 
 	stop
 	enter 'clear; fg'
