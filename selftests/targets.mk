@@ -50,10 +50,17 @@ export PINFOLD_BUILD_DIR := $(O)
 FUZZ_SECONDS ?= 120
 RUN_TESTS = selftests/lab/run-tests $(if $(K),--kernel $(K)) $(if $(V),--verbose)
 
-.PHONY: bench test coverage fuzz stress test-agents test-packages demo lint format lab-deps test-deps
+.PHONY: bench test test-stock test-all coverage fuzz stress test-agents test-packages demo lint \
+	format lab-deps test-deps
 
 test: test-deps
-	@$(RUN_TESTS) $(T)
+	@$(RUN_TESTS) --tier default $(T)
+
+test-stock: test-deps
+	@$(RUN_TESTS) --tier stock $(T)
+
+test-all: test-deps
+	@$(RUN_TESTS) --tier all $(T)
 
 coverage: test-deps
 	@$(RUN_TESTS) --kernel debug --missed $(T)

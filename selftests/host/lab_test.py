@@ -12,6 +12,7 @@ from pathlib import Path
 LAB = Path(__file__).resolve().parent.parent / "lab"
 sys.path.insert(0, str(LAB))
 
+from suite import KUNIT, find  # noqa: E402
 from tap import judge  # noqa: E402
 
 VERDICTS = [
@@ -32,10 +33,27 @@ def vm(*arguments, stdin=b""):
                           capture_output=True)
 
 
+def places(tier, *paths, only=None):
+    return {test.where for test in find(list(paths), tier, only)}
+
+
+def files(tier):
+    return {test.path for test in find([], tier, None)}
+
+
 def checks():
     for name, output, status, expected in VERDICTS:
         outcome = judge(output, status)
         yield name, (outcome.passed, len(outcome.failures)), expected
+
+    stock = {"6.1", "6.12", "latest"}
+    yield "the default tier has the host and one kernel", places("default"), {"host", "6.12"}
+    yield "the stock tier builds no kernel", places("stock"), {"host", *stock}
+    yield "the last tier has every kernel", places("all"), {"host", "debug", *stock}
+    yield "only KUnit waits for a later tier", files("all") - files("default"), {KUNIT}
+    yield "a named kernel overrides the tier", places("default", only="6.1"), {"6.1"}
+    yield ("a named test runs, whatever the tier",
+           places("default", KUNIT, Path("selftests/stress/allocation_test.c")), {"debug"})
 
     data = os.urandom(300000)
     with tempfile.TemporaryDirectory(suffix=" a,b") as share:
