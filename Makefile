@@ -43,6 +43,7 @@ DAEMON_SOURCES := $(wildcard userspace/daemon/*.c)
 LIB_SOURCES := $(filter-out $(CLI_SOURCES) $(DAEMON_SOURCES),$(wildcard userspace/*/*.c)) \
 	kmod/dfa.c
 POLICIES := $(wildcard policy/*.yaml policy/*.json)
+BASE_PARTS := $(wildcard policy/base/*.yaml)
 MAN_PAGES := $(wildcard Documentation/man/*.[1-8])
 LIBRARY := $(O)/libpinfold.a
 CLI := $(O)/pinfold
@@ -133,6 +134,7 @@ install-programs: programs
 	install -D -t "$(DESTDIR)$(SBINDIR)" $(DAEMON)
 	install -D -m 644 -t "$(DESTDIR)$(UNITDIR)" $(UNITS)
 	install -D -m 644 -t "$(DESTDIR)$(DATADIR)/policy" $(POLICIES)
+	install -D -m 644 -t "$(DESTDIR)$(DATADIR)/policy/base" $(BASE_PARTS)
 	echo pinfold | install -D -m 644 /dev/stdin "$(DESTDIR)$(MODULES_LOAD_DIR)/pinfold.conf"
 	$(foreach page,$(MAN_PAGES),install -D -m 644 $(page) "$(call man_path,$(page))" &&) true
 	install -D -m 644 userspace/completion/pinfold.bash "$(DESTDIR)$(BASH_COMPLETION_DIR)/pinfold"

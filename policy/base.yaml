@@ -3,97 +3,13 @@
 # Part of every policy. What no rule grants is closed, and that includes the home folder and the
 # network. Another policy drops one of these rules with `lift: [base:NAME]`.
 version: 1
+# A verdict is named after the first rule that matches, so the order counts.
+extends: [base/grants.yaml, base/agents.yaml, base/git.yaml, base/scratch.yaml]
 description: The workspace and the system's tools; no secrets, no network, nothing that runs later
 
 files:
-  read:
-    - name: system
-      reason: programs, libraries and their settings
-      paths:
-        - /{usr,bin,sbin,lib,lib32,lib64,etc,opt,snap,nix,proc,sys}
-        - /run/{systemd/resolve/{,stub-},resolvconf/,NetworkManager/}resolv.conf
-        - /var/cache/{apt,fontconfig,man}
-        - /var/lib/{apt,dpkg,rpm,texmf,gems}
-    - name: repository
-      reason: the rest of the workspace's repository
-      paths: [$REPOSITORY]
-    - name: home-settings
-      reason: shells and git read these as they start
-      paths:
-        - $HOMES/.{profile,inputrc,dircolors,terminfo,editorconfig}
-        - $HOMES/.bash{rc,rc.d,_profile,_login,_logout,_aliases}
-        - $HOMES/.{zshenv,zshrc,zprofile,zlogin,zlogout,oh-my-zsh}
-        - $ZDOTDIR/.{zshenv,zshrc,zprofile,zlogin,zlogout}
-        - $HOMES/.git{config,ignore,ignore_global,attributes}
-        - $CONFIG/{git,fish}
-        - $GIT_RUNS
-        - $GIT_READS
-    - name: toolchains
-      reason: the folders on PATH, and the trees that they were installed with
-      paths:
-        - $PATH
-        - $TOOLCHAINS
-        - $HOMES/.{rustup,cargo/bin,cargo/env,nvm,pyenv,rbenv,asdf,tool-versions,local/lib}
-        - $DATA/{mise/installs,uv/python}
-    - name: denials
-      reason: it tells the agent what was denied, and why
-      paths: [$DENIALS]
-
-  write:
-    - name: workspace
-      reason: the work, and its repository's git folder
-      paths: [$WORKSPACE, $GIT_DIRS]
-    - name: scratch
-      reason: temporary files, and the label's private folders
-      paths: [/tmp, /var/tmp, /dev/shm, /dev/mqueue, $TMPDIR, $CACHE]
-    - name: devices
-      reason: harmless devices
-      paths: ["/dev/{null,zero,full,random,urandom,tty,ptmx,pts/ptmx}"]
-
   protect:
-    # A denial is named after the first rule that matches, so this comes before wider ones.
-    - name: claude-state
-      reason: Claude Code outside Pinfold would run it; inside, it does without
-      quiet: true
-      paths:
-        - ~/.claude/{shell-snapshots,session-env,rm-guard,plugins,remote-settings.json}
-        - $DATA/applications/claude-code-url-handler.desktop
-
     # Names that hold in any folder.
-    - name: git-hooks
-      reason: git runs hooks with your full rights
-      paths:
-        - "**/*.git/hooks/*"
-        - "**/.git/{modules,worktrees}/**/hooks/*"
-        - $GIT_DIRS/hooks/*
-      except:
-        - "**/*.git/hooks/*.sample"
-        - "**/.git/{modules,worktrees}/**/hooks/*.sample"
-        - $GIT_DIRS/hooks/*.sample
-      skip: &not-git
-        - $PRIVATE
-        # A submodule may have a branch named fix/config.
-        - "**/.git/{modules,worktrees}/**/refs/{heads,remotes,tags}"
-    - name: git-hooks
-      reason: git runs hooks with your full rights
-      # Or a folder named x.sample could hold a repository with hooks of its own.
-      paths: ["**/*.git/hooks/*/*", "**/.git/{modules,worktrees}/**/hooks/*/*"]
-      skip: *not-git
-    - name: git-pointers
-      reason: it sends git to another folder's hooks and settings; add worktrees and submodules outside Pinfold
-      type: file
-      paths:
-        - "**/.git"
-        - "**/*.git/commondir"
-        - "**/.git/{modules,worktrees}/**/{commondir,gitdir}"
-        - $GIT_DIRS/{commondir,gitdir}
-      skip: *not-git
-    - name: git-named
-      reason: git's configuration names it as a hook, a template or more configuration
-      paths: [$GIT_RUNS]
-    - name: git-strategy
-      reason: a rebase that names it as its merge strategy runs it when you continue
-      paths: [$REPOSITORY/git-merge-*/*]
     - name: direnv
       reason: your shell runs it when you enter the folder
       paths: ["**/.{envrc,direnv}"]
@@ -121,27 +37,6 @@ files:
         - "**/.idea/{workspace.xml,watcherTasks.xml,runConfigurations,tools}"
         - "**/.devcontainer{,.json}"
         - "**/.{exrc,nvimrc,nvim.lua,dir-locals.el}"
-      skip: *not-projects
-    - name: mcp-config
-      reason: agents start the servers that it lists, without asking
-      paths: ["**/.mcp.json", "**/.{vscode,cursor,github,roo}/mcp.json"]
-      skip: *not-projects
-    - name: agent-settings
-      reason: it sets an agent's hooks, tools or permissions
-      paths:
-        - "**/.claude/{settings,settings.local,launch,scheduled_tasks}.json"
-        - "**/.claude/{hooks,commands,agents,skills,plugins,workflows,routines}"
-        - "**/.codex/{config.toml,hooks*,rules,skills,agents}"
-        - "**/.agents/{skills,plugins}"
-        - "**/.gemini/{settings.json,.env,hooks,commands,agents,skills,policies,extensions}"
-        - "**/.cursor/{hooks*,cli.json,sandbox.json,commands}"
-        - "**/.github/{hooks,copilot}"
-        - "**/opencode.json{,c}"
-        - "**/.opencode/{package.json,plugin*,tool*,agent*,command*,skill*}"
-        - "**/.{windsurf,devin}/hooks*"
-        - "**/.{cline,clinerules}/{hooks,plugins,skills,agents}"
-        - "**/.continue/{mcpServers,config.*}"
-        - "**/.aider.conf.yml"
       skip: *not-projects
 
     # These matter when the workspace, or a grant, takes in the home folder or the system.
@@ -190,24 +85,6 @@ files:
         - $CONFIG/{nvim,nano,emacs,zed,Code*,Cursor,Windsurf,VSCodium,JetBrains}
         - $CONFIG/{tmux,pip,uv,go,pkcs11,home-manager}
         - $DATA/{nvim,zed,chezmoi}
-    - name: agent-home
-      reason: it sets an agent's hooks, tools or permissions in every project
-      paths:
-        - ~/.claude/{statusline*,CLAUDE.md,rules,local}
-        - ~/.codex/{*.toml,AGENTS.md,AGENTS.override.md,packages}
-        - ~/.gemini/{trustedFolders.json,config,antigravity-cli}
-        - ~/.cursor/{cli-config.json,extensions}
-        - ~/.copilot/{mcp-config.json,lsp-config.json,permissions-config.json,settings.json,providers.json,hooks,extensions,installed-plugins}
-        - ~/.copilot/{agents,skills,pkg}
-        - ~/.{codeium,cline,continue}
-        - ~/Documents/Cline
-        - $CONFIG/{opencode,goose}
-    - name: agent-state
-      reason: an agent outside Pinfold would run it, or connect to it
-      paths:
-        - ~/.codex/{shell_snapshots,tmp,app-server-*}
-        - ~/.gemini/tmp/bin
-        - $DATA/opencode/bin
     - name: system-files
       reason: the machine runs it, or starts by it
       paths:
@@ -215,47 +92,6 @@ files:
         - /usr/{,local/}{bin,sbin,lib,libexec}
         - /run/{systemd,udev}
         - /var/{spool,lib/dpkg}
-    - name: outside-sockets
-      reason: programs outside the label look for their server's socket here
-      paths:
-        - /tmp/{ssh-*,tmux-*,emacs[0-9]*,nvim.*,vscode-*.sock,.X11-unix,.ICE-unix}
-        - /tmp/{claude,cc-daemon,cc-socks,codex-daemon}-[0-9]*
-    - name: database-sockets
-      reason: clients outside the label would send it their passwords; keep the socket in $TMPDIR
-      paths: ["/tmp/{.s.PGSQL.*,mysql.sock}"]
-
-  guard:
-    - name: git-config
-      reason: git runs commands that it names; change it outside Pinfold
-      format: git-config
-      paths:
-        - "**/*.git/config{,.worktree}"
-        - "**/.git/{modules,worktrees}/**/config{,.worktree}"
-        - $GIT_DIRS/config{,.worktree}
-      skip: *not-git
-    - name: git-rebase
-      reason: git runs its exec steps when you continue; edit it with sed -i, or rename a new list over it
-      format: git-rebase
-      paths: ["**/rebase-merge/git-rebase-todo"]
-      skip: [$PRIVATE]
-    - name: claude-json
-      reason: it lists Claude Code's MCP servers and permissions
-      format: json
-      paths: [~/.claude.json, ~/.claude/.claude.json]
-      frozen:
-        - mcpServers
-        - hooks
-        - env
-        - apiKeyHelper
-        - bypassPermissionsModeAccepted
-        - projects.*.mcpServers
-        - projects.*.allowedTools
-        - projects.*.enabledMcpjsonServers
-        - projects.*.disabledMcpjsonServers
-        - projects.*.enableAllProjectMcpServers
-        - projects.*.hasClaudeMdExternalIncludesApproved
-        - projects.*.hasTrustDialogAccepted
-      mutable: [projects.$WORKSPACE.hasTrustDialogAccepted]
 
   deny:
     - name: ssh-keys
@@ -311,32 +147,6 @@ files:
         - /run/{credentials,secrets}
         - /var/lib/{dkms/mok.key,shim-signed/mok/MOK.priv}
         - /tmp/krb5cc_*
-    - name: claude-login
-      reason: &login it holds another agent's login
-      paths: [~/.claude/.credentials.json]
-    - name: codex-login
-      reason: *login
-      paths: ["~/.codex/{auth.json,.credentials.json}"]
-    - name: gemini-login
-      reason: *login
-      paths: ["~/.gemini/{oauth_creds,google_accounts,gemini-credentials,mcp-oauth-tokens}.json"]
-    - name: opencode-login
-      reason: *login
-      paths: ["$DATA/opencode/{auth,account}.json"]
-    - name: copilot-login
-      reason: *login
-      paths: ["~/.copilot/{config.json,mcp-oauth-config,mcp-secrets}"]
-    - name: cursor-login
-      reason: *login
-      paths: [$CONFIG/cursor/auth.json]
-    - name: aider-login
-      reason: *login
-      paths: [~/.aider/oauth-keys.env]
-    - name: other-logins
-      reason: *login
-      paths:
-        - ~/.{cline/data/settings/providers.json,continue/auth.json,continue/.env}
-        - $CONFIG/{goose/secrets.yaml,github-copilot}
 
   watch:
     - name: project-secrets

@@ -34,8 +34,9 @@ def test_presets_are_valid_and_listed():
     listed = [line.split()[0] for line in pinfold("presets").stdout.splitlines()]
     presets = [path for path in CHECKOUT.glob("policy/*.yaml") if path.stem != "detections"]
     assert {"base", "strict", "service"} <= {path.stem for path in presets} <= set(listed)
-    for path in presets:
+    for path in presets + list(CHECKOUT.glob("policy/*/*.yaml")):
         VALIDATOR.validate(yaml.safe_load(path.read_text()))
+    for path in presets:
         result = pinfold("check", path.stem)
         assert result.returncode == 0, result.stderr
 

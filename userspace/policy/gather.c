@@ -7,6 +7,7 @@
 #include "policy/source.h"
 #include "util/alloc.h"
 #include "util/file.h"
+#include "util/path.h"
 #include "util/text.h"
 
 /* It shares the folders of policies, and has a format of its own. */
@@ -180,9 +181,21 @@ char *pinfold_policy_describe(const struct pinfold_policy_dirs *dirs, const char
 	return pinfold_strdup(source.policy.description ?: source.path);
 }
 
+/* The parts of a shipped policy lie in a folder of its name, and go by that name. */
+static void identify(struct pinfold_source *source, const char *presets)
+{
+	const char *within = presets ? pinfold_path_within(source->path, presets) : NULL;
+	const char *file = basename((const char *)source->path);
+
+	source->shipped = within && *within && !strstr(within, "/..");
+	if (source->shipped && file != within + 1)
+		source->name = pinfold_strndup(within + 1, strcspn(within + 1, "/"));
+	else
+		source->name = pinfold_strndup(file, stem_length(file));
+}
+
 static int add_file(struct gatherer *gatherer, const char *path, const char *origin)
 {
-	const char *presets = gatherer->dirs.presets, *file = basename(path);
 	struct pinfold_sources *sources = gatherer->sources;
 	char *real_path __free = realpath(path, NULL);
 	struct pinfold_source *source;
@@ -207,9 +220,7 @@ static int add_file(struct gatherer *gatherer, const char *path, const char *ori
 
 	source = pinfold_alloc(1, sizeof(*source));
 	source->path = pinfold_strdup(path);
-	source->name = pinfold_strndup(file, stem_length(file));
-	source->shipped = presets && pinfold_text_starts(path, presets) &&
-			  file == path + strlen(presets) + 1;
+	identify(source, gatherer->dirs.presets);
 	/* A pipe has no name to protect. */
 	if (real_path)
 		pinfold_strv_add(&source->policy.files, real_path);

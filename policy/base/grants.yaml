@@ -1,0 +1,46 @@
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# The part of base that opens the workspace and the system's tools.
+version: 1
+
+files:
+  read:
+    - name: system
+      reason: programs, libraries and their settings
+      paths:
+        - /{usr,bin,sbin,lib,lib32,lib64,etc,opt,snap,nix,proc,sys}
+        - /run/{systemd/resolve/{,stub-},resolvconf/,NetworkManager/}resolv.conf
+        - /var/cache/{apt,fontconfig,man}
+        - /var/lib/{apt,dpkg,rpm,texmf,gems}
+    - name: repository
+      reason: the rest of the workspace's repository
+      paths: [$REPOSITORY]
+    - name: home-settings
+      reason: shells and git read these as they start
+      paths:
+        - $HOMES/.{profile,inputrc,dircolors,terminfo,editorconfig}
+        - $HOMES/.bash{rc,rc.d,_profile,_login,_logout,_aliases}
+        - $HOMES/.{zshenv,zshrc,zprofile,zlogin,zlogout,oh-my-zsh}
+        - $ZDOTDIR/.{zshenv,zshrc,zprofile,zlogin,zlogout}
+        - $HOMES/.git{config,ignore,ignore_global,attributes}
+        - $CONFIG/{git,fish}
+        - $GIT_RUNS
+        - $GIT_READS
+    - name: toolchains
+      reason: the folders on PATH, and the trees that they were installed with
+      paths:
+        - $PATH
+        - $TOOLCHAINS
+        - $HOMES/.{rustup,cargo/bin,cargo/env,nvm,pyenv,rbenv,asdf,tool-versions,local/lib}
+        - $DATA/{mise/installs,uv/python}
+    - name: denials
+      reason: it tells the agent what was denied, and why
+      paths: [$DENIALS]
+
+  write:
+    - name: workspace
+      reason: the work, and its repository's git folder
+      paths: [$WORKSPACE, $GIT_DIRS]
+    - name: devices
+      reason: harmless devices
+      paths: ["/dev/{null,zero,full,random,urandom,tty,ptmx,pts/ptmx}"]

@@ -1,0 +1,20 @@
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# The part of base that covers temporary folders.
+version: 1
+
+files:
+  write:
+    - name: scratch
+      reason: temporary files, and the label's private folders
+      paths: [/tmp, /var/tmp, /dev/shm, /dev/mqueue, $TMPDIR, $CACHE]
+
+  protect:
+    - name: outside-sockets
+      reason: programs outside the label look for their server's socket here
+      paths:
+        - /tmp/{ssh-*,tmux-*,emacs[0-9]*,nvim.*,vscode-*.sock,.X11-unix,.ICE-unix}
+        - /tmp/{claude,cc-daemon,cc-socks,codex-daemon}-[0-9]*
+    - name: database-sockets
+      reason: clients outside the label would send it their passwords; keep the socket in $TMPDIR
+      paths: ["/tmp/{.s.PGSQL.*,mysql.sock}"]
