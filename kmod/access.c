@@ -67,6 +67,15 @@ bool pinfold_access_entry(struct pinfold_request *request, const struct super_bl
 	return pinfold_request_raise(request, judge_name(sb, name, mode, PINFOLD_RIGHT_WRITE));
 }
 
+void pinfold_access_arrival(struct pinfold_request *request, const struct pinfold_name *name,
+			    umode_t mode)
+{
+	if (name->rights & PINFOLD_RIGHT_PLAIN && !S_ISREG(mode) && !S_ISDIR(mode))
+		pinfold_request_raise(request, name->rights & PINFOLD_RIGHT_WRITE ?
+						       PINFOLD_CAUSE_GUARD :
+						       PINFOLD_CAUSE_PROTECT);
+}
+
 static void judge_alias(const struct pinfold_policy *policy, struct pinfold_request *request,
 			const struct pinfold_object *alias, u32 want, struct pinfold_name *name)
 {
@@ -87,6 +96,8 @@ void pinfold_access_file(const struct pinfold_policy *policy, struct pinfold_req
 	const struct pinfold_object *object;
 
 	pinfold_name_match(policy, dentry, inode->i_mode, name);
+	if (request->op == PINFOLD_OP_WRITE && inode->i_mode == (S_IFREG | PINFOLD_DRAFT_MODE))
+		name->rights &= ~PINFOLD_RIGHT_GUARD;
 	pinfold_request_raise(request, judge_name(dentry->d_sb, name, inode->i_mode, want));
 	hlist_for_each_entry_rcu(object, pinfold_object_bucket(table, inode), node)
 		if (object->key == inode && object->kind == PINFOLD_OBJECT_ALIAS)

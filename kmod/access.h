@@ -13,6 +13,10 @@
 bool pinfold_access_entry(struct pinfold_request *request, const struct super_block *sb,
 			  const struct pinfold_name *name, umode_t mode);
 
+/* To give @name to a file of type @mode, beside what stands against the name. */
+void pinfold_access_arrival(struct pinfold_request *request, const struct pinfold_name *name,
+			    umode_t mode);
+
 /*
  * To use the existing file at @dentry, whose @name this fills in, as @want says.
  * Unlike a name, a file carries the restrictions of its other names.

@@ -34,12 +34,15 @@ static void drop(struct pinfold_label *label, struct question *question)
 	kfree(question);
 }
 
+/* Nobody collects a refusal that the restarted call no longer meets. A waiter would ask again. */
 static void drop_abandoned(struct pinfold_label *label)
 {
 	struct question *question, *next;
 
 	list_for_each_entry_safe(question, next, &label->ask.questions, node)
-		if (time_after(jiffies, question->polled + ABANDONED))
+		if (time_after(jiffies, question->polled + ABANDONED) ||
+		    (question->answer == PINFOLD_ANSWER_NO &&
+		     question->record->op == PINFOLD_OP_CREATE))
 			drop(label, question);
 }
 
@@ -90,7 +93,7 @@ static enum pinfold_answer collect(struct pinfold_label *label, struct question 
 {
 	question->polled = jiffies;
 	if (time_after(jiffies, question->deadline))
-		return PINFOLD_ANSWER_NONE;
+		return PINFOLD_ANSWER_LATE;
 	if (question->answer == PINFOLD_ANSWER_PENDING)
 		return pinfold_listener_alive(&label->ask.supervisor) ? PINFOLD_ANSWER_PENDING :
 									PINFOLD_ANSWER_NONE;

@@ -20,7 +20,8 @@ enum pinfold_answer {
 	PINFOLD_ANSWER_PENDING,
 	PINFOLD_ANSWER_YES,
 	PINFOLD_ANSWER_NO,
-	PINFOLD_ANSWER_NONE, /* nobody could be asked, or nobody answered in time */
+	PINFOLD_ANSWER_NONE, /* nobody could be asked */
+	PINFOLD_ANSWER_LATE,
 };
 
 struct pinfold_ask {

@@ -78,17 +78,16 @@ static void judge_special(const struct pinfold_label *label, struct pinfold_requ
 static noinline int judge_open(const struct pinfold_policy *policy, const struct file *file)
 {
 	const struct inode *inode = file_inode(file);
+	u32 want = wanted_rights(file);
 	struct pinfold_request request = {
-		.op = PINFOLD_OP_READ,
+		.op = want & PINFOLD_RIGHT_WRITE ? PINFOLD_OP_WRITE : PINFOLD_OP_READ,
 		.target = file->f_path.dentry,
 		.may_wait = !(current->io_uring && file->f_flags & O_NONBLOCK),
 	};
-	u32 want = wanted_rights(file);
 	struct pinfold_name name;
 
 	pinfold_access_file(policy, &request, request.target, want, &name);
 	if (want & PINFOLD_RIGHT_WRITE) {
-		request.op = PINFOLD_OP_WRITE;
 		request.notable = S_ISREG(inode->i_mode) && name.place != PINFOLD_PLACE_OWN &&
 				  !pinfold_access_is_kernel_interface(inode->i_sb);
 		pinfold_access_seal(&request, inode);

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Hooks through which a file is made, linked, renamed, deleted or has its attributes changed. */
+#include <linux/fs.h>
+#include <linux/posix_acl_xattr.h>
+
 #include "access.h"
 #include "caller.h"
 #include "hook.h"
@@ -23,7 +26,15 @@ static int judge_entry(const struct pinfold_policy *policy, enum pinfold_op op,
 	    (!S_ISSOCK(mode) || !current->io_uring || pinfold_caller_outranks_label(policy->label)))
 		return 0;
 	pinfold_name_match_slot(policy, dentry, mode, &name);
+	/* An empty folder has no content to check. */
+	if (op == PINFOLD_OP_MKDIR && name.rights & PINFOLD_RIGHT_WRITE)
+		name.rights &= ~PINFOLD_RIGHT_GUARD;
 	pinfold_access_entry(&request, dentry->d_sb, &name, mode);
+	if (op != PINFOLD_OP_DELETE)
+		pinfold_access_arrival(&request, &name, mode);
+	/* A question doesn't say what kind of file is being made. */
+	if (request.cause == PINFOLD_CAUSE_GUARD && op == PINFOLD_OP_CREATE && !S_ISREG(mode))
+		request.may_wait = false;
 	request.notable = name.place != PINFOLD_PLACE_OWN;
 	return pinfold_request_decide(policy, &request);
 }
@@ -80,6 +91,20 @@ static int decide_both_ends(const struct pinfold_policy *policy, struct pinfold_
 	return pinfold_request_decide(policy, request);
 }
 
+/*
+ * Whether the file at @source, which has other names or is getting one, may go to
+ * @target. All of a plain file's names are plain, and one that has several keeps
+ * its last component: git links a new object into place, and shares it with clones.
+ */
+static bool may_share(const struct dentry *source, const struct pinfold_name *from,
+		      const struct dentry *target, const struct pinfold_name *to)
+{
+	if (!((from->rights | to->rights) & PINFOLD_RIGHT_PLAIN))
+		return true;
+	return from->rights & to->rights & PINFOLD_RIGHT_PLAIN &&
+	       (d_inode(source)->i_nlink <= 1 || !strcmp(source->d_name.name, target->d_name.name));
+}
+
 /* A second name must not give a file more rights, so only a writable file gets one. */
 PINFOLD_HOOK(3, security_inode_link, struct dentry *, source, struct inode *, dir, struct dentry *,
 	     target)
@@ -99,6 +124,10 @@ PINFOLD_HOOK(3, security_inode_link, struct dentry *, source, struct inode *, di
 			    &from);
 	pinfold_name_match_slot(policy, target, inode->i_mode, &to);
 	pinfold_access_entry(&arrival, target->d_sb, &to, inode->i_mode);
+	pinfold_access_arrival(&arrival, &to, inode->i_mode);
+	/* The name that a descriptor was opened by says nothing of where the file is now. */
+	if (!may_share(source, &from, target, &to) || (d_unlinked(source) && inode->i_nlink))
+		pinfold_request_raise(&arrival, PINFOLD_CAUSE_MOVE);
 	if (arrival.cause != PINFOLD_CAUSE_GUARD)
 		pinfold_access_seal(&request, inode);
 
@@ -122,6 +151,10 @@ static void judge_move(const struct pinfold_policy *policy, const struct dentry 
 	pinfold_name_match_slot(policy, target, mode, &to);
 	pinfold_access_entry(departure, source->d_sb, &from, mode);
 	pinfold_access_entry(arrival, target->d_sb, &to, mode);
+	pinfold_access_arrival(arrival, &to, mode);
+	if (!S_ISDIR(mode) && d_inode(source)->i_nlink > 1 &&
+	    !may_share(source, &from, target, &to))
+		pinfold_request_raise(arrival, PINFOLD_CAUSE_MOVE);
 	departure->notable = from.place != PINFOLD_PLACE_OWN;
 	if (from.rights & ~to.rights & PINFOLD_RIGHT_WATCH)
 		departure->flags |= PINFOLD_RECORD_WATCHED;
@@ -153,6 +186,9 @@ PINFOLD_HOOK(5, security_inode_rename, struct inode *, source_dir, struct dentry
 
 	if (pinfold_caller_is_stacked(policy->label))
 		return 0;
+	/* It leaves a device node behind. */
+	if (flags & RENAME_WHITEOUT)
+		pinfold_request_raise(&request, PINFOLD_CAUSE_INTEGRITY);
 	judge_move(policy, source, &request, target, &arrival);
 	if (flags & RENAME_EXCHANGE) {
 		judge_move(policy, target, &arrival, source, &request);
@@ -177,10 +213,20 @@ static bool changes_only(const struct iattr *attr, unsigned int allowed)
 /* git probes the file system with a chmod of its config, and sets itself up wrong if it can't. */
 static bool keeps_content_safe(const struct inode *inode, const struct iattr *attr)
 {
+	/* What a folder's mode may become is settled as for any other lead. */
+	if (S_ISDIR(inode->i_mode))
+		return true;
 	if (!changes_only(attr, ATTR_MODE))
 		return false;
 	return !(attr->ia_valid & ATTR_MODE) ||
-	       (attr->ia_mode & 0400 && !(attr->ia_mode & ~inode->i_mode & 07022));
+	       (attr->ia_mode & inode->i_mode & 0400 && !(attr->ia_mode & ~inode->i_mode & 07022));
+}
+
+/* A folder that its owner can't search hides the restricted names in it from the outside. */
+static bool closes_folder(const struct inode *inode, const struct iattr *attr)
+{
+	return S_ISDIR(inode->i_mode) && attr && attr->ia_valid & ATTR_MODE &&
+	       inode->i_mode & ~attr->ia_mode & 0100;
 }
 
 int pinfold_inode_change(const struct pinfold_policy *policy, const struct dentry *dentry,
@@ -207,6 +253,11 @@ int pinfold_inode_change(const struct pinfold_policy *policy, const struct dentr
 		request.text = NULL;
 	}
 
+	if (closes_folder(inode, attr))
+		pinfold_request_raise(&request, name.rights & PINFOLD_RIGHT_GUARD ?
+							PINFOLD_CAUSE_GUARD :
+							pinfold_access_lead(&name));
+
 	/* Leave to write to /dev/null is no leave to take it from everyone else. */
 	if ((S_ISCHR(inode->i_mode) || S_ISBLK(inode->i_mode)) && !changes_only(attr, 0))
 		pinfold_request_raise(&request, PINFOLD_CAUSE_OUTSIDE);
@@ -223,9 +274,25 @@ PINFOLD_HOOK(3, security_inode_setattr, struct mnt_idmap *, idmap, struct dentry
 	return pinfold_inode_change(policy, dentry, attr);
 }
 
+/* An access ACL sets the mode too. Its first entry is the owner's, or the kernel refuses it. */
+static int judge_acl(const struct pinfold_policy *policy, const struct dentry *dentry,
+		     const char *name, u16 owner_permissions)
+{
+	/* It can also name other owners, so it never passes for a mere chmod. */
+	struct iattr attr = { .ia_valid = ATTR_MODE | ATTR_GID, .ia_mode = owner_permissions << 6 };
+
+	return pinfold_inode_change(policy, dentry,
+				    strcmp(name, XATTR_NAME_POSIX_ACL_ACCESS) ? NULL : &attr);
+}
+
 PINFOLD_HOOK(6, security_inode_setxattr, struct mnt_idmap *, idmap, struct dentry *, dentry,
 	     const char *, name, const void *, value, size_t, size, int, flags)
 {
+	const struct posix_acl_xattr_header *header = value;
+	const struct posix_acl_xattr_entry *first = value + sizeof(*header);
+
+	if (!PINFOLD_HAS_ACL_HOOKS && size >= sizeof(*header) + sizeof(*first))
+		return judge_acl(policy, dentry, name, le16_to_cpu(first->e_perm));
 	return pinfold_inode_change(policy, dentry, NULL);
 }
 
@@ -239,6 +306,8 @@ PINFOLD_HOOK(3, security_inode_removexattr, struct mnt_idmap *, idmap, struct de
 PINFOLD_HOOK(4, security_inode_set_acl, struct mnt_idmap *, idmap, struct dentry *, dentry,
 	     const char *, name, struct posix_acl *, acl)
 {
+	if (acl && acl->a_count)
+		return judge_acl(policy, dentry, name, acl->a_entries[0].e_perm);
 	return pinfold_inode_change(policy, dentry, NULL);
 }
 

@@ -189,9 +189,7 @@ struct pinfold_record *pinfold_record_get(const struct pinfold_policy *policy,
 	record->protocol = request->peer.protocol;
 	memcpy(record->address, &request->peer.address, sizeof(record->address));
 
-	/* The hooks that can put a guard's question hold the target's directory locked. */
-	if (request->cause == PINFOLD_CAUSE_GUARD && request->may_wait &&
-	    (request->source || request->op == PINFOLD_OP_DELETE)) {
+	if (pinfold_request_is_guarded_entry(request)) {
 		const struct inode *inode = d_inode(request->target);
 
 		record->inode = inode ? inode->i_ino : 0;

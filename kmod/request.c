@@ -9,12 +9,9 @@
 /* Only a guarded file, or something that is merely closed, is ever open to question. */
 static bool should_ask(const struct pinfold_policy *policy, const struct pinfold_request *request)
 {
-	if (!request->may_wait)
-		return false;
-	if (request->cause == PINFOLD_CAUSE_GUARD)
-		return !(request->flags & (PINFOLD_RECORD_AT_SOURCE | PINFOLD_RECORD_ALIAS)) &&
-		       (request->source || request->op == PINFOLD_OP_DELETE);
-	return request->cause == PINFOLD_CAUSE_CLOSED &&
+	if (pinfold_request_is_guarded_entry(request))
+		return !(request->flags & (PINFOLD_RECORD_AT_SOURCE | PINFOLD_RECORD_ALIAS));
+	return request->may_wait && request->cause == PINFOLD_CAUSE_CLOSED &&
 	       pinfold_policy_has(policy, PINFOLD_TABLE_ASK) &&
 	       pinfold_policy_denies(policy, request->cause);
 }
@@ -35,15 +32,22 @@ int pinfold_request_decide(const struct pinfold_policy *policy, struct pinfold_r
 	char *reason = NULL;
 
 	if (should_ask(policy, request)) {
-		enum pinfold_answer answer = pinfold_ask_poll(policy, request, &reason);
-
-		if (answer == PINFOLD_ANSWER_PENDING)
+		switch (pinfold_ask_poll(policy, request, &reason)) {
+		case PINFOLD_ANSWER_PENDING:
 			return PINFOLD_WAIT;
-		if (answer == PINFOLD_ANSWER_YES)
+		case PINFOLD_ANSWER_YES:
 			request->cause = PINFOLD_CAUSE_NONE;
-		if (answer != PINFOLD_ANSWER_NONE) {
+			fallthrough;
+		case PINFOLD_ANSWER_NO:
 			request->flags |= PINFOLD_RECORD_ANSWERED;
 			request->text = reason ?: "";
+			break;
+		case PINFOLD_ANSWER_NONE:
+			request->flags |= PINFOLD_RECORD_UNASKED;
+			break;
+		case PINFOLD_ANSWER_LATE:
+			request->flags |= PINFOLD_RECORD_TIMED_OUT;
+			break;
 		}
 	}
 

@@ -37,6 +37,14 @@ static inline bool pinfold_request_raise(struct pinfold_request *request, enum p
 	return true;
 }
 
+/* Whether it makes, replaces or removes a guarded name. Its hook holds that name's directory locked. */
+static inline bool pinfold_request_is_guarded_entry(const struct pinfold_request *request)
+{
+	return request->cause == PINFOLD_CAUSE_GUARD && request->may_wait &&
+	       (request->source || request->op == PINFOLD_OP_DELETE ||
+		request->op == PINFOLD_OP_CREATE || request->op == PINFOLD_OP_SYMLINK);
+}
+
 /* Applies the mode, asks, taints and records. Returns what the hook should. */
 int pinfold_request_decide(const struct pinfold_policy *policy, struct pinfold_request *request);
 

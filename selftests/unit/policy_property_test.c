@@ -60,6 +60,7 @@ static void add_rules(struct pinfold_rulebook *book)
 		struct pinfold_rule *rule = pinfold_rulebook_add(book, kind, "test:\xff", NULL);
 
 		rule->files_only = !(random() % 5);
+		rule->exact_case = !(random() % 5);
 		add_patterns(&rule->paths, 1 + random() % 2);
 		add_patterns(&rule->except, !(random() % 3));
 		add_patterns(&rule->skip, !(random() % 3));
@@ -111,8 +112,8 @@ static unsigned int verdicts(unsigned int rights)
 		if (!pinfold_rights_judge(rights, want))
 			allowed |= want;
 	if (rights & PINFOLD_RIGHT_WRITE)
-		allowed |= rights &
-			   (PINFOLD_RIGHT_LEAD | PINFOLD_RIGHT_GUARD | PINFOLD_RIGHT_PINNED);
+		allowed |= rights & (PINFOLD_RIGHT_LEAD | PINFOLD_RIGHT_GUARD |
+				     PINFOLD_RIGHT_PINNED | PINFOLD_RIGHT_PLAIN);
 	if (rights & PINFOLD_RIGHT_READ)
 		allowed |= rights & PINFOLD_RIGHT_WATCH;
 	return allowed;

@@ -327,5 +327,12 @@ void pinfold_convert_event(struct pinfold_converter *converter, const struct pin
 		convert_text(converter, event, entry);
 	if (pinfold_event_has_rule(event))
 		name_rule(converter, event, book, entry);
+	if (record->flags & PINFOLD_RECORD_TIMED_OUT)
+		entry->reason = record->cause == PINFOLD_CAUSE_GUARD ?
+					"the check timed out; try again" :
+					"the request for approval timed out";
+	if (record->flags & PINFOLD_RECORD_UNASKED && record->cause == PINFOLD_CAUSE_GUARD)
+		entry->reason =
+			"it couldn't be checked: that takes a live pinfold run, and a call that can wait";
 	entry->json = converter->json;
 }

@@ -32,6 +32,7 @@ static const struct {
 	{ "at_source", PINFOLD_RECORD_AT_SOURCE }, { "truncated", PINFOLD_RECORD_TRUNCATED },
 	{ "watched", PINFOLD_RECORD_WATCHED },	   { "socket_stdio", PINFOLD_RECORD_SOCKET_STDIO },
 	{ "answered", PINFOLD_RECORD_ANSWERED },   { "own", PINFOLD_RECORD_OWN },
+	{ "timed_out", PINFOLD_RECORD_TIMED_OUT },
 };
 
 static const char *const fixed[] = {

@@ -17,7 +17,7 @@ static const struct pinfold_explanation causes[] = {
 	[PINFOLD_CAUSE_TAINTED] = { "network:after-taint",
 				    "a watched file was read, and that closed this host", false },
 	/* mv and its kind copy instead, and then each file is judged. */
-	[PINFOLD_CAUSE_MOVE] = { "base:move", "other rules hold at the new place: copy the folder",
+	[PINFOLD_CAUSE_MOVE] = { "base:move", "other rules hold at the new place: make a copy",
 				 true },
 	[PINFOLD_CAUSE_UNNAMED] = { "base:unnamed",
 				    "it is too deep to name, or cut off from its folder", false },
@@ -73,6 +73,8 @@ static const struct pinfold_rule *find_rule(const struct pinfold_rulebook *book,
 	case PINFOLD_CAUSE_LEAD:
 		return find_lead(book, path);
 	case PINFOLD_CAUSE_GUARD:
+		return find_protection(book, path) ?:
+			       pinfold_rulebook_find(book, PINFOLD_RULE_PLAIN, path);
 	case PINFOLD_CAUSE_PROTECT:
 		return find_protection(book, path);
 	case PINFOLD_CAUSE_DENY:

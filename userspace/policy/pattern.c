@@ -114,17 +114,14 @@ void pinfold_pattern_resolve(const char *pattern, const struct pinfold_site *sit
 			     struct pinfold_strv *resolved)
 {
 	const char *workspace = pinfold_site_get(site, PINFOLD_FACT_WORKSPACE);
-	struct pinfold_strv roots __strv = {};
 	const struct pinfold_variable *variable;
 	size_t length;
 
 	variable = pinfold_variable_find_root(pattern, &length);
 	if (variable)
-		pinfold_variable_values(variable, site, widely, &roots);
+		pinfold_variable_resolve(variable, site, widely, pattern + length, resolved);
 	else if (*pattern == '/' || pinfold_component_is_deep(pattern))
-		pinfold_strv_add(&roots, "/");
+		pinfold_strv_take(resolved, pinfold_glob_join("/", pattern + length));
 	else if (workspace)
-		pinfold_strv_add(&roots, workspace);
-	for (size_t i = 0; i < roots.count; i++)
-		pinfold_strv_take(resolved, pinfold_glob_join(roots.items[i], pattern + length));
+		pinfold_strv_take(resolved, pinfold_glob_join(workspace, pattern + length));
 }

@@ -97,6 +97,10 @@ static int rule_node(yaml_document_t *yaml, const struct pinfold_rule *rule)
 		put_text(yaml, map, "format", pinfold_guard_format_name(rule->format));
 	else if (rule->files_only)
 		put_text(yaml, map, "type", "file");
+	if (rule->folders_only)
+		put_text(yaml, map, "type", "folder");
+	if (rule->exact_case)
+		put_text(yaml, map, "case", "exact");
 	put_strings(yaml, map, "frozen", &rule->frozen);
 	put_strings(yaml, map, "mutable", &rule->mutable);
 	return map;

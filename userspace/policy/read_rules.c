@@ -19,11 +19,18 @@ enum field {
 	REASON,
 	QUIET,
 	TYPE,
+	CASE,
 	EXTRA,
 	FIELDS = EXTRA + 3
 };
 
-#define COMMON_KEYS "name", "paths", "except", "skip", "reason", "quiet", "type"
+enum type {
+	TYPE_ANY,
+	TYPE_FILE,
+	TYPE_FOLDER,
+};
+
+#define COMMON_KEYS "name", "paths", "except", "skip", "reason", "quiet", "type", "case"
 
 static const char *const usual_keys[] = { COMMON_KEYS, NULL };
 static const char *const protect_keys[] = { COMMON_KEYS, "readable", NULL };
@@ -172,7 +179,7 @@ static int read_guard(struct pinfold_source *source, struct pinfold_document *do
 	    read_key_paths(source, document, fields[2], &rule->mutable))
 		return -1;
 	rule->format = format + 1;
-	rule->files_only = true;
+	rule->files_only = !rule->folders_only;
 	if (!rule->format)
 		return pinfold_document_fail(
 			document, node, "a guard needs a 'format', such as json or git-config");
@@ -186,11 +193,12 @@ static int read_guard(struct pinfold_source *source, struct pinfold_document *do
 static int read_entry(struct pinfold_source *source, struct pinfold_document *document,
 		      yaml_node_t *node, enum pinfold_rule_kind kind)
 {
-	static const char *const types[] = { "any", "file", NULL };
+	static const char *const types[] = { "any", "file", "folder", NULL };
+	static const char *const cases[] = { "any", "exact", NULL };
 	const char *const *keys = usual_keys;
 	yaml_node_t *fields[FIELDS] = {};
 	struct pinfold_rule *rule;
-	int type = 0;
+	int type = TYPE_ANY, exact = 0;
 
 	if (kind == PINFOLD_RULE_PROTECT)
 		keys = protect_keys;
@@ -204,11 +212,14 @@ static int read_entry(struct pinfold_source *source, struct pinfold_document *do
 	    read_patterns(source, document, fields[SKIP], kind, &rule->skip) ||
 	    read_reason(document, fields[REASON], rule) ||
 	    pinfold_document_boolean(document, fields[QUIET], &rule->quiet) ||
-	    pinfold_document_choice(document, fields[TYPE], types, &type))
+	    pinfold_document_choice(document, fields[TYPE], types, &type) ||
+	    pinfold_document_choice(document, fields[CASE], cases, &exact))
 		return -1;
 	if (!rule->paths.count)
 		return pinfold_document_fail(document, node, "this entry has no 'paths'");
-	rule->files_only = type;
+	rule->files_only = type == TYPE_FILE;
+	rule->folders_only = type == TYPE_FOLDER;
+	rule->exact_case = exact;
 	if (kind == PINFOLD_RULE_GUARD)
 		return read_guard(source, document, node, fields + EXTRA, rule);
 	return pinfold_document_boolean(document, fields[EXTRA], &rule->readable);

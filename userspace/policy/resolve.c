@@ -118,6 +118,16 @@ static void add_programs(struct pinfold_rulebook *book, const struct pinfold_rul
 						&book->rules[i]->except);
 }
 
+static void keep_to_folders(struct pinfold_strv *patterns)
+{
+	for (size_t i = 0; i < patterns->count; i++) {
+		char *pattern __free = patterns->items[i];
+		bool root = !strcmp(pattern, PINFOLD_GLOB_EVERYTHING);
+
+		patterns->items[i] = pinfold_format("%s/", root ? "" : pattern);
+	}
+}
+
 /* A name that is protected anywhere must not be opened anywhere. */
 static void add_readable(struct pinfold_rulebook *book, const struct pinfold_rule *written,
 			 const struct pinfold_site *site)
@@ -131,6 +141,8 @@ static void add_readable(struct pinfold_rulebook *book, const struct pinfold_rul
 		if (!pinfold_text_starts(pattern + strspn(pattern, "/"), "**"))
 			pinfold_pattern_resolve(pattern, site, false, &rule->paths);
 	}
+	if (rule->folders_only)
+		keep_to_folders(&rule->paths);
 }
 
 static void add_literals(struct pinfold_strv *patterns, const struct pinfold_strv *paths)
@@ -223,6 +235,8 @@ int pinfold_policy_resolve(const struct pinfold_policy *policy, const struct pin
 		struct pinfold_rule *rule = add_resolved(book, written, site);
 
 		resolve_list(written, &written->paths, site, &rule->paths);
+		if (rule->folders_only)
+			keep_to_folders(&rule->paths);
 		if (rule->kind == PINFOLD_RULE_SOCKET && check_sockets(rule, managers, err)) {
 			pinfold_rulebook_release(book);
 			return -1;

@@ -23,6 +23,8 @@ static const struct {
 	[PINFOLD_RULE_LIBRARY] = { "library", PINFOLD_RIGHT_MAP, "listed programs need libraries" },
 	[PINFOLD_RULE_QUIET] = { "quiet", 0, "programs try this, and do well without it" },
 	[PINFOLD_RULE_FLAG] = { "flag", 0, "a change to it needs a review" },
+	[PINFOLD_RULE_PLAIN] = { "plain", PINFOLD_RIGHT_PLAIN,
+				 "it holds only regular files and folders" },
 	[PINFOLD_RULE_WATCH] = { "watch", PINFOLD_RIGHT_WATCH, "it may hold a secret" },
 	[PINFOLD_RULE_GUARD] = { "guard", PINFOLD_RIGHT_GUARD, "only checked changes are let in" },
 	[PINFOLD_RULE_PROTECT] = { "protect", PINFOLD_RIGHT_PROTECT,
@@ -48,6 +50,7 @@ const char *pinfold_guard_format_name(enum pinfold_guard_format format)
 		[PINFOLD_GUARD_NONE] = "none",
 		[PINFOLD_GUARD_GIT_CONFIG] = "git-config",
 		[PINFOLD_GUARD_GIT_REBASE] = "git-rebase",
+		[PINFOLD_GUARD_GIT_STATE] = "git-state",
 		[PINFOLD_GUARD_JSON] = "json",
 	};
 
@@ -72,8 +75,8 @@ unsigned int pinfold_rights_saturate(unsigned int rights)
 	if (rights & PINFOLD_RIGHT_DENY)
 		rights |= PINFOLD_RIGHT_ALL & ~(INTEGRITY | PINFOLD_RIGHT_PINNED);
 	if (rights & (PINFOLD_RIGHT_FIXED | PINFOLD_RIGHT_PROTECT))
-		rights |= PINFOLD_RIGHT_PROTECT | PINFOLD_RIGHT_GUARD | PINFOLD_RIGHT_WRITE |
-			  pinfold_rights_of_lead(rights);
+		rights |= PINFOLD_RIGHT_PROTECT | PINFOLD_RIGHT_GUARD | PINFOLD_RIGHT_PLAIN |
+			  PINFOLD_RIGHT_WRITE | pinfold_rights_of_lead(rights);
 	return rights;
 }
 
@@ -86,7 +89,7 @@ unsigned int pinfold_rights_normalise(unsigned int rights)
 		return rights & (PINFOLD_RIGHT_DENY | PINFOLD_RIGHT_FIXED | PINFOLD_RIGHT_LEAD |
 				 PINFOLD_RIGHT_PINNED);
 	if (rights & PINFOLD_RIGHT_PROTECT)
-		rights &= ~(PINFOLD_RIGHT_GUARD | PINFOLD_RIGHT_WRITE);
+		rights &= ~(PINFOLD_RIGHT_GUARD | PINFOLD_RIGHT_PLAIN | PINFOLD_RIGHT_WRITE);
 	if (rights & PINFOLD_RIGHT_FIXED)
 		rights &= ~PINFOLD_RIGHT_PROTECT;
 	/* A library that the label could write would run any code in a listed program. */
@@ -97,7 +100,7 @@ unsigned int pinfold_rights_normalise(unsigned int rights)
 
 unsigned int pinfold_rule_flags(const struct pinfold_rule *rule)
 {
-	return (pinfold_rule_restricts(rule) ? PINFOLD_GLOB_FOLD : 0) |
+	return (pinfold_rule_restricts(rule) && !rule->exact_case ? PINFOLD_GLOB_FOLD : 0) |
 	       (rule->files_only ? PINFOLD_GLOB_FILES : 0);
 }
 
@@ -187,6 +190,8 @@ struct pinfold_rule *pinfold_rulebook_add_like(struct pinfold_rulebook *book,
 	rule->origin = model->origin ? pinfold_strdup(model->origin) : NULL;
 	rule->quiet = model->quiet;
 	rule->files_only = model->files_only;
+	rule->folders_only = model->folders_only;
+	rule->exact_case = model->exact_case;
 	rule->floor = model->floor;
 	rule->personal = model->personal;
 	rule->readable = model->readable;

@@ -21,8 +21,9 @@ enum pinfold_rule_kind {
 	PINFOLD_RULE_EXEC_ALLOW,
 	PINFOLD_RULE_LIBRARY, /* may be mapped as code under a closed list of programs */
 	PINFOLD_RULE_QUIET, /* stays closed, and its denials are quiet */
-	/* The rest are restrictions, and match in any letter case. */
+	/* The rest are restrictions, and match in any letter case unless they say otherwise. */
 	PINFOLD_RULE_FLAG, /* a change is listed for review */
+	PINFOLD_RULE_PLAIN, /* holds regular files and folders, which have no name elsewhere */
 	PINFOLD_RULE_WATCH,
 	PINFOLD_RULE_GUARD,
 	PINFOLD_RULE_PROTECT, /* grants nothing by itself */
@@ -37,6 +38,7 @@ enum pinfold_guard_format {
 	PINFOLD_GUARD_NONE,
 	PINFOLD_GUARD_GIT_CONFIG,
 	PINFOLD_GUARD_GIT_REBASE, /* the list of steps of a rebase, which may run no command */
+	PINFOLD_GUARD_GIT_STATE, /* the other files that steer git, each known by its name */
 	PINFOLD_GUARD_JSON,
 	PINFOLD_GUARD_FORMATS
 };
@@ -48,6 +50,8 @@ struct pinfold_rule {
 	enum pinfold_rule_kind kind;
 	bool quiet;
 	bool files_only;
+	bool folders_only; /* the folder itself: resolving ends each path with a slash */
+	bool exact_case; /* of a restriction */
 	bool floor; /* the administrator's */
 	bool personal; /* from neither a shipped preset nor the floor */
 	bool readable; /* of PROTECT: resolving adds a READ rule for the paths that do not float */

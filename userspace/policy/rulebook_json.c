@@ -63,6 +63,8 @@ static json_t *pack_rule(struct pinfold_rule *rule)
 		json_object_set_new(json, "quiet", json_true());
 	if (rule->files_only)
 		json_object_set_new(json, "files_only", json_true());
+	if (rule->exact_case)
+		json_object_set_new(json, "exact_case", json_true());
 	if (rule->format)
 		json_object_set_new(json, "format",
 				    json_string(pinfold_guard_format_name(rule->format)));
@@ -122,6 +124,7 @@ static bool unpack_rule(struct pinfold_rulebook *book, const json_t *json)
 	rule = pinfold_rulebook_add(book, kind, name, reason);
 	rule->quiet = json_is_true(json_object_get(json, "quiet"));
 	rule->files_only = json_is_true(json_object_get(json, "files_only"));
+	rule->exact_case = json_is_true(json_object_get(json, "exact_case"));
 	rule->format = format;
 	for (size_t i = 0; i < ARRAY_SIZE(lists); i++)
 		if (!unpack_list(list_of(rule, i), json_object_get(json, lists[i].key)))

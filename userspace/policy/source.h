@@ -19,7 +19,7 @@ extern const char *const pinfold_level_keys[PINFOLD_LEVELS];
 extern const char *const pinfold_level_words[PINFOLD_LEVELS][4];
 
 /* The kinds of rule that are keys of "files". */
-#define PINFOLD_FILE_KINDS 8
+#define PINFOLD_FILE_KINDS 9
 extern const enum pinfold_rule_kind pinfold_file_kinds[PINFOLD_FILE_KINDS];
 
 /* Starts out zeroed, but for the first three. */

@@ -269,6 +269,7 @@ static size_t find_scope(struct pinfold_intern *scopes, const struct pinfold_rul
 	struct pinfold_words key __words = {};
 
 	pinfold_words_add(&key, rule->except.count ? pinfold_rule_except_flags(rule) : 0);
+	pinfold_words_add(&key, rule->exact_case);
 	spell_patterns(&key, &rule->except);
 	spell_patterns(&key, &rule->skip);
 	return pinfold_intern_add(scopes, key.at, key.count);

@@ -19,7 +19,20 @@ struct pinfold_variable {
 	const char *in_home; /* where it is if no fact says otherwise */
 	const char *constant;
 	bool tools;
+	/* Patterns that it stands for beside its values: from the root, and from each value. */
+	const char *const *anywhere;
+	const char *const *beneath;
 };
+
+/* Git keeps a folder for each submodule and linked worktree inside its own. */
+static const char *const git_anywhere[] = {
+	"**/*.git",
+	"**/.git/modules/*/**",
+	"**/.git/worktrees/*/modules/*/**",
+	"**/*.git/worktrees/*",
+	NULL,
+};
+static const char *const git_beneath[] = { "modules/*/**", "worktrees/*", NULL };
 
 /* $HOME is the first. */
 static const struct pinfold_variable variables[] = {
@@ -31,6 +44,10 @@ static const struct pinfold_variable variables[] = {
 	{ .name = "WORKSPACE", .facts = FACT(WORKSPACE) },
 	{ .name = "REPOSITORY", .facts = FACT(REPOSITORY) },
 	{ .name = "GIT_DIRS", .facts = FACT(GIT_DIRS) },
+	{ .name = "GIT",
+	  .facts = FACT(GIT_DIRS) | FACT(GIT_OTHERS),
+	  .anywhere = git_anywhere,
+	  .beneath = git_beneath },
 	{ .name = "GIT_RUNS", .facts = FACT(GIT_RUNS) },
 	{ .name = "GIT_READS", .facts = FACT(GIT_READS) },
 	{ .name = "PATH", .facts = FACT(PATH) },
@@ -138,6 +155,30 @@ void pinfold_variable_values(const struct pinfold_variable *variable,
 						   variable->in_home);
 
 		pinfold_strv_add_unique(values, path);
+	}
+}
+
+static void add_shapes(const char *root, const char *const *shapes, const char *rest,
+		       struct pinfold_strv *resolved)
+{
+	for (; shapes && *shapes; shapes++) {
+		char *pattern __free = pinfold_format("%s/%s", *shapes, rest);
+
+		pinfold_strv_take(resolved, pinfold_glob_join(root, pattern));
+	}
+}
+
+void pinfold_variable_resolve(const struct pinfold_variable *variable,
+			      const struct pinfold_site *site, bool widely, const char *rest,
+			      struct pinfold_strv *resolved)
+{
+	struct pinfold_strv values __strv = {};
+
+	add_shapes("/", variable->anywhere, rest, resolved);
+	pinfold_variable_values(variable, site, widely, &values);
+	pinfold_strv_for_each(value, &values) {
+		pinfold_strv_take(resolved, pinfold_glob_join(value, rest));
+		add_shapes(value, variable->beneath, rest, resolved);
 	}
 }
 

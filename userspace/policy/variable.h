@@ -28,4 +28,9 @@ void pinfold_variable_values(const struct pinfold_variable *variable,
 			     const struct pinfold_site *site, bool widely,
 			     struct pinfold_strv *values);
 
+/* Adds the resolved patterns for @rest beneath each place that @variable stands for. */
+void pinfold_variable_resolve(const struct pinfold_variable *variable,
+			      const struct pinfold_site *site, bool widely, const char *rest,
+			      struct pinfold_strv *resolved);
+
 #endif

@@ -49,13 +49,20 @@ enum pinfold_mode {
 #define PINFOLD_RIGHT_CONNECT 0x0010 /* to a Unix socket outside the label */
 #define PINFOLD_RIGHT_WATCH   0x0020 /* reading, linking or renaming it taints the label */
 #define PINFOLD_RIGHT_LEAD    0x0040 /* a symbolic link here is protected; a directory stays put */
-#define PINFOLD_RIGHT_GUARD   0x0080 /* with WRITE: replaced or deleted if the supervisor agrees */
+#define PINFOLD_RIGHT_GUARD   0x0080 /* with WRITE: made, replaced or deleted if the supervisor agrees */
 #define PINFOLD_RIGHT_PROTECT 0x0100 /* never changed */
 #define PINFOLD_RIGHT_DENY    0x0200 /* never read, run, changed or connected to */
 #define PINFOLD_RIGHT_FIXED   0x0400 /* as PROTECT, and in every mode */
 #define PINFOLD_RIGHT_HIDDEN  0x0800 /* as DENY, and in every mode */
 #define PINFOLD_RIGHT_PINNED  0x1000 /* as LEAD, in every mode, and no directory may move here */
-#define PINFOLD_RIGHT_ALL     0x1fff
+#define PINFOLD_RIGHT_PLAIN   0x2000 /* takes only folders, and regular files with no name elsewhere */
+#define PINFOLD_RIGHT_ALL     0x3fff
+
+/*
+ * The mode of a draft: a GUARD file that a label may write in place, because
+ * nothing can read it. The supervisor makes it, and later checks what it holds.
+ */
+#define PINFOLD_DRAFT_MODE 01200
 
 #define PINFOLD_TABLE_MAGIC   0x646c6670
 #define PINFOLD_TABLE_VERSION 1
@@ -148,7 +155,8 @@ enum pinfold_cause {
 	PINFOLD_CAUSE_OUTSIDE, /* it belongs to something outside the label */
 	PINFOLD_CAUSE_UNSUPPORTED, /* a socket family, protocol or option that can't be judged */
 	PINFOLD_CAUSE_TAINTED, /* granted until the label was tainted */
-	PINFOLD_CAUSE_MOVE = 16, /* a directory's contents would change rights: EXDEV */
+	PINFOLD_CAUSE_MOVE =
+		16, /* a directory's contents, or a linked file, would change rights: EXDEV */
 	PINFOLD_CAUSE_IOCTL, /* one that isn't known to be harmless */
 	PINFOLD_CAUSE_GUARD,
 	PINFOLD_CAUSE_LEAD,
@@ -170,6 +178,8 @@ enum pinfold_cause {
 #define PINFOLD_RECORD_SOCKET_STDIO 0x0040 /* the program's input or output is an IP socket */
 #define PINFOLD_RECORD_ANSWERED	    0x0080 /* the supervisor decided; text: any reason it gave */
 #define PINFOLD_RECORD_OWN	    0x0100 /* the peer is the label's own */
+#define PINFOLD_RECORD_TIMED_OUT    0x0200 /* the supervisor didn't answer in time */
+#define PINFOLD_RECORD_UNASKED	    0x0400 /* the supervisor would have decided, but couldn't be asked */
 
 /*
  * An audit record, or a question. It is followed by its strings, in the order
