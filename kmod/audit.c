@@ -3,6 +3,7 @@
 
 #include "audit.h"
 #include "label.h"
+#include "memory.h"
 
 /* Long enough for a burst to make one batch. */
 #define WAKE_DELAY msecs_to_jiffies(10)
@@ -53,7 +54,9 @@ void pinfold_audit_push(struct pinfold_label *label, const struct pinfold_record
 	struct entry *entry;
 	unsigned long flags;
 
-	entry = kmalloc(entry_size(record), (routine ? GFP_NOWAIT : GFP_ATOMIC) | __GFP_NOWARN);
+	/* The last of the machine's reserves are left to denials. */
+	entry = pinfold_memory_alloc(label->cgroup, entry_size(record),
+				     routine ? GFP_NOWAIT | __GFP_NOMEMALLOC : GFP_ATOMIC);
 	if (entry) {
 		entry->record = *record;
 		memcpy(entry->strings, record + 1, record->size - sizeof(*record));

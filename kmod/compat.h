@@ -6,6 +6,7 @@
 #include <linux/fs.h>
 #include <linux/ftrace.h>
 #include <linux/magic.h>
+#include <linux/memcontrol.h>
 #include <linux/version.h>
 #include <net/udp.h>
 
@@ -74,6 +75,16 @@ static inline struct file *pinfold_get_file_rcu(struct file __rcu **slot)
 #else
 #define pinfold_clone_flags_t u64
 #endif
+
+/* The memory cgroup that @cgroup's tasks are charged to. Drop it with mem_cgroup_put(). */
+static inline struct mem_cgroup *pinfold_cgroup_get_memcg(struct cgroup *cgroup)
+{
+#ifdef CONFIG_MEMCG
+	return mem_cgroup_from_css(cgroup_get_e_css(cgroup, &memory_cgrp_subsys));
+#else
+	return NULL;
+#endif
+}
 
 /* Whether a stacked file system opened @file on a layer, on behalf of one of its own files. */
 static inline bool pinfold_file_is_backing(const struct file *file)

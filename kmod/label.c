@@ -5,6 +5,7 @@
 #include <linux/xarray.h>
 
 #include "label.h"
+#include "memory.h"
 #include "peer.h"
 
 struct workqueue_struct *pinfold_workqueue;
@@ -33,8 +34,7 @@ static void free_label(struct work_struct *work)
 	pinfold_audit_destroy(label);
 	if (policy)
 		free_policy(policy);
-	if (label->cgroup)
-		cgroup_put(label->cgroup);
+	cgroup_put(label->cgroup);
 	pinfold_quota_refund(&label->quota, sizeof(*label));
 	pinfold_quota_close(&label->quota);
 	kvfree(label);
@@ -99,9 +99,9 @@ int pinfold_label_swap(struct pinfold_label *label, struct pinfold_policy *polic
 }
 
 struct pinfold_label *pinfold_label_create(const char *name, kuid_t owner, u32 flags,
-					   struct pinfold_policy *policy)
+					   struct cgroup *cgroup, struct pinfold_policy *policy)
 {
-	struct pinfold_label *label = kvzalloc(sizeof(*label), GFP_KERNEL);
+	struct pinfold_label *label = pinfold_memory_alloc_large(cgroup, sizeof(*label));
 	int error = label ? pinfold_quota_open(&label->quota, owner) : -ENOMEM;
 
 	if (error) {
@@ -111,6 +111,8 @@ struct pinfold_label *pinfold_label_create(const char *name, kuid_t owner, u32 f
 	}
 	pinfold_quota_overdraw(&label->quota, sizeof(*label));
 	strscpy(label->name, name, sizeof(label->name));
+	cgroup_get(cgroup);
+	label->cgroup = cgroup;
 	label->owner = owner;
 	label->flags = flags;
 	kref_init(&label->ref);
@@ -164,9 +166,9 @@ static int check_place(const char *name, struct cgroup *cgroup, struct netlink_e
 	return 0;
 }
 
-int pinfold_label_bind(struct pinfold_label *label, struct cgroup *cgroup,
-		       struct netlink_ext_ack *extack)
+int pinfold_label_bind(struct pinfold_label *label, struct netlink_ext_ack *extack)
 {
+	struct cgroup *cgroup = label->cgroup;
 	int error;
 
 	mutex_lock(&labels_lock);
@@ -180,8 +182,6 @@ int pinfold_label_bind(struct pinfold_label *label, struct cgroup *cgroup,
 	if (!error) {
 		label->id = ++last_id;
 		kref_get(&label->ref);
-		cgroup_get(cgroup);
-		label->cgroup = cgroup;
 		hash_add_rcu(pinfold_labels, &label->node, (u32)(long)cgroup);
 		if (!bound_at_level[cgroup->level]++)
 			set_bit(cgroup->level, &pinfold_label_levels);

@@ -25,7 +25,7 @@
 /* Hooks use a label under rcu_read_lock(); netlink handlers hold a reference. */
 struct pinfold_label {
 	struct hlist_node node; /* hashed while bound; labels_lock */
-	struct cgroup *cgroup; /* counted; set once, when it is bound */
+	struct cgroup *cgroup; /* counted; never changes */
 	struct pinfold_policy __rcu *policy; /* @lock */
 	u32 flags; /* PINFOLD_LABEL_* */
 	atomic_t state; /* PINFOLD_STATE_*, which are only ever set */
@@ -114,9 +114,8 @@ static inline bool pinfold_label_narrowed(const struct pinfold_policy *policy)
 
 /* Returns a reference to a label that nothing else can find yet. Takes over @policy. */
 struct pinfold_label *pinfold_label_create(const char *name, kuid_t owner, u32 flags,
-					   struct pinfold_policy *policy);
-int pinfold_label_bind(struct pinfold_label *label, struct cgroup *cgroup,
-		       struct netlink_ext_ack *extack);
+					   struct cgroup *cgroup, struct pinfold_policy *policy);
+int pinfold_label_bind(struct pinfold_label *label, struct netlink_ext_ack *extack);
 /* Takes over @policy. Needs the label's lock, and returns once the old policy is out of use. */
 int pinfold_label_swap(struct pinfold_label *label, struct pinfold_policy *policy);
 void pinfold_label_unbind(struct pinfold_label *label);

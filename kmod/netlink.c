@@ -5,6 +5,7 @@
 #include <linux/slab.h>
 
 #include "label.h"
+#include "memory.h"
 #include "name.h"
 #include "netlink.h"
 #include "record.h"
@@ -100,7 +101,7 @@ static int check_attributes(struct genl_info *info, u32 required, u32 optional)
 	return 0;
 }
 
-static struct pinfold_policy *read_policy(struct genl_info *info)
+static struct pinfold_policy *read_policy(struct genl_info *info, struct cgroup *cgroup)
 {
 	struct file *file = fget(nla_get_u32(info->attrs[PINFOLD_A_TABLE_FD]));
 	struct pinfold_policy *policy;
@@ -109,7 +110,7 @@ static struct pinfold_policy *read_policy(struct genl_info *info)
 		GENL_SET_ERR_MSG(info, "the table's descriptor is not open");
 		return ERR_PTR(-EBADF);
 	}
-	policy = pinfold_policy_read(file, info->extack);
+	policy = pinfold_policy_read(file, cgroup, info->extack);
 	fput(file);
 	return policy;
 }
@@ -207,36 +208,34 @@ static u32 get_u32(const struct call *call, int type)
 	return call->info->attrs[type] ? nla_get_u32(call->info->attrs[type]) : 0;
 }
 
-static int bind_label(struct call *call)
+static struct pinfold_label *create_label(struct call *call, struct cgroup *cgroup)
+{
+	kuid_t owner = make_kuid(current_user_ns(), get_u32(call, PINFOLD_A_OWNER));
+	const char *name = nla_data(call->info->attrs[PINFOLD_A_NAME]);
+	struct pinfold_policy *policy;
+
+	if (!*name || !uid_valid(owner)) {
+		GENL_SET_ERR_MSG(call->info, "a label needs a name and a valid owner");
+		return ERR_PTR(-EINVAL);
+	}
+	policy = read_policy(call->info, cgroup);
+	if (IS_ERR(policy))
+		return ERR_CAST(policy);
+	return pinfold_label_create(name, owner, get_u32(call, PINFOLD_A_FLAGS), cgroup, policy);
+}
+
+static int handle_create(struct call *call)
 {
 	struct cgroup *cgroup = cgroup_get_from_fd(get_u32(call, PINFOLD_A_CGROUP_FD));
+	struct pinfold_label *label;
 	int error;
 
 	if (IS_ERR(cgroup)) {
 		GENL_SET_ERR_MSG(call->info, "the descriptor is not that of a cgroup v2 directory");
 		return PTR_ERR(cgroup);
 	}
-	error = pinfold_label_bind(call->label, cgroup, call->info->extack);
+	label = create_label(call, cgroup);
 	cgroup_put(cgroup);
-	return error;
-}
-
-static int handle_create(struct call *call)
-{
-	kuid_t owner = make_kuid(current_user_ns(), get_u32(call, PINFOLD_A_OWNER));
-	const char *name = nla_data(call->info->attrs[PINFOLD_A_NAME]);
-	struct pinfold_policy *policy;
-	struct pinfold_label *label;
-	int error;
-
-	if (!*name || !uid_valid(owner)) {
-		GENL_SET_ERR_MSG(call->info, "a label needs a name and a valid owner");
-		return -EINVAL;
-	}
-	policy = read_policy(call->info);
-	if (IS_ERR(policy))
-		return PTR_ERR(policy);
-	label = pinfold_label_create(name, owner, get_u32(call, PINFOLD_A_FLAGS), policy);
 	if (IS_ERR(label))
 		return PTR_ERR(label);
 	call->label = label;
@@ -245,7 +244,7 @@ static int handle_create(struct call *call)
 	error = add_objects(label, call->info);
 	mutex_unlock(&label->lock);
 	error = error ?: start_reply(call, 0);
-	error = error ?: bind_label(call);
+	error = error ?: pinfold_label_bind(label, call->info->extack);
 	return error ?: put_u64(call->reply, PINFOLD_A_ID, label->id);
 }
 
@@ -258,7 +257,7 @@ static int handle_update(struct call *call)
 	if (error)
 		return error;
 	if (call->info->attrs[PINFOLD_A_TABLE_FD])
-		policy = read_policy(call->info);
+		policy = read_policy(call->info, label->cgroup);
 	if (IS_ERR(policy))
 		return PTR_ERR(policy);
 
@@ -378,9 +377,10 @@ static int handle_answer(struct call *call)
 		return -ERANGE;
 	}
 	if (text) {
-		reason = kmemdup_nul(nla_data(text), nla_len(text), GFP_KERNEL);
+		reason = pinfold_memory_alloc(call->label->cgroup, nla_len(text) + 1, GFP_KERNEL);
 		if (!reason)
 			return -ENOMEM;
+		nla_strscpy(reason, text, nla_len(text) + 1);
 	}
 	return pinfold_ask_answer(call->label, get_seq(call),
 				  get_u32(call, PINFOLD_A_VERDICT) == PINFOLD_VERDICT_ALLOW,

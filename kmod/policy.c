@@ -4,9 +4,11 @@
 #include <linux/netlink.h>
 #include <linux/slab.h>
 
+#include "memory.h"
 #include "policy.h"
 
-struct pinfold_policy *pinfold_policy_read(struct file *file, struct netlink_ext_ack *extack)
+struct pinfold_policy *pinfold_policy_read(struct file *file, struct cgroup *cgroup,
+					   struct netlink_ext_ack *extack)
 {
 	struct inode *inode = file_inode(file);
 	loff_t size = i_size_read(inode), offset = 0;
@@ -24,7 +26,7 @@ struct pinfold_policy *pinfold_policy_read(struct file *file, struct netlink_ext
 		return ERR_PTR(-E2BIG);
 	}
 
-	policy = kvzalloc(sizeof(*policy) + size, GFP_KERNEL | __GFP_NOWARN);
+	policy = pinfold_memory_alloc_large(cgroup, sizeof(*policy) + size);
 	if (!policy)
 		return ERR_PTR(-ENOMEM);
 	policy->size = size;

@@ -7,6 +7,7 @@
 #include "dfa.h"
 #include "rights.h"
 
+struct cgroup;
 struct file;
 struct netlink_ext_ack;
 struct pinfold_label;
@@ -22,8 +23,9 @@ struct pinfold_policy {
 	size_t size; /* of the table, which follows */
 };
 
-/* Reads a table from a memfd and verifies it. Free the result with kvfree(). */
-struct pinfold_policy *pinfold_policy_read(struct file *file, struct netlink_ext_ack *extack);
+/* Reads a table from a memfd, at @cgroup's cost, and verifies it. Free the result with kvfree(). */
+struct pinfold_policy *pinfold_policy_read(struct file *file, struct cgroup *cgroup,
+					   struct netlink_ext_ack *extack);
 
 static inline bool pinfold_policy_has(const struct pinfold_policy *policy, u32 table_flag)
 {

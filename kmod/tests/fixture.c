@@ -25,7 +25,7 @@ static void release(void *data)
 {
 	struct pinfold_label *label = data;
 
-	if (label->cgroup) {
+	if (label->id) {
 		pinfold_label_unbind(label);
 		pinfold_label_destroy(label);
 	}
@@ -34,9 +34,10 @@ static void release(void *data)
 	flush_workqueue(pinfold_workqueue);
 }
 
-struct pinfold_label *pinfold_test_label(struct kunit *test, const char *name)
+struct pinfold_label *pinfold_test_label_for(struct kunit *test, const char *name,
+					     struct cgroup *cgroup)
 {
-	struct pinfold_label *label = pinfold_label_create(name, PINFOLD_TEST_OWNER, 0,
+	struct pinfold_label *label = pinfold_label_create(name, PINFOLD_TEST_OWNER, 0, cgroup,
 							   pinfold_test_policy(test, 4));
 
 	KUNIT_ASSERT_NOT_ERR_OR_NULL(test, label);

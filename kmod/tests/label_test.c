@@ -40,9 +40,9 @@ static int make_tree(struct kunit *test)
 static struct pinfold_label *bound_label(struct kunit *test, const char *name,
 					 struct cgroup *cgroup)
 {
-	struct pinfold_label *label = pinfold_test_label(test, name);
+	struct pinfold_label *label = pinfold_test_label_for(test, name, cgroup);
 
-	KUNIT_ASSERT_EQ(test, pinfold_label_bind(label, cgroup, NULL), 0);
+	KUNIT_ASSERT_EQ(test, pinfold_label_bind(label, NULL), 0);
 	return label;
 }
 
@@ -70,18 +70,23 @@ static void covers_a_subtree(struct kunit *test)
 	KUNIT_EXPECT_PTR_EQ(test, label_of(tree->sibling), shallow);
 }
 
+static int try_bind(struct kunit *test, struct cgroup *cgroup)
+{
+	return pinfold_label_bind(pinfold_test_label_for(test, "other", cgroup), NULL);
+}
+
 static void never_nests(struct kunit *test)
 {
 	struct tree *tree = test->priv;
 	struct pinfold_label *first = bound_label(test, "first", tree->scope);
-	struct pinfold_label *second = pinfold_test_label(test, "second");
+	struct pinfold_label *second = pinfold_test_label_for(test, "second", tree->scope);
 
-	KUNIT_EXPECT_EQ(test, pinfold_label_bind(second, tree->root, NULL), -EINVAL);
-	KUNIT_EXPECT_EQ(test, pinfold_label_bind(second, tree->slice, NULL), -EBUSY);
-	KUNIT_EXPECT_EQ(test, pinfold_label_bind(second, tree->scope, NULL), -EBUSY);
-	KUNIT_EXPECT_EQ(test, pinfold_label_bind(second, tree->inner, NULL), -EBUSY);
+	KUNIT_EXPECT_EQ(test, try_bind(test, tree->root), -EINVAL);
+	KUNIT_EXPECT_EQ(test, try_bind(test, tree->slice), -EBUSY);
+	KUNIT_EXPECT_EQ(test, pinfold_label_bind(second, NULL), -EBUSY);
+	KUNIT_EXPECT_EQ(test, try_bind(test, tree->inner), -EBUSY);
 	pinfold_label_unbind(first);
-	KUNIT_EXPECT_EQ(test, pinfold_label_bind(second, tree->scope, NULL), 0);
+	KUNIT_EXPECT_EQ(test, pinfold_label_bind(second, NULL), 0);
 	KUNIT_EXPECT_GT(test, second->id, first->id);
 }
 
@@ -120,7 +125,7 @@ static void a_swap_past_the_quota_changes_nothing(struct kunit *test)
 	pinfold_quota_overdraw(&label->quota, PINFOLD_USER_BYTES_MAX);
 	KUNIT_EXPECT_EQ(test, swap_policy(label, pinfold_test_policy(test, 8)), -EDQUOT);
 	KUNIT_EXPECT_EQ(test,
-			PTR_ERR(pinfold_label_create("more", PINFOLD_TEST_OWNER, 0,
+			PTR_ERR(pinfold_label_create("more", PINFOLD_TEST_OWNER, 0, &cgrp_dfl_root.cgrp,
 						     pinfold_test_policy(test, 4))),
 			-EDQUOT);
 	pinfold_quota_refund(&label->quota, PINFOLD_USER_BYTES_MAX);
@@ -137,7 +142,7 @@ static void an_owner_has_only_so_many(struct kunit *test)
 	for (int i = 0; i < PINFOLD_USER_LABELS_MAX; i++)
 		KUNIT_ASSERT_EQ(test, pinfold_quota_open(&quotas[i], PINFOLD_TEST_OWNER), 0);
 	KUNIT_EXPECT_EQ(test,
-			PTR_ERR(pinfold_label_create("more", PINFOLD_TEST_OWNER, 0,
+			PTR_ERR(pinfold_label_create("more", PINFOLD_TEST_OWNER, 0, &cgrp_dfl_root.cgrp,
 						     pinfold_test_policy(test, 4))),
 			-EDQUOT);
 	KUNIT_ASSERT_EQ(test, pinfold_quota_open(&other, GLOBAL_ROOT_UID), 0);

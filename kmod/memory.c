@@ -1,0 +1,35 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/memcontrol.h>
+#include <linux/sched/mm.h>
+#include <linux/slab.h>
+
+#include "compat.h"
+#include "memory.h"
+
+static void *alloc_charged(struct cgroup *cgroup, size_t size, gfp_t gfp, bool large)
+{
+	/* Looked up each time, since the controller can be switched on and off. */
+	struct mem_cgroup *memcg = pinfold_cgroup_get_memcg(cgroup);
+	struct mem_cgroup *old = set_active_memcg(memcg);
+	void *memory;
+
+	/* try_charge_memcg() lets __GFP_HIGH past the limit. */
+	gfp |= __GFP_ACCOUNT | __GFP_HIGH | __GFP_NOWARN;
+	/* The daemon may reclaim from the label, but must not run the OOM killer on it. */
+	if (gfpflags_allow_blocking(gfp))
+		gfp |= __GFP_RETRY_MAYFAIL;
+	memory = large ? kvmalloc(size, gfp) : kmalloc(size, gfp);
+	set_active_memcg(old);
+	mem_cgroup_put(memcg);
+	return memory;
+}
+
+void *pinfold_memory_alloc(struct cgroup *cgroup, size_t size, gfp_t gfp)
+{
+	return alloc_charged(cgroup, size, gfp, false);
+}
+
+void *pinfold_memory_alloc_large(struct cgroup *cgroup, size_t size)
+{
+	return alloc_charged(cgroup, size, GFP_KERNEL | __GFP_ZERO, true);
+}

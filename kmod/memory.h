@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Memory that is charged to a label's cgroup, whoever allocates it.
+ *
+ * The charge is forced through at the cgroup's limit, and the label's tasks then
+ * make up for it. Otherwise a label could fill its memory to lose its records, or
+ * to keep a policy that is being replaced. The caller bounds it, with quota.h.
+ */
+#ifndef PINFOLD_MEMORY_H
+#define PINFOLD_MEMORY_H
+
+#include <linux/types.h>
+
+struct cgroup;
+
+/* As kmalloc(), in any context that @gfp suits. It never warns. */
+void *pinfold_memory_alloc(struct cgroup *cgroup, size_t size, gfp_t gfp);
+
+/* As kvzalloc(). Sleeps. */
+void *pinfold_memory_alloc_large(struct cgroup *cgroup, size_t size);
+
+#endif
