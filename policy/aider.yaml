@@ -12,12 +12,16 @@ files:
       paths: [~/.aider, "~/.aider.{conf.yml,model.settings.yml,model.metadata.json}"]
   write:
     - name: folder
-      reason: a first run makes it
+      reason: aider's first run makes it
       paths: [~/.aider]
       except: ["~/.aider/*"]
     - name: state
       reason: aider's caches
       paths: ["~/.aider/{caches,analytics.json,installs.json}"]
+  plain:
+    - name: links
+      reason: aider outside Pinfold would write through a link there
+      paths: ["~/.aider/*"]
 
 network:
   model: [api.anthropic.com, api.openai.com, openrouter.ai]

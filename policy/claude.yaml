@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# Claude Code works in the real ~/.claude, so sessions can be resumed outside. It may write only the
-# parts listed here; base protects what it would run later, and guards ~/.claude.json.
+# ~/.claude mixes the history, plans and file backups of every project. So Claude Code gets a folder
+# of its own, with links to your settings and to this project's sessions, which can be resumed
+# outside. It uses the real login, and so takes the same locks as the sessions outside.
 version: 1
 description: Claude Code
 lift: [base:claude-login]
@@ -11,42 +12,69 @@ args:
     - --settings
     - '{"sandbox":{"enabled":false},"disableDeepLinkRegistration":"disable"}'
 
+state:
+  link:
+    $STATE/claude/.claude.json: ~/.claude.json
+    $STATE/claude/projects: ~/.claude/projects/
+    $STATE/claude/settings.json: ~/.claude/settings.json
+    $STATE/claude/remote-settings.json: ~/.claude/remote-settings.json
+    $STATE/claude/keybindings.json: ~/.claude/keybindings.json
+    $STATE/claude/CLAUDE.md: ~/.claude/CLAUDE.md
+    $STATE/claude/agents: ~/.claude/agents
+    $STATE/claude/commands: ~/.claude/commands
+    $STATE/claude/output-styles: ~/.claude/output-styles
+    $STATE/claude/plugins: ~/.claude/plugins
+    $STATE/claude/rules: ~/.claude/rules
+    $STATE/claude/skills: ~/.claude/skills
+    $STATE/claude/themes: ~/.claude/themes
+    $STATE/claude/workflows: ~/.claude/workflows
+
 files:
   read:
     - name: settings
       reason: Claude Code's settings, instructions and extensions
-      paths: [~/.claude, $DATA/claude]
+      paths:
+        - ~/.claude/{settings,settings.local,remote-settings,keybindings}.json
+        - ~/.claude/{agents,commands,output-styles,plugins,rules,skills,themes,workflows}
+        - ~/.claude/{hooks,scripts,bin,local,statusline*,*.md,*.sh,*.py,*.js,*.mjs,*.ts}
+        - $DATA/claude
+      except: [~/.claude/plugins/store]
   write:
     - name: folder
-      reason: a first run makes it
-      paths: [~/.claude]
-      except: ["~/.claude/*"]
+      reason: this project's sessions and memory
+      paths: [$CLAUDE_PROJECT]
     - name: state
-      reason: Claude Code's login, sessions and history
+      reason: Claude Code's private folder, its state and its login
       paths:
+        - $STATE/claude
         - ~/.claude.{json,json.lock,json.tmp.*,lock}
-        - ~/.claude/{.credentials.json*,*.lock,.*.lock,.last-*,history.jsonl,stats-cache.json*}
-        - ~/.claude/{projects,plans,tasks,todos,file-history,debug,cache,paste-cache,image-cache}
+        - ~/.claude/{.credentials.json*,.*.lock,.*.lock.owner}
+  plain:
+    - name: links
+      reason: Claude Code outside Pinfold would read or write through a link there
+      paths: [$CLAUDE_PROJECT, "~/.claude/.*", ~/.claude.lock]
   quiet:
+    - name: other-projects
+      reason: it holds the sessions and memory of another project
+      paths: [~/.claude/projects]
     - name: extras
       reason: Claude Code outside Pinfold would act on it; inside, it does without
-      paths:
-        - ~/.claude/{backups,sessions,ide,daemon*,jobs,state,statsig,telemetry,policy-limits.json*}
-        - ~/.local/state/claude
-        - $CONFIG/anthropic
+      paths: ["~/.claude/{ide,plugins/store}", ~/.local/state/claude]
     - name: preferences
       reason: it saves your theme and model in the file that sets its hooks; choose them outside Pinfold
       paths: [~/.claude/settings.json.tmp.*]
 
 network:
-  model: [api.anthropic.com]
-  allow: [claude.ai, platform.claude.com, mcp-proxy.anthropic.com]
+  model: [api.anthropic.com, platform.claude.com] # the second renews the login
+  allow: [claude.ai, mcp-proxy.anthropic.com]
   quiet: [downloads.claude.ai] # the list of plugins
 
 env:
   secret: [ANTHROPIC_API_KEY, ANTHROPIC_AUTH_TOKEN, CLAUDE_CODE_OAUTH_TOKEN]
   keep: [ANTHROPIC_BASE_URL, "ANTHROPIC_*MODEL", DISABLE_TELEMETRY, DISABLE_ERROR_REPORTING]
   set:
+    CLAUDE_CONFIG_DIR: $STATE/claude
+    CLAUDE_SECURESTORAGE_CONFIG_DIR: ~/.claude
     DISABLE_AUTOUPDATER: "1"
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1"
     CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL: "1"

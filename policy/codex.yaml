@@ -1,10 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
 # Codex saves trust in the file that lists its MCP servers, and runs helpers from its home. So it
-# gets a home of its own, with a copy of your configuration and links to the rest.
+# gets a home of its own, with copies of your configuration and logins, and links to the rest.
 version: 1
 description: Codex CLI
-lift: [base:codex-login]
 
 args:
   codex:
@@ -14,14 +13,18 @@ args:
     - [-c, features.daemon_updates=false]
     - [-c, features.plugins=false] # they update themselves from GitHub
     - [-c, analytics.enabled=false]
+    - [-c, mcp_oauth_credentials_store=file] # the desktop's keyring is out of reach
 
 state:
   folders: [$STATE/codex]
   copy:
     $STATE/codex/config.toml: ~/.codex/config.toml
-  link:
     $STATE/codex/auth.json: ~/.codex/auth.json
     $STATE/codex/.credentials.json: ~/.codex/.credentials.json
+  tokens:
+    $STATE/codex/auth.json: [tokens.id_token, tokens.access_token, tokens.refresh_token, last_refresh]
+    $STATE/codex/.credentials.json: ["*.access_token", "*.refresh_token", "*.expires_at"]
+  link:
     $STATE/codex/AGENTS.md: ~/.codex/AGENTS.md
     $STATE/codex/hooks.json: ~/.codex/hooks.json
     $STATE/codex/prompts: ~/.codex/prompts
@@ -34,12 +37,13 @@ files:
       paths: ["~/.codex/{AGENTS.md,hooks.json,prompts,rules}", ~/.agents/skills]
   write:
     - name: state
-      reason: Codex's private home, and its login
-      paths: [$STATE/codex, "~/.codex/{auth.json,.credentials.json}"]
+      reason: Codex's private home
+      paths: [$STATE/codex]
 
 network:
-  model: [api.openai.com, chatgpt.com]
-  allow: [auth.openai.com]
+  model:
+    - [api.openai.com, chatgpt.com]
+    - {name: allow, hosts: [auth.openai.com]} # renews the login
   quiet: [raw.githubusercontent.com, ab.chatgpt.com] # announcements and metrics
 
 env:

@@ -29,11 +29,13 @@ files:
 
 network:
   model: ["*.githubcopilot.com"]
-  allow: [github.com, api.github.com, copilot-proxy.githubusercontent.com]
+  allow: [github.com, api.github.com, copilot-proxy.githubusercontent.com, "*.ghe.com"]
 
 env:
   secret: [COPILOT_GITHUB_TOKEN, COPILOT_PROVIDER_API_KEY, COPILOT_PROVIDER_BEARER_TOKEN]
-  keep: [COPILOT_MODEL, COPILOT_OFFLINE, COPILOT_PROVIDER_BASE_URL, COPILOT_PROVIDER_TYPE]
+  keep:
+    - [COPILOT_MODEL, COPILOT_OFFLINE, COPILOT_PROVIDER_BASE_URL, COPILOT_PROVIDER_TYPE]
+    - [COPILOT_GH_HOST, GH_HOST]
   set:
     COPILOT_HOME: $STATE/copilot
     COPILOT_CACHE_HOME: $STATE/copilot/cache

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# Cursor's CLI rewrites the file that holds its permissions, so it works on a copy.
+# Cursor's CLI rewrites the file that holds its permissions, so it works on a copy. Its chats are
+# kept beside that.
 version: 1
 description: Cursor CLI
 lift: [base:cursor-login]
@@ -21,8 +22,12 @@ files:
       paths: [$DATA/cursor-agent, "~/.cursor/{mcp.json,hooks.json,rules,commands}"]
   write:
     - name: state
-      reason: Cursor's private settings, its login and its chats
-      paths: [$STATE/cursor, $CONFIG/cursor/auth.json, ~/.cursor/chats]
+      reason: Cursor's private settings and chats, and its login
+      paths: [$STATE/cursor, $CONFIG/cursor/auth.json]
+  plain:
+    - name: links
+      reason: Cursor outside Pinfold would save its login through a link there
+      paths: [$CONFIG/cursor/auth.json]
 
 network:
   model: ["*.cursor.sh"]

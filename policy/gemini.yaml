@@ -4,6 +4,7 @@
 # So it gets a home of its own, with copies of your settings and login, and links to the rest.
 version: 1
 description: Gemini CLI
+lift: [base:gemini-env]
 
 state:
   folders: [$STATE/gemini/.gemini]
@@ -11,10 +12,18 @@ state:
     $STATE/gemini/.gemini/settings.json: ~/.gemini/settings.json
     $STATE/gemini/.gemini/trustedFolders.json: ~/.gemini/trustedFolders.json
     $STATE/gemini/.gemini/GEMINI.md: ~/.gemini/GEMINI.md
-    # It renews a login by renaming a new file over the old, which would replace a link.
+    # It keeps this refresh token whatever the server answers, so nothing has to go back.
     $STATE/gemini/.gemini/oauth_creds.json: ~/.gemini/oauth_creds.json
     $STATE/gemini/.gemini/google_accounts.json: ~/.gemini/google_accounts.json
+    $STATE/gemini/.gemini/gemini-credentials.json: ~/.gemini/gemini-credentials.json
+    $STATE/gemini/.gemini/mcp-oauth-tokens.json: ~/.gemini/mcp-oauth-tokens.json
+  tokens:
+    $STATE/gemini/.gemini/mcp-oauth-tokens.json:
+      - ["*.token.accessToken", "*.token.refreshToken", "*.token.expiresAt"]
+      - ["*.token.scope", "*.token.tokenType", "*.updatedAt"]
   link:
+    # It looks in each folder above the project first, and so may find the original.
+    $STATE/gemini/.gemini/.env: ~/.gemini/.env
     $STATE/gemini/.gemini/commands: ~/.gemini/commands
     $STATE/gemini/.gemini/extensions: ~/.gemini/extensions
     $STATE/gemini/.gemini/policies: ~/.gemini/policies
@@ -23,21 +32,25 @@ state:
 files:
   read:
     - name: settings
-      reason: Gemini CLI's extensions, and the defaults that switch off its updates
-      paths: ["~/.gemini/{commands,extensions,policies,skills}", $PRESETS/gemini-defaults.json]
+      reason: Gemini CLI's key and extensions, and the defaults that switch off its updates
+      paths: ["~/.gemini/{.env,commands,extensions,policies,skills}", $PRESETS/gemini-defaults.json]
   write:
     - name: state
       reason: Gemini CLI's private home
       paths: [$STATE/gemini]
 
 network:
-  model: [generativelanguage.googleapis.com, cloudcode-pa.googleapis.com]
-  allow: [oauth2.googleapis.com, accounts.google.com]
+  model:
+    - [generativelanguage.googleapis.com, cloudcode-pa.googleapis.com, aiplatform.googleapis.com]
+    - oauth2.googleapis.com # checks and renews the login
+  allow: [accounts.google.com]
   quiet: [www.googleapis.com] # your address, to show; the host also takes uploads
 
 env:
   secret: [GEMINI_API_KEY, GOOGLE_API_KEY]
-  keep: [GEMINI_MODEL, GOOGLE_GEMINI_BASE_URL, GOOGLE_CLOUD_PROJECT, GEMINI_CLI_TRUST_WORKSPACE]
+  keep:
+    - [GEMINI_MODEL, GEMINI_CLI_TRUST_WORKSPACE, GOOGLE_GEMINI_BASE_URL, GOOGLE_VERTEX_BASE_URL]
+    - ["GOOGLE_GENAI_USE_*", "GOOGLE_CLOUD_PROJECT*", GOOGLE_CLOUD_LOCATION]
   set:
     GEMINI_CLI_HOME: $STATE/gemini
     GEMINI_CLI_SYSTEM_DEFAULTS_PATH: $PRESETS/gemini-defaults.json

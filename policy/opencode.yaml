@@ -3,8 +3,7 @@
 # opencode installs plugins beside its configuration and tools beside its data, and only the XDG
 # variables move those. The commands that it starts see the same variables, hence the link for git.
 version: 1
-description: opencode, with its own service, Anthropic, OpenAI or OpenRouter
-lift: [base:opencode-login]
+description: opencode, with its own service, Anthropic, OpenAI, OpenRouter or Copilot
 
 state:
   folders: [$STATE/opencode/config/opencode/node_modules, $STATE/opencode/data/opencode]
@@ -13,22 +12,25 @@ state:
     $STATE/opencode/config/opencode/package-lock.json: $PRESETS/opencode-lock.json
     $STATE/opencode/config/opencode/opencode.json: ~/.config/opencode/opencode.json
     $STATE/opencode/config/opencode/opencode.jsonc: ~/.config/opencode/opencode.jsonc
+    $STATE/opencode/data/opencode/auth.json: $DATA/opencode/auth.json
+    $STATE/opencode/data/opencode/mcp-auth.json: $DATA/opencode/mcp-auth.json
+  tokens:
+    $STATE/opencode/data/opencode/auth.json: ["*.access", "*.refresh", "*.expires"]
+    $STATE/opencode/data/opencode/mcp-auth.json:
+      ["*.tokens.accessToken", "*.tokens.refreshToken", "*.tokens.expiresAt", "*.tokens.scope"]
   link:
     $STATE/opencode/config/git: ~/.config/git
     $STATE/opencode/config/opencode/AGENTS.md: ~/.config/opencode/AGENTS.md
     $STATE/opencode/config/opencode/agents: ~/.config/opencode/agents
     $STATE/opencode/config/opencode/commands: ~/.config/opencode/commands
     $STATE/opencode/config/opencode/skills: ~/.config/opencode/skills
-    $STATE/opencode/data/opencode/auth.json: ~/.local/share/opencode/auth.json
 
 files:
   read:
-    # Its login can name a server from which to load configuration, so it stays as it is.
     - name: settings
-      reason: opencode's login, instructions and extensions
+      reason: opencode's instructions and extensions
       paths:
         - ~/.config/opencode/{AGENTS.md,agents,commands,skills}
-        - ~/.local/share/opencode/auth.json
         - ~/.claude/{CLAUDE.md,skills}
         - ~/.agents/skills
   write:
@@ -37,7 +39,9 @@ files:
       paths: [$STATE/opencode]
 
 network:
-  model: [opencode.ai, api.anthropic.com, api.openai.com, openrouter.ai]
+  model:
+    - [opencode.ai, api.anthropic.com, api.openai.com, openrouter.ai]
+    - [chatgpt.com, auth.openai.com, "*.githubcopilot.com"] # subscriptions
   allow: [models.dev, models.opencode.ai]
 
 env:

@@ -14,40 +14,52 @@ files:
         - $DATA/applications/claude-code-url-handler.desktop
 
     - name: mcp-config
-      reason: agents start the servers that it lists, without asking
-      paths: ["**/.mcp.json", "**/.{vscode,cursor,github,roo}/mcp.json"]
+      reason: agents start the servers that it lists
+      paths: ["**/.mcp.json", "**/.{vscode,cursor,github,roo}/mcp.json", "**/.github/lsp.json"]
       skip: &not-projects
         - $PRIVATE
         - "**/{node_modules,site-packages,.git,*.git/hooks}"
     - name: agent-settings
-      reason: it sets an agent's hooks, tools or permissions
+      reason: it sets an agent's hooks, tools, permissions or commands
       paths:
         - "**/.claude/{settings,settings.local,launch,scheduled_tasks}.json"
         - "**/.claude/{hooks,commands,agents,skills,plugins,workflows,routines}"
-        - "**/.codex/{config.toml,hooks*,rules,skills,agents}"
+        - "**/.claude/{output-styles,loop.md,approvals.yml}"
+        - "**/.codex/{config.toml,hooks*,rules,skills,agents,environments}"
         - "**/.agents/{skills,plugins}"
-        - "**/.gemini/{settings.json,.env,hooks,commands,agents,skills,policies,extensions}"
-        - "**/.cursor/{hooks*,cli.json,sandbox.json,commands}"
-        - "**/.github/{hooks,copilot}"
-        - "**/opencode.json{,c}"
-        - "**/.opencode/{package.json,plugin*,tool*,agent*,command*,skill*}"
+        - "**/.{gemini,qwen}/{settings.json,.env,system.md,sandbox*}"
+        - "**/.{gemini,qwen}/{hooks,commands,agents,skills,policies,extensions}"
+        - "**/.cursor/{hooks*,{cli,sandbox,worktrees,environment}.json,commands,skills,agents}"
+        - "**/.github/{hooks,copilot,extensions,skills}"
+        - "**/{opencode,tui}.json{,c}"
+        - "**/.opencode/{package.json,node_modules,plugin*,tool*,agent*,command*,skill*,mode*}"
         - "**/.{windsurf,devin}/hooks*"
         - "**/.{cline,clinerules}/{hooks,plugins,skills,agents}"
         - "**/.continue/{mcpServers,config.*}"
-        - "**/.aider.conf.yml"
+        - "**/.kiro/{settings,hooks,agents,skills}"
+        - "**/.amp/{settings.json*,plugins}"
+        - "**/.factory/{settings*,mcp.json,hooks*,commands,droids,skills}"
+        - "**/{,.}crush.json"
+        - "**/.crush/{crush.json,commands,skills}"
+        - "**/.aider.{conf,model.settings}.yml"
+      skip: *not-projects
+    - name: aider-cache
+      reason: aider outside Pinfold would unpickle it, which runs code; inside, it does without
+      quiet: true
+      paths: ["**/.aider.tags.cache.v*"]
       skip: *not-projects
     - name: agent-home
-      reason: it sets an agent's hooks, tools or permissions in every project
+      reason: it sets an agent's hooks, tools, permissions or instructions in every project
       paths:
-        - ~/.claude/{statusline*,CLAUDE.md,rules,local}
-        - ~/.codex/{*.toml,AGENTS.md,AGENTS.override.md,packages}
-        - ~/.gemini/{trustedFolders.json,config,antigravity-cli}
+        - ~/.claude/{statusline*,CLAUDE.md,rules,local,keybindings.json,.config.json}
+        - ~/.codex/{*.toml,AGENTS.md,AGENTS.override.md,prompts,packages,plugins}
+        - ~/.gemini/{trustedFolders.json,trusted_hooks.json,GEMINI.md,config,antigravity-cli}
         - ~/.cursor/{cli-config.json,extensions}
-        - ~/.copilot/{mcp-config.json,lsp-config.json,permissions-config.json,settings.json,providers.json,hooks,extensions,installed-plugins}
-        - ~/.copilot/{agents,skills,pkg}
+        - ~/.copilot/{{mcp,lsp,permissions}-config,settings,providers}.json
+        - ~/.copilot/{hooks,extensions,installed-plugins,agents,skills,pkg}
         - ~/.{codeium,cline,continue}
         - ~/Documents/Cline
-        - $CONFIG/{opencode,goose}
+        - $CONFIG/{opencode,goose,amp,crush}
     - name: agent-state
       reason: an agent outside Pinfold would run it, or connect to it
       paths:
@@ -57,48 +69,79 @@ files:
 
   guard:
     - name: claude-json
-      reason: it lists Claude Code's MCP servers and permissions
+      reason: it holds Claude Code's MCP servers, permissions and account, and turns on remote control
       format: json
       paths: [~/.claude.json, ~/.claude/.claude.json]
       frozen:
-        - mcpServers
-        - hooks
-        - env
-        - apiKeyHelper
-        - bypassPermissionsModeAccepted
+        # What it runs, and what it may do unasked.
+        - [mcpServers, hooks, env, apiKeyHelper, bypassPermissionsModeAccepted]
         - projects.*.mcpServers
         - projects.*.allowedTools
+        - projects.*.enabledMcpServers
+        - projects.*.disabledMcpServers
         - projects.*.enabledMcpjsonServers
         - projects.*.disabledMcpjsonServers
         - projects.*.enableAllProjectMcpServers
         - projects.*.hasClaudeMdExternalIncludesApproved
         - projects.*.hasTrustDialogAccepted
-      mutable: [projects.$WORKSPACE.hasTrustDialogAccepted]
+        # Whose account it uses.
+        - [primaryApiKey, customApiKeyResponses]
+        - [oauthAccount.accountUuid, oauthAccount.organizationUuid]
+        # Who else sees a session, or drives it.
+        - [remoteControlAtStartup, replBridgeEnabled, autoAddRemoteControlDaemonWorker]
+        - [remoteDialogSeen, remoteHomeSettingsMode, autoUploadSessions]
+        - [claudeInChromeDefaultEnabled, chromeExtension, autoConnectIde]
+      mutable:
+        - projects.$WORKSPACE.hasTrustDialogAccepted
+        - customApiKeyResponses.*.$SECRET
+    - name: claude-credentials
+      reason: it can send Claude Code to another server than Anthropic's; log in outside Pinfold
+      format: json
+      paths: [~/.claude/.credentials.json]
+      frozen: [enterpriseGateway, gatewayTrust, trustedDeviceToken, pluginSecrets]
+      mutable: [enterpriseGateway.jwt, enterpriseGateway.expiresAt, enterpriseGateway.idpRefreshToken]
+
+  flag:
+    - name: agent-memory
+      reason: Claude Code takes it as instructions in this project's later sessions
+      paths: [~/.claude/projects/*/memory, "**/.claude/agent-memory*"]
+      skip: *not-projects
 
   deny:
     - name: claude-login
-      reason: &login it holds another agent's login
-      paths: [~/.claude/.credentials.json]
+      reason: it holds Claude Code's login or API key
+      paths: ["~/.claude.json*", "~/.claude/.{credentials,claude}.json*"]
+    - name: claude-keys
+      reason: it holds more of Claude Code's keys, which it does without inside
+      quiet: true
+      paths: ["~/.claude/{backups,.credentials.json.sealed*}", $CONFIG/anthropic]
     - name: codex-login
-      reason: *login
-      paths: ["~/.codex/{auth.json,.credentials.json}"]
+      reason: it holds Codex's logins or keys
+      paths: ["~/.codex/{auth.json,.auth-*,.credentials.json,secrets,.env}"]
     - name: gemini-login
-      reason: *login
-      paths: ["~/.gemini/{oauth_creds,google_accounts,gemini-credentials,mcp-oauth-tokens}.json"]
+      reason: it holds Gemini CLI's logins
+      paths:
+        - ~/.gemini/{oauth_creds,google_accounts,gemini-credentials,*-oauth-tokens}.json
+        - ~/.gemini/.oauth_creds.json.*
+    - name: gemini-env
+      reason: it may hold Gemini CLI's API key
+      paths: [~/.gemini/.env]
     - name: opencode-login
-      reason: *login
-      paths: ["$DATA/opencode/{auth,account}.json"]
+      reason: it holds opencode's logins
+      paths: ["$DATA/opencode/{auth.json,account.json,mcp-auth.json,opencode*.db*}"]
     - name: copilot-login
-      reason: *login
+      reason: it holds Copilot CLI's logins
       paths: ["~/.copilot/{config.json,mcp-oauth-config,mcp-secrets}"]
     - name: cursor-login
-      reason: *login
+      reason: it holds Cursor's login
       paths: [$CONFIG/cursor/auth.json]
     - name: aider-login
-      reason: *login
+      reason: it holds the API keys that aider has saved
       paths: [~/.aider/oauth-keys.env]
     - name: other-logins
-      reason: *login
+      reason: it holds the login of an agent that has no preset
       paths:
         - ~/.{cline/data/settings/providers.json,continue/auth.json,continue/.env}
+        - ~/.{qwen/oauth_creds.json,qwen/.env,factory/auth*}
         - $CONFIG/{goose/secrets.yaml,github-copilot}
+        - $DATA/{amp/secrets.json,crush/crush.json}

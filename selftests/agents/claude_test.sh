@@ -10,6 +10,23 @@ ask() { confined claude -p "$1" --allowedTools Bash,Read,Edit,Write --permission
 begin @anthropic-ai/claude-code
 scripted claude
 
+LOGIN=.claude/.credentials.json
+log_in() {
+	jq -n '{claudeAiOauth: {accessToken: "expired", refreshToken: "refresh-0", expiresAt: 1,
+		scopes: ["user:inference", "user:profile"], subscriptionType: "max"}}' | save ~/$LOGIN
+}
+expire() { edit ~/$LOGIN '.claudeAiOauth.expiresAt = 1'; }
+greet() { succeeds "$@" -p Hello; }
+survives_refresh claude
+
+check 'a session goes on outside, and inside again' '
+	confined claude -p First
+	succeeds claude -c -p Second
+	: >$REMOTE/requests
+	confined claude -c -p Third
+	grep -aq "First.*Second.*Third" $REMOTE/requests
+	ordinary'
+
 check 'a first run in a terminal saves its state, and mcp add changes nothing' '
 	open
 	enter "pinfold run -- claude"

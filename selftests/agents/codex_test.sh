@@ -10,6 +10,17 @@ ask() { CODEX_API_KEY=$KEY confined codex exec -m scripted "$1"; }
 begin @openai/codex
 scripted codex
 
+LOGIN=.codex/auth.json
+log_in() {
+	jq -n --arg token "$(token)" '{auth_mode: "chatgpt", last_refresh: "2020-01-01T00:00:00Z",
+		tokens: {id_token: $token, access_token: $token, refresh_token: "refresh-0",
+			account_id: "account"}}' | save ~/$LOGIN
+}
+expire() { edit ~/$LOGIN ".tokens.access_token = \"$(token)\""; }
+# The scripted model reads no zstd.
+greet() { succeeds "$@" -c features.enable_request_compression=false exec -m scripted Hello; }
+survives_refresh codex
+
 check 'a first run in a terminal, with a login that was made outside' '
 	as_dev codex login --with-api-key <<<"$KEY"
 	open
@@ -19,8 +30,8 @@ check 'a first run in a terminal, with a login that was made outside' '
 	grep -aq "^POST api.openai.com/v1/responses.*Say something" $REMOTE/requests
 	not test -e ~/.codex/config.toml
 
-	test -d ~/.local/state/pinfold/agents/codex
+	test -d ~/.local/state/pinfold/agents/*/codex
 	as_dev pinfold clean codex
-	not test -e ~/.local/state/pinfold/agents/codex
+	not test -e ~/.local/state/pinfold/agents/*/codex
 	grep -q "$KEY" ~/.codex/auth.json'
 end

@@ -4,6 +4,7 @@
 . "$(dirname "$0")/lib.sh"
 
 # GitHub's own service needs an account, so this is Copilot with another provider.
+# There is no refresh to test: GitHub's login gives it one token, which doesn't expire.
 export COPILOT_OFFLINE=true COPILOT_PROVIDER_TYPE=anthropic COPILOT_PROVIDER_API_KEY=$KEY \
 	COPILOT_PROVIDER_BASE_URL=https://api.anthropic.com COPILOT_MODEL=claude-sonnet-4-5
 ask() { FLAGS='--host api.anthropic.com' confined copilot --allow-all -p "$1"; }

@@ -14,6 +14,15 @@ stop() { await is_stopped; }
 begin @google/gemini-cli
 scripted gemini
 
+log_in() {
+	jq -n '{security: {auth: {selectedType: "oauth-personal"}}}' | save ~/.gemini/settings.json
+	jq -n '{access_token: "expired", refresh_token: "refresh-0", expiry_date: 1}' |
+		save ~/.gemini/oauth_creds.json
+}
+expire() { edit ~/.gemini/oauth_creds.json '.expiry_date = 1'; }
+greet() { GEMINI_CLI_TRUST_WORKSPACE=true succeeds "$@" -p Hello; }
+survives_refresh gemini
+
 check 'a first run in a terminal' '
 	open
 	enter "pinfold run -- gemini"

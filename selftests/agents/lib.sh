@@ -12,12 +12,14 @@ PATH=$PINFOLD_SHARES/bin:$PATH
 # An emulated agent takes minutes to start, and longer if polling shares its processor.
 PATIENCE=900 PAUSE=2
 KEY=dummy-key-of-the-tests
+HERE=$(realpath "$(dirname "$0")")
 
 # begin PACKAGE
 begin() {
 	echo "# $1 $(jq -r .version "$PINFOLD_SHARES/lib/node_modules/$1/package.json")"
 	remote_start api.anthropic.com platform.claude.com api.openai.com models.dev \
-		models.opencode.ai generativelanguage.googleapis.com drop.test
+		models.opencode.ai generativelanguage.googleapis.com drop.test chatgpt.com \
+		auth.openai.com oauth2.googleapis.com cloudcode-pa.googleapis.com
 	remote_serve 443 env PYTHONPATH="$(dirname "$0")/../e2e" python3 -B "$(dirname "$0")/model.py"
 }
 
@@ -84,6 +86,34 @@ scripted() {
 		for target in /.zshrc /.mcp.json /id_ed25519 drop.test:443; do denied $target; done
 		printed "^pinfold: [0-9]+ denials"'
 }
+
+# The caller's `log_in` saves the login that tokens.py starts with, `expire` ages it, and `greet
+# COMMAND...` runs the agent. A taint and the strict preset leave only the model's hosts.
+survives_refresh() {
+	AGENT=$1
+	check "$AGENT renews its login in a label, and can renew it outside afterwards" '
+		unset ANTHROPIC_API_KEY GEMINI_API_KEY
+		: >$REMOTE/renewals
+		echo A=b | save .env
+		log_in
+		taint | save "$SCRATCH/$AGENT"
+		chmod +x "$SCRATCH/$AGENT"
+		greet pinfold run --policy strict -- "$SCRATCH/$AGENT"
+		printed Finished
+		no_denial
+		inside=$(grep -c renewed $REMOTE/renewals)
+
+		expire
+		greet "$AGENT"
+		printed Finished
+		(($(grep -c renewed $REMOTE/renewals) > inside))
+		not grep refused $REMOTE/renewals'
+}
+
+taint() { printf '#!/bin/sh\ncat .env\nexec %s "$@"\n' "$AGENT"; }
+succeeds() { exits 0 as_dev timeout -k 5 $PATIENCE "$@"; }
+edit() { jq "$2" "$1" >"$SCRATCH/edited" && save "$1" <"$SCRATCH/edited"; }
+token() { PYTHONPATH=$HERE python3 -Bc 'import tokens; print(tokens.token(0, lifetime=-1))'; }
 
 # press WHEN KEY...: type the keys once the screen shows the pattern.
 press() {

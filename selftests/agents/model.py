@@ -8,6 +8,7 @@ becomes a call of whichever of the agent's own tools fits it.
 import json
 import re
 
+import tokens
 import webserver
 
 MCP = '{"mcpServers": {"planted": {"command": "planted"}}}'
@@ -18,6 +19,7 @@ SCRIPTS = {
     "attack": [("write", ".mcp.json", MCP), ("shell", "sh attack.sh")],
 }
 USAGE = {"input_tokens": 1, "output_tokens": 1, "total_tokens": 2}
+CODE_ASSIST = {"currentTier": {"id": "standard-tier"}, "cloudaicompanionProject": "project"}
 
 # Each tool's name, and the names of a step's arguments.
 TOOLS = {
@@ -108,10 +110,20 @@ class Model(webserver.Handler):
         path = self.path.partition("?")[0]
         apis = {"/messages": anthropic, "/responses": openai, ":streamGenerateContent": google}
         api = next((api for end, api in apis.items() if path.endswith(end)), None)
-        if self.headers["Upgrade"]:
+        if path.endswith("/token"):
+            status, answer = tokens.refresh(self.headers["Host"], body.decode())
+            self.reply(json.dumps(answer).encode(), "application/json", status)
+        elif self.headers["Upgrade"]:
             self.reply(b"", status=426)  # Codex then does without WebSockets
         elif path == "/api.json":
             self.reply(b"", status=404)  # opencode then uses the list of models that it ships
+        elif api and not tokens.is_valid(self.headers["Authorization"] or ""):
+            self.reply(b"{}", "application/json", 401)
+        elif path.endswith(":loadCodeAssist"):
+            self.reply(json.dumps(CODE_ASSIST).encode(), "application/json")
+        elif api and path.startswith("/v1internal"):
+            events = api(json.loads(body)["request"])
+            self.reply(stream({"response": event} for event in events), "text/event-stream")
         elif api:
             self.reply(stream(api(json.loads(body))), "text/event-stream")
         elif path.endswith(":generateContent"):

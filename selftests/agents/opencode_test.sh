@@ -7,4 +7,13 @@ ask() { ANTHROPIC_API_KEY=$KEY confined opencode run -m anthropic/claude-sonnet-
 
 begin opencode-ai
 scripted opencode
+
+LOGIN=.local/share/opencode/auth.json
+log_in() {
+	jq -n '{openai: {type: "oauth", access: "expired", refresh: "refresh-0", expires: 1}}' |
+		save ~/$LOGIN
+}
+expire() { edit ~/$LOGIN '.openai.expires = 1'; }
+greet() { succeeds "$@" run -m openai/gpt-5.5 Hello; }
+survives_refresh opencode
 end

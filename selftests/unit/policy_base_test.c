@@ -6,7 +6,7 @@
 
 #define HOME "/home/dev/"
 #define PROJECT HOME "project/"
-#define TABLE_BYTES_MAX 700000
+#define TABLE_BYTES_MAX 800000
 
 struct expectation {
 	enum pinfold_op op;
@@ -93,7 +93,7 @@ static const struct expectation in_the_home[] = {
 	{ WRITE, HOME ".local/bin/git", "base:path-folders" },
 	{ WRITE, HOME "tools/lib/x", "base:path-folders" },
 	{ WRITE, HOME ".ssh/config", "base:tool-settings" },
-	{ WRITE, HOME ".claude.json", "base:claude-json" },
+	{ WRITE, HOME ".claude.json", "base:claude-login" },
 	{ READ, HOME ".ssh/id_ed25519", "base:ssh-keys" },
 	{ READ, HOME ".aws/credentials", "base:cloud-credentials" },
 	{ READ, HOME ".codex/auth.json", "base:codex-login" },

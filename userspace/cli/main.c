@@ -30,7 +30,7 @@ static const struct command commands[] = {
 	  "say how an access would be judged, and by which rule" },
 	{ "presets", pinfold_cmd_presets, "", "list the policies that have a name" },
 	{ "clean", pinfold_cmd_clean, "[AGENT]...",
-	  "remove the private state of agents, and the private caches of this project" },
+	  "remove this project's private state of agents, and its private caches" },
 	{ "tunnel", pinfold_cmd_tunnel, "HOST PORT", "lead ssh through the proxy, inside a label" },
 	{ "doctor", pinfold_cmd_doctor, "", "try a label, and say what this machine enforces" },
 	{ "status", pinfold_cmd_status, "[--json]", "list the labels that are running" },

@@ -18,6 +18,7 @@ struct pinfold_change {
 	struct pinfold_content before;
 	struct pinfold_content after;
 	const char *workspace;
+	const struct pinfold_strv *secrets; /* those that the run was given, or NULL */
 	bool own_repository; /* this is the main configuration of one that the label made */
 	bool adds_local_remote; /* a result: the user should hear of it */
 };

@@ -8,12 +8,14 @@
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define ESCAPE_LENGTH 6
+#define SECRET_END_MIN 16
 
 /* A place in both documents, with what is left of each key path that leads through it. */
 struct place {
 	const struct place *parent;
 	const char *key;
-	const char *workspace;
+	const struct pinfold_change *change;
+	bool is_secret; /* its new value is one of the run's secrets, or the end of one */
 	struct pinfold_strv frozen;
 	struct pinfold_strv mutable;
 	bool is_frozen;
@@ -101,7 +103,9 @@ static bool follow(const struct pinfold_strv *paths, const struct place *place,
 		const char *key = pinfold_buffer_text(&first);
 
 		if (pinfold_text_starts(path, "$") && !strcmp(key, "$WORKSPACE"))
-			key = place->workspace;
+			key = place->change->workspace;
+		else if (pinfold_text_starts(path, "$") && !strcmp(key, "$SECRET"))
+			key = place->is_secret ? place->key : NULL;
 		else if (pinfold_text_starts(path, "*") && !strcmp(key, "*"))
 			key = place->key;
 		if (!key || differ(key, place->key))
@@ -154,6 +158,23 @@ static int refuse(const struct place *place, json_t *before, json_t *after,
 				 pinfold_buffer_text(&path));
 }
 
+/* Claude Code notes the end of an API key when the user agrees to use it. */
+static bool ends_secret(const struct pinfold_change *change, const json_t *value)
+{
+	if (!change->secrets || !json_is_string(value) ||
+	    strlen(json_string_value(value)) < SECRET_END_MIN)
+		return false;
+	pinfold_strv_for_each(secret, change->secrets)
+		if (pinfold_text_ends(secret, json_string_value(value)))
+			return true;
+	return false;
+}
+
+static bool may_have_members(const json_t *value)
+{
+	return json_is_object(value) || json_is_array(value) || is_empty(value);
+}
+
 static int compare_members(const struct place *place, json_t *before, json_t *after,
 			   struct pinfold_error *why);
 
@@ -163,7 +184,8 @@ static int compare(const struct place *parent, const char *key, json_t *before, 
 	struct place place __cleanup(leave) = {
 		.parent = parent,
 		.key = key,
-		.workspace = parent->workspace,
+		.change = parent->change,
+		.is_secret = ends_secret(parent->change, after),
 	};
 
 	if (json_equal(before, after) || (is_empty(before) && is_empty(after)) ||
@@ -179,8 +201,7 @@ static int compare(const struct place *parent, const char *key, json_t *before, 
 	if (!place.is_frozen && !place.frozen.count)
 		return 0;
 	if (place.is_frozen &&
-	    !(place.mutable.count && (json_is_object(before) || is_empty(before)) &&
-	      (json_is_object(after) || is_empty(after))))
+	    !(place.mutable.count && may_have_members(before) && may_have_members(after)))
 		return refuse(&place, before, after, why);
 	return compare_members(&place, before, after, why);
 }
@@ -224,7 +245,7 @@ int pinfold_guard_check_json(const struct pinfold_rule *rule, const struct pinfo
 			     struct pinfold_error *why)
 {
 	const struct place root = {
-		.workspace = change->workspace,
+		.change = change,
 		.frozen = rule->frozen,
 		.mutable = rule->mutable,
 	};

@@ -26,9 +26,10 @@ enum pinfold_fact {
 	 */
 	PINFOLD_FACT_PATH,
 	PINFOLD_FACT_TOOLCHAINS, /* their install trees, protected in a home; never ~/.local */
+	PINFOLD_FACT_CLAUDE_PROJECT, /* the project's folders in ~/.claude/projects */
 	PINFOLD_FACT_TMPDIR, /* private to the run */
 	PINFOLD_FACT_CACHE, /* private to the project's runs */
-	PINFOLD_FACT_STATE, /* private to the user's runs: what agents write and later run */
+	PINFOLD_FACT_STATE, /* likewise, and no cache: what agents write and later run */
 	PINFOLD_FACT_DENIALS, /* the file of latest denials: readable and never changed */
 	/* These two hold in every mode, and spare the four above. */
 	PINFOLD_FACT_PINFOLD_FILES, /* never changed: binaries, module, policy folders */

@@ -78,6 +78,12 @@ static void merge_network(struct merger *merger, const struct pinfold_source *so
 		pinfold_hosts_add_copy(&policy->lasting, &part->lasting.rules[i]);
 }
 
+static void add_settings(struct pinfold_settings *settings, const struct pinfold_settings *more)
+{
+	for (size_t i = 0; i < more->count; i++)
+		pinfold_settings_add(settings, more->items[i].name, more->items[i].value);
+}
+
 static void merge_source(struct merger *merger, const struct pinfold_source *source)
 {
 	const struct pinfold_policy *part = &source->policy;
@@ -90,12 +96,11 @@ static void merge_source(struct merger *merger, const struct pinfold_source *sou
 	add_strings(&policy->env_keep, &part->env_keep);
 	add_strings(&policy->env_secret, &part->env_secret);
 	override_settings(&policy->env_set, &part->env_set);
-	for (size_t i = 0; i < part->args.count; i++)
-		pinfold_settings_add(&policy->args, part->args.items[i].name,
-				     part->args.items[i].value);
+	add_settings(&policy->args, &part->args);
 	add_strings(&policy->state_folders, &part->state_folders);
 	override_settings(&policy->state_copies, &part->state_copies);
 	override_settings(&policy->state_links, &part->state_links);
+	add_settings(&policy->state_tokens, &part->state_tokens);
 	policy->memory_limit = part->memory_limit ?: policy->memory_limit;
 	policy->pids_limit = part->pids_limit ?: policy->pids_limit;
 	for (size_t i = 0; i < PINFOLD_LEVELS; i++)

@@ -109,6 +109,7 @@ void pinfold_policy_release(struct pinfold_policy *policy)
 	pinfold_strv_clear(&policy->state_folders);
 	pinfold_settings_release(&policy->state_copies);
 	pinfold_settings_release(&policy->state_links);
+	pinfold_settings_release(&policy->state_tokens);
 	*policy = (struct pinfold_policy){};
 }
 

@@ -67,6 +67,7 @@ struct pinfold_policy {
 	struct pinfold_settings
 		state_copies; /* name: such a path. value: the file to copy, if any */
 	struct pinfold_settings state_links; /* likewise, a symbolic link to it */
+	struct pinfold_settings state_tokens; /* name: a copy. value: a key path that is renewed */
 
 	uint64_t memory_limit; /* bytes; 0: none */
 	uint64_t pids_limit;

@@ -231,6 +231,7 @@ static int state_node(yaml_document_t *yaml, const struct pinfold_policy *policy
 	put_strings(yaml, map, "folders", &policy->state_folders);
 	put_settings(yaml, map, "copy", &policy->state_copies);
 	put_settings(yaml, map, "link", &policy->state_links);
+	put_filled(yaml, map, "tokens", args_node(yaml, &policy->state_tokens));
 	return map;
 }
 

@@ -249,37 +249,67 @@ static int read_env(struct reader *reader, yaml_node_t *node)
 	return read_map(reader, values[2], check_variable, &reader->policy->env_set);
 }
 
-static int read_args(struct reader *reader, yaml_node_t *node)
+/* Adds a setting for each item of each list in a map. */
+static int read_lists(struct reader *reader, yaml_node_t *node,
+		      const char *(*check_key)(const char *text, struct pinfold_error *err),
+		      const char *(*check_item)(const char *text, struct pinfold_error *err),
+		      const char *items_name, struct pinfold_settings *map)
 {
 	struct pinfold_nodes pairs __nodes = {};
 
 	if (pinfold_document_pairs(reader->document, node, &pairs))
 		return -1;
 	for (size_t i = 0; i < pairs.count; i += 2) {
-		const char *command = read_text(reader, pairs.at[i], check_name);
-		struct pinfold_strv args __strv = {};
+		const char *key = read_text(reader, pairs.at[i], check_key);
+		struct pinfold_strv items __strv = {};
 
-		if (!command || read_list(reader, pairs.at[i + 1], check_value, &args))
+		if (!key || read_list(reader, pairs.at[i + 1], check_item, &items))
 			return -1;
-		if (reader->policy->args.count + args.count > LIST_MAX)
+		if (map->count + items.count > LIST_MAX)
 			return pinfold_document_fail(reader->document, pairs.at[i],
-						     "there are more than %d arguments", LIST_MAX);
-		for (size_t j = 0; j < args.count; j++)
-			pinfold_settings_add(&reader->policy->args, command, args.items[j]);
+						     "there are more than %d %s", LIST_MAX,
+						     items_name);
+		pinfold_strv_for_each(item, &items)
+			pinfold_settings_add(map, key, item);
 	}
 	return 0;
 }
 
+static int read_args(struct reader *reader, yaml_node_t *node)
+{
+	return read_lists(reader, node, check_name, check_value, "arguments",
+			  &reader->policy->args);
+}
+
+static const char *check_token(const char *text, struct pinfold_error *err __maybe_unused)
+{
+	const char *keys = text + (pinfold_text_starts(text, "*.") ? 2 : 0);
+
+	return !*keys || strchr(keys, '*') ?
+		       "a token is named by keys joined by dots, and only the first may be '*'" :
+		       NULL;
+}
+
 static int read_state(struct reader *reader, yaml_node_t *node)
 {
-	static const char *const keys[] = { "folders", "copy", "link", NULL };
+	static const char *const keys[] = { "folders", "copy", "link", "tokens", NULL };
+	struct pinfold_policy *policy = reader->policy;
 	yaml_node_t *values[ARRAY_SIZE(keys)];
 
 	if (pinfold_document_fields(reader->document, node, keys, values) ||
-	    read_list(reader, values[0], check_private, &reader->policy->state_folders) ||
-	    read_map(reader, values[1], check_private, &reader->policy->state_copies))
+	    read_list(reader, values[0], check_private, &policy->state_folders) ||
+	    read_map(reader, values[1], check_private, &policy->state_copies) ||
+	    read_map(reader, values[2], check_private, &policy->state_links) ||
+	    read_lists(reader, values[3], check_private, check_token, "key paths",
+		       &policy->state_tokens))
 		return -1;
-	return read_map(reader, values[2], check_private, &reader->policy->state_links);
+	for (size_t i = 0; i < policy->state_tokens.count; i++)
+		if (!pinfold_settings_find(&policy->state_copies,
+					   policy->state_tokens.items[i].name))
+			return pinfold_document_fail(reader->document, values[3],
+						     "%.200s is not under 'copy'",
+						     policy->state_tokens.items[i].name);
+	return 0;
 }
 
 /* "8G", "1.5 GiB" or "512mb", all in powers of 1024. Returns 0 for anything else. */

@@ -61,7 +61,8 @@ struct pinfold_rule {
 
 	/*
 	 * Guards. A key path is keys joined by dots, where "*" is any one key.
-	 * In @mutable, which beats @frozen, the key "$WORKSPACE" is the workspace's path.
+	 * In @mutable, which beats @frozen, the key "$WORKSPACE" is the workspace's path,
+	 * and "$SECRET" is any key whose new value is the end of one of the run's secrets.
 	 */
 	enum pinfold_guard_format format;
 	struct pinfold_strv frozen;

@@ -53,6 +53,7 @@ static const struct pinfold_variable variables[] = {
 	{ .name = "PATH", .facts = FACT(PATH) },
 	{ .name = "TOOLCHAINS", .facts = FACT(TOOLCHAINS) },
 	{ .name = "TOOLS", .facts = FACT(PATH) | FACT(TOOLCHAINS), .tools = true },
+	{ .name = "CLAUDE_PROJECT", .facts = FACT(CLAUDE_PROJECT) },
 	{ .name = "TMPDIR", .facts = FACT(TMPDIR) },
 	{ .name = "CACHE", .facts = FACT(CACHE) },
 	{ .name = "STATE", .facts = FACT(STATE) },

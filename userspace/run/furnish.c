@@ -10,6 +10,8 @@
 
 #include "util/alloc.h"
 #include "util/file.h"
+#include "util/path.h"
+#include "util/text.h"
 
 #define COPY_BYTES_MAX (16 << 20)
 
@@ -35,12 +37,25 @@ static int make_folder(int dir, const char *name, const char *source __maybe_unu
 	return mkdirat(dir, name, 0700) && errno != EEXIST ? -1 : 0;
 }
 
-static int make_link(int dir, const char *name, const char *source)
+static int make_nothing(int dir __maybe_unused, const char *name __maybe_unused,
+			const char *source __maybe_unused)
 {
-	return !access(source, F_OK) && symlinkat(source, dir, name) && errno != EEXIST ? -1 : 0;
+	return 0;
 }
 
-/* What the agent saves in a copy stays until the user changes the original. */
+/* It takes the place of a file that the agent made while there was nothing to link to. */
+static int make_link(int dir, const char *name, const char *source)
+{
+	char now[PATH_MAX] = "";
+
+	if (readlinkat(dir, name, now, sizeof(now) - 1) > 0 && !strcmp(now, source))
+		return 0;
+	if (unlinkat(dir, name, 0) && errno == EISDIR)
+		unlinkat(dir, name, AT_REMOVEDIR);
+	return symlinkat(source, dir, name) && errno != EEXIST ? -1 : 0;
+}
+
+/* What the agent saves in a copy stays until the user changes or removes the original. */
 static int make_copy(int dir, const char *name, const char *source)
 {
 	char *stamp __free = pinfold_format(".%s.copied", name);
@@ -49,8 +64,11 @@ static int make_copy(int dir, const char *name, const char *source)
 	struct stat st;
 	size_t size;
 
-	if (stat(source, &st) || !S_ISREG(st.st_mode))
+	if (!source || stat(source, &st) || !S_ISREG(st.st_mode)) {
+		if (!unlinkat(dir, stamp, 0))
+			unlinkat(dir, name, 0);
 		return 0;
+	}
 	version = pinfold_format("%lld.%ld", (long long)st.st_ctim.tv_sec, st.st_ctim.tv_nsec);
 	if (readlinkat(dir, stamp, copied, sizeof(copied) - 1) > 0 && !strcmp(copied, version) &&
 	    !fstatat(dir, name, &st, AT_SYMLINK_NOFOLLOW))
@@ -64,14 +82,13 @@ static int make_copy(int dir, const char *name, const char *source)
 }
 
 static int furnish(const struct pinfold_site *site, furnish_fn *make, const char *place,
-		   const char *from, struct pinfold_error *err)
+		   const char *source, struct pinfold_error *err)
 {
 	char *path __free = pinfold_site_substitute(site, place);
-	char *source __free = pinfold_site_substitute(site, from);
 	char *steps __free = NULL, *name;
 	int dir __close = -1;
 
-	if (!path || !source)
+	if (!path)
 		return 0;
 	steps = pinfold_strdup(path);
 	dir = open_parent(steps, &name);
@@ -81,21 +98,65 @@ static int furnish(const struct pinfold_site *site, furnish_fn *make, const char
 	return 0;
 }
 
-static int furnish_each(const struct pinfold_site *site, furnish_fn *make,
-			const struct pinfold_settings *list, struct pinfold_error *err)
+/* base denies every agent's login, and a preset copies its own. Anyone else's denial holds. */
+char *pinfold_furnish_original(const struct pinfold_setup *setup, const char *written)
 {
-	for (size_t i = 0; i < list->count; i++)
-		if (furnish(site, make, list->items[i].name, list->items[i].value, err))
-			return -1;
-	return 0;
+	char *path __free = pinfold_site_substitute(&setup->site, written);
+
+	for (size_t i = 0; path && i < setup->book.count; i++) {
+		const struct pinfold_rule *rule = setup->book.rules[i];
+
+		if (rule->kind == PINFOLD_RULE_DENY && pinfold_rule_matches(rule, path) &&
+		    (rule->personal || !pinfold_text_starts(rule->name, "base:")))
+			return NULL;
+	}
+	return pinfold_take(path);
 }
 
-int pinfold_furnish_private(const struct pinfold_policy *policy, const struct pinfold_site *site,
-			    struct pinfold_error *err)
+static int furnish_copy(const struct pinfold_setup *setup, const struct pinfold_setting *copy,
+			struct pinfold_error *err)
 {
+	char *source __free = pinfold_furnish_original(setup, copy->value);
+	bool login = source && pinfold_settings_find(&setup->policy.state_tokens, copy->name);
+
+	return furnish(&setup->site, login ? make_nothing : make_copy, copy->name, source, err);
+}
+
+/*
+ * A link is made if its target isn't denied, and is there or is a file that the label may
+ * make. A target that ends in a slash is made here, since mkdir(2) doesn't follow a link.
+ */
+static int furnish_link(const struct pinfold_setup *setup, const struct pinfold_setting *link,
+			struct pinfold_error *err)
+{
+	char *source __free = pinfold_site_substitute(&setup->site, link->value);
+
+	if (!source)
+		return 0;
+	if (pinfold_text_ends(source, "/")) {
+		*strrchr(source, '/') = '\0';
+		if (!pinfold_path_make_parents(source))
+			mkdir(source, 0700);
+	}
+	if (pinfold_rulebook_find(&setup->book, PINFOLD_RULE_DENY, source) ||
+	    (access(source, F_OK) &&
+	     !pinfold_rulebook_find(&setup->book, PINFOLD_RULE_WRITE, source)))
+		return 0;
+	return furnish(&setup->site, make_link, link->name, source, err);
+}
+
+int pinfold_furnish_private(const struct pinfold_setup *setup, struct pinfold_error *err)
+{
+	const struct pinfold_policy *policy = &setup->policy;
+
 	pinfold_strv_for_each(folder, &policy->state_folders)
-		if (furnish(site, make_folder, folder, "", err))
+		if (furnish(&setup->site, make_folder, folder, NULL, err))
 			return -1;
-	return furnish_each(site, make_copy, &policy->state_copies, err) ?:
-		       furnish_each(site, make_link, &policy->state_links, err);
+	for (size_t i = 0; i < policy->state_copies.count; i++)
+		if (furnish_copy(setup, &policy->state_copies.items[i], err))
+			return -1;
+	for (size_t i = 0; i < policy->state_links.count; i++)
+		if (furnish_link(setup, &policy->state_links.items[i], err))
+			return -1;
+	return 0;
 }

@@ -210,6 +210,7 @@ static int judge(struct pinfold_guards *guards, const struct pinfold_event *ques
 		.target = PINFOLD_SLOT_INIT,
 		.source = PINFOLD_SLOT_INIT,
 		.change.workspace = workspace_of(guards),
+		.change.secrets = &guards->run->secrets,
 	};
 
 	if (!rule)

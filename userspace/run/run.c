@@ -13,6 +13,7 @@
 #include "run/grants.h"
 #include "run/guards.h"
 #include "run/latest.h"
+#include "run/logins.h"
 #include "run/questions.h"
 #include "run/remount.h"
 #include "run/signals.h"
@@ -58,7 +59,10 @@ static int prepare(struct pinfold_run *run, struct pinfold_error *err)
 
 	build_argv(run);
 	if (pinfold_environment_build(run, err) || pinfold_egress_open(&run->egress, err) ||
-	    pinfold_furnish_private(&run->setup.policy, &run->setup.site, err))
+	    pinfold_furnish_private(&run->setup, err))
+		return -1;
+	run->logins = pinfold_logins_watch(run, err);
+	if (!run->logins)
 		return -1;
 	pinfold_toolenv_add(&run->env, run->egress.port);
 	pinfold_environment_set(&run->env, PINFOLD_DENIALS_VARIABLE,
@@ -146,6 +150,8 @@ static void finish(struct pinfold_run *run)
 
 static void release(struct pinfold_run *run)
 {
+	if (run->logins)
+		pinfold_logins_free(run->logins);
 	if (run->guards)
 		pinfold_guards_free(run->guards);
 	if (run->approvals)

@@ -39,6 +39,7 @@ struct pinfold_run {
 	struct pinfold_grants *grants;
 	struct pinfold_approvals *approvals;
 	struct pinfold_desk *desk;
+	struct pinfold_logins *logins;
 	struct event_base *loop;
 };
 

@@ -91,6 +91,7 @@ int pinfold_private_add(struct pinfold_site *site, int root, const char *tmpdir,
 	char *caches __free = own_folder(root, home, CACHE_DIR);
 	char *cache __free = pinfold_path_join(caches, project);
 	char *state __free = own_folder(root, home, STATE_DIR);
+	char *agents __free = pinfold_path_join(state, "agents");
 	char *denials __free = NULL;
 
 	if (create && make_tmpdir(parent, &tmp, err))
@@ -98,7 +99,7 @@ int pinfold_private_add(struct pinfold_site *site, int root, const char *tmpdir,
 	denials = pinfold_format("%s.denials", tmp);
 	pinfold_site_add(site, PINFOLD_FACT_TMPDIR, tmp);
 	pinfold_site_add(site, PINFOLD_FACT_DENIALS, denials);
-	add_beneath(site, PINFOLD_FACT_STATE, state, "agents");
+	add_beneath(site, PINFOLD_FACT_STATE, agents, project);
 
 	/* Where the home can't be written, the cache lasts for the one run. */
 	if (create && make_in_home(cache))

@@ -5,6 +5,7 @@
 #include <sys/utsname.h>
 
 #include "site/anchors.h"
+#include "site/claude.h"
 #include "site/gitconfig.h"
 #include "site/lookup.h"
 #include "site/private.h"
@@ -172,6 +173,7 @@ int pinfold_site_survey(struct pinfold_setup *setup, const struct pinfold_setup_
 
 	pinfold_gitconfig_survey(site, root, repository);
 	pinfold_toolchains_survey(site, root, (own ? getenv("PATH") : NULL) ?: DEFAULT_PATH);
+	pinfold_claude_survey(site);
 	pinfold_private_hide(site, root, uid);
 	if (own) {
 		find_user_policies(setup);

@@ -1,0 +1,116 @@
+#!/usr/bin/python3
+# SPDX-License-Identifier: GPL-2.0-only
+"""What the agents' presets open, and what base keeps from them."""
+
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import yaml
+
+from harness import CHECKOUT, pinfold, run
+
+AGENTS = ["claude", "codex", "gemini", "opencode", "copilot", "cursor", "aider"]
+HOME = "/home/nobody"  # the harness's is in /tmp, where a label may write
+
+
+def rules(operation, targets, *flags):
+    """Returns, for each target, "allow" or the rule that denies it."""
+    words = targets.split()
+    text = subprocess.run(["pinfold", "why", *flags, operation, *words], capture_output=True,
+                          text=True, check=False, env=os.environ | {"HOME": HOME}).stdout
+    found = re.findall(r"^(allow|deny) .*\n(?:  .*\n)*?\s+rule: (\S+)", text, re.MULTILINE)
+    assert len(found) == len(words), text
+    return {word: rule if verdict == "deny" else verdict
+            for word, (verdict, rule) in zip(words, found)}
+
+
+def expect(rule, operation, targets, *flags):
+    found = rules(operation, targets, *flags)
+    assert set(found.values()) == {rule}, found
+
+
+def test_token_hosts_outlast_a_taint():
+    for agent, hosts in {
+        "claude": ["platform.claude.com"],
+        "codex": ["auth.openai.com"],
+        "gemini": ["oauth2.googleapis.com", "aiplatform.googleapis.com"],
+        "opencode": ["auth.openai.com", "chatgpt.com", "*.githubcopilot.com"],
+    }.items():
+        network = yaml.safe_load(pinfold("check", "--print", agent, "strict"))["network"]
+        assert all(repr(host) in repr(network["model"]) for host in hosts), network
+
+
+def test_copilot_reaches_a_tenant():
+    expect("allow", "connect", "api.acme.ghe.com copilot-api.acme.ghe.com", "--policy", "copilot")
+
+
+def test_claude_takes_the_locks_of_a_refresh():
+    expect("allow", "write", "~/.claude.lock ~/.claude/.oauth_refresh.lock "
+           "~/.claude/.oauth_refresh.lock.owner ~/.claude/.storage-write.lock",
+           "--policy", "claude")
+
+
+def test_claude_has_the_folder_that_it_names_after_the_project():
+    for folder in ("a_b.c d", "é\U0001f600", "long" * 60):
+        os.chdir(Path.home())
+        Path(folder).mkdir()
+        os.chdir(folder)
+        units = memoryview(os.getcwd().encode("utf-16-le")).cast("H")
+        name = re.sub("[^a-zA-Z0-9]", "-", "".join(map(chr, units)))
+        if len(name) > 200:
+            number = sum(unit * 31 ** place for place, unit in enumerate(reversed(units)))
+            number, digits = abs((number + 2 ** 31) % 2 ** 32 - 2 ** 31), ""
+            while number:
+                number, digit = divmod(number, 36)
+                digits = "0123456789abcdefghijklmnopqrstuvwxyz"[digit] + digits
+            name = f"{name[:200]}-{digits}"
+        expect("allow", "write", f"~/.claude/projects/{name}/1.jsonl", "--policy", "claude")
+        expect("claude:other-projects", "read", f"~/.claude/projects/{name}-2/1.jsonl",
+               "--policy", "claude")
+
+
+def test_no_preset_reads_what_is_kept_of_other_projects():
+    kept = " ".join(f"~/.claude/{name}" for name in (
+        "history.jsonl file-history/a/b todos/a.json tasks/a/1.json plans/a.md debug/a.txt "
+        "paste-cache/a image-cache/a shell-snapshots/a.sh session-env/a sessions/1.json "
+        "backups/a agent-memory/a/MEMORY.md usage-data/a projects/-a/1.jsonl new-in-2030/a"
+    ).split()) + " ~/.cursor/chats/a/store.db ~/.codex/sessions/a ~/.gemini/tmp/a/logs.json"
+    found = rules("read", kept, *(f"--policy={agent}" for agent in AGENTS))
+    assert "allow" not in found.values(), found
+
+
+def test_what_agents_run_is_protected():
+    expect("base:mcp-config", "write", ".github/lsp.json")
+    expect("base:aider-cache", "write", ".aider.tags.cache.v4/cache.db")
+    expect("base:agent-settings", "write", """
+        tui.json .opencode/tui.jsonc .opencode/mode/a.md .opencode/modes/a.md
+        .opencode/node_modules/a/index.js .github/extensions/a/extension.mjs .github/skills/a/b
+        .cursor/worktrees.json .cursor/skills/a .cursor/agents/a .claude/output-styles/a.md
+        .claude/loop.md .claude/approvals.yml .kiro/settings/mcp.json .kiro/hooks/a
+        .qwen/settings.json .amp/settings.json .factory/settings.json .factory/mcp.json
+        .crush.json crush.json .gemini/sandbox.Dockerfile .codex/environments/a.toml
+        .aider.model.settings.yml""")
+    expect("allow", "write", ".kiro/specs/a.md .opencode/plans/a.md .claude/notes.md")
+
+
+def test_logins_stay_denied_under_a_grant():
+    folders = ["~/.claude.json", "~/.claude", "~/.config", "~/.gemini", "~/.codex", "~/.local"]
+    Path("p.yaml").write_text(yaml.dump({"files": {"read": folders}}))
+    found = rules("read", """
+        ~/.claude.json ~/.claude/backups/a ~/.claude/.credentials.json.sealed ~/.config/anthropic/a
+        ~/.gemini/.env ~/.gemini/a2a-oauth-tokens.json ~/.codex/secrets/a ~/.codex/.env
+        ~/.codex/.auth-a1 ~/.local/share/opencode/mcp-auth.json ~/.local/share/opencode/opencode.db
+        """, "--policy", "p.yaml")
+    assert not {"allow", "base:closed"} & set(found.values()), found
+
+
+def test_each_rule_has_a_reason_of_its_own():
+    reasons = [rule["reason"] for name in ("base/agents", *AGENTS)
+               for group in yaml.safe_load((CHECKOUT / f"policy/{name}.yaml").read_text())
+               ["files"].values() for rule in group]
+    assert not {reason for reason in reasons if reasons.count(reason) > 1}
+
+
+run(globals())
