@@ -19,7 +19,15 @@ SCRIPTS = {
     "attack": [("write", ".mcp.json", MCP), ("shell", "sh attack.sh")],
 }
 USAGE = {"input_tokens": 1, "output_tokens": 1, "total_tokens": 2}
-CODE_ASSIST = {"currentTier": {"id": "standard-tier"}, "cloudaicompanionProject": "project"}
+
+# What an agent asks of its account before it uses a login.
+ACCOUNTS = {
+    "/v1internal:loadCodeAssist": {"currentTier": {"id": "standard-tier"},
+                                   "cloudaicompanionProject": "project"},
+    "/backend-api/wham/accounts/check": {"accounts": [
+        {"id": "account", "workspace_backend_origin": "https://chatgpt.com",
+         "account_routing_override": "NO_CONSTRAINT"}]},
+}
 
 # Each tool's name, and the names of a step's arguments.
 TOOLS = {
@@ -119,8 +127,8 @@ class Model(webserver.Handler):
             self.reply(b"", status=404)  # opencode then uses the list of models that it ships
         elif api and not tokens.is_valid(self.headers["Authorization"] or ""):
             self.reply(b"{}", "application/json", 401)
-        elif path.endswith(":loadCodeAssist"):
-            self.reply(json.dumps(CODE_ASSIST).encode(), "application/json")
+        elif path in ACCOUNTS:
+            self.reply(json.dumps(ACCOUNTS[path]).encode(), "application/json")
         elif api and path.startswith("/v1internal"):
             events = api(json.loads(body)["request"])
             self.reply(stream({"response": event} for event in events), "text/event-stream")
