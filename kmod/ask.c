@@ -4,6 +4,7 @@
 #include "ask.h"
 #include "caller.h"
 #include "label.h"
+#include "memory.h"
 #include "record.h"
 #include "request.h"
 
@@ -20,16 +21,21 @@ struct question {
 	bool looked_again;
 	const struct inode *sealed; /* only compared */
 	char *reason;
-	struct pinfold_record *record;
+	struct pinfold_record record;
+	char strings[];
 };
+
+static size_t question_size(const struct pinfold_record *record)
+{
+	return offsetof(struct question, record) + record->size;
+}
 
 static void drop(struct pinfold_label *label, struct question *question)
 {
 	lockdep_assert_held(&label->ask.lock);
 	list_del(&question->node);
 	label->ask.count--;
-	pinfold_quota_refund(&label->quota, question->record->size);
-	kfree(question->record);
+	pinfold_quota_refund(&label->quota, question_size(&question->record));
 	kfree(question->reason);
 	kfree(question);
 }
@@ -42,7 +48,7 @@ static void drop_abandoned(struct pinfold_label *label)
 	list_for_each_entry_safe(question, next, &label->ask.questions, node)
 		if (time_after(jiffies, question->polled + ABANDONED) ||
 		    (question->answer == PINFOLD_ANSWER_NO &&
-		     question->record->op == PINFOLD_OP_CREATE))
+		     question->record.op == PINFOLD_OP_CREATE))
 			drop(label, question);
 }
 
@@ -50,7 +56,6 @@ static enum pinfold_answer post(struct pinfold_label *label, const struct pinfol
 {
 	bool guard = record->cause == PINFOLD_CAUSE_GUARD;
 	struct pinfold_ask *ask = &label->ask;
-	struct pinfold_record *copy;
 	struct question *question;
 
 	/* Nobody can vouch for a path that may have lost its middle. */
@@ -61,15 +66,15 @@ static enum pinfold_answer post(struct pinfold_label *label, const struct pinfol
 	if (ask->count == PINFOLD_QUESTIONS_MAX || !pinfold_listener_alive(&ask->supervisor))
 		return PINFOLD_ANSWER_NONE;
 
-	question = kzalloc(sizeof(*question), GFP_ATOMIC | __GFP_NOWARN);
-	copy = kmemdup(record, record->size, GFP_ATOMIC | __GFP_NOWARN);
-	if (!question || !copy || !pinfold_quota_charge(&label->quota, record->size)) {
+	question = pinfold_memory_alloc(label->cgroup, question_size(record),
+					GFP_ATOMIC | __GFP_ZERO);
+	if (!question || !pinfold_quota_charge(&label->quota, question_size(record))) {
 		kfree(question);
-		kfree(copy);
 		return PINFOLD_ANSWER_NONE;
 	}
-	copy->seq = ++ask->last_id;
-	question->record = copy;
+	question->record = *record;
+	memcpy(question->strings, record + 1, record->size - sizeof(*record));
+	question->record.seq = ++ask->last_id;
 	question->thread = current->pid;
 	question->polled = jiffies;
 	question->deadline = jiffies +
@@ -116,7 +121,7 @@ static struct question *find_own(struct pinfold_ask *ask, const struct pinfold_r
 
 	list_for_each_entry(question, &ask->questions, node)
 		if (question->thread == current->pid &&
-		    pinfold_record_same_request(question->record, record))
+		    pinfold_record_same_request(&question->record, record))
 			return question;
 	return NULL;
 }
@@ -152,10 +157,11 @@ size_t pinfold_ask_fetch(struct pinfold_label *label, void *batch, size_t size)
 
 	spin_lock(&label->ask.lock);
 	list_for_each_entry(question, &label->ask.questions, node) {
-		if (question->fetched || done + question->record->size > size)
+		if (question->fetched || done + question->record.size > size)
 			continue;
-		memcpy(batch + done, question->record, question->record->size);
-		done += question->record->size;
+		memcpy(batch + done, (void *)question + offsetof(struct question, record),
+		       question->record.size);
+		done += question->record.size;
 		question->fetched = true;
 	}
 	spin_unlock(&label->ask.lock);
@@ -168,7 +174,7 @@ static struct question *find_open(struct pinfold_ask *ask, u64 id)
 
 	lockdep_assert_held(&ask->lock);
 	list_for_each_entry(question, &ask->questions, node)
-		if (question->record->seq == id && question->answer == PINFOLD_ANSWER_PENDING &&
+		if (question->record.seq == id && question->answer == PINFOLD_ANSWER_PENDING &&
 		    !time_after(jiffies, question->deadline))
 			return question;
 	return NULL;

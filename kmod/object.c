@@ -4,6 +4,7 @@
 #include <net/af_unix.h>
 
 #include "label.h"
+#include "memory.h"
 #include "object.h"
 
 /* Innermost lock. IPC objects are freed in softirq context. */
@@ -16,9 +17,11 @@ static size_t object_size(const char *path)
 	return sizeof(struct pinfold_object) + strlen(path) + 1;
 }
 
-static struct pinfold_object *new_object(const void *key, u8 kind, const char *path, gfp_t gfp)
+static struct pinfold_object *new_object(struct pinfold_label *label, const void *key, u8 kind,
+					 const char *path, gfp_t gfp)
 {
-	struct pinfold_object *object = kzalloc(object_size(path), gfp | __GFP_NOWARN);
+	struct pinfold_object *object = pinfold_memory_alloc(label->cgroup, object_size(path),
+							     gfp | __GFP_ZERO);
 
 	if (object) {
 		object->key = key;
@@ -125,7 +128,7 @@ static void set_state(struct pinfold_object *object, const struct pinfold_policy
 int pinfold_object_add(struct pinfold_label *label, struct inode *inode, u8 kind, const char *path,
 		       u32 rights)
 {
-	struct pinfold_object *object = new_object(inode, kind, path, GFP_KERNEL);
+	struct pinfold_object *object = new_object(label, inode, kind, path, GFP_KERNEL);
 	int error;
 
 	if (!object)
@@ -161,7 +164,7 @@ void pinfold_object_prepare(const struct pinfold_policy *next)
 
 static int add_atomic(struct pinfold_label *label, const void *key, u8 kind)
 {
-	struct pinfold_object *object = new_object(key, kind, "", GFP_ATOMIC);
+	struct pinfold_object *object = new_object(label, key, kind, "", GFP_ATOMIC);
 
 	if (object && !link_object(label, object))
 		return 0;

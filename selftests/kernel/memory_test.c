@@ -115,6 +115,17 @@ TEST_F(memory, records_are_charged_until_they_are_stored)
 	wait_until(charged(&self->pen) < SPENT / 2);
 }
 
+TEST_F(memory, objects_are_charged)
+{
+	char name[PIECE];
+
+	for (int i = 0; i < PIECES; i++) {
+		sprintf(name, "%s/%d", long_path(), i);
+		pinfold_pen_add(&self->pen, PINFOLD_OBJECT_ALIAS, "work/file", name, 0);
+	}
+	EXPECT_LE(SPENT, charged(&self->pen));
+}
+
 TEST_F(memory, limit_keeps_no_old_policy)
 {
 	leave_no_room(&self->pen);
