@@ -8,6 +8,7 @@
 #include <linux/magic.h>
 #include <linux/memcontrol.h>
 #include <linux/version.h>
+#include <net/tcp.h>
 #include <net/udp.h>
 
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 1, 0) || !defined(CONFIG_X86_64) || \
@@ -61,6 +62,40 @@ static inline struct file *pinfold_get_file_rcu(struct file __rcu **slot)
 #define get_file_rcu pinfold_get_file_rcu
 #else
 #define pinfold_const_since_6_7 const
+#endif
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 11, 0)
+/*
+ * Unless the fix was backported, tcp_abort() leaves an orphan in its state and on its
+ * hash chain. It may still do so to a socket that is closed during this call.
+ */
+static inline void pinfold_tcp_abort(struct sock *sk, int error)
+{
+	if (!sock_flag(sk, SOCK_DEAD)) {
+		tcp_abort(sk, error);
+		return;
+	}
+	lock_sock(sk);
+	local_bh_disable();
+	bh_lock_sock(sk);
+	if (sk->sk_state != TCP_CLOSE) {
+		/* The first sends the reset, and the second destroys the socket. */
+		tcp_disconnect(sk, O_NONBLOCK);
+		tcp_done(sk);
+	}
+	bh_unlock_sock(sk);
+	local_bh_enable();
+	release_sock(sk);
+}
+
+#define tcp_abort pinfold_tcp_abort
+#endif
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 12, 0)
+#define file_f_owner(file)	(&(file)->f_owner)
+#define pinfold_fown_file(fown) container_of(fown, struct file, f_owner)
+#else
+#define pinfold_fown_file(fown) ((fown)->file)
 #endif
 
 #if LINUX_VERSION_CODE < KERNEL_VERSION(6, 15, 0)

@@ -57,7 +57,8 @@ static enum pinfold_holder udp_holder(const struct pinfold_label *label, struct 
 	struct sock *sk;
 
 	spin_lock_bh(&slot->lock);
-	sk_for_each(sk, &slot->head) holder = max(holder, holder_of(label, sk, net, peer));
+	sk_for_each(sk, &slot->head)
+		holder = max(holder, holder_of(label, sk, net, peer));
 	spin_unlock_bh(&slot->lock);
 	return holder;
 }
@@ -83,8 +84,7 @@ static struct sock *hold_next(const struct pinfold_label *label, struct inet_has
 		return NULL;
 	rcu_read_lock();
 	spin_lock_bh(inet_ehash_lockp(tables, slot));
-	sk_nulls_for_each(sk, node, &tables->ehash[slot].chain)
-	{
+	sk_nulls_for_each(sk, node, &tables->ehash[slot].chain) {
 		if (sk_fullsock(sk) && pinfold_sock_label(sk) == label &&
 		    refcount_inc_not_zero(&sk->sk_refcnt)) {
 			found = sk;
@@ -96,9 +96,8 @@ static struct sock *hold_next(const struct pinfold_label *label, struct inet_has
 	return found;
 }
 
-void pinfold_port_abort_all(const struct pinfold_label *label)
+static void abort_in(const struct pinfold_label *label, struct inet_hashinfo *tables)
 {
-	struct inet_hashinfo *tables = init_net.ipv4.tcp_death_row.hashinfo;
 	struct sock *sk;
 
 	for (unsigned int slot = 0; slot <= tables->ehash_mask; slot++) {
@@ -109,4 +108,19 @@ void pinfold_port_abort_all(const struct pinfold_label *label)
 			cond_resched();
 		}
 	}
+}
+
+void pinfold_port_abort_all(const struct pinfold_label *label)
+{
+	struct inet_hashinfo *shared = init_net.ipv4.tcp_death_row.hashinfo;
+	struct net *net;
+
+	abort_in(label, shared);
+
+	/* With tcp_child_ehash_entries set, a network namespace has tables of its own. */
+	down_read(&net_rwsem);
+	for_each_net(net)
+		if (net->ipv4.tcp_death_row.hashinfo != shared)
+			abort_in(label, net->ipv4.tcp_death_row.hashinfo);
+	up_read(&net_rwsem);
 }

@@ -5,7 +5,10 @@
 #include <net/if.h>
 #include <sched.h>
 #include <sys/ioctl.h>
+#include <sys/mount.h>
 #include <sys/sendfile.h>
+#include <sys/stat.h>
+#include <sys/utsname.h>
 
 #include "act.h"
 #include "harness.h"
@@ -18,12 +21,14 @@ enum {
 	LASTING,
 	PROXY,
 	OWN,
-	SHARED
+	SHARED,
+	CLOSING
 };
 
 static const struct opening openings[] = {
 	{ "192.0.2.0", 24, OPEN, 0 },
 	{ FAR6, 128, OPEN, 0 },
+	{ FAR4, 32, CLOSING, 0 },
 	{ "127.0.0.1", 32, OPEN, 0 },
 	{ FAR4, 32, LASTING, PINFOLD_ADDRESS_LASTING },
 	{ "127.0.0.1", 32, PROXY, PINFOLD_ADDRESS_PROXY },
@@ -273,12 +278,17 @@ static int talk_to_self(const struct trial *trial)
 	return read(client, &byte, 1);
 }
 
-static int talk_in_own_namespace(const struct trial *trial)
+static void raise_loopback(void)
 {
 	struct ifreq loopback = { .ifr_name = "lo", .ifr_flags = IFF_UP };
 
-	pinfold_sandbox_enter(CLONE_NEWNET);
 	must(ioctl(must(socket(AF_INET, SOCK_DGRAM, 0)), SIOCSIFFLAGS, &loopback));
+}
+
+static int talk_in_own_namespace(const struct trial *trial)
+{
+	pinfold_sandbox_enter(CLONE_NEWNET);
+	raise_loopback();
 	return talk_to_self(trial);
 }
 
@@ -513,6 +523,78 @@ TEST_F(peers, cut_data_dies_with_the_label)
 	ASSERT_EQ(0, command(unbind, self->pen.kernel, self->pen.id));
 	EXPECT_EQ(ECONNABORTED, error_of(recv(made.client, data, sizeof(data), MSG_DONTWAIT)));
 	EXPECT_EQ(0, pinfold_wire_drain(made.served));
+}
+
+/* Whether the caller's network namespace has a TCP socket whose peer is at @port. */
+static bool has_client_of(int port)
+{
+	FILE *table = fopen("/proc/self/net/tcp", "r");
+	bool found = false;
+	char line[256];
+	int peer;
+
+	check(table);
+	while (fgets(line, sizeof(line), table))
+		found |= sscanf(line, "%*d: %*x:%*x %*x:%x", &peer) == 1 && peer == port;
+	fclose(table);
+	return found;
+}
+
+/* Leaves a closed socket that still holds data. Returns the server's end. */
+static int orphan_data(struct pen *pen, const char *address, int port)
+{
+	struct connection made = establish(pen, address, port);
+
+	cut(NULL, pen);
+	must(write(made.client, "data", 4));
+	close(made.client);
+	check(has_client_of(port));
+	must(rmdir(pen->cgroup));
+	return made.served;
+}
+
+/*
+ * Before 6.11, tcp_abort() leaves a closed socket where it is. The lab's older kernel
+ * has the fix as a backport, so check that the module doesn't rely on it there.
+ */
+TEST_F(peers, closed_socket_dies_with_the_label)
+{
+	int served = orphan_data(&self->pen, FAR4, CLOSING);
+	char profile[256] = "";
+	struct utsname system;
+	int calls;
+
+	must(uname(&system));
+	must(mkdir("trace", 0755));
+	must(mount("trace", "trace", "tracefs", 0, NULL));
+	must(pinfold_file_put("trace/kprobe_events", "p:selftest/abort tcp_abort\n"));
+	must(pinfold_file_put("trace/events/selftest/enable", "1"));
+	EXPECT_EQ(0, command(unbind, self->pen.kernel, self->pen.id));
+	must(pinfold_file_put("trace/events/selftest/enable", "0"));
+	calls = must(open("trace/kprobe_profile", O_RDONLY));
+	must(read(calls, profile, sizeof(profile) - 1));
+	close(calls);
+	must(pinfold_file_put("trace/kprobe_events", "-:selftest/abort\n"));
+	must(umount("trace"));
+
+	ASSERT_EQ(1, sscanf(profile, " abort %d", &calls));
+	EXPECT_EQ(strverscmp(system.release, "6.11") >= 0, calls);
+	EXPECT_FALSE(has_client_of(CLOSING));
+	EXPECT_EQ(0, pinfold_wire_drain(served));
+}
+
+TEST_F(peers, closed_socket_dies_in_a_namespace_with_its_own_table)
+{
+	int served;
+
+	must(unshare(CLONE_NEWNET));
+	must(pinfold_file_put("/proc/sys/net/ipv4/tcp_child_ehash_entries", "128"));
+	must(unshare(CLONE_NEWNET));
+	raise_loopback();
+	served = orphan_data(&self->pen, "127.0.0.1", OPEN);
+	ASSERT_EQ(0, command(unbind, self->pen.kernel, self->pen.id));
+	EXPECT_FALSE(has_client_of(OPEN));
+	EXPECT_EQ(0, pinfold_wire_drain(served));
 }
 
 TEST_F(peers, swap_closes_a_connected_datagram_socket)
