@@ -18,7 +18,6 @@ struct pinfold_peer {
 enum pinfold_flow_kind {
 	PINFOLD_FLOW_RECORDED, /* needs no second record */
 	PINFOLD_FLOW_CLIENT, /* sent the label a datagram, and may get replies */
-	PINFOLD_FLOW_APPROVED, /* a connection that the user let through */
 };
 
 struct pinfold_flows {

@@ -121,6 +121,7 @@ struct pinfold_label *pinfold_label_create(const char *name, kuid_t owner, u32 f
 	INIT_LIST_HEAD(&label->objects.all);
 	pinfold_audit_init(label);
 	pinfold_ask_init(label);
+	pinfold_approval_init(&label->approvals);
 	pinfold_flow_init(&label->flows);
 
 	mutex_lock(&label->lock);

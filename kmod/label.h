@@ -3,7 +3,7 @@
  * A label binds a policy to a cgroup v2 subtree. Labels never nest.
  *
  * Lock order: labels_lock, label->lock, ask.lock, then any one of audit.lock,
- * objects_lock and a listener's lock.
+ * approvals.lock, objects_lock and a listener's lock.
  */
 #ifndef PINFOLD_LABEL_H
 #define PINFOLD_LABEL_H
@@ -13,6 +13,7 @@
 #include <linux/kref.h>
 #include <net/sock.h>
 
+#include "approval.h"
 #include "ask.h"
 #include "audit.h"
 #include "flow.h"
@@ -38,6 +39,7 @@ struct pinfold_label {
 	struct pinfold_quota quota;
 	struct pinfold_audit audit;
 	struct pinfold_ask ask;
+	struct pinfold_approvals approvals;
 	struct pinfold_objects objects;
 	struct pinfold_flows flows;
 };

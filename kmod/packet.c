@@ -18,6 +18,7 @@
 struct packet {
 	struct pinfold_peer peer;
 	u16 own_port;
+	u32 seq; /* of a TCP segment */
 	bool opens; /* a TCP connection */
 };
 
@@ -56,7 +57,10 @@ static bool parse(const struct sk_buff *skb, bool outbound, struct packet *packe
 		return false;
 	packet->peer.port = ntohs(outbound ? header->dest : header->source);
 	packet->own_port = ntohs(outbound ? header->source : header->dest);
-	packet->opens = packet->peer.protocol == IPPROTO_TCP && header->syn && !header->ack;
+	if (packet->peer.protocol == IPPROTO_TCP) {
+		packet->seq = ntohl(header->seq);
+		packet->opens = header->syn && !header->ack;
+	}
 	return plain;
 }
 
@@ -90,12 +94,13 @@ static int decide_flow(const struct pinfold_policy *policy, struct pinfold_reque
 #define REFUSE NF_DROP_ERR(-ECONNREFUSED)
 
 static unsigned int send_syn(const struct pinfold_policy *policy, struct pinfold_request *request,
-			     struct sock *sk, bool local)
+			     const struct packet *packet, struct sock *sk, bool local)
 {
 	if (!pinfold_peer_judge(policy, request, sock_net(sk), local))
 		return REFUSE;
+	/* The connect() that was approved is on record. */
 	if (request->cause == PINFOLD_CAUSE_CLOSED &&
-	    pinfold_flow_recall(&policy->label->flows, PINFOLD_FLOW_APPROVED, &request->peer, 0))
+	    pinfold_approval_use(&policy->label->approvals, sk, &packet->peer, packet->seq))
 		return NF_ACCEPT;
 
 	/* connect() has made the record, but TCP Fast Open connects without it. */
@@ -177,7 +182,7 @@ static noinline unsigned int send_packet(struct pinfold_label *label, struct soc
 	if (packet.peer.protocol == IPPROTO_UDP)
 		return send_datagram(policy, &request, &packet, sk, skb, local);
 	if (packet.opens)
-		return send_syn(policy, &request, sk, local);
+		return send_syn(policy, &request, &packet, sk, local);
 	return send_segment(policy, &request, &packet, sock_net(sk), local);
 }
 

@@ -85,7 +85,7 @@ PINFOLD_HOOK(3, security_socket_connect, struct socket *, socket, struct sockadd
 {
 	struct pinfold_request request = { .op = PINFOLD_OP_CONNECT };
 	struct pinfold_label *label = policy->label;
-	const struct sock *sk = socket->sk;
+	struct sock *sk = socket->sk;
 	struct net *net = sock_net(sk);
 	int error;
 
@@ -97,10 +97,14 @@ PINFOLD_HOOK(3, security_socket_connect, struct socket *, socket, struct sockadd
 
 	if (!pinfold_peer_judge(policy, &request, net, resolve_local(net, &request.peer.address)))
 		return -ECONNREFUSED;
+	/* Programs call again to learn how a connection stands. That needs no second question. */
+	if (request.cause == PINFOLD_CAUSE_CLOSED && READ_ONCE(sk->sk_state) != TCP_CLOSE &&
+	    pinfold_approval_exists(&label->approvals, sk, &request.peer))
+		return 0;
 	request.may_wait = sk->sk_protocol == IPPROTO_TCP;
 	error = pinfold_request_decide(policy, &request);
 	if (!error && request.flags & PINFOLD_RECORD_ANSWERED)
-		pinfold_flow_remember(&label->flows, PINFOLD_FLOW_APPROVED, &request.peer, 0);
+		pinfold_approval_add(&label->approvals, sk, &request.peer);
 	return error;
 }
 
