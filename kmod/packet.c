@@ -132,7 +132,7 @@ static unsigned int send_segment(const struct pinfold_policy *policy,
 {
 	if (likely(!pinfold_label_narrowed(policy)))
 		return NF_ACCEPT;
-	request->cause = pinfold_peer_judge_rules(policy, &packet->peer);
+	pinfold_request_raise(request, pinfold_peer_judge_rules(policy, &packet->peer));
 	if (!request->cause || (local && !is_client_of_outsider(policy, net, &packet->peer)))
 		return NF_ACCEPT;
 	return decide_flow(policy, request, packet) ? NF_DROP : NF_ACCEPT;
@@ -173,8 +173,8 @@ static noinline unsigned int send_packet(struct pinfold_label *label, struct soc
 		packet.peer.protocol == sk->sk_protocol;
 	request.peer = packet.peer;
 	if (!plain) {
-		request.cause = pinfold_peer_judge_state(policy, false) ?:
-									  PINFOLD_CAUSE_UNSUPPORTED;
+		pinfold_request_raise(&request, PINFOLD_CAUSE_UNSUPPORTED);
+		pinfold_request_raise(&request, pinfold_peer_judge_state(policy, false));
 		if (!decide_flow(policy, &request, &packet))
 			return NF_ACCEPT;
 		return sk->sk_state == TCP_SYN_SENT ? REFUSE : NF_DROP;
@@ -215,7 +215,8 @@ static void note_client(const struct pinfold_policy *policy, struct net *net,
 
 PINFOLD_SOCKET_HOOK(2, security_sock_rcv_skb, struct sock *, sk, struct sk_buff *, skb)
 {
-	struct pinfold_request request = { .op = PINFOLD_OP_ACCEPT };
+	struct pinfold_request request = { .op = PINFOLD_OP_ACCEPT,
+					   .cause = PINFOLD_CAUSE_OUTSIDE };
 	bool udp = sk->sk_protocol == IPPROTO_UDP, plain;
 	struct packet packet;
 
@@ -231,7 +232,7 @@ PINFOLD_SOCKET_HOOK(2, security_sock_rcv_skb, struct sock *, sk, struct sk_buff 
 	/* Other machines may answer the label's datagrams, and start nothing. */
 	if (udp && plain && !pinfold_peer_judge_rules(policy, &packet.peer))
 		return 0;
-	request.cause = pinfold_peer_judge_state(policy, true) ?: PINFOLD_CAUSE_OUTSIDE;
+	pinfold_request_raise(&request, pinfold_peer_judge_state(policy, true));
 	request.peer = packet.peer;
 	request.detail = sk->sk_num;
 	/* Anyone on the network can cause these, so they must not crowd out the label's own. */

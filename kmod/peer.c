@@ -36,6 +36,7 @@ bool pinfold_peer_judge(const struct pinfold_policy *policy, struct pinfold_requ
 			struct net *net, bool local)
 {
 	enum pinfold_holder holder = PINFOLD_HOLDER_FOREIGN;
+	enum pinfold_cause cause;
 	int rules;
 
 	if (local)
@@ -47,13 +48,10 @@ bool pinfold_peer_judge(const struct pinfold_policy *policy, struct pinfold_requ
 	}
 
 	rules = find_rules(policy, &request->peer);
-	request->cause = judge(policy, rules);
+	cause = judge(policy, rules);
+	if (cause && holder == PINFOLD_HOLDER_NOBODY)
+		return !pinfold_policy_denies(policy, cause);
+	pinfold_request_raise(request, cause);
 	request->notable = rules < 0 || !(rules & PINFOLD_ADDRESS_PROXY);
-	if (holder != PINFOLD_HOLDER_NOBODY || !request->cause)
-		return true;
-	if (pinfold_policy_denies(policy, request->cause))
-		return false;
-	request->cause = PINFOLD_CAUSE_NONE;
-	request->notable = false;
 	return true;
 }

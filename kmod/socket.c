@@ -159,33 +159,40 @@ static enum pinfold_cause judge_abstract(const struct pinfold_policy *policy, co
 	return pinfold_rights_judge(policy->dfa.rights[state], PINFOLD_RIGHT_CONNECT);
 }
 
-/* @server is locked, which keeps its name in place. */
+/*
+ * The label's own server needs no grant, though a restriction on its path holds.
+ * Abstract names are hidden only for the services outside that use them, so a label
+ * can still run a D-Bus of its own. @server is locked, which keeps its name in place.
+ */
 static int judge_unix(const struct pinfold_policy *policy, struct sock *server, bool notable)
 {
-	struct pinfold_request request = { .op = PINFOLD_OP_CONNECT, .notable = notable };
+	bool own = pinfold_sock_label(server) == policy->label;
+	struct pinfold_request request = {
+		.op = PINFOLD_OP_CONNECT,
+		.flags = own ? PINFOLD_RECORD_OWN : 0,
+		.notable = notable,
+	};
 	const struct unix_sock *unix_server = unix_sk(server);
 	/* Pairs with the release that publishes the address and the path. */
 	const struct unix_address *address = smp_load_acquire(&unix_server->addr);
 	struct pinfold_name name;
 
-	if (!address) {
-		request.cause = PINFOLD_CAUSE_OUTSIDE;
-	} else if (unix_server->path.dentry) {
+	if (address && unix_server->path.dentry) {
 		request.target = unix_server->path.dentry;
-	} else {
+		pinfold_access_file(policy, &request, request.target,
+				    own ? 0 : PINFOLD_RIGHT_CONNECT, &name);
+	} else if (address) {
 		request.abstract = address->name->sun_path + 1;
 		request.abstract_len = address->len - offsetof(struct sockaddr_un, sun_path) - 1;
 	}
-
-	if (pinfold_sock_label(server) == policy->label) {
-		request.cause = PINFOLD_CAUSE_NONE;
-		request.flags = PINFOLD_RECORD_OWN;
+	if (own)
 		return pinfold_request_decide(policy, &request);
-	}
-	if (request.target)
-		pinfold_access_file(policy, &request, request.target, PINFOLD_RIGHT_CONNECT, &name);
+
+	if (!address)
+		pinfold_request_raise(&request, PINFOLD_CAUSE_OUTSIDE);
 	else if (request.abstract)
-		request.cause = judge_abstract(policy, request.abstract, request.abstract_len);
+		pinfold_request_raise(&request, judge_abstract(policy, request.abstract,
+							       request.abstract_len));
 	pinfold_request_raise(&request, pinfold_peer_judge_state(policy, false));
 	return pinfold_request_decide(policy, &request);
 }

@@ -48,7 +48,7 @@ PINFOLD_HOOK(2, security_ptrace_access_check, struct task_struct *, task, unsign
 		return 0;
 	/* To attach to a process outside is to be outside. */
 	if (mode & PTRACE_MODE_ATTACH)
-		request.cause = PINFOLD_CAUSE_INTEGRITY;
+		pinfold_request_raise(&request, PINFOLD_CAUSE_INTEGRITY);
 	else
 		request.flags = PINFOLD_RECORD_QUIET;
 	if (mode & PTRACE_MODE_NOAUDIT)

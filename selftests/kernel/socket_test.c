@@ -18,6 +18,7 @@ static const struct grant services[] = {
 	{ WORLD "/work/vault/granted", PINFOLD_RIGHT_CONNECT },
 	{ WORLD "/closed/bus", PINFOLD_RIGHT_CONNECT | PINFOLD_RIGHT_HIDDEN },
 	{ "@selftest-granted", PINFOLD_RIGHT_CONNECT },
+	{ "@selftest-hidden*", PINFOLD_RIGHT_HIDDEN },
 	{},
 };
 
@@ -177,6 +178,27 @@ static const struct trial own[] = {
 	{ "inherited_pair", talk_in_inherited_pair, .arg = SOCK_STREAM, .prepare = make_pair },
 };
 
+/* As when a rule comes with a reload, or a label is put on a running service. */
+static void serve_inside(const struct trial *trial, struct pen *pen)
+{
+	pinfold_pen_swap(pen, &(struct spec){ .mode = PINFOLD_MODE_MONITOR });
+	server = made_in(pen, (serve(trial), server));
+	pinfold_pen_swap(pen, ENFORCING(.more_grants = services));
+	pinfold_pen_read(pen);
+}
+
+#define NOT_EVEN_OWN(why) NO_CONNECTION(why), .flags = PINFOLD_RECORD_OWN
+
+static const struct trial own_restricted[] = {
+	{ "closed", talk, "closed/service", .arg = SOCK_STREAM },
+	{ "protected", talk, "work/hooks/service", .arg = SOCK_STREAM },
+	{ "denied", talk, "work/vault/service", .arg = SOCK_STREAM, NOT_EVEN_OWN(DENY) },
+	{ "denied_datagram", send_unconnected, "work/vault/service", .arg = SOCK_DGRAM,
+	  NOT_EVEN_OWN(DENY) },
+	{ "hidden", talk, "closed/bus", .arg = SOCK_STREAM, NOT_EVEN_OWN(HIDDEN) },
+	{ "hidden_abstract", talk, "@selftest-hidden", .arg = SOCK_STREAM },
+};
+
 TEST(another_label_is_outside)
 {
 	const struct trial trial = { .path = "work/service", .arg = SOCK_STREAM };
@@ -279,6 +301,8 @@ int main(int argc, char **argv)
 		  .amend = cut, .observe = count_arrivals,
 		  .spec = ENFORCING(.more_grants = services) },
 		{ "unix_own", TRIALS(own), .prepare = pinfold_act_fill },
+		{ "unix_own_restricted", TRIALS(own_restricted), .files = true,
+		  .prepare = pinfold_act_fill, .amend = serve_inside, .observe = count_arrivals },
 		{ "family", TRIALS(families) },
 	};
 
