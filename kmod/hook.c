@@ -24,7 +24,7 @@
 static const struct pinfold_hook *const *const hook_lists[] = {
 	pinfold_file_hooks,   pinfold_packet_hooks, pinfold_inode_hooks,      pinfold_exec_hooks,
 	pinfold_socket_hooks, pinfold_ioctl_hooks,  pinfold_capability_hooks, pinfold_task_hooks,
-	pinfold_mount_hooks,  pinfold_ipc_hooks,
+	pinfold_mount_hooks,  pinfold_ipc_hooks,    pinfold_owner_hooks,
 };
 
 /* Open addressing, filled before the first callback. The hottest lists go in first. */
@@ -57,6 +57,7 @@ DEFINE_STUB(EADDRINUSE)
 DEFINE_STUB(ECONNREFUSED)
 DEFINE_STUB(ENOMEM)
 DEFINE_STUB(EPERM)
+DEFINE_STUB(ESRCH)
 DEFINE_STUB(EXDEV)
 
 /* The caller may hold a directory's lock, so the wait is many short naps with restarts between. */
@@ -90,6 +91,9 @@ static noinline void divert(struct ftrace_regs *regs, int error)
 		break;
 	case -EPERM:
 		stub = fail_EPERM;
+		break;
+	case -ESRCH:
+		stub = fail_ESRCH;
 		break;
 	case -EXDEV:
 		stub = fail_EXDEV;

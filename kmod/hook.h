@@ -87,6 +87,7 @@ extern const struct pinfold_hook *const pinfold_inode_hooks[];
 extern const struct pinfold_hook *const pinfold_ioctl_hooks[];
 extern const struct pinfold_hook *const pinfold_ipc_hooks[];
 extern const struct pinfold_hook *const pinfold_mount_hooks[];
+extern const struct pinfold_hook *const pinfold_owner_hooks[];
 extern const struct pinfold_hook *const pinfold_packet_hooks[];
 extern const struct pinfold_hook *const pinfold_socket_hooks[];
 extern const struct pinfold_hook *const pinfold_task_hooks[];

@@ -15,6 +15,7 @@
 #include "inode.h"
 #include "label.h"
 #include "name.h"
+#include "owner.h"
 #include "request.h"
 
 #define PTMX_DEVICE MKDEV(TTYAUX_MAJOR, 2)
@@ -68,7 +69,6 @@ static bool is_harmless_on_file(unsigned int cmd)
 	case FICLONE:
 	case FICLONERANGE:
 	case FIGETBSZ:
-	case FIOASYNC:
 	case FS_IOC_FIEMAP:
 	case FS_IOC_FSGETXATTR:
 	case FS_IOC_GETFLAGS:
@@ -110,6 +110,14 @@ static int claim_pty(struct pinfold_label *label, const struct file *file)
 	return pinfold_object_track(label, master->tty->link, PINFOLD_OBJECT_TERMINAL);
 }
 
+static int judge_async(const struct pinfold_policy *policy, struct file *file)
+{
+	/* A terminal would make its foreground process group the owner. */
+	if (is_terminal(file_inode(file)))
+		return refuse(policy, file, FIOASYNC, PINFOLD_CAUSE_IOCTL, true);
+	return pinfold_owner_use(policy, file);
+}
+
 static int judge_ioctl(const struct pinfold_policy *policy, struct file *file, unsigned int cmd)
 {
 	const struct inode *inode = file_inode(file);
@@ -123,6 +131,8 @@ static int judge_ioctl(const struct pinfold_policy *policy, struct file *file, u
 	case TIOCSTI:
 		/* What is typed into a terminal, the user's shell runs later. */
 		return refuse(policy, file, cmd, PINFOLD_CAUSE_INTEGRITY, false);
+	case FIOASYNC:
+		return judge_async(policy, file);
 	case FIOSETOWN:
 	case SIOCSPGRP:
 		/* As F_SETOWN_EX. */
@@ -153,39 +163,20 @@ PINFOLD_HOOK(3, security_file_ioctl_compat, struct file *, file, unsigned int, c
 	return judge_ioctl(policy, file, cmd);
 }
 
-/* A process group is the label's own if its leader is, for no outsider then has cause to join. */
-static int judge_owner(const struct pinfold_policy *policy, int who)
-{
-	struct pinfold_request request = {
-		.op = PINFOLD_OP_SIGNAL,
-		.cause = PINFOLD_CAUSE_INTEGRITY,
-		.detail = SIGIO,
-	};
-	struct pid *pid = who && who != INT_MIN ? find_vpid(abs(who)) : NULL;
-	struct task_struct *task = pid_task(pid, PIDTYPE_PID);
-
-	if (!pid || (task && pinfold_task_label(task) == policy->label))
-		return 0;
-	request.pid = pid_nr(pid);
-	return pinfold_request_decide(policy, &request);
-}
-
-/*
- * A file signals its owner later, under any current task, with any signal that
- * F_SETSIG named. So the owner is judged as it is set.
- */
 PINFOLD_HOOK(3, security_file_fcntl, struct file *, file, unsigned int, cmd, unsigned long, arg)
 {
 	switch (cmd) {
 	case F_SETOWN:
-		return judge_owner(policy, arg);
+		return pinfold_owner_set(policy, file, arg);
 	case F_SETOWN_EX:
 		/* Its argument is in memory that could change after the check. */
 		return refuse(policy, file, cmd, PINFOLD_CAUSE_INTEGRITY, false);
+	case F_NOTIFY:
+	case F_SETLEASE:
+	case F_SETSIG:
+		return pinfold_owner_use(policy, file);
 	case F_SETFL:
-		/* A terminal would make its foreground process group the owner. */
-		if (arg & ~file->f_flags & FASYNC && is_terminal(file_inode(file)))
-			return refuse(policy, file, FIOASYNC, PINFOLD_CAUSE_IOCTL, true);
+		return arg & ~file->f_flags & FASYNC ? judge_async(policy, file) : 0;
 	}
 	return 0;
 }

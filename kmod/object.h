@@ -17,7 +17,7 @@
  */
 enum {
 	PINFOLD_OBJECT_SEAL = 128, /* an inode that no label may change */
-	PINFOLD_OBJECT_CLAIM, /* a superblock, key or IPC object that the label made */
+	PINFOLD_OBJECT_CLAIM, /* a superblock, key or IPC object that it made; see also owner.c */
 	PINFOLD_OBJECT_TERMINAL, /* the slave side of a pty that the label made */
 	PINFOLD_OBJECT_CONNECTION, /* its end of a Unix stream to the outside */
 };

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What a label can do to another process of the same user, outside it and inside it. */
 #include <fcntl.h>
+#include <limits.h>
 #include <linux/ioprio.h>
+#include <linux/sched.h>
 #include <sched.h>
 #include <signal.h>
 #include <sys/ioctl.h>
@@ -33,15 +35,21 @@ static void take_role(void)
 		must(pinfold_kernel_supervise(pinfold_link_open(), role, &error));
 }
 
-/* It blocks the signal of the tests, which then shows as pending. */
-static void start_peer_in(const struct pen *pen)
+/* In the caller's children, the signal of the tests then shows as pending. */
+static void block_signal(void)
 {
 	sigset_t blocked;
-	int ready[2];
 
 	sigemptyset(&blocked);
 	sigaddset(&blocked, SIGUSR1);
 	must(sigprocmask(SIG_BLOCK, &blocked, NULL));
+}
+
+static void start_peer_in(const struct pen *pen)
+{
+	int ready[2];
+
+	block_signal();
 	must(pipe(ready));
 	peer = pinfold_child_fork(pen, role == SUBSCRIBER ? 0 : USER);
 	if (!peer) {
@@ -127,6 +135,41 @@ static int signal_by_owner(const struct trial *trial)
 	if (trial->arg == FIOSETOWN && ioctl(ends[0], FIOSETOWN, &peer))
 		return -1;
 	return write(ends[1], "", 1);
+}
+
+/* The label inherits a socket that has an owner, and lacks only the call of the trial. */
+static int owned[2];
+
+static void make_owned(const struct trial *trial, struct pen *pen)
+{
+	must(socketpair(AF_UNIX, SOCK_STREAM, 0, owned));
+	must(fcntl(owned[0], F_SETOWN, peer));
+	if (trial->arg == F_SETSIG)
+		must(fcntl(owned[0], F_SETFL, O_ASYNC));
+	else
+		must(fcntl(owned[0], F_SETSIG, SIGUSR1));
+}
+
+static int signal_by_inherited(const struct trial *trial)
+{
+	if (trial->arg == FIOASYNC ?
+		    ioctl(owned[0], FIOASYNC, &(int){ 1 }) :
+		    fcntl(owned[0], trial->arg, trial->arg == F_SETSIG ? SIGUSR1 : O_ASYNC))
+		return -1;
+	return write(owned[1], "", 1);
+}
+
+#define INHERITED(call) signal_by_inherited, .arg = call, .amend = make_owned, .observe = is_signalled
+
+static int own_by(int who)
+{
+	return fcntl(must(socket(AF_UNIX, SOCK_STREAM, 0)), F_SETOWN, who);
+}
+
+static int own_by_self(const struct trial *trial)
+{
+	must(setpgid(0, 0));
+	return own_by(getpid()) ?: own_by(-getpid()) ?: own_by(0);
 }
 
 static int trace(const struct trial *trial)
@@ -248,6 +291,9 @@ static const struct trial outside[] = {
 	  .observe = is_signalled },
 	{ "fiosetown", signal_by_owner, .arg = FIOSETOWN, REFUSED(EPERM, IOCTL, INTEGRITY),
 	  .observe = is_signalled },
+	{ "owned_f_setsig", INHERITED(F_SETSIG), REFUSED(EPERM, SIGNAL, INTEGRITY) },
+	{ "owned_o_async", INHERITED(F_SETFL), REFUSED(EPERM, SIGNAL, INTEGRITY) },
+	{ "owned_fioasync", INHERITED(FIOASYNC), REFUSED(EPERM, SIGNAL, INTEGRITY) },
 	{ "ptrace_as_root", trace, REFUSED(EPERM, TRACE, INTEGRITY), .root = true },
 	{ "process_vm_writev", write_memory, REFUSED(EPERM, TRACE, INTEGRITY),
 	  .observe = get_word },
@@ -268,6 +314,9 @@ static const struct trial outside[] = {
 };
 
 static const struct trial inside[] = {
+	{ "owned_f_setsig", INHERITED(F_SETSIG) },
+	{ "f_setown_self", .act = own_by_self },
+	{ "f_setown_group", signal_by_owner, "group", .arg = F_SETOWN, .observe = is_signalled },
 	{ "kill", signal_process, .observe = is_signalled },
 	{ "f_setown", signal_by_owner, .arg = F_SETOWN, .observe = is_signalled },
 	{ "ptrace", .act = trace },
@@ -306,6 +355,151 @@ static const struct trial monitored[] = {
 	{ "kill", signal_process, NO_SIGNAL },
 	{ "ptrace", trace, REFUSED(EPERM, TRACE, INTEGRITY) },
 };
+
+FIXTURE(owner)
+{
+	struct pen pen;
+};
+
+FIXTURE_SETUP(owner)
+{
+	pinfold_world_enter(BENCH);
+	pinfold_pen_open(&self->pen, ENFORCING(), 0);
+}
+
+FIXTURE_TEARDOWN(owner)
+{
+	pinfold_pen_close(&self->pen);
+}
+
+#define ROUNDS 300
+
+static pid_t find_unused_pid(void)
+{
+	pid_t pid = getpid() + 1000;
+
+	while (error_of(kill(pid, 0)) != ESRCH)
+		pid++;
+	return pid;
+}
+
+/* Starts a process with the number @peer, in @pen or in no label, and gives it a moment. */
+static void start_numbered(const struct pen *pen)
+{
+	struct clone_args arguments = {
+		.flags = pen ? CLONE_INTO_CGROUP : 0,
+		.cgroup = pen ? pen->cgroup_fd : 0,
+		.exit_signal = SIGCHLD,
+		.set_tid = (uintptr_t)&peer,
+		.set_tid_size = 1,
+	};
+
+	if (!must(syscall(SYS_clone3, &arguments, sizeof(arguments))))
+		_exit(pause());
+	usleep(3000);
+}
+
+static int end_child(pid_t child)
+{
+	must(kill(child, SIGKILL));
+	return pinfold_child_wait(child);
+}
+
+/* Makes @peer the owner of a socket, again and again. With @once, stops at the first success. */
+static int keep_owning(bool once)
+{
+	int ends[2];
+
+	/* So that the test takes the processor from it in the middle of a call. */
+	must(sched_setscheduler(0, SCHED_IDLE, &(struct sched_param){}));
+	must(socketpair(AF_UNIX, SOCK_STREAM, 0, ends));
+	must(fcntl(ends[0], F_SETSIG, SIGUSR1));
+	must(fcntl(ends[0], F_SETFL, O_ASYNC));
+	for (;;) {
+		int error = error_of(fcntl(ends[0], F_SETOWN, peer));
+
+		if (once && !error)
+			return 0;
+		if (error && !once) {
+			must(write(ends[1], "", 1));
+			must(read(ends[0], &(char){ 0 }, 1));
+		}
+	}
+}
+
+/* The kernel looks the number up again after the hook, by when it may be an outsider's. */
+TEST_F(owner, f_setown_before_the_process_is_born)
+{
+	pid_t child;
+
+	peer = find_unused_pid();
+	child = start_in(&self->pen, 0, keep_owning(true));
+	for (int i = 0; i < ROUNDS; i++) {
+		usleep(3000);
+		start_numbered(NULL);
+		end_child(peer);
+	}
+	EXPECT_EQ(-SIGKILL, end_child(child));
+}
+
+TEST_F(owner, f_setown_as_the_number_changes_hands)
+{
+	int signalled = 0;
+	pid_t child;
+
+	block_signal();
+	peer = find_unused_pid();
+	sprintf(peer_folder, "/proc/%d", peer);
+	child = start_in(&self->pen, 0, keep_owning(false));
+	for (int i = 0; i < ROUNDS; i++) {
+		start_numbered(&self->pen);
+		end_child(peer);
+		start_numbered(NULL);
+		signalled += is_signalled(NULL);
+		end_child(peer);
+	}
+	EXPECT_EQ(-SIGKILL, end_child(child));
+	EXPECT_EQ(0, signalled);
+}
+
+TEST_F(owner, f_setown_for_nobody)
+{
+	EXPECT_EQ(ESRCH, error_in(&self->pen, USER, own_by(find_unused_pid())));
+	EXPECT_EQ(ESRCH, error_in(&self->pen, USER, own_by(-find_unused_pid())));
+	EXPECT_EQ(EINVAL, error_in(&self->pen, USER, own_by(INT_MIN)));
+}
+
+TEST_F(owner, f_setown_group_with_an_outsider)
+{
+	const struct trial trial = { .path = "group", .arg = F_SETOWN };
+	pid_t leader;
+
+	start_peer_in(&self->pen);
+	leader = peer;
+	start_peer_in(NULL);
+	must(setpgid(peer, leader));
+	/* The signal goes to the leader's group, and it is still the outsider that is watched. */
+	peer = leader;
+	EXPECT_EQ(0, error_in(&self->pen, USER, signal_by_owner(&trial)));
+	EXPECT_FALSE(is_signalled(&trial));
+	EXPECT_EQ(0, error_in(NULL, USER, signal_by_owner(&trial)));
+	EXPECT_TRUE(is_signalled(&trial));
+}
+
+TEST_F(owner, f_setown_outside_takes_the_file_back)
+{
+	int ends[2];
+
+	must(socketpair(AF_UNIX, SOCK_STREAM, 0, ends));
+	must(fcntl(ends[0], F_SETSIG, SIGUSR1));
+	must(fcntl(ends[0], F_SETFL, O_ASYNC));
+	start_peer_in(&self->pen);
+	ASSERT_EQ(0, error_in(&self->pen, USER, fcntl(ends[0], F_SETOWN, peer)));
+	start_peer_in(NULL);
+	must(fcntl(ends[0], F_SETOWN, peer));
+	must(write(ends[1], "", 1));
+	EXPECT_TRUE(is_signalled(NULL));
+}
 
 int main(int argc, char **argv)
 {
