@@ -42,29 +42,30 @@ enum pinfold_cause pinfold_access_lead(const struct pinfold_name *name)
 	return name->rights & PINFOLD_RIGHT_LEAD ? PINFOLD_CAUSE_LEAD : PINFOLD_CAUSE_NONE;
 }
 
-static enum pinfold_cause judge_name(const struct super_block *sb, const struct pinfold_name *name,
-				     umode_t mode, u32 want)
+/* Raises each cause by itself, since the strongest may be waived. */
+static void judge_name(struct pinfold_request *request, const struct super_block *sb,
+		       const struct pinfold_name *name, umode_t mode, u32 want)
 {
-	enum pinfold_cause cause = pinfold_rights_judge(name->rights, want);
-
+	pinfold_request_raise(request, pinfold_rights_judge(name->rights, want));
 	if (unlikely(name->place == PINFOLD_PLACE_UNNAMED))
-		return PINFOLD_CAUSE_UNNAMED;
+		pinfold_request_raise(request, PINFOLD_CAUSE_UNNAMED);
 	if (!(want & PINFOLD_RIGHT_WRITE))
-		return cause;
+		return;
 	if (pinfold_access_is_kernel_interface(sb))
-		return PINFOLD_CAUSE_INTEGRITY;
+		pinfold_request_raise(request, PINFOLD_CAUSE_INTEGRITY);
 
 	/* Through such a link, a protected name would be whatever the label pleased. */
-	return S_ISLNK(mode) ? max(cause, pinfold_access_lead(name)) : cause;
+	if (S_ISLNK(mode))
+		pinfold_request_raise(request, pinfold_access_lead(name));
 }
 
-bool pinfold_access_entry(struct pinfold_request *request, const struct super_block *sb,
+void pinfold_access_entry(struct pinfold_request *request, const struct super_block *sb,
 			  const struct pinfold_name *name, umode_t mode)
 {
 	/* Devices are granted by name, so their names must stay as they are. */
 	if (S_ISCHR(mode) || S_ISBLK(mode))
-		return pinfold_request_raise(request, PINFOLD_CAUSE_INTEGRITY);
-	return pinfold_request_raise(request, judge_name(sb, name, mode, PINFOLD_RIGHT_WRITE));
+		pinfold_request_raise(request, PINFOLD_CAUSE_INTEGRITY);
+	judge_name(request, sb, name, mode, PINFOLD_RIGHT_WRITE);
 }
 
 void pinfold_access_arrival(struct pinfold_request *request, const struct pinfold_name *name,
@@ -96,9 +97,9 @@ void pinfold_access_file(const struct pinfold_policy *policy, struct pinfold_req
 	const struct pinfold_object *object;
 
 	pinfold_name_match(policy, dentry, inode->i_mode, name);
-	if (request->op == PINFOLD_OP_WRITE && inode->i_mode == (S_IFREG | PINFOLD_DRAFT_MODE))
+	if (request->op == PINFOLD_OP_WRITE && pinfold_access_is_draft(inode))
 		name->rights &= ~PINFOLD_RIGHT_GUARD;
-	pinfold_request_raise(request, judge_name(dentry->d_sb, name, inode->i_mode, want));
+	judge_name(request, dentry->d_sb, name, inode->i_mode, want);
 	hlist_for_each_entry_rcu(object, pinfold_object_bucket(table, inode), node)
 		if (object->key == inode && object->kind == PINFOLD_OBJECT_ALIAS)
 			judge_alias(policy, request, object, want, name);

@@ -6,11 +6,8 @@
 #include "name.h"
 #include "request.h"
 
-/*
- * To make, replace or remove @name, for a file of type @mode on @sb. Returns
- * whether it raised the request's cause.
- */
-bool pinfold_access_entry(struct pinfold_request *request, const struct super_block *sb,
+/* To make, replace or remove @name, for a file of type @mode on @sb. */
+void pinfold_access_entry(struct pinfold_request *request, const struct super_block *sb,
 			  const struct pinfold_name *name, umode_t mode);
 
 /* To give @name to a file of type @mode, beside what stands against the name. */
@@ -34,5 +31,17 @@ void pinfold_access_seal(struct pinfold_request *request, const struct inode *in
 bool pinfold_access_is_kernel_interface(const struct super_block *sb);
 
 bool pinfold_access_is_own_terminal(const struct pinfold_label *label, const struct dentry *dentry);
+
+static inline bool pinfold_access_is_draft(const struct inode *inode)
+{
+	return inode->i_mode == (S_IFREG | PINFOLD_DRAFT_MODE);
+}
+
+/* For one of the kernel's settings that is the label's own to change. */
+static inline void pinfold_access_waive_setting(struct pinfold_request *request)
+{
+	pinfold_request_waive(request, PINFOLD_CAUSE_CLOSED);
+	pinfold_request_waive(request, PINFOLD_CAUSE_INTEGRITY);
+}
 
 #endif

@@ -47,13 +47,18 @@ static bool is_own_cgroup_list(const struct dentry *dentry)
 	       d_inode(dentry->d_parent)->i_ino == cgroup_id(task_dfl_cgroup(current));
 }
 
-/* Files that go by what they stand for, more than by their name. */
+/* Files that go by what they stand for, more than by their name. This makes the exemptions. */
 static void judge_special(const struct pinfold_label *label, struct pinfold_request *request,
-			  const struct pinfold_name *name)
+			  u32 want)
 {
 	const struct dentry *dentry = request->target;
 	const struct inode *inode = d_inode(dentry);
 
+	/* /dev/stdout leads to whatever the user redirected it to. */
+	if (is_stream(label, inode, want)) {
+		pinfold_request_waive(request, PINFOLD_CAUSE_CLOSED);
+		pinfold_request_waive(request, PINFOLD_CAUSE_OUTSIDE);
+	}
 	if (S_ISBLK(inode->i_mode))
 		pinfold_request_raise(request, PINFOLD_CAUSE_INTEGRITY);
 
@@ -63,13 +68,13 @@ static void judge_special(const struct pinfold_label *label, struct pinfold_requ
 		break;
 	case CGROUP2_SUPER_MAGIC:
 		if (request->op == PINFOLD_OP_WRITE && is_own_cgroup_list(dentry))
-			request->cause = PINFOLD_CAUSE_NONE;
+			pinfold_access_waive_setting(request);
 		break;
 	case DEVPTS_SUPER_MAGIC:
 		if (pinfold_access_is_own_terminal(label, dentry))
-			request->cause = PINFOLD_CAUSE_NONE;
+			pinfold_request_waive(request, PINFOLD_CAUSE_CLOSED);
 		else if (imajor(inode) == UNIX98_PTY_SLAVE_MAJOR &&
-			 name->place != PINFOLD_PLACE_OWN)
+			 !pinfold_name_is_own(label, dentry->d_sb))
 			pinfold_request_raise(request, PINFOLD_CAUSE_OUTSIDE);
 		break;
 	}
@@ -86,6 +91,7 @@ static noinline int judge_open(const struct pinfold_policy *policy, const struct
 	};
 	struct pinfold_name name;
 
+	judge_special(policy->label, &request, want);
 	pinfold_access_file(policy, &request, request.target, want, &name);
 	if (want & PINFOLD_RIGHT_WRITE) {
 		request.notable = S_ISREG(inode->i_mode) && name.place != PINFOLD_PLACE_OWN &&
@@ -94,12 +100,9 @@ static noinline int judge_open(const struct pinfold_policy *policy, const struct
 	} else if (file->f_flags & __FMODE_EXEC) {
 		request.op = PINFOLD_OP_EXEC;
 	}
-	judge_special(policy->label, &request, &name);
-
-	/* /dev/stdout leads to whatever the user redirected it to. */
-	if ((request.cause == PINFOLD_CAUSE_CLOSED || request.cause == PINFOLD_CAUSE_OUTSIDE) &&
-	    is_stream(policy->label, inode, want))
-		request.cause = PINFOLD_CAUSE_NONE;
+	/* ps and its kind try every process. */
+	if (request.cause == PINFOLD_CAUSE_OUTSIDE && inode->i_sb->s_magic == PROC_SUPER_MAGIC)
+		request.flags |= PINFOLD_RECORD_QUIET;
 	if (want & PINFOLD_RIGHT_READ && name.rights & PINFOLD_RIGHT_WATCH &&
 	    !S_ISDIR(inode->i_mode))
 		request.flags |= PINFOLD_RECORD_WATCHED;

@@ -210,23 +210,26 @@ static bool changes_only(const struct iattr *attr, unsigned int allowed)
 	return attr && !(attr->ia_valid & ~allowed);
 }
 
-/* git probes the file system with a chmod of its config, and sets itself up wrong if it can't. */
-static bool keeps_content_safe(const struct inode *inode, const struct iattr *attr)
-{
-	/* What a folder's mode may become is settled as for any other lead. */
-	if (S_ISDIR(inode->i_mode))
-		return true;
-	if (!changes_only(attr, ATTR_MODE))
-		return false;
-	return !(attr->ia_valid & ATTR_MODE) ||
-	       (attr->ia_mode & inode->i_mode & 0400 && !(attr->ia_mode & ~inode->i_mode & 07022));
-}
-
 /* A folder that its owner can't search hides the restricted names in it from the outside. */
 static bool closes_folder(const struct inode *inode, const struct iattr *attr)
 {
 	return S_ISDIR(inode->i_mode) && attr && attr->ia_valid & ATTR_MODE &&
 	       inode->i_mode & ~attr->ia_mode & 0100;
+}
+
+/*
+ * Whether a guard has nothing against the change. git probes the file system with a
+ * chmod of its config, and sets itself up wrong if it can't. The owner's read bit
+ * must stay as it is, so that no file becomes a draft, or stops being one.
+ */
+static bool keeps_content_safe(const struct inode *inode, const struct iattr *attr)
+{
+	if (S_ISDIR(inode->i_mode))
+		return !closes_folder(inode, attr);
+	if (!changes_only(attr, ATTR_MODE))
+		return false;
+	return !(attr->ia_valid & ATTR_MODE) ||
+	       (attr->ia_mode & inode->i_mode & 0400 && !(attr->ia_mode & ~inode->i_mode & 07022));
 }
 
 int pinfold_inode_change(const struct pinfold_policy *policy, const struct dentry *dentry,
@@ -237,31 +240,29 @@ int pinfold_inode_change(const struct pinfold_policy *policy, const struct dentr
 		.target = dentry,
 		.may_wait = true,
 	};
+	bool own_terminal = pinfold_access_is_own_terminal(policy->label, dentry);
 	const struct inode *inode = d_inode(dentry);
 	struct pinfold_name name;
 
-	if (pinfold_caller_is_stacked(policy->label) ||
-	    pinfold_access_is_own_terminal(policy->label, dentry))
+	if (pinfold_caller_is_stacked(policy->label))
 		return 0;
+	if (own_terminal)
+		pinfold_request_waive(&request, PINFOLD_CAUSE_CLOSED);
+	if (keeps_content_safe(inode, attr))
+		pinfold_request_waive(&request, PINFOLD_CAUSE_GUARD);
+
 	pinfold_access_file(policy, &request, dentry, PINFOLD_RIGHT_WRITE, &name);
 	if (name.place == PINFOLD_PLACE_OWN)
 		return 0;
 	pinfold_access_seal(&request, inode);
-	if (request.cause == PINFOLD_CAUSE_GUARD && keeps_content_safe(inode, attr)) {
-		request.cause = PINFOLD_CAUSE_NONE;
-		request.flags &= ~PINFOLD_RECORD_ALIAS;
-		request.text = NULL;
-	}
+	if (closes_folder(inode, attr) && !(name.rights & PINFOLD_RIGHT_GUARD))
+		pinfold_request_raise(&request, pinfold_access_lead(&name));
 
-	if (closes_folder(inode, attr))
-		pinfold_request_raise(&request, name.rights & PINFOLD_RIGHT_GUARD ?
-							PINFOLD_CAUSE_GUARD :
-							pinfold_access_lead(&name));
-
-	/* Leave to write to /dev/null is no leave to take it from everyone else. */
-	if ((S_ISCHR(inode->i_mode) || S_ISBLK(inode->i_mode)) && !changes_only(attr, 0))
+	/* Write access to a device doesn't allow chmod or chown. */
+	if ((S_ISCHR(inode->i_mode) || S_ISBLK(inode->i_mode)) && !own_terminal &&
+	    !changes_only(attr, 0))
 		pinfold_request_raise(&request, PINFOLD_CAUSE_OUTSIDE);
-	request.notable = true;
+	request.notable = !own_terminal;
 	return pinfold_request_decide(policy, &request);
 }
 

@@ -34,7 +34,7 @@ bool pinfold_name_is_anonymous(const struct super_block *sb)
 }
 
 /* A fresh mount of any other kind shows things that the label didn't put there. */
-static bool is_own(const struct pinfold_label *label, const struct super_block *sb)
+bool pinfold_name_is_own(const struct pinfold_label *label, const struct super_block *sb)
 {
 	switch (sb->s_magic) {
 	case DEVPTS_SUPER_MAGIC:
@@ -83,7 +83,7 @@ static noinline enum pinfold_place place_of_root(const struct pinfold_policy *po
 	const char *mount_point = usual_mount_point(root->d_sb);
 
 	*state = pinfold_policy_state(policy, mount_point ?: "");
-	if (is_own(policy->label, root->d_sb))
+	if (pinfold_name_is_own(policy->label, root->d_sb))
 		return PINFOLD_PLACE_OWN;
 	if (READ_ONCE(root->d_flags) & DCACHE_DISCONNECTED)
 		return PINFOLD_PLACE_UNNAMED;
@@ -155,8 +155,9 @@ static __always_inline enum pinfold_place match_once(const struct pinfold_policy
 		if (unlikely(parent == dentry))
 			break;
 		if (unlikely(depth == PINFOLD_DEPTH_MAX))
-			return is_own(policy->label, leaf->d_sb) ? PINFOLD_PLACE_OWN :
-								   PINFOLD_PLACE_UNNAMED;
+			return pinfold_name_is_own(policy->label, leaf->d_sb) ?
+				       PINFOLD_PLACE_OWN :
+				       PINFOLD_PLACE_UNNAMED;
 		batch[depth++ % BATCH] = dentry;
 		dentry = parent;
 	}

@@ -39,4 +39,7 @@ size_t pinfold_name_print(const struct pinfold_policy *policy, const struct dent
 /* Whether the files of @sb can be reached only through a descriptor. */
 bool pinfold_name_is_anonymous(const struct super_block *sb);
 
+/* Whether every file on @sb is in PINFOLD_PLACE_OWN. */
+bool pinfold_name_is_own(const struct pinfold_label *label, const struct super_block *sb);
+
 #endif

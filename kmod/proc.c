@@ -2,6 +2,7 @@
 #include <linux/pid_namespace.h>
 #include <linux/proc_fs.h>
 
+#include "access.h"
 #include "label.h"
 #include "proc.h"
 
@@ -28,12 +29,11 @@ void pinfold_proc_judge(const struct pinfold_label *label, struct pinfold_reques
 	if (task && pinfold_task_label(task) == label) {
 		/* uid_map and its kind. The network's settings aren't the process's own. */
 		if (writes && !of_network)
-			request->cause = PINFOLD_CAUSE_NONE;
+			pinfold_access_waive_setting(request);
 		return;
 	}
 	if (writes || d_is_dir(dentry) ||
 	    match_string(public_files, ARRAY_SIZE(public_files), dentry->d_name.name) >= 0)
 		return;
-	if (pinfold_request_raise(request, PINFOLD_CAUSE_OUTSIDE))
-		request->flags |= PINFOLD_RECORD_QUIET;
+	pinfold_request_raise(request, PINFOLD_CAUSE_OUTSIDE);
 }

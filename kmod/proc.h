@@ -4,7 +4,7 @@
 
 #include "request.h"
 
-/* Amends a request to open a file on procfs by whose process the file describes. */
+/* Judges an open on procfs by whose process the file describes. Call it before any other judge. */
 void pinfold_proc_judge(const struct pinfold_label *label, struct pinfold_request *request);
 
 #endif

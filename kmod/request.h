@@ -3,6 +3,8 @@
 #ifndef PINFOLD_REQUEST_H
 #define PINFOLD_REQUEST_H
 
+#include <linux/bits.h>
+
 #include "flow.h"
 #include "policy.h"
 
@@ -12,7 +14,8 @@ struct linux_binprm;
 /* Most fields become those of the record. */
 struct pinfold_request {
 	enum pinfold_op op;
-	enum pinfold_cause cause;
+	enum pinfold_cause cause; /* hooks change it only with pinfold_request_raise() */
+	u64 waived; /* a bit for each cause that doesn't apply */
 	u16 flags; /* PINFOLD_RECORD_* */
 	bool notable; /* record it even when it is allowed */
 	bool may_wait; /* the supervisor can be asked, and the hook can return PINFOLD_WAIT */
@@ -27,10 +30,19 @@ struct pinfold_request {
 	const struct linux_binprm *bprm; /* once its arguments are in the task's own memory */
 };
 
+/*
+ * Makes an exemption, before anything is judged. It names the one cause that it is
+ * an exemption from, so that it can't lift a rule that its author didn't think of.
+ */
+static inline void pinfold_request_waive(struct pinfold_request *request, enum pinfold_cause cause)
+{
+	request->waived |= BIT_ULL(cause);
+}
+
 /* Keeps the stronger of two causes, and says whether that is the new one. */
 static inline bool pinfold_request_raise(struct pinfold_request *request, enum pinfold_cause cause)
 {
-	if (cause <= request->cause)
+	if (cause <= request->cause || request->waived & BIT_ULL(cause))
 		return false;
 	request->cause = cause;
 	request->flags &= ~(PINFOLD_RECORD_AT_SOURCE | PINFOLD_RECORD_ALIAS);

@@ -302,6 +302,58 @@ static const struct trial causes[] = {
 	  REFUSED(EACCES, LINK, HIDDEN) },
 };
 
+static int rename_self(const struct trial *trial)
+{
+	return pinfold_file_put("/proc/self/comm", "renamed");
+}
+
+static int cgroup_folder;
+
+static void keep_cgroup(const struct trial *trial, struct pen *pen)
+{
+	cgroup_folder = pen->cgroup_fd;
+}
+
+static int open_own_cgroup(const struct trial *trial)
+{
+	return openat(cgroup_folder, "cgroup.procs", O_WRONLY);
+}
+
+static const char *make_terminal(void)
+{
+	int master = must(posix_openpt(O_RDWR | O_NOCTTY));
+
+	must(unlockpt(master));
+	return ptsname(master);
+}
+
+static int open_own_terminal(const struct trial *trial)
+{
+	return open(make_terminal(), O_WRONLY | O_NOCTTY);
+}
+
+static int chmod_own_terminal(const struct trial *trial)
+{
+	return chmod(make_terminal(), 0600);
+}
+
+static const struct grant own_files_denied[] = {
+	{ "/dev/ptmx", READ_WRITE },
+	{ "/dev/pts/*", PINFOLD_RIGHT_DENY },
+	{ "/proc/*", PINFOLD_RIGHT_DENY },
+	{ "/sys/fs/cgroup/*", PINFOLD_RIGHT_PROTECT },
+	{},
+};
+
+/* These need no grant, but a rule against them holds. */
+static const struct trial own_files[] = {
+	{ "process", rename_self, REFUSED(EACCES, WRITE, DENY) },
+	{ "cgroup", open_own_cgroup, REFUSED(EACCES, WRITE, PROTECT), .amend = keep_cgroup,
+	  .root = true },
+	{ "terminal", open_own_terminal, REFUSED(EACCES, WRITE, DENY) },
+	{ "terminal_mode", chmod_own_terminal, REFUSED(EACCES, SETATTR, DENY) },
+};
+
 #define ON_FILES(array) TRIALS(array), .files = true, .prepare = pinfold_act_fill
 
 int main(int argc, char **argv)
@@ -312,6 +364,7 @@ int main(int argc, char **argv)
 		{ "attribute", ON_FILES(attributes) },
 		{ "link", ON_FILES(links) },
 		{ "rename", ON_FILES(renames) },
+		{ "own", TRIALS(own_files), .spec = ENFORCING(.more_grants = own_files_denied) },
 		{ "essential", ON_FILES(causes), .spec = IN_MODE(ESSENTIAL) },
 		{ "monitor", ON_FILES(causes), .spec = IN_MODE(MONITOR) },
 	};
