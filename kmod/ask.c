@@ -13,7 +13,7 @@
 
 struct question {
 	struct list_head node;
-	pid_t thread;
+	pid_t thread; /* 0 once its call has gone on without the answer */
 	unsigned long deadline;
 	unsigned long polled;
 	enum pinfold_answer answer;
@@ -40,15 +40,13 @@ static void drop(struct pinfold_label *label, struct question *question)
 	kfree(question);
 }
 
-/* Nobody collects a refusal that the restarted call no longer meets. A waiter would ask again. */
 static void drop_abandoned(struct pinfold_label *label)
 {
 	struct question *question, *next;
 
 	list_for_each_entry_safe(question, next, &label->ask.questions, node)
 		if (time_after(jiffies, question->polled + ABANDONED) ||
-		    (question->answer == PINFOLD_ANSWER_NO &&
-		     question->record.op == PINFOLD_OP_CREATE))
+		    (!question->thread && question->answer != PINFOLD_ANSWER_PENDING))
 			drop(label, question);
 }
 
@@ -115,12 +113,19 @@ static enum pinfold_answer collect(struct pinfold_label *label, struct question 
 	return question->answer;
 }
 
+/* With O_EXCL, the restarted call fails on the supervisor's draft, and no hook sees that. */
+static bool is_stale_creation(const struct question *question)
+{
+	return question->record.op == PINFOLD_OP_CREATE &&
+	       time_after(jiffies, question->polled + ABANDONED);
+}
+
 static struct question *find_own(struct pinfold_ask *ask, const struct pinfold_record *record)
 {
 	struct question *question;
 
 	list_for_each_entry(question, &ask->questions, node)
-		if (question->thread == current->pid &&
+		if (question->thread == current->pid && !is_stale_creation(question) &&
 		    pinfold_record_same_request(&question->record, record))
 			return question;
 	return NULL;
@@ -148,6 +153,17 @@ enum pinfold_answer pinfold_ask_poll(const struct pinfold_policy *policy,
 	spin_unlock(&label->ask.lock);
 	pinfold_record_put(record, &header);
 	return answer;
+}
+
+void pinfold_ask_forget_creation(struct pinfold_label *label)
+{
+	struct question *question;
+
+	spin_lock(&label->ask.lock);
+	list_for_each_entry(question, &label->ask.questions, node)
+		if (question->thread == current->pid && question->record.op == PINFOLD_OP_CREATE)
+			question->thread = 0;
+	spin_unlock(&label->ask.lock);
 }
 
 size_t pinfold_ask_fetch(struct pinfold_label *label, void *batch, size_t size)

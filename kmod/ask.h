@@ -40,6 +40,12 @@ void pinfold_ask_destroy(struct pinfold_label *label);
 enum pinfold_answer pinfold_ask_poll(const struct pinfold_policy *policy,
 				     const struct pinfold_request *request, char **reason);
 
+/*
+ * Says that the current thread's call has found the file that it may have asked to
+ * create. Its next call then asks afresh. The supervisor can still answer.
+ */
+void pinfold_ask_forget_creation(struct pinfold_label *label);
+
 /* Hands out the questions that are new, and returns the bytes that they fill. */
 size_t pinfold_ask_fetch(struct pinfold_label *label, void *batch, size_t size);
 int pinfold_ask_seal(struct pinfold_label *label, u64 id, struct inode *inode);

@@ -103,6 +103,9 @@ static noinline int judge_open(const struct pinfold_policy *policy, const struct
 	/* ps and its kind try every process. */
 	if (request.cause == PINFOLD_CAUSE_OUTSIDE && inode->i_sb->s_magic == PROC_SUPER_MAGIC)
 		request.flags |= PINFOLD_RECORD_QUIET;
+	/* This may be the restart of a call that asked to create the file, and now finds it. */
+	if (file->f_flags & O_CREAT && (pinfold_access_is_draft(inode) || request.cause))
+		pinfold_ask_forget_creation(policy->label);
 	if (want & PINFOLD_RIGHT_READ && name.rights & PINFOLD_RIGHT_WATCH &&
 	    !S_ISDIR(inode->i_mode))
 		request.flags |= PINFOLD_RECORD_WATCHED;

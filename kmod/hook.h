@@ -81,6 +81,7 @@ struct pinfold_hook {
 
 /* Each ends with NULL. */
 extern const struct pinfold_hook *const pinfold_capability_hooks[];
+extern const struct pinfold_hook *const pinfold_entry_hooks[];
 extern const struct pinfold_hook *const pinfold_exec_hooks[];
 extern const struct pinfold_hook *const pinfold_file_hooks[];
 extern const struct pinfold_hook *const pinfold_inode_hooks[];

@@ -195,6 +195,103 @@ TEST_F(asked, deletion)
 	}
 }
 
+static const struct grant git_folder[] = {
+	{ "/w/work/dir/*", PINFOLD_RIGHT_PLAIN },
+	{ "/w/work/dir/state", PINFOLD_RIGHT_GUARD },
+	{ "/w/work/dir/refs/", PINFOLD_RIGHT_GUARD },
+	{},
+};
+
+static int write_state_twice(void)
+{
+	must(creat("work/dir/state", 0644));
+	must(raise(SIGSTOP));
+	return creat("work/dir/state", 0644);
+}
+
+static void make_draft(FIXTURE_DATA(asked) * self)
+{
+	int fd = must(open("work/dir", O_TMPFILE | O_WRONLY, PINFOLD_DRAFT_MODE));
+	struct stat folder;
+
+	must(stat("work/dir", &folder));
+	check(self->question.record.op == PINFOLD_OP_CREATE);
+	check(self->question.record.parent_inode == folder.st_ino);
+	must(fchown(fd, USER, USER));
+	must(linkat(fd, "", AT_FDCWD, "work/dir/state", AT_EMPTY_PATH));
+	close(fd);
+}
+
+TEST_F(asked, each_creation_gets_its_draft)
+{
+	siginfo_t ended = {};
+	pid_t child;
+	int status;
+
+	pinfold_pen_swap(&self->pen, ENFORCING(.more_grants = git_folder));
+	child = start_in(&self->pen, USER, write_state_twice());
+	await_question(self);
+	make_draft(self);
+	must(waitpid(child, &status, WUNTRACED));
+	ASSERT_TRUE(WIFSTOPPED(status));
+
+	/* The call is over, so this answer must not be taken for that of the next. */
+	ASSERT_EQ(0, answer(self, PINFOLD_VERDICT_DENY, NULL));
+	must(unlink("work/dir/state"));
+	must(kill(child, SIGCONT));
+	while (!fetch(self) && !ended.si_pid)
+		must(waitid(P_PID, child, &ended, WEXITED | WNOHANG | WNOWAIT));
+	ASSERT_EQ(0, ended.si_pid);
+	make_draft(self);
+	EXPECT_EQ(0, pinfold_child_wait(child));
+}
+
+TEST_F(asked, symlink_and_rmdir)
+{
+	pinfold_pen_swap(&self->pen, ENFORCING(.more_grants = git_folder));
+	pinfold_world_add("work/dir/refs/");
+	for (int allow = 0; allow < 2; allow++) {
+		enum pinfold_verdict verdict = allow ? PINFOLD_VERDICT_ALLOW : PINFOLD_VERDICT_DENY;
+		pid_t child = start_in(&self->pen, USER, symlink("hook", "work/dir/link"));
+
+		await_question(self);
+		EXPECT_EQ(PINFOLD_OP_SYMLINK, self->question.record.op);
+		EXPECT_STREQ("hook", self->question.text);
+		ASSERT_EQ(0, answer(self, verdict, NULL));
+		EXPECT_EQ(allow ? 0 : EACCES, pinfold_child_wait(child));
+		EXPECT_EQ(allow ? 0 : ENOENT, error_of(access("work/dir/link", F_OK)));
+
+		child = start_in(&self->pen, USER, rmdir("work/dir/refs"));
+		await_question(self);
+		EXPECT_NE(0, self->question.record.flags & PINFOLD_RECORD_DIRECTORY);
+		ASSERT_EQ(0, answer(self, verdict, NULL));
+		EXPECT_EQ(allow ? 0 : EACCES, pinfold_child_wait(child));
+		EXPECT_EQ(allow ? ENOENT : 0, error_of(access("work/dir/refs", F_OK)));
+	}
+}
+
+TEST_F(asked, plain_folder_takes_only_the_checked_copy)
+{
+	struct pen *pen = &self->pen;
+	pid_t child;
+
+	pinfold_pen_swap(pen, ENFORCING(.more_grants = git_folder));
+	EXPECT_EQ(EACCES, error_in(pen, USER, link("work/file", "work/dir/state")));
+	EXPECT_EQ(EACCES, error_in(pen, USER, link("work/dir/hook", "work/dir/state")));
+	EXPECT_EQ(EACCES, error_in(pen, USER, mkfifo("work/dir/state", 0644)));
+	pinfold_pen_read(pen);
+	ASSERT_EQ(3, pen->count);
+	for (size_t i = 0; i < pen->count; i++)
+		EXPECT_EQ(0, pen->events[i].head.flags & PINFOLD_RECORD_TIMED_OUT);
+
+	child = start_in(pen, USER, rename("work/file", "work/dir/state"));
+	await_question(self);
+	seal(self);
+	ASSERT_EQ(0, answer(self, PINFOLD_VERDICT_ALLOW, NULL));
+	EXPECT_EQ(0, pinfold_child_wait(child));
+	EXPECT_TRUE(pinfold_file_holds("work/dir/state", CHECKED));
+}
+
 TEST_F(asked, folder_stays_usable_meanwhile)
 {
 	pid_t child = start_saving(self);
@@ -268,6 +365,9 @@ TEST_F(asked, silence_refuses)
 
 	EXPECT_EQ(EACCES, pinfold_child_wait(start_saving(self)));
 	EXPECT_LE(start + PINFOLD_GUARD_SECONDS - 1, time(NULL));
+	pinfold_pen_read(&self->pen);
+	ASSERT_EQ(1, self->pen.count);
+	EXPECT_EQ(PINFOLD_RECORD_TIMED_OUT, self->pen.events->head.flags);
 	EXPECT_EQ(ENOENT, answer(self, PINFOLD_VERDICT_ALLOW, NULL));
 	EXPECT_TRUE(pinfold_file_holds("work/file", CONTENT));
 }

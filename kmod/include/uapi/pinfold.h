@@ -155,8 +155,7 @@ enum pinfold_cause {
 	PINFOLD_CAUSE_OUTSIDE, /* it belongs to something outside the label */
 	PINFOLD_CAUSE_UNSUPPORTED, /* a socket family, protocol or option that can't be judged */
 	PINFOLD_CAUSE_TAINTED, /* granted until the label was tainted */
-	PINFOLD_CAUSE_MOVE =
-		16, /* a directory's contents, or a linked file, would change rights: EXDEV */
+	PINFOLD_CAUSE_MOVE = 16, /* other rights hold at the new place, or it is PLAIN: EXDEV */
 	PINFOLD_CAUSE_IOCTL, /* one that isn't known to be harmless */
 	PINFOLD_CAUSE_GUARD,
 	PINFOLD_CAUSE_LEAD,
