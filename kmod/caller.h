@@ -8,6 +8,7 @@
 #include <linux/sched/task_stack.h>
 #include <linux/unistd.h>
 
+#include "compat.h"
 #include "label.h"
 
 static inline bool pinfold_caller_is_io_uring(void)
@@ -22,29 +23,25 @@ static inline bool pinfold_caller_can_restart(void)
 	return !pinfold_caller_is_io_uring() && !(current->flags & (PF_DUMPCORE | PF_EXITING));
 }
 
-/* Whether the credentials in force are out of the label's reach, so the kernel lent them. */
-static inline bool pinfold_caller_outranks_label(const struct pinfold_label *label)
-{
-	return label->flags & PINFOLD_LABEL_UNPRIVILEGED && current_user_ns() == &init_user_ns;
-}
+bool pinfold_caller_has_lent_credentials(const struct pinfold_label *label);
 
 /*
- * Whether this is an overlay at work on its layers, under its mounter's
- * credentials, for a call that was judged by the overlay's own name.
- *
- * io_uring overrides credentials too, with any that the task once had. It makes
- * every change to a file in a worker, but an open can also run as task work:
- * the open hook must tell those apart.
+ * Whether the kernel is at work under credentials of its own choosing, for a call
+ * that was judged already: an overlay on its layers, or a network file system on
+ * its keys. This is the only exemption that goes by credentials.
  */
 static inline bool pinfold_caller_is_stacked(const struct pinfold_label *label)
 {
-	const struct cred *cred = current_cred();
+	return unlikely(current_cred() != current_real_cred()) &&
+	       pinfold_caller_has_lent_credentials(label);
+}
 
-	if (likely(cred == current_real_cred()))
-		return false;
-	if (!cap_raised(cred->cap_effective, CAP_SYS_ADMIN) || current->flags & PF_DUMPCORE)
-		return false;
-	return !pinfold_caller_is_io_uring() || pinfold_caller_outranks_label(label);
+/* As above, for an open. A backing file is a layer's by whatever route it is opened. */
+static inline bool pinfold_caller_opens_layer(const struct pinfold_label *label,
+					      const struct file *file)
+{
+	return unlikely(current_cred() != current_real_cred()) &&
+	       (pinfold_file_is_backing(file) || pinfold_caller_has_lent_credentials(label));
 }
 
 #endif

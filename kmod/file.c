@@ -8,18 +8,6 @@
 #include "hook.h"
 #include "proc.h"
 
-static bool is_layer_open(const struct pinfold_label *label, const struct file *file)
-{
-	if (likely(current_cred() == current_real_cred()))
-		return false;
-	if (pinfold_file_is_backing(file))
-		return true;
-
-	/* io_uring adds O_NONBLOCK to any open outside a worker. An overlay's own have none. */
-	return pinfold_caller_is_stacked(label) &&
-	       (!(file->f_flags & O_NONBLOCK) || pinfold_caller_outranks_label(label));
-}
-
 static u32 wanted_rights(const struct file *file)
 {
 	u32 want = file->f_mode & FMODE_READ ? PINFOLD_RIGHT_READ : 0;
@@ -132,7 +120,7 @@ static __always_inline bool is_plain_read(const struct pinfold_policy *policy,
 PINFOLD_HOOK(1, security_file_open, struct file *, file)
 {
 	/* A file that this very call made was judged, and recorded, as it was made. */
-	if (file->f_mode & FMODE_CREATED || is_layer_open(policy->label, file) ||
+	if (file->f_mode & FMODE_CREATED || pinfold_caller_opens_layer(policy->label, file) ||
 	    is_plain_read(policy, file))
 		return 0;
 	return judge_open(policy, file);

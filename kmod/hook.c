@@ -22,18 +22,10 @@
 #define NAP_USEC  1000
 
 static const struct pinfold_hook *const *const hook_lists[] = {
-	pinfold_file_hooks,
-	pinfold_packet_hooks,
-	pinfold_entry_hooks,
-	pinfold_inode_hooks,
-	pinfold_exec_hooks,
-	pinfold_socket_hooks,
-	pinfold_ioctl_hooks,
-	pinfold_capability_hooks,
-	pinfold_task_hooks,
-	pinfold_mount_hooks,
-	pinfold_ipc_hooks,
-	pinfold_owner_hooks,
+	pinfold_file_hooks,   pinfold_packet_hooks, pinfold_entry_hooks, pinfold_inode_hooks,
+	pinfold_exec_hooks,   pinfold_socket_hooks, pinfold_ioctl_hooks, pinfold_capability_hooks,
+	pinfold_task_hooks,   pinfold_mount_hooks,  pinfold_ipc_hooks,	 pinfold_owner_hooks,
+	pinfold_caller_hooks,
 };
 
 /* Open addressing, filled before the first callback. The hottest lists go in first. */

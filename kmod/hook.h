@@ -80,6 +80,7 @@ struct pinfold_hook {
 	static void on_##fn(PINFOLD_PARAMS(n, __VA_ARGS__))
 
 /* Each ends with NULL. */
+extern const struct pinfold_hook *const pinfold_caller_hooks[];
 extern const struct pinfold_hook *const pinfold_capability_hooks[];
 extern const struct pinfold_hook *const pinfold_entry_hooks[];
 extern const struct pinfold_hook *const pinfold_exec_hooks[];

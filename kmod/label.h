@@ -30,6 +30,7 @@ struct pinfold_label {
 	struct pinfold_policy __rcu *policy; /* @lock */
 	u32 flags; /* PINFOLD_LABEL_* */
 	atomic_t state; /* PINFOLD_STATE_*, which are only ever set */
+	bool ring_has_admin; /* only ever set; see caller.c */
 	u64 id; /* set once, when it is bound */
 	kuid_t owner;
 	char name[PINFOLD_NAME_MAX];

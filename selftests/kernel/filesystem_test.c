@@ -2,6 +2,7 @@
 /* The same verdicts on each kind of file system, and the routes that only one of them has. */
 #include <dirent.h>
 #include <fcntl.h>
+#include <liburing.h>
 #include <linux/btrfs.h>
 #include <sys/ioctl.h>
 #include <sys/mount.h>
@@ -197,6 +198,20 @@ static int list_folder(const struct trial *trial)
 	return folder && readdir(folder) ? 0 : -1;
 }
 
+/* As node does, which keeps a ring for its event loop. */
+static int delete_beside_ring(const struct trial *trial)
+{
+	struct io_uring *ring = pinfold_ring_open(0);
+
+	io_uring_prep_nop(io_uring_get_sqe(ring));
+	must(pinfold_ring_run(ring));
+	return pinfold_act_delete(trial);
+}
+
+static const struct trial on_overlay_as_root[] = {
+	{ "beside_io_uring", delete_beside_ring, "work/file", ALLOWED(DELETE) },
+};
+
 static const struct trial on_overlay[] = {
 	{ "list", list_folder, "work", UNRECORDED(READ) },
 	{ "io_uring", pinfold_act_by_ring, "work/file", ALLOWED(DELETE) },
@@ -332,6 +347,7 @@ int main(int argc, char **argv)
 		{ "btrfs", ON("btrfs", on_disks, pinfold_act_fill) },
 		{ "btrfs", ON("btrfs", on_btrfs, fill_subvolume) },
 		{ "overlay", ON("xfs", everywhere, fill_overlay) },
+		{ "overlay", ON("xfs", on_overlay_as_root, fill_overlay), .root = true },
 		{ "overlay", ON("xfs", on_overlay, fill_overlay),
 		  .label_flags = PINFOLD_LABEL_UNPRIVILEGED },
 	};
