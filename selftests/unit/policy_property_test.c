@@ -61,6 +61,7 @@ static void add_rules(struct pinfold_rulebook *book)
 
 		rule->files_only = !(random() % 5);
 		rule->exact_case = !(random() % 5);
+		rule->movable = kind == PINFOLD_RULE_PROTECT && !(random() % 3);
 		add_patterns(&rule->paths, 1 + random() % 2);
 		add_patterns(&rule->except, !(random() % 3));
 		add_patterns(&rule->skip, !(random() % 3));

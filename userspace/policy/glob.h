@@ -24,6 +24,7 @@
 
 #define PINFOLD_GLOB_FOLD  0x1 /* in any letter case */
 #define PINFOLD_GLOB_FILES 0x2 /* no folder, and so nothing beneath a match */
+#define PINFOLD_GLOB_NO_LEADS 0x4 /* no name is a step on the way to a match */
 
 /* Adds what the braces in @text stand for to @patterns. Returns NULL, or what is wrong. */
 const char *pinfold_glob_expand(const char *text, struct pinfold_strv *patterns);

@@ -121,7 +121,8 @@ bool pinfold_glob_leads(const char *pattern, const char *path, unsigned int flag
 	size_t length = strlen(path);
 	bool literal = true;
 
-	if (*pattern != '/' || *path != '/' || is_folder(path, length))
+	if (*pattern != '/' || *path != '/' || is_folder(path, length) ||
+	    flags & PINFOLD_GLOB_NO_LEADS)
 		return false;
 	for (const char *part = pattern + 1, *stop; (stop = strchr(part, '/')); part = stop + 1) {
 		if (!(literal && pinfold_component_is_deep(part)) &&

@@ -14,6 +14,7 @@
 enum field {
 	NAME,
 	PATHS,
+	NAMES,
 	EXCEPT,
 	SKIP,
 	REASON,
@@ -30,10 +31,10 @@ enum type {
 	TYPE_FOLDER,
 };
 
-#define COMMON_KEYS "name", "paths", "except", "skip", "reason", "quiet", "type", "case"
+#define COMMON_KEYS "name", "paths", "names", "except", "skip", "reason", "quiet", "type", "case"
 
 static const char *const usual_keys[] = { COMMON_KEYS, NULL };
-static const char *const protect_keys[] = { COMMON_KEYS, "readable", NULL };
+static const char *const protect_keys[] = { COMMON_KEYS, "readable", "movable", NULL };
 static const char *const guard_keys[] = { COMMON_KEYS, "format", "frozen", "mutable", NULL };
 
 static int count_patterns(struct pinfold_source *source, struct pinfold_document *document,
@@ -77,6 +78,35 @@ static int read_patterns(struct pinfold_source *source, struct pinfold_document 
 	for (size_t i = 0; i < items.count; i++)
 		if (read_pattern(source, document, items.at[i], kind, patterns))
 			return -1;
+	return 0;
+}
+
+/* Puts each of the names at @node beneath each of the rule's paths, in place of those. */
+static int read_names(struct pinfold_source *source, struct pinfold_document *document,
+		      yaml_node_t *node, struct pinfold_rule *rule)
+{
+	struct pinfold_strv folders __strv = {}, names __strv = {};
+
+	if (!node)
+		return 0;
+	if (read_patterns(source, document, node, rule->kind, &names))
+		return -1;
+	if (!names.count)
+		return pinfold_document_fail(document, node, "'names' is empty");
+	folders = rule->paths;
+	rule->paths = (struct pinfold_strv){};
+	pinfold_strv_for_each(name, &names) {
+		if (!pinfold_pattern_is_name(name))
+			return pinfold_document_fail(document, node,
+						     "'%.200s' is a path; 'names' takes names",
+						     name);
+		pinfold_strv_for_each(folder, &folders) {
+			if (count_patterns(source, document, node, 1,
+					   strlen(folder) + strlen(name)))
+				return -1;
+			pinfold_strv_take(&rule->paths, pinfold_format("%s/%s", folder, name));
+		}
+	}
 	return 0;
 }
 
@@ -208,6 +238,7 @@ static int read_entry(struct pinfold_source *source, struct pinfold_document *do
 		return -1;
 	rule = add_rule(source, document, node, fields[NAME], kind);
 	if (!rule || read_patterns(source, document, fields[PATHS], kind, &rule->paths) ||
+	    read_names(source, document, fields[NAMES], rule) ||
 	    read_patterns(source, document, fields[EXCEPT], kind, &rule->except) ||
 	    read_patterns(source, document, fields[SKIP], kind, &rule->skip) ||
 	    read_reason(document, fields[REASON], rule) ||
@@ -222,7 +253,8 @@ static int read_entry(struct pinfold_source *source, struct pinfold_document *do
 	rule->exact_case = exact;
 	if (kind == PINFOLD_RULE_GUARD)
 		return read_guard(source, document, node, fields + EXTRA, rule);
-	return pinfold_document_boolean(document, fields[EXTRA], &rule->readable);
+	return pinfold_document_boolean(document, fields[EXTRA], &rule->readable) ?:
+		       pinfold_document_boolean(document, fields[EXTRA + 1], &rule->movable);
 }
 
 int pinfold_source_read_rules(struct pinfold_source *source, struct pinfold_document *document,

@@ -101,7 +101,8 @@ unsigned int pinfold_rights_normalise(unsigned int rights)
 unsigned int pinfold_rule_flags(const struct pinfold_rule *rule)
 {
 	return (pinfold_rule_restricts(rule) && !rule->exact_case ? PINFOLD_GLOB_FOLD : 0) |
-	       (rule->files_only ? PINFOLD_GLOB_FILES : 0);
+	       (rule->files_only ? PINFOLD_GLOB_FILES : 0) |
+	       (rule->movable ? PINFOLD_GLOB_NO_LEADS : 0);
 }
 
 static ssize_t shortest_match(const struct pinfold_strv *patterns, const char *path,
@@ -192,6 +193,7 @@ struct pinfold_rule *pinfold_rulebook_add_like(struct pinfold_rulebook *book,
 	rule->files_only = model->files_only;
 	rule->folders_only = model->folders_only;
 	rule->exact_case = model->exact_case;
+	rule->movable = model->movable;
 	rule->floor = model->floor;
 	rule->personal = model->personal;
 	rule->readable = model->readable;

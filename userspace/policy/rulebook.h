@@ -52,6 +52,7 @@ struct pinfold_rule {
 	bool files_only;
 	bool folders_only; /* the folder itself: resolving ends each path with a slash */
 	bool exact_case; /* of a restriction */
+	bool movable; /* of PROTECT: the names on the way to a match are ordinary ones */
 	bool floor; /* the administrator's */
 	bool personal; /* from neither a shipped preset nor the floor */
 	bool readable; /* of PROTECT: resolving adds a READ rule for the paths that do not float */

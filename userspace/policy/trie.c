@@ -205,10 +205,12 @@ static void mark_any_name(struct cursor at, unsigned int marks)
 	mark(&at, marks);
 }
 
-static void add_pattern(struct cursor at, const char *pattern, unsigned int marks, bool files_only)
+static void add_pattern(struct cursor at, const char *pattern, unsigned int marks,
+			unsigned int flags)
 {
+	bool files_only = flags & PINFOLD_GLOB_FILES, leads = !(flags & PINFOLD_GLOB_NO_LEADS);
 	unsigned int listing = *pattern == '/' ? marks & PINFOLD_RIGHT_READ : 0;
-	unsigned int lead = *pattern == '/' ? pinfold_rights_of_lead(marks) : 0;
+	unsigned int lead = *pattern == '/' && leads ? pinfold_rights_of_lead(marks) : 0;
 	bool literal = true, folder = pinfold_text_ends(pattern, "/");
 
 	if (!strcmp(pattern, PINFOLD_GLOB_EVERYTHING)) {
@@ -249,7 +251,7 @@ static bool add_patterns(struct pinfold_trie *trie, uint32_t node,
 	struct cursor root = { trie, node, flags & PINFOLD_GLOB_FOLD };
 
 	for (size_t i = 0; i < patterns->count; i++) {
-		add_pattern(root, patterns->items[i], marks, flags & PINFOLD_GLOB_FILES);
+		add_pattern(root, patterns->items[i], marks, flags);
 		if (trie->node_count > NODES_MAX || trie->sets.ends.count > SETS_MAX)
 			return false;
 	}
