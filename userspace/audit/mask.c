@@ -5,6 +5,7 @@
 #include <sys/param.h>
 
 #include "util/alloc.h"
+#include "util/credential.h"
 #include "util/text.h"
 
 /* Masking a shorter value would garble ordinary words, and so give the value away. */
@@ -16,18 +17,6 @@ struct word {
 	const char *text;
 	size_t length;
 	char *hidden;
-};
-
-static const struct {
-	const char *prefix;
-	size_t rest; /* at least */
-} tokens[] = {
-	{ "AIza", 30 },	    { "AKIA", 16 },	{ "ASIA", 16 },	 { "eyJ", 30 },
-	{ "gho_", 20 },	    { "ghp_", 20 },	{ "ghr_", 20 },	 { "ghs_", 20 },
-	{ "ghu_", 20 },	    { "glpat-", 16 },	{ "hf_", 30 },	 { "github_pat_", 20 },
-	{ "npm_", 36 },	    { "pypi-", 40 },	{ "sk-", 20 },	 { "sk_live_", 16 },
-	{ "rk_live_", 16 }, { "sk_test_", 16 }, { "xapp-", 16 }, { "xoxb-", 10 },
-	{ "xoxp-", 10 },    { "xoxa-", 10 },	{ "ya29.", 20 },
 };
 
 /* How the names of options, variables, headers and query parameters for a credential end. */
@@ -55,29 +44,14 @@ static void hide_secret(struct word *word, const char *secret, bool cut)
 			hide(word, word->text + word->length - kept, kept);
 }
 
-static bool is_token_character(char c)
-{
-	return isalnum((unsigned char)c) || c == '_' || c == '-' || c == '.';
-}
-
 /* The prefix stays, to tell what kind it was. Returns how much of the word was dealt with. */
 static size_t hide_token(struct word *word, const char *at, bool cut)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(tokens); i++) {
-		const char *rest;
-		size_t length = 0;
+	size_t prefix, length = pinfold_credential_token(at, cut, &prefix);
 
-		if (*at != *tokens[i].prefix || !pinfold_text_starts(at, tokens[i].prefix))
-			continue;
-		rest = at + strlen(tokens[i].prefix);
-		while (is_token_character(rest[length]))
-			length++;
-		if (length >= tokens[i].rest || (cut && !rest[length])) {
-			hide(word, rest, length);
-			return rest + length - at;
-		}
-	}
-	return 0;
+	if (length)
+		hide(word, at + prefix, length - prefix);
+	return length;
 }
 
 static bool follows_name(const struct word *word, const char *end)

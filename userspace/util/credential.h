@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Tells credentials by their shape. */
+#ifndef PINFOLD_UTIL_CREDENTIAL_H
+#define PINFOLD_UTIL_CREDENTIAL_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/*
+ * If @text begins with a well-known issuer's token, returns its length and stores
+ * that of its @prefix. Otherwise 0. If @cut, @text may end in the middle of one.
+ */
+size_t pinfold_credential_token(const char *text, bool cut, size_t *prefix);
+
+/*
+ * Whether a script or a file of settings spells out a credential, even in a comment.
+ * A value that comes from a variable, a command or a file is not one.
+ */
+bool pinfold_credential_in(const char *text);
+
+#endif
