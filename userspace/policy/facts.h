@@ -27,6 +27,7 @@ enum pinfold_fact {
 	PINFOLD_FACT_PATH,
 	PINFOLD_FACT_TOOLCHAINS, /* their install trees, protected in a home; never ~/.local */
 	PINFOLD_FACT_CLAUDE_PROJECT, /* the project's folders in ~/.claude/projects */
+	PINFOLD_FACT_WORKTREES, /* the tops of the repository's work trees, the main one first */
 	PINFOLD_FACT_TMPDIR, /* private to the run */
 	PINFOLD_FACT_CACHE, /* private to the project's runs */
 	PINFOLD_FACT_STATE, /* likewise, and no cache: what agents write and later run */

@@ -5,6 +5,7 @@
 #include "policy/pattern.h"
 #include "policy/policy.h"
 #include "util/alloc.h"
+#include "util/path.h"
 #include "util/places.h"
 #include "util/text.h"
 
@@ -116,6 +117,52 @@ static void add_programs(struct pinfold_rulebook *book, const struct pinfold_rul
 			if (pinfold_pattern_is_name(written->except.items[j]))
 				resolve_program(written->except.items[j], site, true,
 						&book->rules[i]->except);
+}
+
+/* The innermost work tree that holds @path: a linked one may lie within the main one. */
+static const char *worktree_of(const struct pinfold_strv *tops, const char *path)
+{
+	const char *found = NULL;
+
+	pinfold_strv_for_each(top, tops)
+		if (pinfold_path_within(path, top) && (!found || strlen(top) > strlen(found)))
+			found = top;
+	return found;
+}
+
+static void repeat_patterns(struct pinfold_strv *patterns, const struct pinfold_strv *tops)
+{
+	for (size_t i = 0, count = patterns->count; i < count; i++) {
+		const char *rest;
+		char *start __free = pinfold_glob_split(patterns->items[i], &rest);
+		const char *own = worktree_of(tops, start);
+
+		/* A rule for a whole work tree is about that one. */
+		if (!own || (!*rest && !strcmp(start, own)))
+			continue;
+		pinfold_strv_for_each(top, tops) {
+			char *place __free = pinfold_path_move(start, own, top);
+
+			if (top != own)
+				pinfold_strv_take(patterns, pinfold_glob_join(place, rest));
+		}
+	}
+}
+
+/* Each work tree has its own copy of a project's files, and a restriction means them all. */
+static void repeat_in_worktrees(struct pinfold_rulebook *book, const struct pinfold_rule *model,
+				const struct pinfold_site *site)
+{
+	const struct pinfold_strv *tops = &site->facts[PINFOLD_FACT_WORKTREES];
+	struct pinfold_rule *rule;
+
+	if (tops->count < 2)
+		return;
+	/* A copy, so that no repeated exception can take anything from the rule itself. */
+	rule = pinfold_rulebook_add_copy(book, model);
+	repeat_patterns(&rule->paths, tops);
+	repeat_patterns(&rule->except, tops);
+	repeat_patterns(&rule->skip, tops);
 }
 
 static void keep_to_folders(struct pinfold_strv *patterns)
@@ -245,6 +292,8 @@ int pinfold_policy_resolve(const struct pinfold_policy *policy, const struct pin
 			add_programs(book, written, site);
 		if (written->readable)
 			add_readable(book, written, site);
+		if (pinfold_rule_restricts(rule) && rule->personal && !rule->folders_only)
+			repeat_in_worktrees(book, rule, site);
 	}
 	return 0;
 }

@@ -25,13 +25,23 @@ bool pinfold_project_holds(const struct pinfold_site *site, const char *path)
 
 char *pinfold_project_name(const struct pinfold_site *site)
 {
-	const char *project = pinfold_project_top(site);
-	char *stem __free = pinfold_strndup(strrchr(project, '/') + 1, 32);
+	return pinfold_project_name_of(pinfold_site_get(site, PINFOLD_FACT_WORKTREES) ?:
+					       pinfold_project_top(site));
+}
+
+char *pinfold_project_name_of(const char *top)
+{
+	char *stem __free = pinfold_strndup(strrchr(top, '/') + 1, 32);
 
 	/* Build tools paste the cache's path into commands and URLs. */
 	for (char *at = stem; *at; at++)
 		if (!isalnum((unsigned char)*at) && *at != '-')
 			*at = '_';
 	return pinfold_format("%s-%016" PRIx64, stem[0] ? stem : "root",
-			      pinfold_text_hash(project, strlen(project)));
+			      pinfold_text_hash(top, strlen(top)));
+}
+
+char *pinfold_project_file(const char *user_dir, const char *name, const char *ending)
+{
+	return pinfold_format("%s/projects/%s%s", user_dir, name, ending);
 }

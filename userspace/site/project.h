@@ -11,7 +11,16 @@ const char *pinfold_project_top(const struct pinfold_site *site);
 /* Never, if the project holds a home: what lies there is the user's own doing. */
 bool pinfold_project_holds(const struct pinfold_site *site, const char *path);
 
-/* A file name for the project, which no other has. The caller frees it. */
+/* A file name for the project, which all of its worktrees share. The caller frees it. */
 char *pinfold_project_name(const struct pinfold_site *site);
+
+/* Likewise for the folder @top alone. */
+char *pinfold_project_name_of(const char *top);
+
+#define PINFOLD_PROJECT_POLICY ".yaml"
+#define PINFOLD_PROJECT_SAVED ".allowed.yaml"
+
+/* The new path of a file of the project @name, in the user's folder of policies. */
+char *pinfold_project_file(const char *user_dir, const char *name, const char *ending);
 
 #endif

@@ -6,7 +6,9 @@
 #include "site/anchors.h"
 #include "site/lookup.h"
 #include "site/private.h"
+#include "site/project.h"
 #include "site/survey.h"
+#include "site/worktrees.h"
 #include "util/alloc.h"
 #include "util/file.h"
 #include "util/json.h"
@@ -14,6 +16,42 @@
 #include "util/text.h"
 
 #define GIT_FOLDER_RULE "pinfold:git-folder"
+
+/* Adds the policy and the saved grants of the work tree at @top, if there are any. */
+static void add_project_policies(const struct pinfold_setup *setup, const char *top,
+				 struct pinfold_strv *sources)
+{
+	static const char *const endings[] = { PINFOLD_PROJECT_POLICY, PINFOLD_PROJECT_SAVED };
+	char *name __free = top ? pinfold_project_name_of(top) : NULL;
+
+	for (size_t i = 0; name && i < ARRAY_SIZE(endings); i++) {
+		char *path __free = pinfold_project_file(setup->user_dir, name, endings[i]);
+
+		if (!access(path, F_OK))
+			pinfold_strv_add_unique(sources, path);
+	}
+}
+
+/* Any folder can claim to be a project's worktree, so it gets no grants. Nor may it lose denies. */
+static int refuse_stray_worktree(const struct pinfold_setup *setup,
+				 const struct pinfold_repository *repository,
+				 struct pinfold_error *err)
+{
+	struct pinfold_strv policies __strv = {};
+	char *project __free = NULL;
+
+	if (!setup->user_dir || !repository->unproven ||
+	    !strcmp(repository->git_dir, repository->common_dir))
+		return 0;
+	project = pinfold_worktrees_main(pinfold_anchors_root(setup->anchors), repository);
+	add_project_policies(setup, project, &policies);
+	if (!policies.count)
+		return 0;
+	return pinfold_error_set(
+		err,
+		"%s has a policy, but doesn't list %s as its worktree; if you moved that, run `git worktree repair` in it",
+		project, repository->top);
+}
 
 static int load_policies(struct pinfold_setup *setup, const struct pinfold_setup_request *request,
 			 struct pinfold_error *err)
@@ -27,10 +65,11 @@ static int load_policies(struct pinfold_setup *setup, const struct pinfold_setup
 
 	if (request->command && pinfold_policy_exists(&dirs, basename(request->command)))
 		pinfold_strv_add(&sources, basename(request->command));
-	if (setup->project_policy && !access(setup->project_policy, F_OK))
-		pinfold_strv_add(&sources, setup->project_policy);
-	if (setup->saved_policy && !access(setup->saved_policy, F_OK))
-		pinfold_strv_add(&sources, setup->saved_policy);
+	if (setup->user_dir) {
+		add_project_policies(setup, pinfold_site_get(&setup->site, PINFOLD_FACT_WORKTREES),
+				     &sources);
+		add_project_policies(setup, pinfold_project_top(&setup->site), &sources);
+	}
 	if (request->policies)
 		pinfold_strv_add_all(&sources, request->policies);
 	return pinfold_policy_load(&setup->policy, &dirs, &sources, request->mode, err);
@@ -99,7 +138,7 @@ int pinfold_setup_prepare(struct pinfold_setup *setup, const struct pinfold_setu
 	pinfold_file_raise_limit();
 	setup->anchors = pinfold_anchors_open(request->inside, err);
 	if (!setup->anchors || pinfold_site_survey(setup, request, &repository, err) ||
-	    read_rules(setup, request, err))
+	    refuse_stray_worktree(setup, &repository, err) || read_rules(setup, request, err))
 		return -1;
 	if (repository.unproven)
 		protect_unproven(setup, &repository);

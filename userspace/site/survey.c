@@ -11,6 +11,7 @@
 #include "site/private.h"
 #include "site/project.h"
 #include "site/toolchains.h"
+#include "site/worktrees.h"
 #include "util/alloc.h"
 #include "util/path.h"
 #include "util/places.h"
@@ -145,9 +146,9 @@ static void find_user_policies(struct pinfold_setup *setup)
 
 	setup->user_dir = config ? pinfold_path_join(config, "pinfold") :
 				   pinfold_path_join(home, ".config/pinfold");
-	setup->project_policy = pinfold_format("%s/projects/%s.yaml", setup->user_dir, project);
-	setup->saved_policy = pinfold_format("%s/projects/%s.allowed.yaml", setup->user_dir,
-					     project);
+	setup->project_policy = pinfold_project_file(setup->user_dir, project,
+						     PINFOLD_PROJECT_POLICY);
+	setup->saved_policy = pinfold_project_file(setup->user_dir, project, PINFOLD_PROJECT_SAVED);
 }
 
 int pinfold_site_survey(struct pinfold_setup *setup, const struct pinfold_setup_request *request,
@@ -169,6 +170,7 @@ int pinfold_site_survey(struct pinfold_setup *setup, const struct pinfold_setup_
 		pinfold_repository_find(repository, root,
 					pinfold_site_get(site, PINFOLD_FACT_WORKSPACE));
 		add_repository(site, repository);
+		pinfold_worktrees_survey(site, root, repository);
 	}
 
 	pinfold_gitconfig_survey(site, root, repository);
