@@ -16,21 +16,29 @@ files:
       reason: the rest of the workspace's repository
       paths: [$REPOSITORY]
     - name: home-settings
-      reason: shells and git read these as they start
+      reason: shells read it as they start
       paths:
-        - $HOMES/.{profile,inputrc,dircolors,terminfo,editorconfig}
+        - $HOMES/.{profile,inputrc,dircolors,terminfo}
         - $HOMES/.bash{rc,rc.d,_profile,_login,_logout,_aliases}
         - $HOMES/.{zshenv,zshrc,zprofile,zlogin,zlogout,oh-my-zsh}
         - $ZDOTDIR/.{zshenv,zshrc,zprofile,zlogin,zlogout}
+        - $CONFIG/fish
+    - name: home-settings
+      reason: it is part of git's configuration
+      paths:
         - $HOMES/.git{config,ignore,ignore_global,attributes}
-        - $CONFIG/{git,fish}
+        - $CONFIG/git
         - $GIT_RUNS
         - $GIT_READS
+    - name: home-settings
+      reason: formatters look for it in each folder above a file
+      paths: [$HOMES/.editorconfig]
     - name: toolchains
-      reason: the folders on PATH, and the trees that they were installed with
+      reason: the folders on PATH, and the programs and libraries installed with them
+      paths: [$PATH, $TOOLCHAINS]
+    - name: toolchains
+      reason: compilers, interpreters and libraries that you installed for yourself
       paths:
-        - $PATH
-        - $TOOLCHAINS
         - $HOMES/.{rustup,cargo/bin,cargo/env,nvm,pyenv,rbenv,asdf,tool-versions,local/lib}
         - $DATA/{mise/installs,uv/python}
     - name: denials

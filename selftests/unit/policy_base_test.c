@@ -2,11 +2,13 @@
 /* What the shipped policies come to, once they are compiled. */
 #include "policy_fixture.h"
 
+#include <string.h>
+
 #include "util/alloc.h"
 
 #define HOME "/home/dev/"
 #define PROJECT HOME "project/"
-#define TABLE_BYTES_MAX 800000
+#define TABLE_BYTES_MAX 1000000
 
 struct expectation {
 	enum pinfold_op op;
@@ -55,6 +57,36 @@ static const struct expectation in_a_project[] = {
 	{ WRITE, PROJECT ".vscode/extensions.json", "allow" },
 	{ WRITE, PROJECT "node_modules/x/.vscode/settings.json", "allow" },
 	{ WRITE, PROJECT "node_modules/x/.git/hooks/pre-commit", "base:git-hooks" },
+	{ WRITE, PROJECT ".env", "base:dotenv" },
+	{ WRITE, PROJECT "web/.env.production.local", "base:dotenv" },
+	{ WRITE, PROJECT ".env.example", "allow" },
+	{ WRITE, PROJECT ".env/bin/python", "allow" },
+	{ WRITE, PROJECT ".mise/config.toml", "base:tool-versions" },
+	{ WRITE, PROJECT ".config/mise/conf.d/a.toml", "base:tool-versions" },
+	{ WRITE, PROJECT "mise.staging.toml", "base:tool-versions" },
+	{ WRITE, PROJECT ".rtx.toml", "base:tool-versions" },
+	{ WRITE, PROJECT "rust-toolchain.toml", "base:tool-versions" },
+	{ WRITE, PROJECT "lefthook-local.jsonc", "base:hook-managers" },
+	{ WRITE, PROJECT ".lefthook/pre-commit/a", "base:hook-managers" },
+	{ WRITE, PROJECT "prek.toml", "base:hook-managers" },
+	{ WRITE, PROJECT ".lintstagedrc.js", "base:hook-managers" },
+	{ WRITE, PROJECT ".hg/hgrc", "base:other-vcs" },
+	{ WRITE, PROJECT ".jj/repo/config.toml", "base:other-vcs" },
+	{ WRITE, PROJECT ".jj/repo/store/x", "allow" },
+	{ WRITE, PROJECT ".lazy.lua", "base:editor-tasks" },
+	{ WRITE, PROJECT ".helix/languages.toml", "base:editor-tasks" },
+	{ WRITE, PROJECT ".dir-locals-2.el", "base:editor-tasks" },
+	{ WRITE, PROJECT "bunfig.toml", "base:bun-preload" },
+	{ WRITE, PROJECT "any/bin/pinfold", "base:shadowed-commands" },
+	{ WRITE, PROJECT "bin/SUDO", "base:shadowed-commands" },
+	{ WRITE, PROJECT "node_modules/.bin/git", "base:shadowed-commands" },
+	{ SYMLINK, PROJECT "node_modules/.bin", "base:shadowed-commands" },
+	{ SYMLINK, PROJECT ".venv", "base:shadowed-commands" },
+	{ WRITE, "/tmp/pinfold-1000/run/bin/git", "allow" },
+	{ WRITE, PROJECT ".venv/bin/python3", "allow" },
+	{ WRITE, PROJECT "node_modules/.bin/which", "allow" },
+	{ WRITE, PROJECT "src/bin/ls/main.rs", "allow" },
+	{ READ, HOME ".config/fish/fish_variables", "base:fish-variables" },
 	{ WRITE, PROJECT "sub/.git/", "allow" },
 	{ WRITE, PROJECT "sub/.git", "base:git-pointers" },
 	{ WRITE, PROJECT ".git/hooks/", "allow" },
@@ -84,7 +116,15 @@ static const struct expectation in_a_project[] = {
 
 static const struct expectation in_the_home[] = {
 	{ WRITE, HOME "notes.txt", "allow" },
-	{ WRITE, HOME ".config/tool/state", "allow" },
+	{ WRITE, HOME "project/.hidden", "allow" },
+	{ WRITE, HOME ".config/tool/state", "base:closed" },
+	{ READ, HOME ".tool/token", "base:closed" },
+	{ READ, HOME ".bashrc", "allow" },
+	{ READ, HOME ".yarnrc.yml", "base:registry-logins" },
+	{ READ, HOME ".config/pypoetry/auth.toml", "base:registry-logins" },
+	{ READ, HOME ".terraformrc", "base:cloud-credentials" },
+	{ READ, HOME ".local/share/uv/credentials/credentials.toml", "base:tokens" },
+	{ READ, HOME ".local/share/atuin/history.db", "base:history" },
 	{ WRITE, HOME ".ZSHRC", "base:shell-startup" },
 	{ WRITE, HOME ".config/git/config", "base:git-global" },
 	{ WRITE, HOME ".config/systemd/user/x.service", "base:user-services" },
@@ -97,7 +137,7 @@ static const struct expectation in_the_home[] = {
 	{ READ, HOME ".ssh/id_ed25519", "base:ssh-keys" },
 	{ READ, HOME ".aws/credentials", "base:cloud-credentials" },
 	{ READ, HOME ".codex/auth.json", "base:codex-login" },
-	{ SYMLINK, HOME ".config", "pinfold:integrity" },
+	{ SYMLINK, HOME ".config", "base:closed" },
 };
 
 static void expect_all(struct policy_fixture *fixture, const struct expectation *cases,
@@ -127,6 +167,65 @@ static void the_home_as_the_workspace(void **state)
 {
 	move_workspace(*state, "/home/dev");
 	expect_all(*state, in_the_home, ARRAY_SIZE(in_the_home));
+}
+
+static void a_hidden_file_in_the_home_needs_its_own_grant(void **state)
+{
+	static const char *const wide[] = { "~/", "/", "/home", "..", "~/*", "/home/*/**/x" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(wide); i++) {
+		char *text __free = pinfold_format("files: {write: ['%s', ~/.own]}", wide[i]);
+
+		policy_fixture_load(*state, text);
+		policy_fixture_expect(*state, WRITE, HOME "notes/x", "allow");
+		policy_fixture_expect(*state, WRITE, HOME ".own/x", "allow");
+		policy_fixture_expect(*state, WRITE, HOME ".other/x", "base:closed");
+		policy_fixture_expect(*state, READ, HOME ".other/x", "base:closed");
+	}
+	policy_fixture_load(*state, "files: {write: [~/.*]}");
+	policy_fixture_expect(*state, WRITE, HOME ".other/x", "allow");
+	policy_fixture_expect(*state, SYMLINK, HOME ".config", "pinfold:integrity");
+}
+
+static void one_lift_drops_each_part_of_a_rule(void **state)
+{
+	policy_fixture_load(*state, "lift: [base:editor-tasks, base:shadowed-commands]");
+	policy_fixture_expect(*state, WRITE, PROJECT ".vscode/tasks.json", "allow");
+	policy_fixture_expect(*state, WRITE, PROJECT ".devcontainer.json", "allow");
+	policy_fixture_expect(*state, WRITE, PROJECT "bin/git", "allow");
+}
+
+static void a_reason_fits_its_path(void **state)
+{
+	static const char *const cases[][2] = {
+		{ HOME ".ssh/authorized_keys", "log in" },
+		{ HOME ".config/kitty/a", "terminal" },
+		{ HOME ".pam_environment", "variables" },
+		{ HOME ".hgrc", "Mercurial" },
+		{ PROJECT ".vscode/launch.json", "debugger" },
+	};
+	struct policy_fixture *fixture = *state;
+
+	policy_fixture_load(fixture, "");
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		const struct pinfold_rule *rule =
+			pinfold_rulebook_find(&fixture->book, PINFOLD_RULE_PROTECT, cases[i][0]);
+
+		assert_non_null(strstr(rule->reason, cases[i][1]));
+	}
+}
+
+static void names_go_beneath_each_path(void **state)
+{
+	policy_fixture_load(*state, "files: {protect: [{paths: [a, b], names: ['x{1,2}', y]},\n"
+				    "                  {paths: [c], names: x1, movable: true}]}");
+	policy_fixture_expect(*state, WRITE, PROJECT "b/x2", "p:protect");
+	policy_fixture_expect(*state, WRITE, PROJECT "c/x1", "p:protect");
+	policy_fixture_expect(*state, WRITE, PROJECT "a/z", "allow");
+	policy_fixture_expect(*state, SYMLINK, PROJECT "a", "p:protect");
+	policy_fixture_expect(*state, SYMLINK, PROJECT "c", "allow");
+	policy_fixture_refuse(*state, "files: {deny: [{paths: a, names: [b/c]}]}", "is a path");
+	policy_fixture_refuse(*state, "files: {deny: [{paths: a, names: []}]}", "is empty");
 }
 
 static void a_second_home_keeps_the_restrictions(void **state)
@@ -176,6 +275,7 @@ static void secrets_are_watched(void **state)
 		{ PROJECT "api/.env.production", true },
 		{ PROJECT "tls/server.key", true },
 		{ PROJECT ".env.example", false },
+		{ HOME ".gemini/.env", false },
 		{ PROJECT ".env/bin/python", false },
 		{ PROJECT "node_modules/x/test.key", false },
 	};
@@ -209,6 +309,10 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		policy_test(a_project),
 		policy_test(the_home_as_the_workspace),
+		policy_test(a_hidden_file_in_the_home_needs_its_own_grant),
+		policy_test(one_lift_drops_each_part_of_a_rule),
+		policy_test(a_reason_fits_its_path),
+		policy_test(names_go_beneath_each_path),
 		policy_test(a_second_home_keeps_the_restrictions),
 		policy_test(a_project_among_dependencies_keeps_its_rules),
 		policy_test(ordinary_folders_can_move),

@@ -127,6 +127,8 @@ void policy_fixture_expect(const struct policy_fixture *fixture, enum pinfold_op
 
 	if (!cause && op == PINFOLD_OP_SYMLINK && rights & PINFOLD_RIGHT_LEAD)
 		cause = PINFOLD_CAUSE_LEAD;
+	if (!cause && op == PINFOLD_OP_SYMLINK && rights & PINFOLD_RIGHT_PLAIN)
+		cause = PINFOLD_CAUSE_GUARD;
 	got = cause ? pinfold_rulebook_explain(&fixture->book, op, cause, path).rule : "allow";
 	if (strcmp(got, expected))
 		fail_msg("operation %d on %s: %s, not %s", op, path, got, expected);

@@ -2,6 +2,7 @@
 #include <getopt.h>
 
 #include "cli/commands.h"
+#include "site/notices.h"
 #include "site/setup.h"
 #include "util/text.h"
 
@@ -45,6 +46,7 @@ int pinfold_cmd_check(int argc, char **argv)
 	    pinfold_setup_compile(&setup, NULL, &err) ||
 	    (print && pinfold_policy_print(&setup.policy, stdout, &err)))
 		return pinfold_error_print(&err);
+	pinfold_notices_print(&setup, true);
 	if (!print)
 		print_summary(&setup);
 	return EXIT_SUCCESS;

@@ -27,7 +27,15 @@ enum pinfold_fact {
 	PINFOLD_FACT_PATH,
 	PINFOLD_FACT_TOOLCHAINS, /* their install trees, protected in a home; never ~/.local */
 	PINFOLD_FACT_CLAUDE_PROJECT, /* the project's folders in ~/.claude/projects */
+	PINFOLD_FACT_TOOL_HOMES, /* hidden trees of which only parts are toolchains: protected */
 	PINFOLD_FACT_WORKTREES, /* the tops of the repository's work trees, the main one first */
+	PINFOLD_FACT_STARTUP_TOKENS, /* start-up files that hold a credential */
+	PINFOLD_FACT_GIT_TOKENS, /* git's configuration files that hold one */
+	/* The values of these four are resolved patterns. */
+	PINFOLD_FACT_PROJECT_PATH, /* folders that are searched for commands, and stay writable */
+	PINFOLD_FACT_LIBRARY_PATH, /* those on LD_LIBRARY_PATH */
+	PINFOLD_FACT_STARTUP_RUNS, /* files that the shells' start-up files source or run */
+	PINFOLD_FACT_ENVRC_RUNS, /* likewise for the project's .envrc files */
 	PINFOLD_FACT_TMPDIR, /* private to the run */
 	PINFOLD_FACT_CACHE, /* private to the project's runs */
 	PINFOLD_FACT_STATE, /* likewise, and no cache: what agents write and later run */

@@ -2,6 +2,7 @@
 /* From a policy and the facts of a site to a rulebook, with Pinfold's own rules in it. */
 #include <string.h>
 
+#include "policy/dotfiles.h"
 #include "policy/pattern.h"
 #include "policy/policy.h"
 #include "util/alloc.h"
@@ -295,5 +296,6 @@ int pinfold_policy_resolve(const struct pinfold_policy *policy, const struct pin
 		if (pinfold_rule_restricts(rule) && rule->personal && !rule->folders_only)
 			repeat_in_worktrees(book, rule, site);
 	}
+	pinfold_dotfiles_exclude(book, site);
 	return 0;
 }

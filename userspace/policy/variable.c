@@ -19,6 +19,7 @@ struct pinfold_variable {
 	const char *in_home; /* where it is if no fact says otherwise */
 	const char *constant;
 	bool tools;
+	bool patterns; /* its values are resolved patterns, not paths */
 	/* Patterns that it stands for beside its values: from the root, and from each value. */
 	const char *const *anywhere;
 	const char *const *beneath;
@@ -52,8 +53,16 @@ static const struct pinfold_variable variables[] = {
 	{ .name = "GIT_READS", .facts = FACT(GIT_READS) },
 	{ .name = "PATH", .facts = FACT(PATH) },
 	{ .name = "TOOLCHAINS", .facts = FACT(TOOLCHAINS) },
-	{ .name = "TOOLS", .facts = FACT(PATH) | FACT(TOOLCHAINS), .tools = true },
 	{ .name = "CLAUDE_PROJECT", .facts = FACT(CLAUDE_PROJECT) },
+	{ .name = "TOOLS",
+	  .facts = FACT(PATH) | FACT(TOOLCHAINS) | FACT(TOOL_HOMES),
+	  .tools = true },
+	{ .name = "PROJECT_PATH", .facts = FACT(PROJECT_PATH), .patterns = true },
+	{ .name = "LIBRARY_PATH", .facts = FACT(LIBRARY_PATH), .patterns = true },
+	{ .name = "STARTUP_RUNS", .facts = FACT(STARTUP_RUNS), .patterns = true },
+	{ .name = "ENVRC_RUNS", .facts = FACT(ENVRC_RUNS), .patterns = true },
+	{ .name = "STARTUP_TOKENS", .facts = FACT(STARTUP_TOKENS) },
+	{ .name = "GIT_TOKENS", .facts = FACT(GIT_TOKENS) },
 	{ .name = "TMPDIR", .facts = FACT(TMPDIR) },
 	{ .name = "CACHE", .facts = FACT(CACHE) },
 	{ .name = "STATE", .facts = FACT(STATE) },
@@ -178,7 +187,12 @@ void pinfold_variable_resolve(const struct pinfold_variable *variable,
 	add_shapes("/", variable->anywhere, rest, resolved);
 	pinfold_variable_values(variable, site, widely, &values);
 	pinfold_strv_for_each(value, &values) {
-		pinfold_strv_take(resolved, pinfold_glob_join(value, rest));
+		const char *const pattern[] = { value, NULL };
+
+		if (variable->patterns)
+			add_shapes("/", pattern, rest, resolved);
+		else
+			pinfold_strv_take(resolved, pinfold_glob_join(value, rest));
 		add_shapes(value, variable->beneath, rest, resolved);
 	}
 }

@@ -5,6 +5,7 @@
 #include <sys/param.h>
 
 #include "../../kmod/rights.h"
+#include "policy/dotfiles.h"
 #include "site/saved.h"
 #include "util/alloc.h"
 #include "util/clock.h"
@@ -135,6 +136,7 @@ static void restate(struct pinfold_grants *grants)
 	for (size_t i = 0; i < grants->count; i++)
 		if (!grants->items[i].withdrawn && !(grants->paused && grants->items[i].end))
 			add_rule(setup, &grants->items[i]);
+	pinfold_dotfiles_exclude(&setup->book, &setup->site);
 }
 
 static int send_table(struct pinfold_run *run, const char *change, const char *reason,

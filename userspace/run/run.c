@@ -19,6 +19,7 @@
 #include "run/signals.h"
 #include "run/summary.h"
 #include "run/toolenv.h"
+#include "site/notices.h"
 #include "util/alloc.h"
 #include "util/json.h"
 #include "util/text.h"
@@ -47,6 +48,7 @@ static int prepare(struct pinfold_run *run, struct pinfold_error *err)
 {
 	if (pinfold_setup_prepare(&run->setup, &run->options->request, err))
 		return -1;
+	pinfold_notices_print(&run->setup, false);
 	run->loop = event_base_new();
 	if (!run->loop)
 		return pinfold_error_errno(err, "can't make an event loop");

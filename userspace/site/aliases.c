@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "site/aliases.h"
 
+#include "policy/dotfiles.h"
 #include "policy/glob.h"
 #include "site/anchors.h"
 #include "site/lookup.h"
@@ -442,6 +443,8 @@ int pinfold_aliases_add(struct pinfold_setup *setup, struct pinfold_error *err)
 		for (size_t i = 0; i < count; i++)
 			if ((int)setup->book.rules[i]->kind == kind)
 				search_rule(&search, setup->book.rules[i]);
+	/* A grant may have led to a home through a link or a mount. */
+	pinfold_dotfiles_exclude(&setup->book, &setup->site);
 
 	for (size_t i = 0; i < search.listing_count; i++) {
 		free(search.listings[i].folder);

@@ -10,6 +10,9 @@
 #include "site/lookup.h"
 #include "site/private.h"
 #include "site/project.h"
+#include "site/searched.h"
+#include "site/startup.h"
+#include "site/tokens.h"
 #include "site/toolchains.h"
 #include "site/worktrees.h"
 #include "util/alloc.h"
@@ -176,6 +179,9 @@ int pinfold_site_survey(struct pinfold_setup *setup, const struct pinfold_setup_
 	pinfold_gitconfig_survey(site, root, repository);
 	pinfold_toolchains_survey(site, root, (own ? getenv("PATH") : NULL) ?: DEFAULT_PATH);
 	pinfold_claude_survey(site);
+	pinfold_searched_add_libraries(site, root, (own ? getenv("LD_LIBRARY_PATH") : NULL) ?: "");
+	pinfold_startup_survey(site, root, own);
+	pinfold_tokens_survey(site, root);
 	pinfold_private_hide(site, root, uid);
 	if (own) {
 		find_user_policies(setup);

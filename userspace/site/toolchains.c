@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "site/toolchains.h"
 
+#include <fnmatch.h>
+
 #include "site/lookup.h"
 #include "site/project.h"
+#include "site/searched.h"
 #include "util/alloc.h"
 #include "util/path.h"
 #include "util/text.h"
@@ -12,6 +15,49 @@
 /* Folders that hold the files of many programs, and so are nobody's install tree. */
 static const char *const shared_folders[] = {
 	"/.local", "/.local/share", "/.local/state", "/.config", "/.cache", "/tmp", "/var",
+};
+
+/* What holds programs and their data, in a tool's hidden tree. Its settings lie beside these. */
+static const char *const program_parts[] = {
+	"bin",
+	"sbin",
+	".bin",
+	"shims",
+	"condabin",
+	"lib",
+	"lib32",
+	"lib64",
+	"libexec",
+	"include",
+	"share",
+	"man",
+	"src",
+	"dist",
+	"pkg",
+	"packages",
+	"plugins",
+	"tools",
+	"vendor",
+	"node_modules",
+	"versions",
+	"installs",
+	"toolchains",
+	"candidates",
+	"envs",
+	"opt",
+	"Cellar",
+	"conda-meta",
+	"pyvenv.cfg",
+	"package.json",
+	"go.env",
+	"VERSION",
+	"jmods",
+	"release",
+	"conf/security",
+	"conf/logging.properties",
+	"conf/net.properties",
+	"ssl/cacert.pem",
+	"ssl/cert.pem",
 };
 
 /* Under sudo, PATH may still lead into the home of the user who typed it. */
@@ -32,7 +78,7 @@ static bool is_too_wide(const struct pinfold_site *site, const char *folder)
 	       pinfold_path_holds(folder, &site->facts[PINFOLD_FACT_WORKSPACE]);
 }
 
-/* Installing a project's dependencies writes these. */
+/* Installing a project's dependencies writes these, and may have yet to make the tree. */
 static bool holds_dependencies(int root, const char *folder)
 {
 	char *tree __free = pinfold_path_parent(folder);
@@ -41,14 +87,54 @@ static bool holds_dependencies(int root, const char *folder)
 	struct stat st;
 
 	return pinfold_text_ends(tree, "/node_modules") || pinfold_text_ends(tree, "/vendor") ||
-	       !pinfold_path_stat(root, marker, &st) || !pinfold_path_stat(root, conda, &st);
+	       !pinfold_path_stat(root, marker, &st) || !pinfold_path_stat(root, conda, &st) ||
+	       pinfold_path_stat(root, tree, &st);
 }
 
-static void add_tree(struct pinfold_site *site, const char *tree)
+/* What follows the home in @path, if that begins with a hidden folder. Otherwise NULL. */
+static const char *hidden_part(const struct pinfold_site *site, const char *path)
 {
-	if (!is_too_wide(site, tree) && !pinfold_project_holds(site, tree) &&
-	    !pinfold_path_among(tree, &site->facts[PINFOLD_FACT_TOOLCHAINS]))
-		pinfold_site_add(site, PINFOLD_FACT_TOOLCHAINS, tree);
+	pinfold_strv_for_each(home, &site->facts[PINFOLD_FACT_HOME]) {
+		const char *rest = pinfold_path_within(path, home);
+
+		if (rest && pinfold_text_starts(rest, "/."))
+			return rest;
+	}
+	return NULL;
+}
+
+/* Not a folder of packages, nor one that is named for a version: that is a release as unpacked. */
+static bool may_hold_settings(const char *hidden)
+{
+	return hidden && fnmatch("*[0-9].[0-9]*", hidden, 0) && fnmatch("*/v[0-9]*", hidden, 0) &&
+	       !strstr(hidden, "/node_modules") && !pinfold_text_ends(hidden, "/vendor");
+}
+
+static void add_toolchain(struct pinfold_site *site, const char *path)
+{
+	if (!pinfold_path_among(path, &site->facts[PINFOLD_FACT_TOOLCHAINS]))
+		pinfold_site_add(site, PINFOLD_FACT_TOOLCHAINS, path);
+}
+
+/* @spelt is the way by which @tree, which has no links in it, was reached. */
+static void add_tree(struct pinfold_site *site, int root, const char *tree, const char *spelt)
+{
+	if (is_too_wide(site, tree) || pinfold_project_holds(site, tree))
+		return;
+	if (!may_hold_settings(hidden_part(site, tree) ?: hidden_part(site, spelt)) ||
+	    !pinfold_path_is_folder(root, tree)) {
+		add_toolchain(site, tree);
+		return;
+	}
+	if (!pinfold_strv_add_unique(&site->facts[PINFOLD_FACT_TOOL_HOMES], tree))
+		return;
+	for (size_t i = 0; i < ARRAY_SIZE(program_parts); i++) {
+		char *part __free = pinfold_path_join(tree, program_parts[i]);
+		struct stat st;
+
+		if (!pinfold_path_stat(root, part, &st) || errno == ELOOP)
+			add_toolchain(site, part);
+	}
 }
 
 /* The tree of which @folder holds the programs, or NULL if it stands alone. */
@@ -62,16 +148,8 @@ static char *tree_of(const char *folder)
 	return NULL;
 }
 
-static bool is_hidden_folder(const struct pinfold_site *site, const char *folder)
-{
-	pinfold_strv_for_each(home, &site->facts[PINFOLD_FACT_HOME])
-		if (pinfold_text_starts(pinfold_path_within(folder, home) ?: "", "/."))
-			return true;
-	return false;
-}
-
 /* npm, pipx and many installers put only a link on PATH. */
-static void add_linked_program(struct pinfold_site *site, const char *program)
+static void add_linked_program(struct pinfold_site *site, int root, const char *program)
 {
 	const char *packages = strstr(program, "/node_modules/");
 	char *folder __free = pinfold_path_parent(program);
@@ -81,11 +159,12 @@ static void add_linked_program(struct pinfold_site *site, const char *program)
 		free(tree);
 		tree = pinfold_strndup(program, packages - program + strlen("/node_modules"));
 	}
-	if (tree)
-		add_tree(site, tree);
 	/* A script among the user's documents or projects opens nothing beside it. */
-	add_tree(site, is_hidden_folder(site, folder) ? folder : program);
-	add_tree(site, program);
+	if (tree)
+		add_tree(site, root, tree, tree);
+	else if (hidden_part(site, folder))
+		add_tree(site, root, folder, folder);
+	add_tree(site, root, program, program);
 }
 
 static void add_linked_programs(struct pinfold_site *site, int root, const char *folder)
@@ -104,7 +183,7 @@ static void add_linked_programs(struct pinfold_site *site, int root, const char 
 		if (!pinfold_path_stat(root, program, &st) && S_ISREG(st.st_mode) &&
 		    st.st_mode & 0100 &&
 		    pinfold_path_among(program, &site->facts[PINFOLD_FACT_HOME]))
-			add_linked_program(site, program);
+			add_linked_program(site, root, program);
 	}
 }
 
@@ -124,9 +203,12 @@ static void add_folder(struct pinfold_site *site, int root, const char *entry)
 	char *tree __free = tree_of(folder);
 
 	/* An earlier run could have made a project's link lead anywhere. */
-	if (is_too_wide(site, folder) || passes_project(site, &links))
+	if (is_too_wide(site, folder) || passes_project(site, &links)) {
+		pinfold_searched_add(site, PINFOLD_FACT_PROJECT_PATH, spelt);
 		return;
+	}
 	if (pinfold_project_holds(site, folder)) {
+		pinfold_searched_add(site, PINFOLD_FACT_PROJECT_PATH, spelt);
 		if (!holds_dependencies(root, folder))
 			pinfold_site_add(site, PINFOLD_FACT_PATH, folder);
 		return;
@@ -136,7 +218,7 @@ static void add_folder(struct pinfold_site *site, int root, const char *entry)
 	if (pinfold_path_among(spelt, &site->facts[PINFOLD_FACT_HOME]))
 		pinfold_site_add(site, PINFOLD_FACT_PATH, spelt);
 	if (tree)
-		add_tree(site, tree);
+		add_tree(site, root, tree, spelt);
 	if (pinfold_path_among(folder, &site->facts[PINFOLD_FACT_HOME]))
 		add_linked_programs(site, root, folder);
 }
@@ -147,8 +229,17 @@ void pinfold_toolchains_survey(struct pinfold_site *site, int root, const char *
 
 	for (char *rest = entries; rest;) {
 		const char *entry = strsep(&rest, ":");
+		const char *home = pinfold_site_get(site, PINFOLD_FACT_HOME);
+		/* Bash expands a tilde here, and other programs take it for a folder's name. */
+		char *in_home __free = home && pinfold_text_starts(entry, "~/") ?
+					       pinfold_path_typed(entry, home) :
+					       NULL;
 
+		if (in_home)
+			pinfold_searched_add(site, PINFOLD_FACT_PROJECT_PATH, in_home);
 		if (entry[0] == '/')
 			add_folder(site, root, entry);
+		else
+			pinfold_searched_add(site, PINFOLD_FACT_PROJECT_PATH, entry);
 	}
 }

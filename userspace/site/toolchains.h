@@ -5,7 +5,7 @@
 
 #include "policy/facts.h"
 
-/* Adds PATH and TOOLCHAINS. @site has its homes, workspace and repository already. */
+/* Adds PATH, PROJECT_PATH, TOOLCHAINS and TOOL_HOMES. @site has its homes and project already. */
 void pinfold_toolchains_survey(struct pinfold_site *site, int root, const char *search_path);
 
 #endif

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The entries of search paths, such as PATH, as patterns for the folders that they stand for. */
+#ifndef PINFOLD_SITE_SEARCHED_H
+#define PINFOLD_SITE_SEARCHED_H
+
+#include "policy/facts.h"
+
+/* A relative or empty @entry starts wherever the user happens to be, so it holds at any depth. */
+void pinfold_searched_add(struct pinfold_site *site, enum pinfold_fact fact, const char *entry);
+
+/* Adds LIBRARY_PATH, from the value of LD_LIBRARY_PATH. */
+void pinfold_searched_add_libraries(struct pinfold_site *site, int root, const char *search_path);
+
+#endif

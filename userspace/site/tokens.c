@@ -1,0 +1,84 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "site/tokens.h"
+
+#include "site/lookup.h"
+#include "util/alloc.h"
+#include "util/credential.h"
+#include "util/file.h"
+#include "util/path.h"
+
+#define SETTINGS_BYTES_MAX (16 << 20)
+#define MODULES_MAX 1024 /* names read beneath a git folder's modules */
+
+/* One that can't be read whole may hold anything. */
+static bool holds_credential(int fd)
+{
+	char *text __free = pinfold_fd_read(fd, SETTINGS_BYTES_MAX, NULL);
+
+	return !text || pinfold_credential_in(text);
+}
+
+/* Returns whether there is such a file. */
+static bool check_git_file(struct pinfold_site *site, int root, const char *folder,
+			   const char *name)
+{
+	char *path __free = pinfold_path_join(folder, name);
+	int fd __close = pinfold_path_open_file(root, path);
+
+	if (fd >= 0 && holds_credential(fd))
+		pinfold_site_add(site, PINFOLD_FACT_GIT_TOKENS, path);
+	return fd >= 0;
+}
+
+/* A submodule's name may have slashes in it, and it may have submodules of its own. */
+static void check_git_folder(struct pinfold_site *site, int root, const char *path, size_t *budget)
+{
+	bool git = check_git_file(site, root, path, "config");
+	char *folder __free = pinfold_path_join(path, git ? "modules" : "");
+	struct pinfold_strv names __strv = {};
+
+	pinfold_path_list(root, folder, *budget, &names);
+	*budget -= names.count;
+	pinfold_strv_for_each(name, &names) {
+		char *inner __free = pinfold_path_join(folder, name);
+
+		if (pinfold_path_is_folder(root, inner))
+			check_git_folder(site, root, inner, budget);
+	}
+}
+
+/* Cargo looks for these in each folder above a project, and stops if it can't read one. */
+static void open_cargo_settings(struct pinfold_site *site, int root, const char *home)
+{
+	static const char *const names[] = { ".cargo/config", ".cargo/config.toml" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		char *path __free = pinfold_path_join(home, names[i]);
+		int fd __close = pinfold_path_open_file(root, path);
+
+		if (fd >= 0 && pinfold_path_among(path, &site->facts[PINFOLD_FACT_TOOL_HOMES]) &&
+		    !holds_credential(fd))
+			pinfold_site_add(site, PINFOLD_FACT_TOOLCHAINS, path);
+	}
+}
+
+void pinfold_tokens_survey(struct pinfold_site *site, int root)
+{
+	size_t budget = MODULES_MAX;
+
+	pinfold_strv_for_each(folder, &site->facts[PINFOLD_FACT_GIT_DIRS]) {
+		check_git_file(site, root, folder, "config.worktree");
+		check_git_folder(site, root, folder, &budget);
+	}
+	pinfold_strv_for_each(top, &site->facts[PINFOLD_FACT_REPOSITORY])
+		check_git_file(site, root, top, ".gitmodules");
+	pinfold_strv_for_each(file, &site->facts[PINFOLD_FACT_GIT_RUNS])
+		check_git_file(site, root, file, "");
+	pinfold_strv_for_each(config, &site->facts[PINFOLD_FACT_XDG_CONFIG])
+		check_git_file(site, root, config, "git/config");
+	pinfold_strv_for_each(home, &site->facts[PINFOLD_FACT_HOME]) {
+		check_git_file(site, root, home, ".gitconfig");
+		check_git_file(site, root, home, ".config/git/config");
+		open_cargo_settings(site, root, home);
+	}
+}
