@@ -372,7 +372,8 @@ FIXTURE_TEARDOWN(owner)
 	pinfold_pen_close(&self->pen);
 }
 
-#define ROUNDS 300
+/* A module that has the race loses it in about one round of five. */
+#define ROUNDS 60
 
 static pid_t find_unused_pid(void)
 {
