@@ -195,4 +195,21 @@ def test_a_torn_last_line_still_reads():
     assert "version: 1" in pinfold("learn", "job.jsonl")
 
 
+def test_every_reader_goes_past_a_torn_line():
+    log = Log()
+    log.add("write", "./lost")
+    log.refuse("read", "~/notes")
+    log.execute("sh -i", socket_stdio=True)
+    lines = Path(log.save()).read_text().splitlines(keepends=True)
+    for torn in lines[1][:90] + "\n", lines[1][:-3], "\0" * 4096:
+        Path("job.jsonl").write_text("".join([lines[0], torn, *lines[2:]]))
+        for flags in [], ["--denied"], ["--json"], ["--ocsf"]:
+            printed = pinfold("log", "job.jsonl", *flags)
+            assert "job.jsonl:2 is damaged" in printed and "/notes" in printed, printed
+        assert "ALERT socket-shell" in pinfold("log", "--replay", "job.jsonl")
+        report = pinfold("report", "job.jsonl")
+        assert "1 more records were lost" in report and "/usr/bin/sh" in report, report
+        assert "~/notes" in pinfold("learn", "job.jsonl")
+
+
 run(globals())

@@ -21,6 +21,7 @@
 
 static const struct pinfold_rotation every_time = { .file_size = 1, .files = 3 };
 
+static struct pinfold_retention bounds;
 static char *directory, *folder;
 static struct pinfold_writer writer;
 static struct pinfold_error err;
@@ -36,6 +37,7 @@ static int set_up(void **state __maybe_unused)
 {
 	directory = mkdtemp(pinfold_strdup("/tmp/pinfold-log.XXXXXX"));
 	folder = pinfold_format("%s/%u", directory, geteuid());
+	bounds = (struct pinfold_retention){ .size = 1 << 20, .logs = 100, .seconds = 25 * 3600 };
 	writer.fd = -1;
 	restart("one");
 	return 0;
@@ -51,24 +53,35 @@ static int tear_down(void **state __maybe_unused)
 	return system(command);
 }
 
-static int append(const char *op, enum pinfold_verdict verdict)
+static int append_entry(struct pinfold_entry *entry)
 {
 	struct pinfold_buffer line __buffer = {};
+
+	entry->seq = writer.seq + 1;
+	pinfold_entry_write(entry, &line);
+	return pinfold_writer_append(&writer, &line, entry->seq, &err);
+}
+
+static int append(const char *op, enum pinfold_verdict verdict)
+{
 	struct pinfold_entry entry;
 
 	pinfold_entry_init(&entry, op);
-	entry.seq = writer.seq + 1;
 	entry.verdict = verdict;
-	entry.target = "\"verdict\":\"allow\",\"op\":\"end\"";
-	pinfold_entry_write(&entry, &line);
-	return pinfold_writer_append(&writer, &line, entry.seq, &err);
+	entry.target = "{\"v\":1,\"time\":\"verdict\":\"allow\",\"op\":\"end\"";
+	return append_entry(&entry);
+}
+
+static void rotate(void)
+{
+	assert_int_equal(pinfold_writer_rotate(&writer, &every_time, &err), 1);
 }
 
 static void append_and_rotate(int times)
 {
 	while (times--) {
 		assert_int_equal(append("write", PINFOLD_VERDICT_ALLOW), 0);
-		assert_int_equal(pinfold_writer_rotate(&writer, &every_time, &err), 1);
+		rotate();
 	}
 }
 
@@ -173,16 +186,106 @@ static void routine_records_can_be_passed_over(void **state __maybe_unused)
 static void a_copy_reads_as_it_was_saved(void **state __maybe_unused)
 {
 	static const char saved[] = "\xef\xbb\xbf{\"seq\": 1}\r\n\r\n{\"seq\": 2}";
-	struct pinfold_log *log __log = NULL;
-	json_t *record;
 
 	pinfold_fd_write(writer.fd, saved, strlen(saved));
 	expect_all("1 2");
-	pinfold_fd_write(writer.fd, "junk\n", 5);
-	log = pinfold_log_open(writer.path, &err);
-	assert_int_equal(pinfold_log_next(log, &record, &err), 1);
-	assert_int_equal(pinfold_log_next(log, &record, &err), -1);
-	assert_non_null(strstr(err.text, "one.jsonl:3: "));
+}
+
+static int count_records(const char *text)
+{
+	struct pinfold_log *log __log = pinfold_log_open(writer.path, &err);
+	json_int_t seq = 0;
+	json_t *record;
+	int count = 0;
+
+	while (pinfold_log_next(log, &record, &err) > 0) {
+		seq += json_integer_value(json_object_get(record, "count")) ?: 1;
+		assert_int_equal(json_integer_value(json_object_get(record, "seq")), seq);
+		count += !!strstr(pinfold_log_line(log), text);
+	}
+	assert_int_equal(seq, writer.seq);
+	return count;
+}
+
+/* Adds a routine record of which only @kept bytes, and then @size bytes of @filler, were stored. */
+static void append_torn(off_t kept, char filler, size_t size, const char *end)
+{
+	off_t start = lseek(writer.fd, 0, SEEK_END);
+	char *bytes __free = pinfold_alloc(size + 1, 1);
+
+	append("write", PINFOLD_VERDICT_ALLOW);
+	assert_int_equal(ftruncate(writer.fd, start + kept), 0);
+	pinfold_fd_write(writer.fd, memset(bytes, filler, size), size);
+	pinfold_fd_write(writer.fd, end, strlen(end));
+}
+
+static void damage_costs_only_the_records_that_it_touches(void **state __maybe_unused)
+{
+	static const struct {
+		off_t kept;
+		char filler;
+		size_t size;
+		const char *end;
+	} kinds[] = {
+		{ 1, 0, 0, "\n" },	    { 1, 0, 0, "" },	  { 70, 0, 0, "\n" },
+		{ 70, 0, 0, "" },	    { 30, 0, 0, "}\n" },  { 70, '\xff', 3, "\r\n" },
+		{ 70, 0, 4096, "" },	    { 0, 0, 4096, "" },	  { 0, 0, 1 << 20, "\n" },
+		{ 70, 'x', 1 << 20, "\n" }, { 0, 0, 0, "[1]\n" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
+		struct pinfold_log *denials __log = NULL;
+
+		pinfold_writer_make_way(&writer, &err);
+		restart("one");
+		append("write", PINFOLD_VERDICT_ALLOW);
+		append_torn(kinds[i].kept, kinds[i].filler, kinds[i].size, kinds[i].end);
+		append("write", PINFOLD_VERDICT_DENY);
+		append("end", PINFOLD_VERDICT_ALLOW);
+		expect_all("1 2[1] 3 4");
+		assert_int_equal(count_records("one.jsonl:2 is damaged"), 1);
+		denials = pinfold_log_open(writer.path, &err);
+		pinfold_log_denied_only(denials);
+		expect_new(denials, "2[1] 3");
+	}
+}
+
+static void a_rotated_file_may_end_in_a_torn_line(void **state __maybe_unused)
+{
+	append("write", PINFOLD_VERDICT_ALLOW);
+	append_torn(70, 0, 0, "");
+	rotate();
+	writer.seq = 2;
+	append("write", PINFOLD_VERDICT_DENY);
+	expect_all("1 2[1] 3");
+	assert_int_equal(count_records("one.jsonl.1:2 is damaged"), 1);
+}
+
+static void the_writer_goes_on_from_the_last_record_before_damage(void **state __maybe_unused)
+{
+	struct pinfold_log *log __log = pinfold_log_open(writer.path, &err);
+
+	append("write", PINFOLD_VERDICT_ALLOW);
+	append_torn(70, 0, 1 << 20, "\n");
+	expect_new(log, "1 1[0]");
+	restart("one");
+	assert_int_equal(writer.seq, 1);
+	append("write", PINFOLD_VERDICT_ALLOW);
+	expect_new(log, "2");
+}
+
+static void a_file_with_no_record_is_refused(void **state __maybe_unused)
+{
+	const char *paths[2] = { writer.path, "/dev/zero" };
+	json_t *record;
+
+	pinfold_fd_write(writer.fd, "junk\n{junk}\n", 12);
+	for (size_t i = 0; i < ARRAY_SIZE(paths); i++) {
+		struct pinfold_log *log __log = pinfold_log_open(paths[i], &err);
+
+		assert_int_equal(pinfold_log_next(log, &record, &err), -1);
+		assert_non_null(strstr(err.text, ":1: not an audit record"));
+	}
 }
 
 static char *log_of_age(const char *label, time_t hours)
@@ -197,7 +300,6 @@ static char *log_of_age(const char *label, time_t hours)
 
 static void retention_takes_the_oldest_ended_logs(void **state __maybe_unused)
 {
-	struct pinfold_retention bounds = { .size = 1 << 20, .logs = 100, .seconds = 25 * 3600 };
 	char *old __free = log_of_age("old", 30), *middle __free = log_of_age("middle", 20);
 	char *recent __free = log_of_age("recent", 10),
 		     *first __free = pinfold_segment_path(old, 1);
@@ -224,6 +326,10 @@ int main(void)
 		with_log(a_failed_write_is_made_good),
 		with_log(a_follower_crosses_rotations),
 		with_log(rotation_keeps_the_first_and_the_latest),
+		with_log(damage_costs_only_the_records_that_it_touches),
+		with_log(a_rotated_file_may_end_in_a_torn_line),
+		with_log(the_writer_goes_on_from_the_last_record_before_damage),
+		with_log(a_file_with_no_record_is_refused),
 		with_log(a_reused_name_starts_a_new_log),
 		with_log(routine_records_can_be_passed_over),
 		with_log(a_copy_reads_as_it_was_saved),

@@ -53,7 +53,7 @@ char *pinfold_entry_describe_subject(const struct pinfold_entry *entry)
 	json_t *count = json_object_get(entry->json, "count");
 	struct pinfold_buffer out __buffer = {};
 
-	if (count && pinfold_entry_is(entry, "gap"))
+	if (json_integer_value(count) && pinfold_entry_is(entry, "gap"))
 		pinfold_buffer_printf(&out, "%lld records", json_integer_value(count));
 	if (*entry->source)
 		add_word(&out, " ", entry->source);

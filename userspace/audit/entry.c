@@ -193,6 +193,21 @@ void pinfold_entry_write(const struct pinfold_entry *entry, struct pinfold_buffe
 	pinfold_buffer_puts(out, "}\n");
 }
 
+void pinfold_entry_write_gap(const struct pinfold_entry *near, uint64_t seq, uint64_t count,
+			     const char *reason, struct pinfold_buffer *out)
+{
+	json_auto_t *fields = pinfold_must(json_pack("{sI}", "count", (json_int_t)count));
+	struct pinfold_entry gap;
+
+	pinfold_entry_init(&gap, "gap");
+	gap.label = near->label;
+	gap.time = near->time;
+	gap.seq = seq;
+	gap.reason = reason;
+	gap.json = fields;
+	pinfold_entry_write(&gap, out);
+}
+
 void pinfold_entry_init(struct pinfold_entry *entry, const char *op)
 {
 	*entry = (struct pinfold_entry){

@@ -46,6 +46,10 @@ void pinfold_entry_from_json(struct pinfold_entry *entry, json_t *record,
 /* Appends the line that a log holds, with its newline. */
 void pinfold_entry_write(const struct pinfold_entry *entry, struct pinfold_buffer *out);
 
+/* Likewise for a gap of @count events up to @seq, with the label and the time of @near. */
+void pinfold_entry_write_gap(const struct pinfold_entry *near, uint64_t seq, uint64_t count,
+			     const char *reason, struct pinfold_buffer *out);
+
 /* One line for people, safe on a terminal and without a newline. The caller frees it. */
 char *pinfold_entry_describe(const struct pinfold_entry *entry);
 /* Parts of that line: all but the time; what the op was done to; and the arguments alone. */

@@ -5,24 +5,26 @@
 
 #include "audit/entry.h"
 #include "audit/files.h"
+#include "audit/lines.h"
 #include "util/alloc.h"
+#include "util/json.h"
 #include "util/places.h"
 #include "util/text.h"
 
 struct pinfold_log {
 	char *path;
-	FILE *file;
+	struct pinfold_lines lines;
 	unsigned long segment; /* the number that the open file has, or will get */
-	unsigned long line_number;
-	bool complete; /* the open file has been rotated, so nothing more is added to it */
-	bool skipped; /* files before the open one were dropped, and no gap has said so yet */
-	bool held; /* the line has been read, but a gap was returned in its place */
 	bool denied_only;
 	pinfold_log_sieve *wanted;
 	void *wanted_data;
+	bool begun; /* a record has gone by */
 	bool ended;
-	uint64_t seq; /* of the last line */
-	char *line;
+	uint64_t seq; /* of the last one */
+	char *damage; /* "FILE:LINE" of the first damage since then, or NULL */
+	bool told; /* a gap has named it */
+	bool held; /* a record has been read, but a gap was returned in its place */
+	const char *text;
 	struct pinfold_buffer gap;
 	json_t *record;
 };
@@ -50,12 +52,10 @@ static int open_next_file(struct pinfold_log *log, struct pinfold_error *err)
 	if (!file)
 		return pinfold_error_code(err, code, "can't read %s: %s", log->path,
 					  strerror(code));
-	fclosep(&log->file);
-	log->file = pinfold_take(file);
-	log->skipped |= number != log->segment + 1;
+	pinfold_lines_start(&log->lines, pinfold_take(file), 0);
+	log->lines.complete = complete;
+	log->lines.copy = !pinfold_text_starts(log->path, PINFOLD_LOG_DIR "/");
 	log->segment = number;
-	log->complete = complete;
-	log->line_number = 0;
 	return 0;
 }
 
@@ -66,8 +66,6 @@ static struct pinfold_log *open_after(const char *path, unsigned long segment,
 
 	log->path = pinfold_strdup(path);
 	log->segment = segment;
-	log->line = pinfold_resize(NULL, PINFOLD_LINE_MAX, 1);
-	log->line[0] = '\0';
 	return open_next_file(log, err) ? NULL : pinfold_take(log);
 }
 
@@ -94,10 +92,10 @@ void pinfold_log_close(struct pinfold_log *log)
 {
 	if (!log)
 		return;
-	fclosep(&log->file);
+	pinfold_lines_clear(&log->lines);
 	json_decref(log->record);
 	pinfold_buffer_clear(&log->gap);
-	free(log->line);
+	free(log->damage);
 	free(log->path);
 	free(log);
 }
@@ -114,110 +112,58 @@ void pinfold_log_sift(struct pinfold_log *log, pinfold_log_sieve *wanted, void *
 	log->wanted_data = data;
 }
 
+/* A file with no name left has been rotated and then thinned, unless the whole log was removed. */
 static bool was_rotated(const struct pinfold_log *log)
 {
 	char *path __free = pinfold_segment_path(log->path, log->segment);
 	struct stat ours, named;
 
-	return !fstat(fileno(log->file), &ours) &&
-	       (stat(path, &named) ? !ours.st_nlink && log->segment > 1 :
-				     named.st_ino == ours.st_ino);
+	if (fstat(fileno(log->lines.file), &ours))
+		return false;
+	return ours.st_nlink ? !stat(path, &named) && named.st_ino == ours.st_ino :
+			       log->segment > 1;
 }
 
-static int bad_line(const struct pinfold_log *log, const char *why, struct pinfold_error *err)
+static void note_damage(struct pinfold_log *log, unsigned long line)
 {
-	return pinfold_error_code(err, EINVAL, "%s%s%.0lu:%lu: %s", log->path,
-				  log->complete ? "." : "", log->complete ? log->segment : 0,
-				  log->line_number, why);
-}
+	bool rotated = log->lines.complete;
 
-/* A last line without its newline counts if it is whole, but not if it may yet be cut off. */
-static bool is_whole_copy(const struct pinfold_log *log)
-{
-	json_auto_t *record = json_loads(log->line, 0, NULL);
-
-	return record && !pinfold_text_starts(log->path, PINFOLD_LOG_DIR "/");
-}
-
-/* Returns 1 with a whole line of the open file, 0 at its end, or -1. */
-static int read_line(struct pinfold_log *log, struct pinfold_error *err)
-{
-	size_t length;
-
-	clearerr(log->file);
-	if (!fgets(log->line, PINFOLD_LINE_MAX, log->file))
-		return ferror(log->file) ? pinfold_error_errno(err, "can't read %s", log->path) : 0;
-	length = strlen(log->line);
-	if (feof(log->file) && !is_whole_copy(log)) {
-		/* The daemon finishes this line, or cuts it off and writes it afresh. */
-		fseeko(log->file, -(off_t)length, SEEK_CUR);
-		fflush(log->file);
-		return 0;
-	}
-	log->line_number++;
-	if (!feof(log->file) && (!length || log->line[length - 1] != '\n'))
-		return bad_line(log, "the line is too long for a record, or isn't text", err);
-	while (length && strchr("\r\n", log->line[length - 1]))
-		log->line[--length] = '\0';
-	if (pinfold_text_starts(log->line, "\xef\xbb\xbf"))
-		memmove(log->line, log->line + 3, length - 2);
-	return 1;
+	if (log->damage && !log->told)
+		return;
+	free(log->damage);
+	log->damage = pinfold_format("%s%s%.0lu:%lu", log->path, rotated ? "." : "",
+				     rotated ? log->segment : 0, line);
+	log->told = false;
 }
 
 static int next_line(struct pinfold_log *log, struct pinfold_error *err)
 {
 	for (;;) {
-		int result = read_line(log, err);
+		int result = pinfold_lines_next(&log->lines);
 
-		if (result)
-			return result;
-		if (log->complete) {
+		if (log->lines.damaged)
+			note_damage(log, log->lines.damaged);
+		log->lines.damaged = 0;
+		if (result < 0 && errno != EILSEQ)
+			return pinfold_error_errno(err, "can't read %s", log->path);
+		if (result > 0)
+			return 1;
+		if (log->lines.complete) {
 			if (open_next_file(log, err))
 				return err->code == ENOENT ? 0 : -1;
 		} else if (was_rotated(log)) {
 			/* More may have been written just before, so read to the end again. */
-			log->complete = true;
+			log->lines.complete = true;
 		} else {
 			return 0;
 		}
 	}
 }
 
-/* Where the values of a line begin, for the keys that decide whether it is worth parsing. */
-struct glance {
-	const char *seq, *op, *target, *verdict;
-};
-
-/* No string can hold a @key, as its quotes would be escaped, and a record's own come first. */
-static inline void spot(const char **value, const char *key, const char *line, const char *colon)
+static bool is_routine(const struct pinfold_glance *line)
 {
-	size_t length = strlen(key);
-
-	if (**value || (size_t)(colon - line) < length || memcmp(colon - length, key, length))
-		return;
-	for (*value = colon + 1; **value == ' '; ++*value)
-		continue;
-}
-
-/* One pass, where strstr() for each key would cost more than storing the record did. */
-static struct glance glance_at(const char *line)
-{
-	struct glance found = { "", "", "", "" };
-
-	for (const char *colon = strchr(line, ':'); colon; colon = strchr(colon + 1, ':')) {
-		spot(&found.seq, "\"seq\"", line, colon);
-		spot(&found.op, "\"op\"", line, colon);
-		spot(&found.target, "\"target\"", line, colon);
-		spot(&found.verdict, "\"verdict\"", line, colon);
-	}
-	return found;
-}
-
-static bool is_routine(const struct glance *line)
-{
-	return pinfold_text_starts(line->verdict, "\"allow\"") &&
-	       !pinfold_text_starts(line->op, "\"gap\"") &&
-	       !pinfold_text_starts(line->op, "\"alert\"");
+	return pinfold_glance_is(line->verdict, "allow") && !pinfold_glance_is(line->op, "gap") &&
+	       !pinfold_glance_is(line->op, "alert");
 }
 
 /* Copies a JSON string, unless it has an escape or doesn't fit. */
@@ -231,7 +177,7 @@ static bool copy_plain(const char *json, char *to, size_t size)
 	return true;
 }
 
-static bool is_wanted(const struct pinfold_log *log, const struct glance *line)
+static bool is_wanted(const struct pinfold_log *log, const struct pinfold_glance *line)
 {
 	char name[16], target[PINFOLD_PATH_MAX + 1];
 
@@ -242,72 +188,105 @@ static bool is_wanted(const struct pinfold_log *log, const struct glance *line)
 			       log->wanted(name, target, log->wanted_data));
 }
 
-static int parse(struct pinfold_log *log, const char *line, struct pinfold_error *err)
+/* Makes @text the log's record, unless it is none. */
+static bool parse(struct pinfold_log *log, const char *text)
 {
-	json_error_t error;
+	json_t *record = json_loads(text, 0, NULL);
 
+	if (!record)
+		return false;
 	json_decref(log->record);
-	log->record = json_loads(line, 0, &error);
-	if (!json_is_object(log->record))
-		return bad_line(log, log->record ? "not an audit record" : error.text, err);
-	return 0;
+	log->record = record;
+	log->text = text;
+	return true;
 }
 
-/* Stands in for the records between the last line and the one that has just been parsed. */
-static int make_gap(struct pinfold_log *log, struct pinfold_error *err)
+/* Makes the log's record a gap of @count events up to @seq. */
+static void make_gap(struct pinfold_log *log, uint64_t seq, uint64_t count)
 {
-	json_t *count = json_object_get(log->record, "count");
+	char *damaged __free = log->damage ? pinfold_format("%s is damaged", log->damage) : NULL;
 	struct pinfold_buffer scratch __buffer = {};
-	struct pinfold_entry next, gap;
-	json_auto_t *fields = NULL;
+	struct pinfold_entry near;
 
-	pinfold_entry_from_json(&next, log->record, &scratch);
-	pinfold_entry_init(&gap, "gap");
-	gap.label = next.label;
-	gap.time = next.time;
-	gap.seq = next.seq - (strcmp(next.op, "gap") ? 1 : json_integer_value(count));
-	gap.reason = "dropped when the log was rotated";
-	gap.json = fields = json_pack("{sI}", "count", (json_int_t)(gap.seq - log->seq));
+	pinfold_entry_from_json(&near, log->record, &scratch);
 	log->gap.length = 0;
-	pinfold_entry_write(&gap, &log->gap);
+	pinfold_entry_write_gap(&near, seq, count, damaged ?: "dropped when the log was rotated",
+				&log->gap);
 	log->gap.length--;
-	log->skipped = false;
-	log->held = true;
-	return parse(log, pinfold_buffer_text(&log->gap), err);
+	parse(log, pinfold_buffer_text(&log->gap));
+}
+
+/* Replaces the record that has just been parsed with a gap, if one belongs before it. */
+static bool put_gap_first(struct pinfold_log *log)
+{
+	bool gap = pinfold_glance_is(log->lines.glance.op, "gap");
+	uint64_t seq = pinfold_json_integer(log->record, "seq");
+	uint64_t first = seq - (gap ? pinfold_json_integer(log->record, "count") - 1 : 0);
+	uint64_t expected = log->begun ? log->seq + 1 : 0;
+
+	if (first > expected && first <= seq + 1)
+		make_gap(log, first - 1, first - expected);
+	else if (log->begun && log->damage && !log->told)
+		make_gap(log, log->seq, 0);
+	else
+		return false;
+	return true;
+}
+
+/* Returns whether the latest line has given a record, or a gap that comes before it. */
+static bool take_line(struct pinfold_log *log)
+{
+	const struct pinfold_glance *line = &log->lines.glance;
+	uint64_t seq = strtoull(line->seq, NULL, 10);
+	/* A single file may be an extract, in which a jump in the numbers means nothing. */
+	bool suspect = !log->held &&
+		       (log->damage || (log->begun && log->segment > 1 && seq > log->seq + 1));
+	bool wanted = is_wanted(log, line);
+
+	log->held = false;
+	if ((wanted || suspect) && !parse(log, log->lines.text)) {
+		note_damage(log, log->lines.number);
+		return false;
+	}
+	log->held = suspect && put_gap_first(log);
+	free(pinfold_take(log->damage));
+	log->begun = true;
+	log->seq = seq;
+	log->ended = !log->held && pinfold_glance_is(line->op, "end");
+	return log->held || wanted;
+}
+
+/* No record follows the damage yet, so how many events it cost is not known. */
+static int tell_last_damage(struct pinfold_log *log, struct pinfold_error *err)
+{
+	if (log->damage && !log->begun)
+		return pinfold_error_code(
+			err, EINVAL,
+			"%s: not an audit record, and none follows: a log is JSON Lines in UTF-8",
+			log->damage);
+	if (!log->damage || log->told || log->ended)
+		return 0;
+	make_gap(log, log->seq, 0);
+	log->told = true;
+	return 1;
 }
 
 int pinfold_log_next(struct pinfold_log *log, json_t **record, struct pinfold_error *err)
 {
-	for (;;) {
-		int result = log->held ? 1 : next_line(log, err);
-		struct glance line;
+	int result;
 
-		log->held = false;
-		if (result <= 0)
-			return result;
-		if (!*log->line)
-			continue;
-		if (log->skipped) {
-			if (parse(log, log->line, err) || make_gap(log, err))
-				return -1;
-			break;
-		}
-		line = glance_at(log->line);
-		log->seq = strtoull(line.seq, NULL, 10);
-		log->ended = pinfold_text_starts(line.op, "\"end\"");
-		if (!is_wanted(log, &line))
-			continue;
-		if (parse(log, log->line, err))
-			return -1;
-		break;
-	}
+	do
+		result = log->held ? 1 : next_line(log, err);
+	while (result > 0 && !take_line(log));
+	if (!result)
+		result = tell_last_damage(log, err);
 	*record = log->record;
-	return 1;
+	return result;
 }
 
 const char *pinfold_log_line(const struct pinfold_log *log)
 {
-	return log->held ? log->gap.data : log->line;
+	return log->text;
 }
 
 bool pinfold_log_ended(const struct pinfold_log *log)

@@ -41,7 +41,8 @@ void pinfold_log_sift(struct pinfold_log *log, pinfold_log_sieve *wanted, void *
 /*
  * Returns 1 with the next record, which the log owns until the next call; 0 if
  * there is none yet, so that a follower can call again later; or -1. A torn
- * last line isn't a record yet. Records that rotation dropped appear as a gap.
+ * last line isn't a record yet. What rotation dropped, or damage made
+ * unreadable, appears as a gap.
  */
 int pinfold_log_next(struct pinfold_log *log, json_t **record, struct pinfold_error *err);
 

@@ -12,9 +12,12 @@
 #include <time.h>
 
 #include "audit/files.h"
+#include "audit/lines.h"
 #include "util/alloc.h"
 #include "util/file.h"
 #include "util/json.h"
+
+#define TAIL_BYTES 4096
 
 void pinfold_writer_init(struct pinfold_writer *writer, const char *directory, uid_t owner,
 			 const char *label)
@@ -89,45 +92,57 @@ static int create(const struct pinfold_writer *writer)
 	if ((mkdir(folder, 0700) && errno != EEXIST) ||
 	    share(folder, writer->owner, ACL_READ | ACL_EXECUTE))
 		return -1;
-	fd = open(writer->path, O_RDWR | O_APPEND | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
+	fd = open(writer->path, O_WRONLY | O_APPEND | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
 	return fd < 0 || share(writer->path, writer->owner, ACL_READ) ? -1 : pinfold_take_fd(&fd);
 }
 
-/* Notes the last record in @fd, if it has one, and returns where that ends. */
-static off_t read_tail(struct pinfold_writer *writer, int fd)
+/* Notes the last record in @path from @from on, if any. Returns the end of its last whole line. */
+static off_t read_from(struct pinfold_writer *writer, const char *path, off_t from)
 {
-	off_t size = lseek(fd, 0, SEEK_END), from = MAX(size - 2 * PINFOLD_LINE_MAX, 0);
-	json_auto_t *record = NULL;
-	char *tail __free = NULL;
-	ssize_t length;
+	struct pinfold_lines lines __cleanup(pinfold_lines_clear) = {};
+	FILE *file __fclose = fopen(path, "re");
+	int more;
 
-	if (size <= 0)
-		return size;
-	tail = pinfold_alloc(size - from, 1);
-	length = pread(fd, tail, size - from, from);
-	while (length > 0 && tail[length - 1] != '\n')
-		length--;
-	if (length <= 0)
-		return length ?: from;
-	tail[length - 1] = '\0';
-	record = json_loads(memrchr(tail, '\n', length) ?: tail, 0, NULL);
-	writer->begun = true;
-	writer->seq = pinfold_json_integer(record, "seq");
-	writer->ended = !strcmp(pinfold_json_string(record, "op"), "end");
-	return from + length;
+	if (!file || fseeko(file, from, SEEK_SET))
+		return -1;
+	pinfold_lines_start(&lines, pinfold_take(file), from);
+	while ((more = pinfold_lines_next(&lines)) > 0) {
+		json_auto_t *record = json_loads(lines.text, 0, NULL);
+
+		if (!json_object_get(record, "seq"))
+			continue;
+		writer->begun = true;
+		writer->seq = pinfold_json_integer(record, "seq");
+		writer->ended = !strcmp(pinfold_json_string(record, "op"), "end");
+	}
+	return more ?: lines.offset;
+}
+
+/* Likewise for the whole file, of which it reads no more than it must. */
+static off_t read_tail(struct pinfold_writer *writer, const char *path)
+{
+	struct stat status;
+
+	if (stat(path, &status))
+		return -1;
+	for (off_t length = TAIL_BYTES; status.st_size; length *= 2) {
+		off_t end = read_from(writer, path, MAX(status.st_size - length, 0));
+
+		if (end < 0 || writer->begun || length >= status.st_size)
+			return end;
+	}
+	return 0;
 }
 
 static int read_rotated_tail(struct pinfold_writer *writer)
 {
 	struct pinfold_segments segments __segments = pinfold_segments_list(writer->path);
 	char *path __free = NULL;
-	int fd __close = -1;
 
 	if (!segments.count)
 		return 0;
 	path = pinfold_segment_path(writer->path, segments.numbers[segments.count - 1]);
-	fd = open(path, O_RDONLY | O_CLOEXEC);
-	return fd < 0 || read_tail(writer, fd) < 0 ? -1 : 0;
+	return read_tail(writer, path) < 0 ? -1 : 0;
 }
 
 int pinfold_writer_open(struct pinfold_writer *writer, struct pinfold_error *err)
@@ -142,9 +157,9 @@ int pinfold_writer_open(struct pinfold_writer *writer, struct pinfold_error *err
 	if (fd < 0 && errno == EOPNOTSUPP)
 		return pinfold_error_code(err, errno, "%s needs a file system with POSIX ACLs",
 					  writer->path);
-	writer->size = fd < 0 ? -1 : read_tail(writer, fd);
+	writer->size = fd < 0 ? -1 : read_tail(writer, writer->path);
 	if (writer->size < 0 || ftruncate(fd, writer->size) ||
-	    (!writer->size && read_rotated_tail(writer)))
+	    (!writer->begun && read_rotated_tail(writer)))
 		return pinfold_error_errno(err, "can't open %s", writer->path);
 	writer->fd = pinfold_take_fd(&fd);
 	return 0;
