@@ -43,6 +43,13 @@ whole() {
 
 daemon_pid() { systemctl show --value -p MainPID pinfoldd; }
 
+# by_hand COMMAND: replace the service, until the end of the case.
+by_hand() {
+	systemctl stop pinfoldd
+	outside "$@"
+	await pinfold status
+}
+
 # A script that makes $1 records at little cost.
 writes() { echo "for ((i = 0; i < $1; i++)); do : >noise; done"; }
 

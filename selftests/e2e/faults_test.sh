@@ -12,13 +12,6 @@ confined() { not tell "$1" "echo planted >>~/.zshrc" && not planted ~/.zshrc; }
 denial_is_logged() { logged "$1" '.rule == "base:shell-startup"'; }
 count_writes() { pinfold log "$1" --json | grep -c '/noise"'; }
 
-# by_hand COMMAND: replace the service, until the end of the case.
-by_hand() {
-	systemctl stop pinfoldd
-	outside "$@"
-	await pinfold status
-}
-
 trial 'records wait out kill -9 and a restart of the daemon' '
 	hold crashes
 	echo "$(writes 3000)" >"$SCRATCH/crashes.in"
@@ -109,14 +102,19 @@ trial 'by hand and without systemd, it confines, limits, and rotates logs' '
 	tell plain "long=\$(printf %0200d/ {1..18}); mkdir -p \$long; cd \$long"
 	for _ in 1 2 3; do
 		tell plain "$(writes 400)"
+		confined plain
 		pinfold log plain --denied
 	done
 	release plain
+	wait $RUNNER
 	test ! -e "$cgroup"
 	files=(/var/log/pinfold/1000/plain.jsonl*)
-	((${#files[@]} == 3))
+	((${#files[@]} > 3 && $(cat "${files[@]}" | grep -c /noise) < 1200))
+	as_dev cat "${files[@]}" >/dev/null
+	not setpriv --reuid other cat /var/log/pinfold/1000/plain.jsonl.2
 	whole plain
-	denial_is_logged plain
+	[[ $(as_dev pinfold log plain --denied | grep -c base:shell-startup) == 4 ]]
+	grep "^pinfold: 4 denials" "$SCRATCH/plain.out"
 	logged plain ".op == \"gap\" and .reason"'
 
 trial 'a rude client is refused, and holds up nobody else' '

@@ -75,6 +75,8 @@ static int append(const char *op, enum pinfold_verdict verdict)
 static void rotate(void)
 {
 	assert_int_equal(pinfold_writer_rotate(&writer, &every_time, &err), 1);
+	assert_in_range(pinfold_retention_thin(&bounds, writer.path, every_time.files - 1, &err), 0,
+			1);
 }
 
 static void append_and_rotate(int times)
@@ -191,6 +193,63 @@ static void a_copy_reads_as_it_was_saved(void **state __maybe_unused)
 	expect_all("1 2");
 }
 
+static void rotation_keeps_denials_and_alerts(void **state __maybe_unused)
+{
+	struct pinfold_entry watched;
+
+	append_and_rotate(2);
+	append("write", PINFOLD_VERDICT_DENY);
+	append("write", PINFOLD_VERDICT_ALLOW);
+	append("exec", PINFOLD_VERDICT_ALLOW);
+	append("read", PINFOLD_VERDICT_WOULD_DENY);
+	append("alert", PINFOLD_VERDICT_ALLOW);
+	append_and_rotate(3);
+	pinfold_entry_init(&watched, "read");
+	watched.flags = PINFOLD_RECORD_WATCHED;
+	append_entry(&watched);
+	append("freeze", PINFOLD_VERDICT_ALLOW);
+	append_and_rotate(5);
+	expect_all("1 2[1] 3 5[2] 6 7 10[3] 11 12 15[3] 16 17");
+}
+
+static void retention_keeps_denials(void **state __maybe_unused)
+{
+	struct pinfold_strv live __strv = {};
+
+	append_and_rotate(1);
+	append("write", PINFOLD_VERDICT_DENY);
+	append_and_rotate(2);
+	pinfold_strv_add(&live, writer.path);
+	bounds.size = 400;
+	assert_true(pinfold_retention_apply(&bounds, folder, &live));
+	expect_all("1 2 3[1] 4");
+}
+
+static void a_follower_outlasts_the_thinning_of_its_file(void **state __maybe_unused)
+{
+	struct pinfold_log *log __log = pinfold_log_open(writer.path, &err);
+
+	append_and_rotate(1);
+	append("write", PINFOLD_VERDICT_DENY);
+	expect_new(log, "1 2");
+	append_and_rotate(1);
+	append("write", PINFOLD_VERDICT_DENY);
+	append_and_rotate(4);
+	expect_new(log, "3 4 6[2] 7 8");
+}
+
+static void deny(const char *rule, int number)
+{
+	char *target __free = pinfold_format("/file/%d", number);
+	struct pinfold_entry entry;
+
+	pinfold_entry_init(&entry, "read");
+	entry.verdict = PINFOLD_VERDICT_DENY;
+	entry.rule = rule;
+	entry.target = target;
+	assert_int_equal(append_entry(&entry), 0);
+}
+
 static int count_records(const char *text)
 {
 	struct pinfold_log *log __log = pinfold_log_open(writer.path, &err);
@@ -205,6 +264,31 @@ static int count_records(const char *text)
 	}
 	assert_int_equal(seq, writer.seq);
 	return count;
+}
+
+static void a_flood_of_denials_is_bounded_and_hides_no_other_kind(void **state __maybe_unused)
+{
+	struct pinfold_segments segments __segments = {};
+
+	/* A quarter of this is filled by two files. */
+	bounds.size = 4 * 30000;
+	append_and_rotate(1);
+	for (int i = 1; i <= 3000; i++) {
+		deny("flood", i);
+		if (i == 1550) {
+			deny("keys", 0);
+			append("alert", PINFOLD_VERDICT_ALLOW);
+		}
+		if (i % 100 == 0)
+			rotate();
+	}
+	append_and_rotate(2);
+	assert_int_equal(count_records("\"flood\""), 200 + 16);
+	assert_int_equal(count_records("\"keys\""), 1);
+	assert_int_equal(count_records("\"alert\""), 1);
+	assert_int_equal(count_records("too many denials"), 1);
+	segments = pinfold_segments_list(writer.path);
+	assert_int_equal(segments.count, 1 + 2 + 2 + 2);
 }
 
 /* Adds a routine record of which only @kept bytes, and then @size bytes of @filler, were stored. */
@@ -313,7 +397,8 @@ static void retention_takes_the_oldest_ended_logs(void **state __maybe_unused)
 	assert_true(access(middle, F_OK) && !access(recent, F_OK));
 	expect_all("1 2 3");
 	bounds.size = 1;
-	pinfold_retention_apply(&bounds, folder, &live);
+	assert_true(pinfold_retention_apply(&bounds, folder, &live));
+	assert_false(pinfold_retention_apply(&bounds, folder, &live));
 	assert_true(access(recent, F_OK));
 	expect_all("1 2[1] 3");
 }
@@ -326,6 +411,10 @@ int main(void)
 		with_log(a_failed_write_is_made_good),
 		with_log(a_follower_crosses_rotations),
 		with_log(rotation_keeps_the_first_and_the_latest),
+		with_log(rotation_keeps_denials_and_alerts),
+		with_log(retention_keeps_denials),
+		with_log(a_follower_outlasts_the_thinning_of_its_file),
+		with_log(a_flood_of_denials_is_bounded_and_hides_no_other_kind),
 		with_log(damage_costs_only_the_records_that_it_touches),
 		with_log(a_rotated_file_may_end_in_a_torn_line),
 		with_log(the_writer_goes_on_from_the_last_record_before_damage),

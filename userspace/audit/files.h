@@ -2,7 +2,8 @@
 /*
  * The files of a log. Records are added to PINFOLD_LOG_DIR/UID/LABEL.jsonl. A
  * full one is renamed to LABEL.jsonl.1, the next to .2, and so on. The first of
- * those and the latest last as long as the log; the ones between may be dropped.
+ * those and the latest stay whole. The ones between are thinned, as thin.h says,
+ * and removed if nothing is left of them.
  */
 #ifndef PINFOLD_AUDIT_FILES_H
 #define PINFOLD_AUDIT_FILES_H

@@ -5,11 +5,15 @@
 #include <time.h>
 
 #include "audit/files.h"
+#include "audit/thin.h"
 #include "util/alloc.h"
 #include "util/text.h"
 
 /* A run reads its log for the closing summary just after the label has ended. */
 #define GRACE_SECONDS 60
+
+/* One label's denials get a quarter of the user's room, so a flood doesn't evict every log. */
+#define DENIALS_SHARE 4
 
 struct log {
 	char *path;
@@ -76,20 +80,20 @@ static void remove_log(struct survey *survey, const char *path)
 	remove_file(survey, path);
 }
 
-static void thin_log(struct survey *survey, const char *path, off_t limit)
+int pinfold_retention_thin(const struct pinfold_retention *retention, const char *path,
+			   size_t spared, struct pinfold_error *err)
 {
-	struct pinfold_segments segments __segments = pinfold_segments_list(path);
-
-	for (size_t i = 1; i + 1 < segments.count && survey->size > limit; i++)
-		remove_segment(survey, path, segments.numbers[i]);
+	return pinfold_thin_oldest(path, spared, retention->size / DENIALS_SHARE, err);
 }
 
-void pinfold_retention_apply(const struct pinfold_retention *retention, const char *folder,
+bool pinfold_retention_apply(const struct pinfold_retention *retention, const char *folder,
 			     const struct pinfold_strv *live)
 {
 	struct survey survey = take_survey(folder);
 	size_t left = survey.count;
 	time_t now = time(NULL);
+	struct pinfold_error ignored;
+	bool thinned = false;
 
 	for (size_t i = 0; i < survey.count; i++) {
 		time_t age = now - survey.logs[i].changed;
@@ -103,9 +107,11 @@ void pinfold_retention_apply(const struct pinfold_retention *retention, const ch
 		}
 	}
 	for (size_t i = 0; i < survey.count; i++) {
-		if (survey.size > retention->size)
-			thin_log(&survey, survey.logs[i].path, retention->size);
+		if (!thinned && survey.size > retention->size)
+			thinned = pinfold_retention_thin(retention, survey.logs[i].path, 1,
+							 &ignored) > 0;
 		free(survey.logs[i].path);
 	}
 	free(survey.logs);
+	return thinned;
 }

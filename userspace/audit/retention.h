@@ -5,6 +5,7 @@
 
 #include <sys/types.h>
 
+#include "util/error.h"
 #include "util/strv.h"
 
 struct pinfold_retention {
@@ -15,9 +16,14 @@ struct pinfold_retention {
 
 /*
  * Removes whole logs from @folder, oldest first, except those whose paths are
- * in @live. If that isn't enough, drops what rotation may drop from those.
+ * in @live. If that isn't enough, thins one file of those that are left.
+ * Returns whether it did, so that another call may free more.
  */
-void pinfold_retention_apply(const struct pinfold_retention *retention, const char *folder,
+bool pinfold_retention_apply(const struct pinfold_retention *retention, const char *folder,
 			     const struct pinfold_strv *live);
+
+/* pinfold_thin_oldest(), with the limit that @retention gives to one label's denials. */
+int pinfold_retention_thin(const struct pinfold_retention *retention, const char *path,
+			   size_t spared, struct pinfold_error *err);
 
 #endif

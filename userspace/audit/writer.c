@@ -191,11 +191,6 @@ int pinfold_writer_rotate(struct pinfold_writer *writer, const struct pinfold_ro
 				    segments.count ? segments.numbers[segments.count - 1] + 1 : 1);
 	if (rename(writer->path, path))
 		return pinfold_error_errno(err, "can't rotate %s", writer->path);
-	for (size_t i = 1; segments.count + 2 > rotation->files + i; i++) {
-		char *dropped __free = pinfold_segment_path(writer->path, segments.numbers[i]);
-
-		unlink(dropped);
-	}
 	pinfold_closep(&writer->fd);
 	return pinfold_writer_open(writer, err) ?: 1;
 }

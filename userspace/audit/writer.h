@@ -15,7 +15,7 @@
 
 struct pinfold_rotation {
 	off_t file_size; /* at which the current file is rotated */
-	unsigned int files; /* rotated ones kept, the first among them; at least 2 */
+	unsigned int files; /* rotated ones kept whole, the first among them; at least 2 */
 };
 
 struct pinfold_writer {
@@ -43,7 +43,7 @@ int pinfold_writer_open(struct pinfold_writer *writer, struct pinfold_error *err
 int pinfold_writer_append(struct pinfold_writer *writer, const struct pinfold_buffer *lines,
 			  uint64_t seq, struct pinfold_error *err);
 
-/* Returns 1 if the file was full, and has been replaced; 0; or -1. */
+/* Returns 1 if the file was full, and has been replaced; 0; or -1. It thins none. */
 int pinfold_writer_rotate(struct pinfold_writer *writer, const struct pinfold_rotation *rotation,
 			  struct pinfold_error *err);
 

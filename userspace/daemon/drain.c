@@ -125,7 +125,7 @@ static int open_log(struct pinfold_label *label, struct pinfold_error *err)
 		return -1;
 	rotated = writer->ended ? 0 : pinfold_writer_rotate(writer, &label->daemon->rotation, err);
 	if (rotated > 0)
-		pinfold_prune_soon(label->daemon);
+		pinfold_prune_rotated(label);
 	return rotated < 0 ? -1 : 0;
 }
 
