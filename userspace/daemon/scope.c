@@ -14,13 +14,20 @@
 
 #define SILENCE_SECONDS 120
 
+/* Properties that an older systemd refuses, the newest first. Each refusal leaves out one more. */
+enum property {
+	PROPERTY_PIDFDS, /* not in 252, which Debian 12 has */
+	PROPERTY_OOM_POLICY, /* scopes have it since 253, and in the stable updates of 252 */
+	PROPERTIES
+};
+
 /* Each has a connection of its own: systemd tells every open one of all that it does. */
 struct job {
 	struct pinfold_scope scope;
 	struct event_base *base;
 	sd_bus *bus;
 	int (*call)(struct job *job); /* to be made once the connection is up */
-	bool by_pid;
+	enum property first_known;
 	bool finished;
 	bool failed;
 	struct pinfold_error err;
@@ -55,10 +62,12 @@ static int add_process(sd_bus_message *message, const struct job *job)
 {
 	const struct pinfold_process *process = job->scope.process;
 
-	if (job->by_pid)
-		return sd_bus_message_append(message, "(sv)", "PIDs", "au", 1, process->pid);
-	return sd_bus_message_append(message, "(sv)(sv)", "PIDFDs", "ah", 1, process->pidfd,
-				     "OOMPolicy", "s", "continue");
+	if (job->first_known <= PROPERTY_OOM_POLICY &&
+	    sd_bus_message_append(message, "(sv)", "OOMPolicy", "s", "continue") < 0)
+		return -1;
+	if (job->first_known <= PROPERTY_PIDFDS)
+		return sd_bus_message_append(message, "(sv)", "PIDFDs", "ah", 1, process->pidfd);
+	return sd_bus_message_append(message, "(sv)", "PIDs", "au", 1, process->pid);
 }
 
 static int on_started(sd_bus_message *reply, void *data, sd_bus_error *unused);
@@ -87,9 +96,9 @@ static int on_started(sd_bus_message *reply, void *data, sd_bus_error *unused __
 	const sd_bus_error *error = sd_bus_message_get_error(reply);
 	struct job *job = data;
 
-	/* Before version 253, systemd knows neither PIDFDs nor a scope's OOMPolicy. */
-	if (!job->by_pid && sd_bus_error_has_name(error, SD_BUS_ERROR_PROPERTY_READ_ONLY)) {
-		job->by_pid = true;
+	if (job->first_known < PROPERTIES &&
+	    sd_bus_error_has_name(error, SD_BUS_ERROR_PROPERTY_READ_ONLY)) {
+		job->first_known++;
 		return call_start(job);
 	}
 	return error ? fail(job, error->message ?: error->name) : 0;
