@@ -23,7 +23,7 @@ static const char unknown[] = { PINFOLD_EXPAND_UNKNOWN, '\0' };
 static struct pinfold_strv *find_values(const struct pinfold_scope *scope, const char *name)
 {
 	for (size_t i = 0; i < scope->count; i++)
-		if (!strcmp(scope->variables[i].name, name))
+		if (*scope->variables[i].name == *name && !strcmp(scope->variables[i].name, name))
 			return &scope->variables[i].values;
 	return NULL;
 }

@@ -40,9 +40,12 @@ struct reading {
 
 static bool is_one_of(const char *word, const char *list)
 {
-	char *spaced __free = pinfold_format(" %s ", word);
+	size_t length = strlen(word);
 
-	return strstr(list, spaced);
+	for (const char *at = list; length && (at = strstr(at + 1, word));)
+		if (at[-1] == ' ' && at[length] == ' ')
+			return true;
+	return false;
 }
 
 static bool take_step(struct pinfold_scripts *scripts)
