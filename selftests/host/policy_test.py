@@ -77,6 +77,13 @@ def test_schema_and_reader_give_the_same_verdicts():
         assert VALIDATOR.is_valid(yaml.safe_load(text)) == (text in good), text
 
 
+def test_no_two_rules_of_base_share_a_reason():
+    names = {}
+    for rules in yaml.safe_load(pinfold("check", "--print").stdout)["files"].values():
+        for rule in rules:
+            assert names.setdefault(rule["reason"], rule["name"]) == rule["name"], rule
+
+
 def test_why_names_the_rule():
     Path("p.yaml").write_text("network: {allow: ['*.example.org']}\nexec: {deny: [env]}")
     Path("link").symlink_to(".mcp.json")
