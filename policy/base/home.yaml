@@ -63,6 +63,9 @@ files:
     - name: shared-caches
       reason: tools outside Pinfold run code from this cache
       paths: ["~/.{npm,m2,gradle}", "~/.cache/{pre-commit,uv,pip,go-build,copilot}", ~/go/pkg]
+    - name: shared-caches
+      reason: tools outside Pinfold run the compiled code that they keep here; inside, they use $TMPDIR
+      paths: ["/tmp/{node-compile-cache,v8-compile-cache*,jest_*,tsx-*,bunx-*,torchinductor_*}"]
     - name: tool-settings
       reason: an editor loads code from it, or runs commands that it names
       paths:

@@ -32,7 +32,7 @@ files:
     - name: npmrc
       reason: it may hold a registry's token
       quiet: true
-      paths: [~/.npmrc]
+      paths: [~/.npmrc, ~/.nvm/versions/node/*/etc/npmrc]
     - name: registry-logins
       reason: Yarn, Bun or Poetry keeps its logins to registries in it
       quiet: true
@@ -51,7 +51,7 @@ files:
     - name: home-env
       reason: it sets variables for all your projects, often to secrets
       quiet: true
-      paths: [~/.env]
+      paths: [~/.env, ~/.rbenv/vars]
     - name: fish-variables
       reason: fish saves variables in it, tokens included
       quiet: true
@@ -61,6 +61,10 @@ files:
       reason: this start-up file holds a token or a password, or needs one that does
       quiet: true
       paths: [$STARTUP_TOKENS]
+    - name: tool-logins
+      reason: it lies among a tool's programs on PATH, and may hold that tool's login
+      type: file
+      paths: [$TOOL_SETTINGS]
     - name: browsers
       reason: it holds a browser's or a mail program's logins
       paths:

@@ -95,6 +95,14 @@ def test_only_the_programs_of_a_hidden_tree_are_open():
     expect("write", {"~/.fly/config.yml": "path-folders"}, PATH=path)
 
 
+def test_settings_in_a_hidden_folder_on_path_are_closed():
+    programs = "~/.db/db ~/.db/libdb.so.1 ~/.db/sdk/data ~/.db/bin/data ~/open/data"
+    for path in f"{programs} ~/.db/config.yml ~/.db/.token".split():
+        put(path, mode=0o755 if path.endswith("/db") else 0o644)
+    expect("read", every("allow", programs) | every("tool-logins", "~/.db/config.yml ~/.db/.token"),
+           PATH=path_with("~/.db", "~/.db/bin", "~/open"))
+
+
 def test_a_start_up_file_with_a_token_is_closed_and_named():
     lines = [
         f"export SERVICE_TOKEN={TOKEN}", f"# export OLD_API_KEY='{TOKEN}'\r", "PGPASSWORD=hunter",

@@ -28,6 +28,7 @@ enum pinfold_fact {
 	PINFOLD_FACT_TOOLCHAINS, /* their install trees, protected in a home; never ~/.local */
 	PINFOLD_FACT_CLAUDE_PROJECT, /* the project's folders in ~/.claude/projects */
 	PINFOLD_FACT_TOOL_HOMES, /* hidden trees of which only parts are toolchains: protected */
+	PINFOLD_FACT_TOOL_SETTINGS, /* files that are no programs, in a hidden tree that is on PATH */
 	PINFOLD_FACT_WORKTREES, /* the tops of the repository's work trees, the main one first */
 	PINFOLD_FACT_STARTUP_TOKENS, /* start-up files that hold a credential */
 	PINFOLD_FACT_GIT_TOKENS, /* git's configuration files that hold one */

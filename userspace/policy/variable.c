@@ -13,6 +13,8 @@
 #define CAPITALS "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 #define FACT(name) (1U << PINFOLD_FACT_##name)
 
+_Static_assert(PINFOLD_FACTS <= 32, "a variable has a bit for each fact");
+
 struct pinfold_variable {
 	const char *name;
 	unsigned int facts;
@@ -57,6 +59,7 @@ static const struct pinfold_variable variables[] = {
 	{ .name = "TOOLS",
 	  .facts = FACT(PATH) | FACT(TOOLCHAINS) | FACT(TOOL_HOMES),
 	  .tools = true },
+	{ .name = "TOOL_SETTINGS", .facts = FACT(TOOL_SETTINGS) },
 	{ .name = "PROJECT_PATH", .facts = FACT(PROJECT_PATH), .patterns = true },
 	{ .name = "LIBRARY_PATH", .facts = FACT(LIBRARY_PATH), .patterns = true },
 	{ .name = "STARTUP_RUNS", .facts = FACT(STARTUP_RUNS), .patterns = true },

@@ -9,6 +9,7 @@
 
 #define SETTINGS_BYTES_MAX (16 << 20)
 #define MODULES_MAX 1024 /* names read beneath a git folder's modules */
+#define PROFILES_MAX 1024 /* in /etc/profile.d */
 
 /* One that can't be read whole may hold anything. */
 static bool holds_credential(int fd)
@@ -62,10 +63,43 @@ static void open_cargo_settings(struct pinfold_site *site, int root, const char 
 	}
 }
 
+static bool check_startup_file(struct pinfold_site *site, int root, const char *path)
+{
+	int fd __close = pinfold_path_open_file(root, path);
+	bool holds = fd >= 0 && holds_credential(fd);
+
+	if (holds)
+		pinfold_site_add(site, PINFOLD_FACT_STARTUP_TOKENS, path);
+	return holds;
+}
+
+static void check_system_startup(struct pinfold_site *site, int root)
+{
+	static const char *const files[] = {
+		"/etc/environment", "/etc/profile",	     "/etc/bash.bashrc",
+		"/etc/bashrc",	    "/etc/zsh/zshenv",	     "/etc/zsh/zprofile",
+		"/etc/zsh/zshrc",   "/etc/fish/config.fish",
+	};
+	struct pinfold_strv names __strv = {};
+
+	for (size_t i = 0; i < ARRAY_SIZE(files); i++)
+		check_startup_file(site, root, files[i]);
+	pinfold_path_list(root, "/etc/profile.d", PROFILES_MAX, &names);
+	pinfold_strv_sort(&names);
+	pinfold_strv_for_each(name, &names) {
+		char *path __free = pinfold_path_join("/etc/profile.d", name);
+
+		/* sh exits if it can't read a file that it sources, but skips /etc/profile. */
+		if (check_startup_file(site, root, path))
+			pinfold_site_add(site, PINFOLD_FACT_STARTUP_TOKENS, "/etc/profile");
+	}
+}
+
 void pinfold_tokens_survey(struct pinfold_site *site, int root)
 {
 	size_t budget = MODULES_MAX;
 
+	check_system_startup(site, root);
 	pinfold_strv_for_each(folder, &site->facts[PINFOLD_FACT_GIT_DIRS]) {
 		check_git_file(site, root, folder, "config.worktree");
 		check_git_folder(site, root, folder, &budget);

@@ -5,7 +5,10 @@
 
 #include "policy/facts.h"
 
-/* Adds GIT_TOKENS, and to TOOLCHAINS. @site has git's facts and its toolchains already. */
+/*
+ * Adds GIT_TOKENS, the machine's own STARTUP_TOKENS, and to TOOLCHAINS.
+ * @site has git's facts and its toolchains already.
+ */
 void pinfold_tokens_survey(struct pinfold_site *site, int root);
 
 #endif

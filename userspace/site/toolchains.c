@@ -11,6 +11,7 @@
 #include "util/text.h"
 
 #define PROGRAMS_MAX 1024 /* looked at in one folder */
+#define SETTINGS_MAX 64 /* closed in one folder */
 
 /* Folders that hold the files of many programs, and so are nobody's install tree. */
 static const char *const shared_folders[] = {
@@ -58,6 +59,25 @@ static const char *const program_parts[] = {
 	"conf/net.properties",
 	"ssl/cacert.pem",
 	"ssl/cert.pem",
+};
+
+/* What programs load from beside themselves. */
+static const char *const program_files[] = {
+	"*.so",
+	"*.so.*",
+	"*.jar",
+	"*.js",
+	"*.[cm]js",
+	"*.py",
+	"*.rb",
+	"*.sh",
+	"*.dll",
+	"*.wasm",
+	"*.node",
+	"*.deps.json",
+	"*.runtimeconfig.json",
+	"package.json",
+	"VERSION",
 };
 
 /* Under sudo, PATH may still lead into the home of the user who typed it. */
@@ -187,6 +207,32 @@ static void add_linked_programs(struct pinfold_site *site, int root, const char 
 	}
 }
 
+static bool is_program_file(const char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(program_files); i++)
+		if (!fnmatch(program_files[i], name, 0))
+			return true;
+	return false;
+}
+
+/* Some tools put their own folder on PATH, with no bin in it. */
+static void add_settings(struct pinfold_site *site, int root, const char *folder)
+{
+	struct pinfold_strv names __strv = {};
+	size_t count = 0;
+
+	pinfold_path_list(root, folder, PROGRAMS_MAX, &names);
+	pinfold_strv_sort(&names);
+	pinfold_strv_for_each(name, &names) {
+		char *path __free = pinfold_path_join(folder, name);
+		struct stat st;
+
+		if (!is_program_file(name) && !pinfold_path_stat(root, path, &st) &&
+		    S_ISREG(st.st_mode) && !(st.st_mode & 0111) && count++ < SETTINGS_MAX)
+			pinfold_site_add(site, PINFOLD_FACT_TOOL_SETTINGS, path);
+	}
+}
+
 static bool passes_project(const struct pinfold_site *site, const struct pinfold_strv *links)
 {
 	pinfold_strv_for_each(link, links)
@@ -219,6 +265,8 @@ static void add_folder(struct pinfold_site *site, int root, const char *entry)
 		pinfold_site_add(site, PINFOLD_FACT_PATH, spelt);
 	if (tree)
 		add_tree(site, root, tree, spelt);
+	else if (may_hold_settings(hidden_part(site, folder)))
+		add_settings(site, root, folder);
 	if (pinfold_path_among(folder, &site->facts[PINFOLD_FACT_HOME]))
 		add_linked_programs(site, root, folder);
 }

@@ -5,7 +5,10 @@
 
 #include "policy/facts.h"
 
-/* Adds PATH, PROJECT_PATH, TOOLCHAINS and TOOL_HOMES. @site has its homes and project already. */
+/*
+ * Adds PATH, PROJECT_PATH, TOOLCHAINS, TOOL_HOMES and TOOL_SETTINGS.
+ * @site has its homes and project already.
+ */
 void pinfold_toolchains_survey(struct pinfold_site *site, int root, const char *search_path);
 
 #endif
