@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <linux/ctype.h>
 #include <linux/dcache.h>
-#include <linux/unicode.h>
 
 #include "compat.h"
 #include "label.h"
 #include "name.h"
+#include "spelling.h"
 
 /* Components held on the stack. A deeper path is climbed again for each further batch. */
 #define BATCH 32
@@ -90,44 +89,15 @@ static noinline enum pinfold_place place_of_root(const struct pinfold_policy *po
 	return mount_point ? PINFOLD_PLACE_ANCHORED : PINFOLD_PLACE_ADRIFT;
 }
 
-#if IS_ENABLED(CONFIG_UNICODE)
-static bool is_ascii(const char *text)
-{
-	while (*text && isascii(*text))
-		text++;
-	return !*text;
-}
-
-/*
- * Restrictions match ASCII letters in either case. A folding directory also takes
- * other characters for them, such as the Kelvin sign, so match what it makes of those.
- */
-static noinline u32 walk_folded(const struct pinfold_dfa *dfa, u32 state,
-				const struct dentry *dentry)
-{
-	const struct inode *dir = d_inode_rcu(READ_ONCE(dentry->d_parent));
-	char copy[NAME_MAX + 1], folded[NAME_MAX + 1];
-	struct qstr name = { .name = copy };
-
-	strscpy(copy, text_of(dentry), sizeof(copy));
-	name.len = strlen(copy);
-	if (dir && IS_CASEFOLDED(dir) && !is_ascii(copy) &&
-	    utf8_casefold(dentry->d_sb->s_encoding, &name, folded, sizeof(folded)) > 0 &&
-	    is_ascii(folded))
-		return pinfold_dfa_walk(dfa, state, folded);
-	return pinfold_dfa_walk(dfa, state, copy);
-}
-#endif
-
 static __always_inline u32 walk_component(const struct pinfold_dfa *dfa, u32 state,
-					  const struct dentry *dentry)
+					  const struct dentry *dentry, enum pinfold_place *place)
 {
 	state = pinfold_dfa_step(dfa, state, '/');
-#if IS_ENABLED(CONFIG_UNICODE)
-	if (unlikely(dentry->d_sb->s_encoding))
-		return walk_folded(dfa, state, dentry);
-#endif
-	return pinfold_dfa_walk(dfa, state, text_of(dentry));
+	if (likely(!pinfold_spelling_varies(dentry->d_sb)))
+		return pinfold_dfa_walk(dfa, state, text_of(dentry));
+	if (!pinfold_spelling_walk(dfa, &state, dentry, text_of(dentry)))
+		*place = PINFOLD_PLACE_UNNAMED;
+	return state;
 }
 
 static noinline void refill(const struct dentry **batch, const struct dentry *dentry, size_t depth)
@@ -169,7 +139,7 @@ static __always_inline enum pinfold_place match_once(const struct pinfold_policy
 	}
 
 	while (depth--) {
-		state = walk_component(&policy->dfa, state, batch[depth % BATCH]);
+		state = walk_component(&policy->dfa, state, batch[depth % BATCH], &place);
 		if (unlikely(depth % BATCH == 0 && depth))
 			refill(batch, leaf, depth);
 	}
@@ -205,6 +175,9 @@ static __always_inline void match(const struct pinfold_policy *policy, const str
 		name->state = pinfold_dfa_step(dfa, name->state, '/');
 		name->rights = dfa->rights[name->state] | (name->rights & LEADS);
 	}
+	if (unlikely(name->rights & PINFOLD_RIGHT_CASELESS) &&
+	    pinfold_spelling_ignores_case(dentry))
+		name->rights |= PINFOLD_RIGHT_PROTECT;
 	if (likely(name->place == PINFOLD_PLACE_ANCHORED))
 		return;
 	if (name->place == PINFOLD_PLACE_OWN)
@@ -258,15 +231,16 @@ static const char *print_components(const struct pinfold_policy *policy,
 		const struct pinfold_object *anchor = anchor_at(policy->label->objects.table,
 								dentry);
 		const struct dentry *parent = READ_ONCE(dentry->d_parent);
+		const char *text = text_of(dentry);
 
 		if (anchor)
 			return anchor->path;
 		if (parent == dentry) {
 			if (!depth && pinfold_name_is_anonymous(dentry->d_sb))
-				prepend_string(printer, text_of(dentry));
+				prepend_string(printer, text);
 			return usual_mount_point(dentry->d_sb);
 		}
-		prepend_string(printer, text_of(dentry));
+		prepend(printer, text, pinfold_spelling_length(dentry->d_sb, text));
 		prepend(printer, "/", 1);
 		dentry = parent;
 	}

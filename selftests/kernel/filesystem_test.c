@@ -233,7 +233,14 @@ static long has_tasks(const struct trial *trial)
 	return !access("work/tasks", F_OK);
 }
 
+static const struct grant caseless[] = { { "/w/work/head", PINFOLD_RIGHT_CASELESS }, {} };
+
+static const struct trial case_matters[] = {
+	{ "create_caseless", pinfold_act_create, "work/head", ALLOWED(CREATE) },
+};
+
 static const struct trial folded[] = {
+	{ "create_caseless", pinfold_act_create, "work/head", REFUSED(EACCES, CREATE, PROTECT) },
 	{ "write_upper", pinfold_act_write, "WORK/KEPT", REFUSED(EACCES, WRITE, PROTECT) },
 	{ "write_kelvin", pinfold_act_write, "work/" KELVIN "ept",
 	  REFUSED(EACCES, WRITE, PROTECT) },
@@ -247,6 +254,56 @@ static const struct trial folded[] = {
 	{ "rename_to_look_alike", pinfold_act_rename, "work/ta" LONG_S "ks", "work/file",
 	  REFUSED(EACCES, RENAME, PROTECT), .observe = has_tasks },
 	{ "create_accented", pinfold_act_create, "work/caf\u00e9", ALLOWED(CREATE) },
+};
+
+/* A dentry keeps the spelling of its first lookup, so forget those of the setup. */
+static void fill_fat(const struct trial *trial)
+{
+	pinfold_world_fill();
+	pinfold_world_add("work/.envrc");
+	pinfold_world_add("work/.githooks/");
+	must(mount(NULL, BENCH "/vfat", NULL, MS_REMOUNT, NULL));
+}
+
+static const struct grant long_names[] = {
+	{ "/w/work/.envrc", PINFOLD_RIGHT_PROTECT },
+	{ "/w/work/.githooks/*", PINFOLD_RIGHT_PROTECT },
+	{ "/w/work/head", PINFOLD_RIGHT_CASELESS },
+	{},
+};
+
+/* Looks at the file by the trial's own spelling, so that its dentry gets no other. */
+static long size_of_path(const struct trial *trial)
+{
+	struct stat file;
+
+	return stat(trial->path, &file) ? -1 : file.st_size;
+}
+
+#define SPELT(name) .target = name, .observe = size_of_path
+
+static const struct trial on_fat[] = {
+	{ "write", pinfold_act_write, "work/file.", ALLOWED(WRITE), SPELT("work/file") },
+	{ "write_dot", pinfold_act_write, "work/.envrc.", REFUSED(EACCES, WRITE, PROTECT),
+	  SPELT("work/.envrc") },
+	{ "read_dots", pinfold_act_read, "work/SECRET...", REFUSED(EACCES, READ, DENY),
+	  .target = "work/SECRET" },
+	{ "create_dot", pinfold_act_create, "work/tasks.", REFUSED(EACCES, CREATE, PROTECT),
+	  SPELT("work/tasks") },
+	{ "create_in_dot", pinfold_act_create, "work/hooks./new", REFUSED(EACCES, CREATE, PROTECT),
+	  SPELT("work/hooks/new") },
+	{ "rename_to_dot", pinfold_act_rename, "work/tasks.", "work/file",
+	  REFUSED(EACCES, RENAME, PROTECT), SPELT("work/tasks") },
+	{ "create_caseless", pinfold_act_create, "work/head.", REFUSED(EACCES, CREATE, PROTECT),
+	  SPELT("work/head") },
+	{ "write_alias", pinfold_act_write, "work/ENVRC~1", REFUSED(EACCES, WRITE, UNNAMED) },
+	{ "write_alias_dot", pinfold_act_write, "work/envrc~1.", REFUSED(EACCES, WRITE, UNNAMED),
+	  SPELT("work/envrc~1") },
+	{ "create_in_alias", pinfold_act_create, "work/GITHOO~1/new",
+	  REFUSED(EACCES, CREATE, UNNAMED) },
+	{ "create_backup", pinfold_act_create, "work/file~", ALLOWED(CREATE) },
+	{ "create_numbered_backup", pinfold_act_create, "work/file.c.~1~", ALLOWED(CREATE) },
+	{ "create_long_with_tilde", pinfold_act_create, "work/package~1.tar", ALLOWED(CREATE) },
 };
 
 static int make_subvolume(const char *parent, const char *name)
@@ -336,11 +393,15 @@ static void make_volume(const char *type, const char *size, const char *options)
 
 int main(int argc, char **argv)
 {
+	const struct spec *with_caseless = ENFORCING(.more_grants = caseless);
 	const struct suite suites[] = {
 		{ "ext4", ON("ext4", everywhere, pinfold_act_fill) },
 		{ "ext4", ON("ext4", on_disks, pinfold_act_fill) },
 		{ "ext4", ON("ext4", monitored, pinfold_act_fill), .spec = IN_MODE(MONITOR) },
-		{ "casefold", ON("ext4", folded, fill_folded) },
+		{ "casefold", ON("ext4", folded, fill_folded), .spec = with_caseless },
+		{ "ext4", ON("ext4", case_matters, pinfold_act_fill), .spec = with_caseless },
+		{ "vfat", ON("vfat", on_fat, fill_fat),
+		  .spec = ENFORCING(.more_grants = long_names) },
 		{ "xfs", ON("xfs", everywhere, pinfold_act_fill) },
 		{ "xfs", ON("xfs", on_disks, pinfold_act_fill) },
 		{ "btrfs", ON("btrfs", everywhere, pinfold_act_fill) },
@@ -356,5 +417,9 @@ int main(int argc, char **argv)
 	make_volume("ext4", "32M", "-O casefold,^has_journal -N 8192");
 	make_volume("xfs", "300M", "");
 	make_volume("btrfs", "128M", "");
+	pinfold_bench_shell(
+		"truncate -s 40M vfat.img && busybox mkdosfs vfat.img && mkdir vfat &&\n"
+		"mount -t vfat -o loop,quiet,uid=%1$d,gid=%1$d vfat.img vfat",
+		USER);
 	return run_suites(suites, ARRAY_SIZE(suites), argc, argv);
 }

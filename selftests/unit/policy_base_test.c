@@ -268,6 +268,26 @@ static void ordinary_folders_can_move(void **state)
 	assert_in_range(fixture->size, 1, TABLE_BYTES_MAX);
 }
 
+static unsigned int rights_of(const struct policy_fixture *fixture, const char *path)
+{
+	return fixture->dfa.rights[policy_fixture_state(fixture, path)];
+}
+
+static void exact_names_hold_where_case_is_ignored(void **state)
+{
+	struct policy_fixture *fixture = *state;
+
+	policy_fixture_load(fixture,
+			    "files:\n"
+			    "  protect: [{paths: ['**/Build'], case: exact}]\n"
+			    "  guard: [{paths: [PLAN], case: exact, format: json, frozen: a}]");
+	policy_fixture_expect(fixture, WRITE, PROJECT "a/Build", "p:protect");
+	policy_fixture_expect(fixture, WRITE, PROJECT "a/build", "allow");
+	assert_true(rights_of(fixture, PROJECT "a/build") & PINFOLD_RIGHT_CASELESS);
+	assert_true(rights_of(fixture, PROJECT "plan") & PINFOLD_RIGHT_CASELESS);
+	assert_false(rights_of(fixture, PROJECT "PLAN") & PINFOLD_RIGHT_CASELESS);
+}
+
 static void secrets_are_watched(void **state)
 {
 	static const struct {
@@ -319,6 +339,7 @@ int main(void)
 		policy_test(a_second_home_keeps_the_restrictions),
 		policy_test(a_project_among_dependencies_keeps_its_rules),
 		policy_test(ordinary_folders_can_move),
+		policy_test(exact_names_hold_where_case_is_ignored),
 		policy_test(secrets_are_watched),
 		policy_test(strict_and_service),
 	};

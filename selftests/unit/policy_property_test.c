@@ -113,8 +113,9 @@ static unsigned int verdicts(unsigned int rights)
 		if (!pinfold_rights_judge(rights, want))
 			allowed |= want;
 	if (rights & PINFOLD_RIGHT_WRITE)
-		allowed |= rights & (PINFOLD_RIGHT_LEAD | PINFOLD_RIGHT_GUARD |
-				     PINFOLD_RIGHT_PINNED | PINFOLD_RIGHT_PLAIN);
+		allowed |= rights &
+			   (PINFOLD_RIGHT_LEAD | PINFOLD_RIGHT_GUARD | PINFOLD_RIGHT_PINNED |
+			    PINFOLD_RIGHT_PLAIN | PINFOLD_RIGHT_CASELESS);
 	if (rights & PINFOLD_RIGHT_READ)
 		allowed |= rights & PINFOLD_RIGHT_WATCH;
 	return allowed;

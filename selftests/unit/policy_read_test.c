@@ -13,6 +13,7 @@ static void faults_are_located(void **state)
 		{ "files:\n  wirte: [a]",
 		  "p.yaml:2:3: unknown key 'wirte'; did you mean 'write'?" },
 		{ "files: {deny: [{path: a}]}", "1:17: unknown key 'path'; did you mean 'paths'?" },
+		{ "files: {deny: [{paths: a, case: exact}]}", "only 'protect' and 'guard' take" },
 		{ "environment: {}", "did you mean 'env'?" },
 		{ "zzzzzzz: 1", "expected one of: version, " },
 		{ "files:\n  read: [a]\n  read: [b]",

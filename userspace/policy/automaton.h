@@ -16,8 +16,8 @@
 #include "policy/rulebook.h"
 
 /* What a node can say beside rights. */
-#define PINFOLD_MARK_EXCEPT 0x4000
-#define PINFOLD_MARK_SKIP 0x8000
+#define PINFOLD_MARK_EXCEPT 0x10000
+#define PINFOLD_MARK_SKIP 0x20000
 
 #define PINFOLD_SET_WORDS (256 / 32)
 
@@ -32,7 +32,7 @@ enum pinfold_set {
 
 struct pinfold_trie_node {
 	uint32_t edges; /* the first of a list; 0 ends it */
-	uint16_t marks;
+	uint32_t marks;
 	uint8_t loop; /* the set of bytes on which it stays */
 	bool floating; /* it comes after a "**" */
 };
@@ -71,8 +71,8 @@ struct pinfold_trie {
 struct pinfold_nfa_node {
 	uint32_t scope;
 	uint32_t first, last; /* its edges, as pairs of set and target in the words */
-	uint16_t marks;
-	uint16_t reach; /* the marks of this node and of all after it */
+	uint32_t marks;
+	uint32_t reach; /* the marks of this node and of all after it */
 	uint8_t loop;
 	bool floating;
 };

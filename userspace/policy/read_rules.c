@@ -248,6 +248,9 @@ static int read_entry(struct pinfold_source *source, struct pinfold_document *do
 		return -1;
 	if (!rule->paths.count)
 		return pinfold_document_fail(document, node, "this entry has no 'paths'");
+	if (exact && kind != PINFOLD_RULE_GUARD && kind != PINFOLD_RULE_PROTECT)
+		return pinfold_document_fail(document, fields[CASE],
+					     "only 'protect' and 'guard' take 'case: exact'");
 	rule->files_only = type == TYPE_FILE;
 	rule->folders_only = type == TYPE_FOLDER;
 	rule->exact_case = exact;

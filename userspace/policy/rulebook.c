@@ -77,6 +77,8 @@ unsigned int pinfold_rights_saturate(unsigned int rights)
 	if (rights & (PINFOLD_RIGHT_FIXED | PINFOLD_RIGHT_PROTECT))
 		rights |= PINFOLD_RIGHT_PROTECT | PINFOLD_RIGHT_GUARD | PINFOLD_RIGHT_PLAIN |
 			  PINFOLD_RIGHT_WRITE | pinfold_rights_of_lead(rights);
+	if (rights & PINFOLD_RIGHT_GUARD)
+		rights |= PINFOLD_RIGHT_CASELESS;
 	return rights;
 }
 
@@ -88,6 +90,9 @@ unsigned int pinfold_rights_normalise(unsigned int rights)
 	if (rights & PINFOLD_RIGHT_DENY)
 		return rights & (PINFOLD_RIGHT_DENY | PINFOLD_RIGHT_FIXED | PINFOLD_RIGHT_LEAD |
 				 PINFOLD_RIGHT_PINNED);
+	/* So a guard's own spelling is guarded, and only the others are protected. */
+	if (rights & PINFOLD_RIGHT_GUARD)
+		rights &= ~PINFOLD_RIGHT_CASELESS;
 	if (rights & PINFOLD_RIGHT_PROTECT)
 		rights &= ~(PINFOLD_RIGHT_GUARD | PINFOLD_RIGHT_PLAIN | PINFOLD_RIGHT_WRITE);
 	if (rights & PINFOLD_RIGHT_FIXED)
@@ -103,6 +108,16 @@ unsigned int pinfold_rule_flags(const struct pinfold_rule *rule)
 	return (pinfold_rule_restricts(rule) && !rule->exact_case ? PINFOLD_GLOB_FOLD : 0) |
 	       (rule->files_only ? PINFOLD_GLOB_FILES : 0) |
 	       (rule->movable ? PINFOLD_GLOB_NO_LEADS : 0);
+}
+
+bool pinfold_rule_fold(const struct pinfold_rule *rule, struct pinfold_rule *folded)
+{
+	if (!rule->exact_case ||
+	    (rule->kind != PINFOLD_RULE_GUARD && rule->kind != PINFOLD_RULE_PROTECT))
+		return false;
+	*folded = *rule;
+	folded->exact_case = false;
+	return true;
 }
 
 static ssize_t shortest_match(const struct pinfold_strv *patterns, const char *path,
@@ -237,9 +252,12 @@ unsigned int pinfold_rulebook_rights(const struct pinfold_rulebook *book, const 
 
 	for (size_t i = 0; i < book->count; i++) {
 		const struct pinfold_rule *rule = book->rules[i];
+		struct pinfold_rule folded;
 
 		if (pinfold_rule_rights(rule) && pinfold_rule_matches(rule, path))
 			rights |= pinfold_rule_rights(rule);
+		if (pinfold_rule_fold(rule, &folded) && pinfold_rule_matches(&folded, path))
+			rights |= PINFOLD_RIGHT_CASELESS;
 		if (pinfold_rule_leads(rule, path))
 			rights |= pinfold_rights_of_lead(pinfold_rule_rights(rule));
 		if (lists(rule, path))

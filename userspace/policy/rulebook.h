@@ -51,7 +51,7 @@ struct pinfold_rule {
 	bool quiet;
 	bool files_only;
 	bool folders_only; /* the folder itself: resolving ends each path with a slash */
-	bool exact_case; /* of a restriction */
+	bool exact_case; /* of GUARD or PROTECT; but see pinfold_rule_fold() */
 	bool movable; /* of PROTECT: the names on the way to a match are ordinary ones */
 	bool floor; /* the administrator's */
 	bool personal; /* from neither a shipped preset nor the floor */
@@ -104,6 +104,13 @@ unsigned int pinfold_rights_normalise(unsigned int rights);
 
 /* The PINFOLD_GLOB_* flags with which its paths are matched. */
 unsigned int pinfold_rule_flags(const struct pinfold_rule *rule);
+
+/*
+ * Where a folder ignores case, "head" is HEAD, so a rule in exact case also gives
+ * PINFOLD_RIGHT_CASELESS to what @folded matches. That borrows from @rule.
+ * Returns false for any other rule.
+ */
+bool pinfold_rule_fold(const struct pinfold_rule *rule, struct pinfold_rule *folded);
 
 static inline bool pinfold_rule_restricts(const struct pinfold_rule *rule)
 {

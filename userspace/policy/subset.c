@@ -140,9 +140,10 @@ static void find_wanted(const struct run *run, unsigned int held, unsigned int *
 /* The restrictions that add nothing, where no grant but the @possible ones can come. */
 static unsigned int find_moot(unsigned int possible)
 {
-	return (possible & PINFOLD_RIGHT_WRITE ? 0 :
-						 PINFOLD_RIGHT_PROTECT | PINFOLD_RIGHT_GUARD |
-							 PINFOLD_RIGHT_LEAD | PINFOLD_RIGHT_PLAIN) |
+	return (possible & PINFOLD_RIGHT_WRITE ?
+			0 :
+			PINFOLD_RIGHT_PROTECT | PINFOLD_RIGHT_GUARD | PINFOLD_RIGHT_LEAD |
+				PINFOLD_RIGHT_PLAIN | PINFOLD_RIGHT_CASELESS) |
 	       (possible & PINFOLD_RIGHT_READ ? 0 : PINFOLD_RIGHT_WATCH);
 }
 

@@ -289,6 +289,19 @@ static bool add_scope(struct pinfold_trie *trie, const struct pinfold_rule *rule
 			    PINFOLD_GLOB_FOLD);
 }
 
+static bool add_rule(struct pinfold_trie *trie, struct pinfold_intern *scopes,
+		     const struct pinfold_rule *rule, unsigned int rights)
+{
+	enum pinfold_root root = pinfold_rule_restricts(rule) ? PINFOLD_ROOT_RESTRICTIONS :
+								PINFOLD_ROOT_GRANTS;
+	size_t scope = find_scope(scopes, rule);
+
+	if (scope == trie->scope_count && !add_scope(trie, rule))
+		return false;
+	return add_patterns(trie, trie->scopes[scope].roots[root], &rule->paths, rights,
+			    pinfold_rule_flags(rule));
+}
+
 bool pinfold_trie_build(struct pinfold_trie *trie, const struct pinfold_rulebook *book)
 {
 	struct pinfold_intern scopes __intern = {};
@@ -297,17 +310,13 @@ bool pinfold_trie_build(struct pinfold_trie *trie, const struct pinfold_rulebook
 	pinfold_append(trie->edges, trie->edge_count)->next = 0;
 	for (size_t i = 0; i < book->count; i++) {
 		const struct pinfold_rule *rule = book->rules[i];
-		enum pinfold_root root = pinfold_rule_restricts(rule) ? PINFOLD_ROOT_RESTRICTIONS :
-									PINFOLD_ROOT_GRANTS;
-		size_t scope;
+		unsigned int rights = pinfold_rule_rights(rule);
+		struct pinfold_rule folded;
 
-		if (!pinfold_rule_rights(rule))
-			continue;
-		scope = find_scope(&scopes, rule);
-		if (scope == trie->scope_count && !add_scope(trie, rule))
+		if (rights && !add_rule(trie, &scopes, rule, rights))
 			return false;
-		if (!add_patterns(trie, trie->scopes[scope].roots[root], &rule->paths,
-				  pinfold_rule_rights(rule), pinfold_rule_flags(rule)))
+		if (pinfold_rule_fold(rule, &folded) &&
+		    !add_rule(trie, &scopes, &folded, PINFOLD_RIGHT_CASELESS))
 			return false;
 	}
 	return true;

@@ -56,7 +56,8 @@ enum pinfold_mode {
 #define PINFOLD_RIGHT_HIDDEN  0x0800 /* as DENY, and in every mode */
 #define PINFOLD_RIGHT_PINNED  0x1000 /* as LEAD, in every mode, and no directory may move here */
 #define PINFOLD_RIGHT_PLAIN   0x2000 /* takes only folders, and regular files with no name elsewhere */
-#define PINFOLD_RIGHT_ALL     0x3fff
+#define PINFOLD_RIGHT_CASELESS 0x4000 /* as PROTECT, in a folder that ignores letter case */
+#define PINFOLD_RIGHT_ALL     0x7fff
 
 /*
  * The mode of a draft: a GUARD file that a label may write in place, because
@@ -165,7 +166,7 @@ enum pinfold_cause {
 	PINFOLD_CAUSE_HIDDEN,
 	PINFOLD_CAUSE_INTEGRITY, /* it would lift or leave the label, or change the machine */
 	PINFOLD_CAUSE_CUT, /* the label's network was cut */
-	PINFOLD_CAUSE_UNNAMED, /* too deep to name, or cut off from its parents */
+	PINFOLD_CAUSE_UNNAMED, /* too deep to name, cut off from its parents, or a FAT alias */
 };
 
 #define PINFOLD_RECORD_QUIET	    0x0001 /* a probe that ordinary programs make and get over */
