@@ -47,6 +47,9 @@ static void judge_name(struct pinfold_request *request, const struct super_block
 		       const struct pinfold_name *name, umode_t mode, u32 want)
 {
 	pinfold_request_raise(request, pinfold_rights_judge(name->rights, want));
+	/* Not merely closed, so nobody is asked or advised to open it. */
+	if (name->withheld && want & ~name->rights & (PINFOLD_RIGHT_READ | PINFOLD_RIGHT_WRITE))
+		pinfold_request_raise(request, PINFOLD_CAUSE_OUTSIDE);
 	if (unlikely(name->place == PINFOLD_PLACE_UNNAMED))
 		pinfold_request_raise(request, PINFOLD_CAUSE_UNNAMED);
 	if (!(want & PINFOLD_RIGHT_WRITE))
@@ -111,4 +114,11 @@ void pinfold_access_seal(struct pinfold_request *request, const struct inode *in
 {
 	if (pinfold_object_owner(inode, PINFOLD_OBJECT_SEAL))
 		pinfold_request_raise(request, PINFOLD_CAUSE_GUARD);
+}
+
+void pinfold_access_keep(const struct pinfold_policy *policy, const struct pinfold_name *name,
+			 struct dentry *dentry, struct inode *inode, umode_t mode)
+{
+	if (name->is_entry && pinfold_mode_is_private(mode))
+		pinfold_object_adopt(policy->label, dentry, inode);
 }

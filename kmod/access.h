@@ -27,6 +27,13 @@ enum pinfold_cause pinfold_access_lead(const struct pinfold_name *name);
 /* A checked copy of a guarded file is itself guarded, by whatever name. */
 void pinfold_access_seal(struct pinfold_request *request, const struct inode *inode);
 
+/*
+ * Keeps @inode open to the label if it is a private entry, with @mode, at @name.
+ * The label must have made it, or be free to read and write it as it is now.
+ */
+void pinfold_access_keep(const struct pinfold_policy *policy, const struct pinfold_name *name,
+			 struct dentry *dentry, struct inode *inode, umode_t mode);
+
 /* Whether writing to the files of @sb changes the kernel's own settings. */
 bool pinfold_access_is_kernel_interface(const struct super_block *sb);
 

@@ -9,6 +9,7 @@
 
 #define MAPPED_PREFIX 96
 
+_Static_assert(PINFOLD_RIGHT_ALL == (__u16)-1, "or a state's rights need checking");
 _Static_assert(sizeof(struct pinfold_table) == 288, "the layout is ABI");
 _Static_assert(sizeof(struct pinfold_address) == 24, "the layout is ABI");
 _Static_assert(sizeof(struct pinfold_record) == 80, "the layout is ABI");
@@ -57,9 +58,6 @@ const char *pinfold_dfa_verify(struct pinfold_dfa *dfa, const void *data, size_t
 		    rule->flags & ~PINFOLD_ADDRESS_ALL || rule->reserved)
 			return "an address rule is malformed";
 	}
-	for (size_t i = 0; i < table->states; i++)
-		if (view.rights[i] & ~PINFOLD_RIGHT_ALL)
-			return "a state has unknown rights";
 	for (size_t i = 0; i < (size_t)table->states * table->classes; i++)
 		if (view.next[i] >= table->states)
 			return "a transition is out of range";

@@ -71,6 +71,24 @@ PINFOLD_HOOK(2, security_inode_rmdir, struct inode *, dir, struct dentry *, dent
 }
 
 /*
+ * The only hook that sees a new inode together with its name. A lookup comes here
+ * too, but with a dentry that is not hashed yet.
+ */
+PINFOLD_NOTICE(2, security_d_instantiate, struct dentry *, dentry, struct inode *, inode)
+{
+	const struct pinfold_policy *policy;
+	struct pinfold_name name;
+
+	if (!inode || d_unhashed(dentry) || !pinfold_mode_is_private(inode->i_mode))
+		return;
+	policy = pinfold_current_policy();
+	if (!policy)
+		return;
+	pinfold_name_match_slot(policy, dentry, inode->i_mode, &name);
+	pinfold_access_keep(policy, &name, dentry, inode, inode->i_mode);
+}
+
+/*
  * Decides a link or rename whose two ends have been judged apart. The supervisor's
  * word must settle no more than the one thing that it was asked.
  */
@@ -151,7 +169,7 @@ PINFOLD_HOOK(3, security_inode_link, struct dentry *, source, struct inode *, di
 }
 
 /* Judges the file at @source leaving, in @departure, and taking @target's place, in @arrival. */
-static void judge_move(const struct pinfold_policy *policy, const struct dentry *source,
+static void judge_move(const struct pinfold_policy *policy, struct dentry *source,
 		       struct pinfold_request *departure, const struct dentry *target,
 		       struct pinfold_request *arrival)
 {
@@ -165,6 +183,8 @@ static void judge_move(const struct pinfold_policy *policy, const struct dentry 
 	pinfold_access_arrival(arrival, &to, mode);
 	if (!stays_plain(source, &from, target, &to))
 		pinfold_request_raise(arrival, PINFOLD_CAUSE_MOVE);
+	if (!departure->cause)
+		pinfold_access_keep(policy, &to, source, d_inode(source), mode);
 	departure->notable = from.place != PINFOLD_PLACE_OWN;
 	if (from.rights & ~to.rights & PINFOLD_RIGHT_WATCH)
 		departure->flags |= PINFOLD_RECORD_WATCHED;
@@ -177,7 +197,7 @@ static void judge_move(const struct pinfold_policy *policy, const struct dentry 
 		pinfold_request_raise(arrival, PINFOLD_CAUSE_FIXED);
 
 	/* From equal states, every name beneath has equal rights. */
-	if ((from.state != to.state || from.place != to.place) &&
+	if ((from.state != to.state || from.place != to.place || from.withheld != to.withheld) &&
 	    !pinfold_policy_denies(policy, max(departure->cause, arrival->cause)))
 		pinfold_request_raise(arrival, PINFOLD_CAUSE_MOVE);
 }
@@ -214,7 +234,9 @@ PINFOLD_HOOK(5, security_inode_rename, struct inode *, source_dir, struct dentry
 }
 
 const struct pinfold_hook *const pinfold_entry_hooks[] = {
-	&security_inode_create_hook,  &security_inode_mknod_hook,  &security_inode_mkdir_hook,
-	&security_inode_symlink_hook, &security_inode_unlink_hook, &security_inode_rmdir_hook,
-	&security_inode_link_hook,    &security_inode_rename_hook, NULL,
+	&security_inode_create_hook,  &security_inode_mknod_hook,
+	&security_inode_mkdir_hook,   &security_inode_symlink_hook,
+	&security_inode_unlink_hook,  &security_inode_rmdir_hook,
+	&security_inode_link_hook,    &security_inode_rename_hook,
+	&security_d_instantiate_hook, NULL,
 };

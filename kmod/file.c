@@ -68,6 +68,16 @@ static void judge_special(const struct pinfold_label *label, struct pinfold_requ
 	}
 }
 
+/* O_TMPFILE makes a file with no hook but that of its open. */
+static void keep_unnamed(const struct pinfold_policy *policy, const struct file *file)
+{
+	struct inode *inode = file_inode(file);
+	struct pinfold_name name;
+
+	pinfold_name_match(policy, file->f_path.dentry, inode->i_mode, &name);
+	pinfold_access_keep(policy, &name, file->f_path.dentry, inode, inode->i_mode);
+}
+
 static noinline int judge_open(const struct pinfold_policy *policy, const struct file *file)
 {
 	const struct inode *inode = file_inode(file);
@@ -79,6 +89,8 @@ static noinline int judge_open(const struct pinfold_policy *policy, const struct
 	};
 	struct pinfold_name name;
 
+	if (file->f_flags & __O_TMPFILE && !inode->i_nlink)
+		keep_unnamed(policy, file);
 	judge_special(policy->label, &request, want);
 	pinfold_access_file(policy, &request, request.target, want, &name);
 	if (want & PINFOLD_RIGHT_WRITE) {

@@ -37,7 +37,7 @@ static bool keeps_content_safe(const struct inode *inode, const struct iattr *at
 	       (attr->ia_mode & inode->i_mode & 0400 && !(attr->ia_mode & ~inode->i_mode & 07022));
 }
 
-int pinfold_inode_change(const struct pinfold_policy *policy, const struct dentry *dentry,
+int pinfold_inode_change(const struct pinfold_policy *policy, struct dentry *dentry,
 			 const struct iattr *attr)
 {
 	struct pinfold_request request = {
@@ -46,7 +46,7 @@ int pinfold_inode_change(const struct pinfold_policy *policy, const struct dentr
 		.may_wait = true,
 	};
 	bool own_terminal = pinfold_access_is_own_terminal(policy->label, dentry);
-	const struct inode *inode = d_inode(dentry);
+	struct inode *inode = d_inode(dentry);
 	struct pinfold_name name;
 
 	if (pinfold_caller_is_stacked(policy->label))
@@ -67,6 +67,8 @@ int pinfold_inode_change(const struct pinfold_policy *policy, const struct dentr
 	if ((S_ISCHR(inode->i_mode) || S_ISBLK(inode->i_mode)) && !own_terminal &&
 	    !changes_only(attr, 0))
 		pinfold_request_raise(&request, PINFOLD_CAUSE_OUTSIDE);
+	if (!request.cause && attr && attr->ia_valid & ATTR_MODE)
+		pinfold_access_keep(policy, &name, dentry, inode, attr->ia_mode);
 	request.notable = !own_terminal;
 	return pinfold_request_decide(policy, &request);
 }
@@ -81,8 +83,8 @@ PINFOLD_HOOK(3, security_inode_setattr, struct mnt_idmap *, idmap, struct dentry
 }
 
 /* An access ACL sets the mode too. Its first entry is the owner's, or the kernel refuses it. */
-static int judge_acl(const struct pinfold_policy *policy, const struct dentry *dentry,
-		     const char *name, u16 owner_permissions)
+static int judge_acl(const struct pinfold_policy *policy, struct dentry *dentry, const char *name,
+		     u16 owner_permissions)
 {
 	/* It can also name other owners, so it never passes for a mere chmod. */
 	struct iattr attr = { .ia_valid = ATTR_MODE | ATTR_GID, .ia_mode = owner_permissions << 6 };

@@ -7,7 +7,7 @@ struct iattr;
 struct pinfold_policy;
 
 /* Decides a change of attributes: those in @attr or, if it is NULL, any others. */
-int pinfold_inode_change(const struct pinfold_policy *policy, const struct dentry *dentry,
+int pinfold_inode_change(const struct pinfold_policy *policy, struct dentry *dentry,
 			 const struct iattr *attr);
 
 #endif

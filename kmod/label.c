@@ -118,7 +118,7 @@ struct pinfold_label *pinfold_label_create(const char *name, kuid_t owner, u32 f
 	kref_init(&label->ref);
 	mutex_init(&label->lock);
 	INIT_RCU_WORK(&label->free, free_label);
-	INIT_LIST_HEAD(&label->objects.all);
+	pinfold_object_init_label(label);
 	pinfold_audit_init(label);
 	pinfold_ask_init(label);
 	pinfold_approval_init(&label->approvals);

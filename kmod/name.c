@@ -14,6 +14,13 @@
 	(PINFOLD_RIGHT_READ | PINFOLD_RIGHT_WRITE | PINFOLD_RIGHT_EXEC | PINFOLD_RIGHT_MAP | \
 	 PINFOLD_RIGHT_CONNECT)
 
+/* Where a walk down a path has got to. */
+struct walk {
+	u32 state;
+	u32 second; /* see PINFOLD_SECOND_PREFIX */
+	const struct dentry *entry; /* NULL until one is passed */
+};
+
 bool pinfold_name_is_anonymous(const struct super_block *sb)
 {
 	switch (sb->s_magic) {
@@ -77,11 +84,12 @@ static __always_inline const char *text_of(const struct dentry *dentry)
 }
 
 static noinline enum pinfold_place place_of_root(const struct pinfold_policy *policy,
-						 const struct dentry *root, u32 *state)
+						 const struct dentry *root, struct walk *walk)
 {
 	const char *mount_point = usual_mount_point(root->d_sb);
 
-	*state = pinfold_policy_state(policy, mount_point ?: "");
+	walk->state = pinfold_policy_state(policy, mount_point ?: "");
+	walk->second = pinfold_policy_second_state(policy, mount_point ?: "");
 	if (pinfold_name_is_own(policy->label, root->d_sb))
 		return PINFOLD_PLACE_OWN;
 	if (READ_ONCE(root->d_flags) & DCACHE_DISCONNECTED)
@@ -100,6 +108,25 @@ static __always_inline u32 walk_component(const struct pinfold_dfa *dfa, u32 sta
 	return state;
 }
 
+static void look_for_entry(const struct pinfold_dfa *dfa, struct walk *walk,
+			   const struct dentry *dentry)
+{
+	u32 as_folder = pinfold_dfa_step(dfa, walk->second, '/');
+
+	if (!walk->entry &&
+	    (dfa->rights[walk->second] | dfa->rights[as_folder]) & PINFOLD_RIGHT_PUBLIC)
+		walk->entry = dentry;
+}
+
+static noinline void walk_second(const struct pinfold_dfa *dfa, struct walk *walk,
+				 const struct dentry *dentry)
+{
+	enum pinfold_place known_already;
+
+	walk->second = walk_component(dfa, walk->second, dentry, &known_already);
+	look_for_entry(dfa, walk, dentry);
+}
+
 static noinline void refill(const struct dentry **batch, const struct dentry *dentry, size_t depth)
 {
 	for (size_t i = 0; i < depth; i++, dentry = READ_ONCE(dentry->d_parent))
@@ -109,7 +136,7 @@ static noinline void refill(const struct dentry **batch, const struct dentry *de
 /* Safe against a rename, but right only if there was none. */
 static __always_inline enum pinfold_place match_once(const struct pinfold_policy *policy,
 						     const struct dentry *leaf, bool slot,
-						     u32 *result)
+						     struct walk *walk)
 {
 	const struct hlist_head *table = policy->label->objects.table;
 	enum pinfold_place place = PINFOLD_PLACE_ANCHORED;
@@ -118,6 +145,7 @@ static __always_inline enum pinfold_place match_once(const struct pinfold_policy
 	size_t depth = 0;
 	u32 state;
 
+	*walk = (struct walk){ .second = policy->dead };
 	for (anchor = slot ? NULL : anchor_at(table, leaf); !anchor;
 	     anchor = anchor_at(table, dentry)) {
 		const struct dentry *parent = READ_ONCE(dentry->d_parent);
@@ -132,31 +160,61 @@ static __always_inline enum pinfold_place match_once(const struct pinfold_policy
 		dentry = parent;
 	}
 	if (likely(anchor)) {
-		state = pinfold_object_state(anchor, policy);
+		walk->state = pinfold_object_state(anchor, policy);
+		walk->second = pinfold_object_second_state(anchor, policy);
 	} else {
-		place = place_of_root(policy, dentry, result);
-		state = *result;
+		place = place_of_root(policy, dentry, walk);
 	}
+	if (walk->second != policy->dead)
+		look_for_entry(&policy->dfa, walk, dentry);
 
+	state = walk->state;
 	while (depth--) {
 		state = walk_component(&policy->dfa, state, batch[depth % BATCH], &place);
+		if (walk->second != policy->dead)
+			walk_second(&policy->dfa, walk, batch[depth % BATCH]);
 		if (unlikely(depth % BATCH == 0 && depth))
 			refill(batch, leaf, depth);
 	}
-	*result = state;
+	walk->state = state;
 	return place;
 }
 
 /* Holding renames off ends the race, however fast they come. */
 static noinline enum pinfold_place match_locked(const struct pinfold_policy *policy,
-						const struct dentry *leaf, bool slot, u32 *result)
+						const struct dentry *leaf, bool slot,
+						struct walk *walk)
 {
 	enum pinfold_place place;
 
 	read_seqlock_excl(&rename_lock);
-	place = match_once(policy, leaf, slot, result);
+	place = match_once(policy, leaf, slot, walk);
 	read_sequnlock_excl(&rename_lock);
 	return place;
+}
+
+static bool is_withheld(const struct pinfold_label *label, const struct dentry *entry,
+			const struct dentry *leaf)
+{
+	const struct inode *inode = d_inode_rcu(entry);
+
+	/* A name that is yet to be made, or else a folder that was removed after the walk. */
+	if (!inode)
+		return entry != leaf;
+	return pinfold_mode_is_private(READ_ONCE(inode->i_mode)) &&
+	       !pinfold_object_find(label->objects.table, inode, PINFOLD_OBJECT_MADE);
+}
+
+static noinline void judge_entry(const struct pinfold_policy *policy, const struct walk *walk,
+				 const struct dentry *leaf, umode_t mode, struct pinfold_name *name)
+{
+	const struct pinfold_dfa *dfa = &policy->dfa;
+	u32 second = S_ISDIR(mode) ? pinfold_dfa_step(dfa, walk->second, '/') : walk->second;
+
+	name->is_entry = walk->entry == leaf;
+	name->withheld = is_withheld(policy->label, walk->entry, leaf);
+	if (name->withheld)
+		name->rights = pinfold_rights_withhold(name->rights, dfa->rights[second]);
 }
 
 static __always_inline void match(const struct pinfold_policy *policy, const struct dentry *dentry,
@@ -164,17 +222,21 @@ static __always_inline void match(const struct pinfold_policy *policy, const str
 {
 	const struct pinfold_dfa *dfa = &policy->dfa;
 	unsigned int seq = read_seqbegin(&rename_lock);
+	struct walk walk;
 
-	name->state = 0;
-	name->place = match_once(policy, dentry, slot, &name->state);
+	*name = (struct pinfold_name){};
+	name->place = match_once(policy, dentry, slot, &walk);
 	if (unlikely(read_seqretry(&rename_lock, seq)))
-		name->place = match_locked(policy, dentry, slot, &name->state);
+		name->place = match_locked(policy, dentry, slot, &walk);
 
+	name->state = walk.state;
 	name->rights = dfa->rights[name->state];
 	if (S_ISDIR(mode)) {
 		name->state = pinfold_dfa_step(dfa, name->state, '/');
 		name->rights = dfa->rights[name->state] | (name->rights & LEADS);
 	}
+	if (walk.entry)
+		judge_entry(policy, &walk, dentry, mode, name);
 	if (unlikely(name->rights & PINFOLD_RIGHT_CASELESS) &&
 	    pinfold_spelling_ignores_case(dentry))
 		name->rights |= PINFOLD_RIGHT_PROTECT;

@@ -22,6 +22,8 @@ struct pinfold_name {
 	enum pinfold_place place;
 	u32 state; /* after the final slash of a directory */
 	u32 rights;
+	bool is_entry; /* of a public folder; see PINFOLD_SECOND_PREFIX */
+	bool withheld; /* its entry is private, and not the label's own */
 };
 
 /* Matches the name of @dentry as that of a file of type @mode. */

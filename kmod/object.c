@@ -122,7 +122,10 @@ static bool is_known(struct pinfold_label *label, const struct pinfold_object *n
 
 static void set_state(struct pinfold_object *object, const struct pinfold_policy *policy)
 {
-	object->state[policy->generation & 1] = pinfold_policy_state(policy, object->path);
+	unsigned int parity = policy->generation & 1;
+
+	object->state[parity] = pinfold_policy_state(policy, object->path);
+	object->second_state[parity] = pinfold_policy_second_state(policy, object->path);
 }
 
 int pinfold_object_add(struct pinfold_label *label, struct inode *inode, u8 kind, const char *path,
@@ -188,6 +191,49 @@ int pinfold_object_claim(const void *key)
 	/* An allocation that a security module fails is freed without a word. */
 	pinfold_object_disclaim(key);
 	return label ? add_atomic(label, key, PINFOLD_OBJECT_CLAIM) : 0;
+}
+
+/*
+ * Adding a mark sleeps, so a work item does it. Until then the dentry is held. That
+ * keeps the inode, and puts off the news of its deletion until the mark can hear it.
+ */
+void pinfold_object_adopt(struct pinfold_label *label, struct dentry *dentry, struct inode *inode)
+{
+	struct pinfold_objects *objects = &label->objects;
+	struct pinfold_object *object;
+
+	if (pinfold_object_find(objects->table, inode, PINFOLD_OBJECT_MADE))
+		return;
+	object = new_object(label, inode, PINFOLD_OBJECT_MADE, "", GFP_ATOMIC);
+	if (!object || link_object(label, object)) {
+		kfree(object);
+		return;
+	}
+	/* The caller's mount keeps this above zero. A dentry must not outlive its superblock. */
+	atomic_inc(&dentry->d_sb->s_active);
+	object->pin = dget(dentry);
+	llist_add(&object->unmarked, &objects->unmarked);
+	queue_work(pinfold_workqueue, &objects->marker);
+}
+
+static void mark_adopted(struct work_struct *work)
+{
+	struct pinfold_objects *objects = container_of(work, struct pinfold_objects, marker);
+	struct pinfold_object *object, *next;
+
+	llist_for_each_entry_safe(object, next, llist_del_all(&objects->unmarked), unmarked) {
+		struct dentry *pin = object->pin;
+		struct super_block *sb = pin->d_sb;
+
+		fsnotify_init_mark(&object->mark, mark_group);
+		if (fsnotify_add_inode_mark(&object->mark, (struct inode *)object->key, 0)) {
+			unlink_object(object);
+			fsnotify_put_mark(&object->mark);
+		}
+		dput(pin);
+		deactivate_super(sb);
+		cond_resched();
+	}
 }
 
 static bool is_closed(const struct pinfold_object *object)
@@ -260,11 +306,19 @@ void pinfold_object_sever(struct pinfold_label *label)
 	}
 }
 
+void pinfold_object_init_label(struct pinfold_label *label)
+{
+	INIT_LIST_HEAD(&label->objects.all);
+	init_llist_head(&label->objects.unmarked);
+	INIT_WORK(&label->objects.marker, mark_adopted);
+}
+
 void pinfold_object_remove_all(struct pinfold_label *label)
 {
 	struct pinfold_object *object;
 	bool taken;
 
+	flush_work(&label->objects.marker);
 	do {
 		rcu_read_lock();
 		object = list_first_or_null_rcu(&label->objects.all, typeof(*object), sibling);

@@ -5,11 +5,16 @@
 
 #include <linux/fsnotify_backend.h>
 #include <linux/hash.h>
+#include <linux/llist.h>
 #include <linux/rculist.h>
+#include <linux/workqueue.h>
 
 #include "policy.h"
 
 #define PINFOLD_OBJECT_BITS 9
+
+/* A private entry of a public folder that is the label's own. No command can add one. */
+#define PINFOLD_OBJECT_MADE 127
 
 /*
  * Besides those of enum pinfold_object_kind. These have one owner, and every
@@ -36,9 +41,12 @@ struct pinfold_object {
 	u8 kind;
 	u16 rights; /* of a stream */
 	u16 state[2]; /* that @path leads to, for even and odd generations of the policy */
+	u16 second_state[2]; /* likewise, in the second match */
 	struct pinfold_label *label; /* NULL once unlinked */
 	struct list_head sibling;
 	struct fsnotify_mark mark;
+	struct dentry *pin; /* counted; holds a MADE inode until its mark is on */
+	struct llist_node unmarked;
 	struct rcu_head rcu;
 	char path[]; /* with no final slash, so the root's is empty */
 };
@@ -47,6 +55,8 @@ struct pinfold_objects {
 	struct hlist_head table[1 << PINFOLD_OBJECT_BITS];
 	struct list_head all; /* with those in the shared table */
 	unsigned int count;
+	struct llist_head unmarked;
+	struct work_struct marker; /* empties @unmarked */
 };
 
 #define pinfold_object_bucket(table, key) \
@@ -69,6 +79,12 @@ static inline u32 pinfold_object_state(const struct pinfold_object *object,
 	return object->state[policy->generation & 1];
 }
 
+static inline u32 pinfold_object_second_state(const struct pinfold_object *object,
+					      const struct pinfold_policy *policy)
+{
+	return object->second_state[policy->generation & 1];
+}
+
 /* Whose seal, claim or terminal @key is. Only compare the result. Needs rcu_read_lock(). */
 const struct pinfold_label *pinfold_object_owner(const void *key, u8 kind);
 
@@ -80,11 +96,17 @@ void pinfold_object_prepare(const struct pinfold_policy *next);
 /* These need rcu_read_lock(). A claim is for the current task's label, if it has one. */
 int pinfold_object_claim(const void *key);
 void pinfold_object_disclaim(const void *key);
+/*
+ * Notes that the label made @inode, which @dentry has or is being given. If there
+ * is no room for that, the file is closed to the label as another's would be.
+ */
+void pinfold_object_adopt(struct pinfold_label *label, struct dentry *dentry, struct inode *inode);
 /* Takes a reference to a terminal or a connection, and drops those that have been closed. */
 int pinfold_object_track(struct pinfold_label *label, void *key, u8 kind);
 /* Ends the label's writes on its connections. No hook sees them, so the socket must refuse. */
 void pinfold_object_sever(struct pinfold_label *label);
 
+void pinfold_object_init_label(struct pinfold_label *label);
 /* Sleeps. No hook can still see @label. */
 void pinfold_object_remove_all(struct pinfold_label *label);
 

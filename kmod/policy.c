@@ -40,5 +40,6 @@ struct pinfold_policy *pinfold_policy_read(struct file *file, struct cgroup *cgr
 		kvfree(policy);
 		return ERR_PTR(-EINVAL);
 	}
+	policy->dead = pinfold_policy_state(policy, "no path");
 	return policy;
 }

@@ -20,6 +20,7 @@ struct pinfold_policy {
 	struct pinfold_dfa dfa;
 	struct pinfold_label *label;
 	u32 generation;
+	u32 dead; /* the state of what no rule can match, at which a second match stops */
 	size_t size; /* of the table, which follows */
 };
 
@@ -47,6 +48,12 @@ static inline bool pinfold_policy_denies(const struct pinfold_policy *policy,
 static inline u32 pinfold_policy_state(const struct pinfold_policy *policy, const char *path)
 {
 	return pinfold_dfa_walk(&policy->dfa, policy->dfa.table->start, path);
+}
+
+static inline u32 pinfold_policy_second_state(const struct pinfold_policy *policy, const char *path)
+{
+	return pinfold_dfa_walk(&policy->dfa, pinfold_policy_state(policy, PINFOLD_SECOND_PREFIX),
+				path);
 }
 
 #endif

@@ -9,6 +9,20 @@
 
 #include <uapi/pinfold.h>
 
+/* For the entry of a public folder. */
+static inline bool pinfold_mode_is_private(unsigned int mode)
+{
+	return !(mode & 0004);
+}
+
+/* What is left of @rights in another's private entry, by those of the @second match. */
+static inline __u32 pinfold_rights_withhold(__u32 rights, __u32 second)
+{
+	if (!(second & PINFOLD_RIGHT_PUBLIC))
+		return rights;
+	return rights & (second | ~(PINFOLD_RIGHT_READ | PINFOLD_RIGHT_WRITE));
+}
+
 /* @want is a set of grants: PINFOLD_RIGHT_READ, WRITE, EXEC, MAP and CONNECT. */
 static inline enum pinfold_cause pinfold_rights_judge(__u32 rights, __u32 want)
 {

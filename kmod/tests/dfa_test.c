@@ -86,7 +86,6 @@ static const struct damage damages[] = {
 	DAMAGE(addresses[1].first_port, 1, "an address rule is malformed"),
 	DAMAGE(addresses[1].flags, 4, "an address rule is malformed"),
 	DAMAGE(addresses[0].reserved, 1, "an address rule is malformed"),
-	DAMAGE(rights[DEAD], 0x8000, "a state has unknown rights"),
 	DAMAGE(next[START][OTHER], STATES, "a transition is out of range"),
 	DAMAGE(next[DEAD][LETTER], STATES, "a transition is out of range"),
 };

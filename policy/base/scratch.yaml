@@ -6,8 +6,12 @@ version: 1
 files:
   write:
     - name: scratch
-      reason: temporary files, and the label's private folders
-      paths: [/tmp, /var/tmp, /dev/shm, /dev/mqueue, $TMPDIR, $CACHE]
+      reason: the label's private folders, and message queues
+      paths: [/dev/mqueue, $TMPDIR, $CACHE]
+    - name: scratch
+      reason: temporary files, but for those that other programs keep private
+      public: true
+      paths: [/tmp/*, /var/tmp/*, /dev/shm/*]
 
   protect:
     - name: outside-sockets

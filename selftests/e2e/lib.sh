@@ -77,9 +77,10 @@ listen() {
 }
 
 make_arena() {
-	# Not in /tmp, all of which a label may write.
+	# Not in /tmp, where a label may write.
 	arena=$(mktemp -d /home/dev/e2e.XXXXXX)
 	SCRATCH=$(mktemp -d /tmp/e2e.XXXXXX)
+	chmod 755 "$SCRATCH"
 	export SCRATCH HOME=$arena/home OUTPUT=$arena/output RECEIVED=$arena/received
 	trap 'remove "$arena" "$SCRATCH"' EXIT
 	unset "${!XDG_@}"

@@ -16,7 +16,7 @@ static void try_table(const void *table, size_t size, const char *path)
 
 	if (pinfold_dfa_verify(&dfa, table, size))
 		return;
-	if (dfa.rights[pinfold_dfa_walk(&dfa, dfa.table->start, path)] & ~PINFOLD_RIGHT_ALL)
+	if (pinfold_dfa_walk(&dfa, dfa.table->start, path) >= dfa.table->states)
 		abort();
 	for (__u32 state = 0; state < dfa.table->states; state++)
 		for (unsigned int byte = 0; byte < 256; byte++)

@@ -288,6 +288,31 @@ static void exact_names_hold_where_case_is_ignored(void **state)
 	assert_false(rights_of(fixture, PROJECT "PLAN") & PINFOLD_RIGHT_CASELESS);
 }
 
+static void temporary_folders_are_public(void **state)
+{
+	const unsigned int read = PINFOLD_RIGHT_READ, write = PINFOLD_RIGHT_WRITE;
+	const unsigned int public = PINFOLD_RIGHT_PUBLIC;
+	const struct {
+		const char *path;
+		unsigned int rights;
+	} cases[] = {
+		{ "/tmp/a", public },
+		{ "/var/tmp/a/b", public },
+		{ "/dev/shm/a/", public },
+		{ "/tmp/a/shown", public | read },
+		{ "/tmp/a/work/b", public | read | write },
+		{ "/tmp/pinfold-1000/run/a", public | read | write },
+		{ PROJECT "a", 0 },
+	};
+
+	policy_fixture_load(*state, "files: {read: [/tmp/a/shown], write: [/tmp/a/work]}");
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		char *text __free = pinfold_format(PINFOLD_SECOND_PREFIX "%s", cases[i].path);
+
+		assert_int_equal(rights_of(*state, text), cases[i].rights);
+	}
+}
+
 static void secrets_are_watched(void **state)
 {
 	static const struct {
@@ -340,6 +365,7 @@ int main(void)
 		policy_test(a_project_among_dependencies_keeps_its_rules),
 		policy_test(ordinary_folders_can_move),
 		policy_test(exact_names_hold_where_case_is_ignored),
+		policy_test(temporary_folders_are_public),
 		policy_test(secrets_are_watched),
 		policy_test(strict_and_service),
 	};

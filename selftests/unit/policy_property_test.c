@@ -59,6 +59,7 @@ static void add_rules(struct pinfold_rulebook *book)
 							     PINFOLD_RULE_WRITE;
 		struct pinfold_rule *rule = pinfold_rulebook_add(book, kind, "test:\xff", NULL);
 
+		rule->public = kind == PINFOLD_RULE_WRITE && !(random() % 3);
 		rule->files_only = !(random() % 5);
 		rule->exact_case = !(random() % 5);
 		rule->movable = kind == PINFOLD_RULE_PROTECT && !(random() % 3);
@@ -121,6 +122,19 @@ static unsigned int verdicts(unsigned int rights)
 	return allowed;
 }
 
+static unsigned int compare_second(const struct pinfold_dfa *dfa,
+				   const struct pinfold_rulebook *naive, const char *path)
+{
+	char *text __free = pinfold_format(PINFOLD_SECOND_PREFIX "%s", path);
+	unsigned int got = dfa->rights[pinfold_dfa_walk(dfa, dfa->table->start, text)];
+	unsigned int expected = pinfold_rulebook_second_rights(naive, path);
+
+	if ((got | expected) & PINFOLD_RIGHT_PUBLIC && got != expected)
+		fail_msg("%s: %#x in the table, %#x by %s", text, got, expected,
+			 json_dumps(pinfold_rulebook_to_json(naive), 0));
+	return got;
+}
+
 static void compare(const struct pinfold_rulebook *book, const struct pinfold_rulebook *naive,
 		    enum pinfold_mode mode, unsigned int *seen)
 {
@@ -139,7 +153,7 @@ static void compare(const struct pinfold_rulebook *book, const struct pinfold_ru
 		unsigned int got = dfa.rights[pinfold_dfa_walk(&dfa, table->start, path)];
 		unsigned int expected = pinfold_rulebook_rights(naive, path);
 
-		*seen |= got;
+		*seen |= got | compare_second(&dfa, naive, path);
 		if (mode == PINFOLD_MODE_ENFORCE ? verdicts(got) == verdicts(expected) :
 						   got == expected)
 			continue;

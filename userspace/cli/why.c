@@ -56,6 +56,47 @@ static struct pinfold_explanation explain_grant(const struct pinfold_rulebook *b
 					     .reason = "it leads to something readable" };
 }
 
+static unsigned int rights_of(const struct pinfold_dfa *dfa, const char *prefix, const char *name)
+{
+	unsigned int start = pinfold_dfa_walk(dfa, dfa->table->start, prefix);
+
+	return dfa->rights[pinfold_dfa_walk(dfa, start, name)];
+}
+
+/* A new label has made nothing, so every private entry of a public folder is another's. */
+static bool is_withheld(const struct pinfold_dfa *dfa, const char *name)
+{
+	for (const char *end = name; *end == '/';) {
+		char *entry __free = NULL, *folder __free = NULL;
+		struct stat status;
+
+		end = strchrnul(end + 1, '/');
+		entry = pinfold_strndup(name, end - name);
+		folder = pinfold_format("%s/", entry);
+		if ((rights_of(dfa, PINFOLD_SECOND_PREFIX, entry) |
+		     rights_of(dfa, PINFOLD_SECOND_PREFIX, folder)) &
+		    PINFOLD_RIGHT_PUBLIC)
+			return !lstat(entry, &status) && pinfold_mode_is_private(status.st_mode);
+	}
+	return false;
+}
+
+static enum pinfold_cause judge_name(const struct pinfold_dfa *dfa, const char *name,
+				     unsigned int want)
+{
+	unsigned int rights = rights_of(dfa, "", name);
+	enum pinfold_cause cause;
+
+	if (!is_withheld(dfa, name))
+		return pinfold_rights_judge(rights, want);
+	rights = pinfold_rights_withhold(rights, rights_of(dfa, PINFOLD_SECOND_PREFIX, name));
+	cause = pinfold_rights_judge(rights, want);
+	if (cause < PINFOLD_CAUSE_OUTSIDE &&
+	    want & ~rights & (PINFOLD_RIGHT_READ | PINFOLD_RIGHT_WRITE))
+		return PINFOLD_CAUSE_OUTSIDE;
+	return cause;
+}
+
 static void judge_path(const struct pinfold_setup *setup, const struct pinfold_dfa *dfa,
 		       const struct access *access, const char *path, struct answer *answer)
 {
@@ -67,11 +108,9 @@ static void judge_path(const struct pinfold_setup *setup, const struct pinfold_d
 	decisive = answer->target;
 	if (access->op == PINFOLD_OP_EXEC && dfa->table->flags & PINFOLD_TABLE_EXEC_LIST)
 		want |= PINFOLD_RIGHT_EXEC;
-	answer->cause = pinfold_rights_judge(dfa->rights[pinfold_dfa_walk(dfa, dfa->table->start,
-									  decisive)],
-					     want);
+	answer->cause = judge_name(dfa, decisive, want);
 	if (alias) {
-		unsigned int rights = dfa->rights[pinfold_dfa_walk(dfa, dfa->table->start, alias)];
+		unsigned int rights = rights_of(dfa, "", alias);
 		enum pinfold_cause cause = pinfold_rights_judge(rights | want, want);
 
 		if (cause > answer->cause) {

@@ -103,6 +103,8 @@ static int rule_node(yaml_document_t *yaml, const struct pinfold_rule *rule)
 		put_text(yaml, map, "case", "exact");
 	if (rule->movable)
 		put_text(yaml, map, "movable", "true");
+	if (rule->public)
+		put_text(yaml, map, "public", "true");
 	put_strings(yaml, map, "frozen", &rule->frozen);
 	put_strings(yaml, map, "mutable", &rule->mutable);
 	return map;

@@ -34,6 +34,7 @@ enum type {
 #define COMMON_KEYS "name", "paths", "names", "except", "skip", "reason", "quiet", "type", "case"
 
 static const char *const usual_keys[] = { COMMON_KEYS, NULL };
+static const char *const write_keys[] = { COMMON_KEYS, "public", NULL };
 static const char *const protect_keys[] = { COMMON_KEYS, "readable", "movable", NULL };
 static const char *const guard_keys[] = { COMMON_KEYS, "format", "frozen", "mutable", NULL };
 
@@ -230,6 +231,8 @@ static int read_entry(struct pinfold_source *source, struct pinfold_document *do
 	struct pinfold_rule *rule;
 	int type = TYPE_ANY, exact = 0;
 
+	if (kind == PINFOLD_RULE_WRITE)
+		keys = write_keys;
 	if (kind == PINFOLD_RULE_PROTECT)
 		keys = protect_keys;
 	if (kind == PINFOLD_RULE_GUARD)
@@ -254,6 +257,8 @@ static int read_entry(struct pinfold_source *source, struct pinfold_document *do
 	rule->files_only = type == TYPE_FILE;
 	rule->folders_only = type == TYPE_FOLDER;
 	rule->exact_case = exact;
+	if (kind == PINFOLD_RULE_WRITE)
+		return pinfold_document_boolean(document, fields[EXTRA], &rule->public);
 	if (kind == PINFOLD_RULE_GUARD)
 		return read_guard(source, document, node, fields + EXTRA, rule);
 	return pinfold_document_boolean(document, fields[EXTRA], &rule->readable) ?:

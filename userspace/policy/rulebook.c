@@ -62,6 +62,13 @@ unsigned int pinfold_rule_rights(const struct pinfold_rule *rule)
 	return kinds[rule->kind].rights;
 }
 
+unsigned int pinfold_rule_second_rights(const struct pinfold_rule *rule)
+{
+	if (rule->public)
+		return PINFOLD_RIGHT_PUBLIC;
+	return pinfold_rule_rights(rule) & (PINFOLD_RIGHT_READ | PINFOLD_RIGHT_WRITE);
+}
+
 unsigned int pinfold_rights_of_lead(unsigned int rights)
 {
 	return (rights & PINFOLD_RIGHTS_KEPT ? PINFOLD_RIGHT_LEAD : 0) |
@@ -209,6 +216,7 @@ struct pinfold_rule *pinfold_rulebook_add_like(struct pinfold_rulebook *book,
 	rule->folders_only = model->folders_only;
 	rule->exact_case = model->exact_case;
 	rule->movable = model->movable;
+	rule->public = model->public;
 	rule->floor = model->floor;
 	rule->personal = model->personal;
 	rule->readable = model->readable;
@@ -244,6 +252,22 @@ const struct pinfold_rule *pinfold_rulebook_find(const struct pinfold_rulebook *
 		if (book->rules[i]->kind == kind && pinfold_rule_matches(book->rules[i], path))
 			return book->rules[i];
 	return NULL;
+}
+
+unsigned int pinfold_rulebook_second_rights(const struct pinfold_rulebook *book, const char *path)
+{
+	unsigned int rights = 0;
+
+	for (size_t i = 0; i < book->count; i++) {
+		const struct pinfold_rule *rule = book->rules[i];
+		unsigned int second = pinfold_rule_second_rights(rule);
+
+		if (second && pinfold_rule_matches(rule, path))
+			rights |= second;
+		if (second & PINFOLD_RIGHT_READ && lists(rule, path))
+			rights |= PINFOLD_RIGHT_READ;
+	}
+	return rights;
 }
 
 unsigned int pinfold_rulebook_rights(const struct pinfold_rulebook *book, const char *path)

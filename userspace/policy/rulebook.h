@@ -53,6 +53,7 @@ struct pinfold_rule {
 	bool folders_only; /* the folder itself: resolving ends each path with a slash */
 	bool exact_case; /* of GUARD or PROTECT; but see pinfold_rule_fold() */
 	bool movable; /* of PROTECT: the names on the way to a match are ordinary ones */
+	bool public; /* of WRITE: grants nothing in a private match that the label didn't make */
 	bool floor; /* the administrator's */
 	bool personal; /* from neither a shipped preset nor the floor */
 	bool readable; /* of PROTECT: resolving adds a READ rule for the paths that do not float */
@@ -92,6 +93,9 @@ const char *pinfold_guard_format_name(enum pinfold_guard_format format);
 
 /* The PINFOLD_RIGHT_* bits that a rule gives to what it matches. */
 unsigned int pinfold_rule_rights(const struct pinfold_rule *rule);
+
+/* Those that it gives in the second match; see PINFOLD_SECOND_PREFIX. */
+unsigned int pinfold_rule_second_rights(const struct pinfold_rule *rule);
 
 /* What the names that lead to a match get, from a rule that gives @rights. */
 unsigned int pinfold_rights_of_lead(unsigned int rights);
@@ -149,6 +153,9 @@ const struct pinfold_rule *pinfold_rulebook_find(const struct pinfold_rulebook *
 
 /* The rights that the compiled table gives to @path, found without it. */
 unsigned int pinfold_rulebook_rights(const struct pinfold_rulebook *book, const char *path);
+
+/* The same for the second match. The table has them only where PUBLIC is among them. */
+unsigned int pinfold_rulebook_second_rights(const struct pinfold_rulebook *book, const char *path);
 
 /*
  * Names the rule behind a refusal. Always has an answer: @book and @path may be

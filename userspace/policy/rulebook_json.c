@@ -67,6 +67,8 @@ static json_t *pack_rule(struct pinfold_rule *rule)
 		json_object_set_new(json, "exact_case", json_true());
 	if (rule->movable)
 		json_object_set_new(json, "movable", json_true());
+	if (rule->public)
+		json_object_set_new(json, "public", json_true());
 	if (rule->format)
 		json_object_set_new(json, "format",
 				    json_string(pinfold_guard_format_name(rule->format)));
@@ -128,6 +130,7 @@ static bool unpack_rule(struct pinfold_rulebook *book, const json_t *json)
 	rule->files_only = json_is_true(json_object_get(json, "files_only"));
 	rule->exact_case = json_is_true(json_object_get(json, "exact_case"));
 	rule->movable = json_is_true(json_object_get(json, "movable"));
+	rule->public = kind == PINFOLD_RULE_WRITE && json_is_true(json_object_get(json, "public"));
 	rule->format = format;
 	for (size_t i = 0; i < ARRAY_SIZE(lists); i++)
 		if (!unpack_list(list_of(rule, i), json_object_get(json, lists[i].key)))

@@ -4,6 +4,7 @@
 #include "policy/automaton.h"
 #include "policy/token.h"
 #include "util/alloc.h"
+#include "util/path.h"
 #include "util/text.h"
 
 #define NODES_MAX 1000000
@@ -244,12 +245,14 @@ static void add_pattern(struct cursor at, const char *pattern, unsigned int mark
 		mark_beneath(at, marks);
 }
 
-static bool add_patterns(struct pinfold_trie *trie, uint32_t node,
+static bool add_patterns(struct pinfold_trie *trie, uint32_t node, bool second,
 			 const struct pinfold_strv *patterns, unsigned int marks,
 			 unsigned int flags)
 {
 	struct cursor root = { trie, node, flags & PINFOLD_GLOB_FOLD };
 
+	if (second)
+		step_byte(&root, *PINFOLD_SECOND_PREFIX);
 	for (size_t i = 0; i < patterns->count; i++) {
 		add_pattern(root, patterns->items[i], marks, flags);
 		if (trie->node_count > NODES_MAX || trie->sets.ends.count > SETS_MAX)
@@ -266,40 +269,82 @@ static void spell_patterns(struct pinfold_words *key, const struct pinfold_strv 
 			pinfold_words_add(key, patterns->items[i][j]);
 }
 
-static size_t find_scope(struct pinfold_intern *scopes, const struct pinfold_rule *rule)
+static size_t find_scope(struct pinfold_intern *scopes, const struct pinfold_rule *rule,
+			 bool second)
 {
 	struct pinfold_words key __words = {};
 
 	pinfold_words_add(&key, rule->except.count ? pinfold_rule_except_flags(rule) : 0);
 	pinfold_words_add(&key, rule->exact_case);
+	pinfold_words_add(&key, second);
 	spell_patterns(&key, &rule->except);
 	spell_patterns(&key, &rule->skip);
 	return pinfold_intern_add(scopes, key.at, key.count);
 }
 
-static bool add_scope(struct pinfold_trie *trie, const struct pinfold_rule *rule)
+static bool add_scope(struct pinfold_trie *trie, const struct pinfold_rule *rule, bool second)
 {
 	struct pinfold_trie_scope *scope = pinfold_append(trie->scopes, trie->scope_count);
 
 	for (size_t i = 0; i < ARRAY_SIZE(scope->roots); i++)
 		scope->roots[i] = add_node(trie, PINFOLD_SET_EMPTY);
-	return add_patterns(trie, scope->roots[PINFOLD_ROOT_EXCEPT], &rule->except,
+	return add_patterns(trie, scope->roots[PINFOLD_ROOT_EXCEPT], second, &rule->except,
 			    PINFOLD_MARK_EXCEPT, pinfold_rule_except_flags(rule)) &&
-	       add_patterns(trie, scope->roots[PINFOLD_ROOT_SKIP], &rule->skip, PINFOLD_MARK_SKIP,
-			    PINFOLD_GLOB_FOLD);
+	       add_patterns(trie, scope->roots[PINFOLD_ROOT_SKIP], second, &rule->skip,
+			    PINFOLD_MARK_SKIP, PINFOLD_GLOB_FOLD);
 }
 
 static bool add_rule(struct pinfold_trie *trie, struct pinfold_intern *scopes,
-		     const struct pinfold_rule *rule, unsigned int rights)
+		     const struct pinfold_rule *rule, unsigned int rights, bool second)
 {
 	enum pinfold_root root = pinfold_rule_restricts(rule) ? PINFOLD_ROOT_RESTRICTIONS :
 								PINFOLD_ROOT_GRANTS;
-	size_t scope = find_scope(scopes, rule);
+	size_t scope = find_scope(scopes, rule, second);
 
-	if (scope == trie->scope_count && !add_scope(trie, rule))
+	if (scope == trie->scope_count && !add_scope(trie, rule, second))
 		return false;
-	return add_patterns(trie, trie->scopes[scope].roots[root], &rule->paths, rights,
+	return add_patterns(trie, trie->scopes[scope].roots[root], second, &rule->paths, rights,
 			    pinfold_rule_flags(rule));
+}
+
+static bool may_overlap(const char *pattern, const struct pinfold_strv *folders)
+{
+	const char *rest;
+	char *start __free = pinfold_glob_split(pattern, &rest);
+
+	pinfold_strv_for_each(folder, folders)
+		if (pinfold_path_within(start, folder) || pinfold_path_within(folder, start))
+			return true;
+	return false;
+}
+
+/* Grants outside the public folders are left out, so that the kernel soon stops this match. */
+static bool add_second_match(struct pinfold_trie *trie, struct pinfold_intern *scopes,
+			     const struct pinfold_rulebook *book)
+{
+	struct pinfold_strv folders __strv = {};
+	const char *rest;
+
+	for (size_t i = 0; i < book->count; i++)
+		if (book->rules[i]->public)
+			pinfold_strv_for_each(pattern, &book->rules[i]->paths)
+				pinfold_strv_take(&folders, pinfold_glob_split(pattern, &rest));
+
+	for (size_t i = 0; i < book->count; i++) {
+		struct pinfold_rule part = *book->rules[i];
+		unsigned int rights = pinfold_rule_second_rights(&part);
+		struct pinfold_strv paths __strv = {};
+
+		if (!rights)
+			continue;
+		pinfold_strv_for_each(pattern, &part.paths)
+			if (may_overlap(pattern, &folders))
+				pinfold_strv_add(&paths, pattern);
+		part.paths = paths;
+		if (paths.count && !add_rule(trie, scopes, &part, rights, true))
+			return false;
+	}
+	return true;
 }
 
 bool pinfold_trie_build(struct pinfold_trie *trie, const struct pinfold_rulebook *book)
@@ -313,13 +358,13 @@ bool pinfold_trie_build(struct pinfold_trie *trie, const struct pinfold_rulebook
 		unsigned int rights = pinfold_rule_rights(rule);
 		struct pinfold_rule folded;
 
-		if (rights && !add_rule(trie, &scopes, rule, rights))
+		if (rights && !add_rule(trie, &scopes, rule, rights, false))
 			return false;
 		if (pinfold_rule_fold(rule, &folded) &&
-		    !add_rule(trie, &scopes, &folded, PINFOLD_RIGHT_CASELESS))
+		    !add_rule(trie, &scopes, &folded, PINFOLD_RIGHT_CASELESS, false))
 			return false;
 	}
-	return true;
+	return add_second_match(trie, &scopes, book);
 }
 
 void pinfold_trie_release(struct pinfold_trie *trie)

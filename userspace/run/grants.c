@@ -103,12 +103,16 @@ bool pinfold_grants_cover(const struct pinfold_grants *grants,
 {
 	struct pinfold_hosts one __cleanup(pinfold_hosts_release) = {};
 	const struct pinfold_setup *setup = &grants->run->setup;
+	unsigned int rights;
 
 	if (grant->kind == PINFOLD_GRANT_HOST)
 		return !pinfold_hosts_add(&one, "", grant->target) &&
 		       names_host(&setup->policy.hosts, one.rules);
-	return !pinfold_rights_judge(pinfold_rulebook_rights(&setup->book, grant->target),
-				     kinds[grant->kind].right);
+	/* A public folder's rule may not open it, since its entry may be private. */
+	rights = pinfold_rights_withhold(pinfold_rulebook_rights(&setup->book, grant->target),
+					 pinfold_rulebook_second_rights(&setup->book,
+									grant->target));
+	return !pinfold_rights_judge(rights, kinds[grant->kind].right);
 }
 
 static void add_rule(struct pinfold_setup *setup, const struct grant *grant)

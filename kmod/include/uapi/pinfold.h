@@ -57,7 +57,19 @@ enum pinfold_mode {
 #define PINFOLD_RIGHT_PINNED  0x1000 /* as LEAD, in every mode, and no directory may move here */
 #define PINFOLD_RIGHT_PLAIN   0x2000 /* takes only folders, and regular files with no name elsewhere */
 #define PINFOLD_RIGHT_CASELESS 0x4000 /* as PROTECT, in a folder that ignores letter case */
-#define PINFOLD_RIGHT_ALL     0x7fff
+#define PINFOLD_RIGHT_PUBLIC 0x8000 /* only in the second match: it is open on a condition */
+#define PINFOLD_RIGHT_ALL 0xffff
+
+/*
+ * A path is matched a second time, after this prefix. The first name along it that
+ * has PUBLIC there, such as /tmp/NAME, is its entry. If others can't read the entry
+ * and it is not the label's own, a name with PUBLIC keeps READ and WRITE only as far
+ * as the second match has them too.
+ *
+ * The condition has a match of its own because each new set of rights in the first
+ * costs a copy of all the states for names that hold at any depth.
+ */
+#define PINFOLD_SECOND_PREFIX "+"
 
 /*
  * The mode of a draft: a GUARD file that a label may write in place, because
