@@ -42,7 +42,8 @@ network:
   model:
     - [opencode.ai, api.anthropic.com, api.openai.com, openrouter.ai]
     - [chatgpt.com, auth.openai.com, "*.githubcopilot.com"] # subscriptions
-  allow: [models.dev, models.opencode.ai]
+    # It fetches its list of models unasked, which after a taint would look like a leak.
+    - {name: allow, hosts: [models.dev, models.opencode.ai]}
 
 env:
   secret: [OPENCODE_API_KEY, ANTHROPIC_API_KEY, OPENAI_API_KEY, OPENROUTER_API_KEY]
