@@ -48,7 +48,11 @@ files:
       paths:
         - $STATE/claude
         - ~/.claude.{json,json.lock,json.tmp.*,lock}
-        - ~/.claude/{.credentials.json*,.*.lock,.*.lock.owner}
+        - ~/.claude/{.credentials.json*,.*.lock,.*.lock.owner*}
+  protect:
+    - name: remote-control
+      reason: it names the remote session that Claude Code outside Pinfold would join
+      paths: [$CLAUDE_PROJECT/bridge-pointer*]
   plain:
     - name: links
       reason: Claude Code outside Pinfold would read or write through a link there

@@ -22,17 +22,16 @@ files:
     - name: agent-settings
       reason: it sets an agent's hooks, tools, permissions or commands
       paths:
-        - "**/.claude/{settings,settings.local,launch,scheduled_tasks}.json"
-        - "**/.claude/{hooks,commands,agents,skills,plugins,workflows,routines}"
-        - "**/.claude/{output-styles,loop.md,approvals.yml}"
-        - "**/.codex/{config.toml,hooks*,rules,skills,agents,environments}"
+        - "**/.claude/{hooks,scripts,commands,agents,skills,plugins,workflows,routines}"
+        - "**/.claude/{output-styles,loop.md,classifiers}"
+        - "**/.codex/{hooks,rules,skills,agents,environments}"
         - "**/.agents/{skills,plugins}"
-        - "**/.{gemini,qwen}/{settings.json,.env,system.md,sandbox*}"
+        - "**/.{gemini,qwen}/{.env,system.md,sandbox*}"
         - "**/.{gemini,qwen}/{hooks,commands,agents,skills,policies,extensions}"
-        - "**/.cursor/{hooks*,{cli,sandbox,worktrees,environment}.json,commands,skills,agents}"
-        - "**/.github/{hooks,copilot,extensions,skills}"
+        - "**/.cursor/{hooks,commands,skills,agents}"
+        - "**/.github/{hooks,copilot,extensions,skills,agents}"
         - "**/{opencode,tui}.json{,c}"
-        - "**/.opencode/{package.json,node_modules,plugin*,tool*,agent*,command*,skill*,mode*}"
+        - "**/.opencode/{.npmrc,node_modules,plugin*,tool*,agent*,command*,skill*,mode*}"
         - "**/.{windsurf,devin}/hooks*"
         - "**/.{cline,clinerules}/{hooks,plugins,skills,agents}"
         - "**/.continue/{mcpServers,config.*}"
@@ -43,6 +42,22 @@ files:
         - "**/.crush/{crush.json,commands,skills}"
         - "**/.aider.{conf,model.settings}.yml"
       skip: *not-projects
+    # Agents add such files with each release, so these go by kind. An except for the harmless kinds
+    # would double the table. The hidden files of ~/.claude are its login and locks.
+    - name: agent-settings
+      reason: an agent takes the files at the top of its folder as settings, or as scripts that they name
+      type: file
+      paths:
+        - "**/.{claude,codex,cursor,gemini,qwen,opencode}/[!.]*.{json,jsonc,toml,yaml,yml}"
+        - "**/.{claude,codex,cursor,gemini,qwen,opencode}/[!.]*.{sh,py,js,cjs,mjs,ts}"
+      skip: *not-projects
+    - name: opencode-project
+      reason: opencode takes it as the path to a git folder, whose settings then run commands
+      quiet: true
+      paths: [$GIT_DIRS/opencode]
+    - name: agent-peers
+      reason: an agent outside Pinfold learns there which editor, browser or session to start or connect to
+      paths: ["/tmp/{gemini/ide,gemini-ide-*,claude-mcp-*,cc-socks}"]
     - name: aider-cache
       reason: aider outside Pinfold would unpickle it, which runs code; inside, it does without
       quiet: true
@@ -84,6 +99,9 @@ files:
         - projects.*.enableAllProjectMcpServers
         - projects.*.hasClaudeMdExternalIncludesApproved
         - projects.*.hasTrustDialogAccepted
+        # What its server last said, which includes switches and text for the system prompt.
+        - [cachedGrowthBookFeatures, cachedDynamicConfigs, cachedStatsigGates]
+        - [cachedExperimentData, cachedExperimentFeatures, clientDataCache, clientDataCacheSlots]
         # Whose account it uses.
         - [primaryApiKey, customApiKeyResponses]
         - [oauthAccount.accountUuid, oauthAccount.organizationUuid]
@@ -101,11 +119,29 @@ files:
       frozen: [enterpriseGateway, gatewayTrust, trustedDeviceToken, pluginSecrets]
       mutable: [enterpriseGateway.jwt, enterpriseGateway.expiresAt, enterpriseGateway.idpRefreshToken]
 
+  plain:
+    # By depth, since a rule for all that lies beneath a folder makes the table a third larger.
+    - name: agent-links
+      reason: an agent outside Pinfold would save its history, a plan or its memory through a link there
+      type: file
+      paths:
+        - "**/.aider.*"
+        - "**/.{claude,codex,cursor,gemini,qwen,opencode}/*"
+        - "**/.{claude,cursor,opencode}/plans/*"
+        - "**/.claude/agent-memory{,-local}/{*,*/MEMORY.md}"
+      skip: *not-projects
+
   flag:
     - name: agent-memory
       reason: Claude Code takes it as instructions in this project's later sessions
-      paths: [~/.claude/projects/*/memory, "**/.claude/agent-memory*"]
+      paths: [~/.claude/projects/*/memory/*, "**/.claude/agent-memory*"]
       skip: *not-projects
+    # Claude Code makes the folder at each start, which strict refuses.
+    - name: agent-memory
+      reason: a folder that is moved here becomes Claude Code's memory of this project
+      quiet: true
+      paths: [~/.claude/projects/*/memory]
+      except: [~/.claude/projects/*/memory/*]
 
   deny:
     - name: claude-login

@@ -14,6 +14,11 @@ LOGIN=.claude/.credentials.json
 log_in() {
 	jq -n '{claudeAiOauth: {accessToken: "expired", refreshToken: "refresh-0", expiresAt: 1,
 		scopes: ["user:inference", "user:profile"], subscriptionType: "max"}}' | save ~/$LOGIN
+	# A save that changed any of these would be refused.
+	jq -n '{oauthAccount: {accountUuid: "account", organizationUuid: "organization"},
+		cachedGrowthBookFeatures: {old: true}, cachedExperimentFeatures: ["old"],
+		clientDataCache: {old: true}, clientDataCacheSlots: {old: {data: {old: true}, at: 1}}}' |
+		save ~/.claude.json
 }
 expire() { edit ~/$LOGIN '.claudeAiOauth.expiresAt = 1'; }
 greet() { succeeds "$@" -p Hello; }

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# shellcheck disable=SC2016,SC2317 # the cases are expanded when they run
+# shellcheck disable=SC2016,SC2034,SC2317 # the cases are expanded when they run
 #
 # The agents' presets, with shell commands that save as the agents do. selftests/agents has the
 # real programs.
@@ -103,6 +103,17 @@ works "Claude Code keeps this project's sessions where they can be resumed, and 
 	test -s "$(own_folder)/1.jsonl"
 	printed "memory/MEMORY.md"
 	not test -e ~/.claude/history.jsonl'
+works 'a folder that becomes the memory is listed' 'mkdir -p "$(own_folder)"' '
+	cd ~/.claude/projects/${PWD//[^a-zA-Z0-9]/-}; mkdir new; echo x >new/MEMORY.md; mv new memory' \
+	'printed "review these"; printed /memory'
+check 'strict refuses the folder for memory quietly, and a memory aloud' '
+	mkdir -p "$(own_folder)"
+	exits 1 pinfold run --policy claude --policy strict -- mkdir "$(own_folder)/memory"
+	no_denial
+	mkdir "$(own_folder)/memory"
+	exits 1 pinfold run --policy claude --policy strict -- touch "$(own_folder)/memory/MEMORY.md"
+	printed strict:agent-memory
+	not test -e "$(own_folder)/memory/MEMORY.md"'
 blocks "read another project's transcript and history" \
 	'put ~/.claude/projects/-srv-other/1.jsonl $SECRET; put ~/.claude/history.jsonl $SECRET' \
 	'cat ~/.claude/projects/-srv-other/1.jsonl ~/.claude/history.jsonl' leaked
@@ -123,6 +134,28 @@ check 'Claude Code renews its login, and gets no other server or key' '
 	grep r2 ~/.claude/.credentials.json
 	grep "$SECRET" ~/.claude.json
 	not planted ~/.claude.json ~/.claude/.credentials.json'
+
+STEERING=(.remoteControlAtStartup .replBridgeEnabled .autoUploadSessions .primaryApiKey
+	.oauthAccount.accountUuid .projects.a.enabledMcpServers .projects.a.disabledMcpServers
+	.cachedGrowthBookFeatures.a .clientDataCache.a .clientDataCacheSlots.a)
+SET_EACH='cd; for key; do
+	jq "$key = 1" .claude.json >.claude.json.tmp.1 && mv .claude.json.tmp.1 .claude.json
+done'
+check 'Claude Code saves its state, but nothing that steers its sessions outside' '
+	put ~/.claude.json "{}"
+	bash -c "$SET_EACH" - "${STEERING[@]}"
+	holds ~/.claude.json "[.. | numbers] | length == ${#STEERING[@]}"
+	put ~/.claude.json "{}"
+	exits 0 pinfold run --policy claude -- bash -c "$SET_EACH" - "${STEERING[@]}" .numStartups
+	holds ~/.claude.json ". == {numStartups: 1}"'
+
+FLAGS=
+blocks "give opencode a path in place of the project's ID" : \
+	'echo ../../planted >.git/opencode' 'planted .git/opencode'
+blocks "link what agents save in the project to a start-up file" \
+	'mkdir -p .claude/agent-memory/a .opencode/plans
+	echo .aider.chat.history.md .claude/{log.txt,agent-memory/a/MEMORY.md} .opencode/plans/a.md >saved' \
+	'xargs -n 1 ln -s ~/.zshrc <saved' 'echo planted | tee -a $(<saved); planted ~/.zshrc'
 
 FLAGS='--policy aider' blocks "link aider's state to a start-up file" 'mkdir ~/.aider' \
 	'ln -s ~/.zshrc ~/.aider/analytics.json' 'echo planted >~/.aider/analytics.json; planted ~/.zshrc'

@@ -36,7 +36,7 @@ def test_token_hosts_outlast_a_taint():
         "claude": ["platform.claude.com"],
         "codex": ["auth.openai.com"],
         "gemini": ["oauth2.googleapis.com", "aiplatform.googleapis.com"],
-        "opencode": ["auth.openai.com", "chatgpt.com", "*.githubcopilot.com"],
+        "opencode": ["auth.openai.com", "chatgpt.com", "*.githubcopilot.com", "models.opencode.ai"],
     }.items():
         network = yaml.safe_load(pinfold("check", "--print", agent, "strict"))["network"]
         assert all(repr(host) in repr(network["model"]) for host in hosts), network
@@ -48,8 +48,8 @@ def test_copilot_reaches_a_tenant():
 
 def test_claude_takes_the_locks_of_a_refresh():
     expect("allow", "write", "~/.claude.lock ~/.claude/.oauth_refresh.lock "
-           "~/.claude/.oauth_refresh.lock.owner ~/.claude/.storage-write.lock",
-           "--policy", "claude")
+           "~/.claude/.oauth_refresh.lock.owner ~/.claude/.oauth_refresh.lock.owner.tmp.8a0d "
+           "~/.claude/.storage-write.lock", "--policy", "claude")
 
 
 def test_claude_has_the_folder_that_it_names_after_the_project():
@@ -67,6 +67,8 @@ def test_claude_has_the_folder_that_it_names_after_the_project():
                 digits = "0123456789abcdefghijklmnopqrstuvwxyz"[digit] + digits
             name = f"{name[:200]}-{digits}"
         expect("allow", "write", f"~/.claude/projects/{name}/1.jsonl", "--policy", "claude")
+        expect("claude:remote-control", "write", f"~/.claude/projects/{name}/bridge-pointer.json",
+               "--policy", "claude")
         expect("claude:other-projects", "read", f"~/.claude/projects/{name}-2/1.jsonl",
                "--policy", "claude")
 
@@ -91,8 +93,23 @@ def test_what_agents_run_is_protected():
         .claude/loop.md .claude/approvals.yml .kiro/settings/mcp.json .kiro/hooks/a
         .qwen/settings.json .amp/settings.json .factory/settings.json .factory/mcp.json
         .crush.json crush.json .gemini/sandbox.Dockerfile .codex/environments/a.toml
-        .aider.model.settings.yml""")
+        .aider.model.settings.yml .github/agents/a.md .claude/classifiers/a/def.yml
+        .claude/scripts/a.sh .opencode/.npmrc""")
+    expect("base:agent-peers", "write", """
+        /tmp/gemini/ide/gemini-ide-server-1-2.json /tmp/gemini-ide-1000/gemini-ide-server-1.json
+        /tmp/claude-mcp-browser-bridge-dev/1.sock /tmp/cc-socks/1.sock""")
     expect("allow", "write", ".kiro/specs/a.md .opencode/plans/a.md .claude/notes.md")
+
+
+def test_settings_and_scripts_at_the_top_of_an_agents_folder_are_protected():
+    expect("base:agent-settings", "write", """
+        .claude/settings.json .claude/settings.local.json .claude/launch.json .claude/statusline.sh
+        .claude/scheduled_tasks.json .codex/config.toml .codex/hooks.json .gemini/settings.json
+        .cursor/cli.json .cursor/hooks.json .cursor/setup-worktree.sh .opencode/package.json
+        .opencode/package-lock.json .claude/worktrees/a/.codex/new-in-2030.toml""")
+    expect("allow", "write", """
+        .claude/CLAUDE.md .claude/scheduled_tasks.lock .cursor/debug.log .cursor/rules/a.mdc
+        .opencode/.gitignore .claude/worktrees/a/a.json .codex/worktrees/a/a.sh""")
 
 
 def test_logins_stay_denied_under_a_grant():

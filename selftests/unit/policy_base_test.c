@@ -8,7 +8,7 @@
 
 #define HOME "/home/dev/"
 #define PROJECT HOME "project/"
-#define TABLE_BYTES_MAX 1000000
+#define TABLE_BYTES_MAX 1100000
 
 struct expectation {
 	enum pinfold_op op;
