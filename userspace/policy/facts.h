@@ -44,6 +44,7 @@ enum pinfold_fact {
 	/* These two hold in every mode, and spare the four above. */
 	PINFOLD_FACT_PINFOLD_FILES, /* never changed: binaries, module, policy folders */
 	PINFOLD_FACT_PINFOLD_DATA, /* never read: logs, socket, roots of all private folders */
+	PINFOLD_FACT_TMP_ROOT, /* likewise, and so is this path followed by "+" and anything */
 	PINFOLD_FACTS
 };
 

@@ -199,6 +199,17 @@ static void add_literals(struct pinfold_strv *patterns, const struct pinfold_str
 		pinfold_strv_take(patterns, pinfold_glob_join(paths->items[i], ""));
 }
 
+/* Each name that another run may choose for its temporary files, now or later. */
+static void add_tmp_roots(struct pinfold_strv *patterns, const struct pinfold_site *site)
+{
+	pinfold_strv_for_each(path, &site->facts[PINFOLD_FACT_TMP_ROOT]) {
+		char *usual __free = pinfold_glob_join(path, "");
+
+		pinfold_strv_add_unique(patterns, usual);
+		pinfold_strv_take(patterns, pinfold_format("%s+*", usual));
+	}
+}
+
 /* Spares @path, and lets the folders above it be listed. */
 static void spare(struct pinfold_rule *hidden, const char *path)
 {
@@ -222,6 +233,8 @@ static void add_integrity(struct pinfold_rulebook *book, const struct pinfold_po
 	add_literals(&fixed->paths, &site->facts[PINFOLD_FACT_PINFOLD_FILES]);
 	add_literals(&fixed->paths, &site->facts[PINFOLD_FACT_PINFOLD_DATA]);
 	add_literals(&hidden->paths, &site->facts[PINFOLD_FACT_PINFOLD_DATA]);
+	add_tmp_roots(&fixed->paths, site);
+	add_tmp_roots(&hidden->paths, site);
 	pinfold_strv_add(&hidden->paths, PINFOLD_DESK_PREFIX);
 	for (enum pinfold_fact fact = PINFOLD_FACT_TMPDIR; fact <= PINFOLD_FACT_DENIALS; fact++) {
 		for (size_t i = 0; i < site->facts[fact].count; i++)

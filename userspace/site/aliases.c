@@ -305,6 +305,21 @@ static bool is_granted(const struct search *search, const char *path)
 	return (pinfold_rulebook_rights(&search->setup->book, path) & wanted) == wanted;
 }
 
+/* Whether another user made one of @links in a folder such as /tmp, where anyone can. */
+static bool is_planted(const struct search *search, const struct pinfold_strv *links)
+{
+	pinfold_strv_for_each(link, links) {
+		char *folder __free = pinfold_path_parent(link);
+		struct stat st, parent;
+
+		if (!fstatat(search->root, link + 1, &st, AT_SYMLINK_NOFOLLOW) && st.st_uid &&
+		    st.st_uid != geteuid() && !pinfold_path_stat(search->root, folder, &parent) &&
+		    parent.st_mode & S_ISVTX && parent.st_mode & 0002)
+			return true;
+	}
+	return false;
+}
+
 /* Returns where @path leads, or NULL if the rule is not to hold there. */
 static char *follow(struct search *search, const char *path, const char *rest)
 {
@@ -317,6 +332,9 @@ static char *follow(struct search *search, const char *path, const char *rest)
 
 	if (pinfold_rule_restricts(rule)) {
 		if (!rest[0] && !covers(rule, path))
+			return NULL;
+		/* Or anyone could have a built-in rule close /usr, or the project, to every run. */
+		if (!rule->personal && is_planted(search, &links))
 			return NULL;
 		keep_links(search, &links);
 	} else if (untrusted) {

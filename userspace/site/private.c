@@ -2,7 +2,9 @@
 #include "site/private.h"
 
 #include <fts.h>
+#include <glob.h>
 
+#include "policy/glob.h"
 #include "site/lookup.h"
 #include "site/project.h"
 #include "util/alloc.h"
@@ -11,12 +13,56 @@
 #define CACHE_DIR ".cache"
 #define STATE_DIR ".local/state"
 
+/* Follows the usual name of the folder in /tmp, when another user has taken that. */
+#define TMP_SUFFIX "+XXXXXX"
+
 /* Short, because the path of a socket in it has room for 107 bytes. */
-static char *tmp_root(int root, uid_t uid)
+static char *usual_tmp_root(int root, uid_t uid)
 {
 	char *tmp __free = pinfold_path_resolve(root, "/tmp", NULL);
 
 	return pinfold_format("%s/pinfold-%u", tmp, uid);
+}
+
+static bool is_private(const char *path, uid_t uid)
+{
+	struct stat st;
+
+	return !lstat(path, &st) && S_ISDIR(st.st_mode) && st.st_uid == uid && !(st.st_mode & 0022);
+}
+
+/* Returns the folder that holds the TMPDIR of each run of @uid, or NULL if there is none yet. */
+static char *find_tmp_root(const char *usual, uid_t uid)
+{
+	char *escaped __free = pinfold_glob_escape(usual);
+	char *pattern __free = pinfold_format("%s+??????", escaped);
+	glob_t found __cleanup(globfree) = {};
+
+	if (is_private(usual, uid))
+		return pinfold_strdup(usual);
+	glob(pattern, 0, NULL, &found);
+	for (size_t i = 0; i < found.gl_pathc; i++)
+		if (is_private(found.gl_pathv[i], uid))
+			return pinfold_strdup(found.gl_pathv[i]);
+	return NULL;
+}
+
+static char *make_tmp_root(const char *usual, struct pinfold_error *err)
+{
+	char *path __free = NULL;
+
+	if (mkdir(usual, 0700) && errno != EEXIST) {
+		pinfold_error_errno(err, "can't make %s", usual);
+		return NULL;
+	}
+	path = find_tmp_root(usual, geteuid());
+	if (path)
+		return pinfold_take(path);
+	path = pinfold_format("%s" TMP_SUFFIX, usual);
+	if (mkdtemp(path))
+		return pinfold_take(path);
+	pinfold_error_errno(err, "can't make %s" TMP_SUFFIX, usual);
+	return NULL;
 }
 
 static char *own_folder(int root, const char *base, const char *beneath)
@@ -29,9 +75,12 @@ static char *own_folder(int root, const char *base, const char *beneath)
 /* The XDG variables are not consulted: every run must hide the same places from its label. */
 void pinfold_private_hide(struct pinfold_site *site, int root, uid_t uid)
 {
-	char *tmp __free = tmp_root(root, uid);
+	char *usual __free = usual_tmp_root(root, uid);
+	char *tmp __free = find_tmp_root(usual, uid);
 
-	pinfold_site_add(site, PINFOLD_FACT_PINFOLD_DATA, tmp);
+	pinfold_site_add(site, PINFOLD_FACT_TMP_ROOT, usual);
+	if (tmp)
+		pinfold_site_add(site, PINFOLD_FACT_PINFOLD_DATA, tmp);
 	pinfold_strv_for_each(home, &site->facts[PINFOLD_FACT_HOME]) {
 		char *cache __free = own_folder(root, home, CACHE_DIR);
 		char *state __free = own_folder(root, home, STATE_DIR);
@@ -55,22 +104,31 @@ static int make_in_home(const char *path)
 }
 
 /* Takes the lowest free number, so that most runs in a project have the very same rules. */
-static int make_tmpdir(const char *parent, char **path, struct pinfold_error *err)
+static char *make_tmpdir(const char *usual, struct pinfold_error *err)
 {
+	char *parent __free = make_tmp_root(usual, err);
+
+	for (unsigned int number = 0; parent; number++) {
+		char *path __free = pinfold_format("%s/%u", parent, number);
+
+		if (!mkdir(path, 0700))
+			return pinfold_take(path);
+		if (errno != EEXIST) {
+			pinfold_error_errno(err, "can't make %s", path);
+			break;
+		}
+	}
+	return NULL;
+}
+
+/* The TMPDIR that a run would most likely get. */
+static char *guess_tmpdir(const char *usual)
+{
+	char *parent __free = find_tmp_root(usual, geteuid());
 	struct stat st;
 
-	if ((mkdir(parent, 0700) && errno != EEXIST) || lstat(parent, &st))
-		return pinfold_error_errno(err, "can't make %s", parent);
-	if (!S_ISDIR(st.st_mode) || st.st_uid != geteuid() || st.st_mode & 0022)
-		return pinfold_error_set(err, "%s is not a folder of yours alone: remove it",
-					 parent);
-	for (unsigned int number = 1; mkdir(*path, 0700); number++) {
-		if (errno != EEXIST)
-			return pinfold_error_errno(err, "can't make %s", *path);
-		free(*path);
-		*path = pinfold_format("%s/%u", parent, number);
-	}
-	return 0;
+	return pinfold_format("%s%s/0", parent ?: usual,
+			      parent || lstat(usual, &st) ? "" : TMP_SUFFIX);
 }
 
 static void add_beneath(struct pinfold_site *site, enum pinfold_fact fact, const char *folder,
@@ -85,16 +143,19 @@ int pinfold_private_add(struct pinfold_site *site, int root, const char *tmpdir,
 			struct pinfold_error *err)
 {
 	const char *home = pinfold_site_get(site, PINFOLD_FACT_HOME);
-	char *parent __free = tmp_root(root, geteuid());
-	char *tmp __free = tmpdir ? pinfold_strdup(tmpdir) : pinfold_path_join(parent, "0");
+	char *usual __free = usual_tmp_root(root, geteuid());
 	char *project __free = pinfold_project_name(site);
 	char *caches __free = own_folder(root, home, CACHE_DIR);
 	char *cache __free = pinfold_path_join(caches, project);
 	char *state __free = own_folder(root, home, STATE_DIR);
 	char *agents __free = pinfold_path_join(state, "agents");
-	char *denials __free = NULL;
+	char *tmp __free = NULL, *denials __free = NULL;
 
-	if (create && make_tmpdir(parent, &tmp, err))
+	if (create)
+		tmp = make_tmpdir(usual, err);
+	else
+		tmp = tmpdir ? pinfold_strdup(tmpdir) : guess_tmpdir(usual);
+	if (!tmp)
 		return -1;
 	denials = pinfold_format("%s.denials", tmp);
 	pinfold_site_add(site, PINFOLD_FACT_TMPDIR, tmp);

@@ -13,8 +13,8 @@
 void pinfold_private_hide(struct pinfold_site *site, int root, uid_t uid);
 
 /*
- * Adds the caller's CACHE, STATE, TMPDIR and DENIALS. A NULL @tmpdir stands for a
- * new one. With @create, CACHE and TMPDIR are made.
+ * Adds the caller's CACHE, STATE, TMPDIR and DENIALS. With @create, CACHE and a new
+ * TMPDIR are made. Otherwise @tmpdir is that of a run, or NULL for the next run's.
  */
 int pinfold_private_add(struct pinfold_site *site, int root, const char *tmpdir, bool create,
 			struct pinfold_error *err);
