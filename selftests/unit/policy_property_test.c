@@ -61,7 +61,7 @@ static void add_rules(struct pinfold_rulebook *book)
 
 		rule->public = kind == PINFOLD_RULE_WRITE && !(random() % 3);
 		rule->files_only = !(random() % 5);
-		rule->exact_case = !(random() % 5);
+		rule->exact_case = pinfold_rule_restricts(rule) && !(random() % 5);
 		rule->movable = kind == PINFOLD_RULE_PROTECT && !(random() % 3);
 		add_patterns(&rule->paths, 1 + random() % 2);
 		add_patterns(&rule->except, !(random() % 3));

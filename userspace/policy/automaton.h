@@ -7,7 +7,7 @@
  *	subset.c	to a DFA, leaving out what can no longer change a verdict
  *	minimise.c	equal states merged, and then equal byte classes
  *
- * Rules with the same except, skip and case form a scope, and share its nodes.
+ * Rules with the same except and skip form a scope, and share its nodes.
  */
 #ifndef PINFOLD_POLICY_AUTOMATON_H
 #define PINFOLD_POLICY_AUTOMATON_H

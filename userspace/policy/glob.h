@@ -25,6 +25,7 @@
 #define PINFOLD_GLOB_FOLD  0x1 /* in any letter case */
 #define PINFOLD_GLOB_FILES 0x2 /* no folder, and so nothing beneath a match */
 #define PINFOLD_GLOB_NO_LEADS 0x4 /* no name is a step on the way to a match */
+#define PINFOLD_GLOB_EXACT_NAME 0x8 /* with FOLD: but for the pattern's last component */
 
 /* Adds what the braces in @text stand for to @patterns. Returns NULL, or what is wrong. */
 const char *pinfold_glob_expand(const char *text, struct pinfold_strv *patterns);

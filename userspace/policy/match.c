@@ -65,7 +65,7 @@ static bool match_component(const char *pattern, const char *name, const char *e
  * or with the @whole of its @length. Returns the length of the match, or -1.
  */
 static ssize_t match_components(const char *pattern, const char *stop, const char *path,
-				size_t length, bool whole, bool fold)
+				size_t length, bool whole, unsigned int flags)
 {
 	const char *name = path, *end = path + length, *deep = NULL, *resume = NULL;
 
@@ -82,7 +82,8 @@ static ssize_t match_components(const char *pattern, const char *stop, const cha
 		if (pattern <= stop && name <= end) {
 			const char *slash = strchrnul(name, '/');
 
-			if (match_component(pattern, name, slash, fold)) {
+			if (match_component(pattern, name, slash,
+					    pinfold_component_folds(pattern, flags))) {
 				pattern = strchrnul(pattern, '/') + 1;
 				name = slash + 1;
 				continue;
@@ -104,14 +105,14 @@ static bool is_folder(const char *path, size_t length)
 ssize_t pinfold_glob_match(const char *pattern, const char *path, unsigned int flags)
 {
 	size_t size = strlen(pattern), length = strlen(path);
-	bool files = flags & PINFOLD_GLOB_FILES, fold = flags & PINFOLD_GLOB_FOLD;
+	bool files = flags & PINFOLD_GLOB_FILES;
 
 	if (!length || *pattern != *path || (files && is_folder(path, length)))
 		return -1;
 	if (!is_folder(pattern, size))
-		return match_components(pattern, pattern + size, path, length, files, fold);
+		return match_components(pattern, pattern + size, path, length, files, flags);
 	if (!is_folder(path, length) ||
-	    match_components(pattern, pattern + size - 1, path, length - 1, true, fold) < 0)
+	    match_components(pattern, pattern + size - 1, path, length - 1, true, flags) < 0)
 		return -1;
 	return length;
 }
@@ -126,8 +127,7 @@ bool pinfold_glob_leads(const char *pattern, const char *path, unsigned int flag
 		return false;
 	for (const char *part = pattern + 1, *stop; (stop = strchr(part, '/')); part = stop + 1) {
 		if (!(literal && pinfold_component_is_deep(part)) &&
-		    match_components(pattern, stop, path, length, true,
-				     flags & PINFOLD_GLOB_FOLD) >= 0)
+		    match_components(pattern, stop, path, length, true, flags) >= 0)
 			return true;
 		literal = literal && pinfold_component_is_literal(part);
 	}
@@ -141,7 +141,7 @@ bool pinfold_glob_holds(const char *pattern, const char *path)
 	if (*pattern != '/' || *path != '/' || !is_folder(path, length))
 		return false;
 	for (const char *stop = pattern; stop; stop = strchr(stop + 1, '/')) {
-		if (match_components(pattern, stop, path, length - 1, true, false) >= 0)
+		if (match_components(pattern, stop, path, length - 1, true, 0) >= 0)
 			return true;
 		if (pinfold_component_is_deep(stop + 1))
 			break;

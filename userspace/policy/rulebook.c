@@ -112,7 +112,8 @@ unsigned int pinfold_rights_normalise(unsigned int rights)
 
 unsigned int pinfold_rule_flags(const struct pinfold_rule *rule)
 {
-	return (pinfold_rule_restricts(rule) && !rule->exact_case ? PINFOLD_GLOB_FOLD : 0) |
+	return (pinfold_rule_restricts(rule) ? PINFOLD_GLOB_FOLD : 0) |
+	       (rule->exact_case && !rule->folded ? PINFOLD_GLOB_EXACT_NAME : 0) |
 	       (rule->files_only ? PINFOLD_GLOB_FILES : 0) |
 	       (rule->movable ? PINFOLD_GLOB_NO_LEADS : 0);
 }
@@ -123,7 +124,7 @@ bool pinfold_rule_fold(const struct pinfold_rule *rule, struct pinfold_rule *fol
 	    (rule->kind != PINFOLD_RULE_GUARD && rule->kind != PINFOLD_RULE_PROTECT))
 		return false;
 	*folded = *rule;
-	folded->exact_case = false;
+	folded->folded = true;
 	return true;
 }
 

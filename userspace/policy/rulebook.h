@@ -51,6 +51,7 @@ struct pinfold_rule {
 	bool quiet;
 	bool files_only;
 	bool folders_only; /* the folder itself: resolving ends each path with a slash */
+	bool folded; /* by pinfold_rule_fold(): exact_case holds only for its exceptions */
 	bool exact_case; /* of GUARD or PROTECT; but see pinfold_rule_fold() */
 	bool movable; /* of PROTECT: the names on the way to a match are ordinary ones */
 	bool public; /* of WRITE: grants nothing in a private match that the label didn't make */
@@ -124,6 +125,8 @@ static inline bool pinfold_rule_restricts(const struct pinfold_rule *rule)
 /* What narrows access matches in any letter case, and that includes a grant's exceptions. */
 static inline unsigned int pinfold_rule_except_flags(const struct pinfold_rule *rule)
 {
+	if (rule->exact_case)
+		return PINFOLD_GLOB_FOLD | PINFOLD_GLOB_EXACT_NAME;
 	return pinfold_rule_restricts(rule) ? 0 : PINFOLD_GLOB_FOLD;
 }
 

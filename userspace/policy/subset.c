@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * The subset construction. A state is the rights that hold for everything
- * beneath it, followed by the nodes that can still add to them.
+ * beneath it, the nodes that can still add to them, and its position.
  */
 #include <string.h>
 
@@ -21,6 +21,14 @@ enum byte_kind {
 	BYTE_CONTINUATION,
 	BYTE_OTHER,
 	BYTE_KINDS
+};
+
+/* No path has an empty name, and following those would take a third of the table. */
+enum position {
+	AT_START,
+	IN_ABSTRACT_NAME,
+	IN_NAME,
+	AFTER_SLASH,
 };
 
 struct builder {
@@ -182,7 +190,14 @@ static void prune(const struct pinfold_nfa *nfa, struct pinfold_words *state, bo
 	state->count = kept;
 }
 
-static uint32_t find_state(struct builder *builder, unsigned int held,
+static enum position advance(enum position position, enum byte_kind kind)
+{
+	if (position == IN_ABSTRACT_NAME || (position == AT_START && kind != BYTE_SLASH))
+		return IN_ABSTRACT_NAME;
+	return kind == BYTE_SLASH ? AFTER_SLASH : IN_NAME;
+}
+
+static uint32_t find_state(struct builder *builder, unsigned int held, enum position position,
 			   const struct pinfold_words *looping, const struct pinfold_words *targets)
 {
 	struct pinfold_words *state = &builder->state;
@@ -197,6 +212,7 @@ static uint32_t find_state(struct builder *builder, unsigned int held,
 	builder->work += state->count;
 	pinfold_words_sort(state->at + 1, state->count - 1);
 	prune(builder->nfa, state, builder->lean);
+	pinfold_words_add(state, position);
 	return pinfold_intern_add(&builder->states, state->at, state->count);
 }
 
@@ -248,6 +264,7 @@ static void add_row(struct builder *builder, uint32_t id)
 	struct pinfold_automaton *dfa = builder->dfa;
 	size_t count, distinct_count = 0;
 	const uint32_t *state = pinfold_intern_get(&builder->states, id, &count);
+	enum position position = state[--count];
 	unsigned int held = state[0];
 	uint8_t distinct[256];
 
@@ -262,12 +279,17 @@ static void add_row(struct builder *builder, uint32_t id)
 	for (size_t column = 0; column < dfa->classes; column++) {
 		const struct pinfold_words *targets = &builder->targets[column];
 		enum byte_kind kind = builder->kind_of[column];
+		enum position next = advance(position, kind);
 		size_t i = 0;
 
+		if (position == AFTER_SLASH && kind == BYTE_SLASH) {
+			row[column] = id;
+			continue;
+		}
 		if (!targets->count) {
 			if (usual[kind] == NO_STATE)
-				usual[kind] = find_state(builder, held, &builder->looping[kind],
-							 targets);
+				usual[kind] = find_state(builder, held, next,
+							 &builder->looping[kind], targets);
 			row[column] = usual[kind];
 			continue;
 		}
@@ -278,7 +300,7 @@ static void add_row(struct builder *builder, uint32_t id)
 			continue;
 		}
 		distinct[distinct_count++] = column;
-		row[column] = find_state(builder, held, &builder->looping[kind], targets);
+		row[column] = find_state(builder, held, next, &builder->looping[kind], targets);
 	}
 	for (size_t column = 0; column < dfa->classes; column++)
 		builder->targets[column].count = 0;
@@ -309,7 +331,7 @@ bool pinfold_automaton_build(struct pinfold_automaton *dfa, const struct pinfold
 
 	find_classes(&builder);
 	builder.seen = pinfold_alloc(nfa->count, sizeof(*builder.seen));
-	find_state(&builder, 0, &builder.looping[BYTE_OTHER], &nfa->roots);
+	find_state(&builder, 0, AT_START, &builder.looping[BYTE_OTHER], &nfa->roots);
 	for (uint32_t id = 0; id < builder.states.ends.count; id++) {
 		if (builder.states.ends.count * dfa->classes > CELLS_MAX || builder.work > WORK_MAX)
 			return false;

@@ -10,12 +10,14 @@
 #define NODES_MAX 1000000
 #define SETS_MAX 1024
 
-/* A character is known by its bytes, and no UTF-8 has 0xff in its fourth. */
+/* A character is known by its bytes, and no UTF-8 has 0xfe or 0xff in its fourth. */
 enum {
+	TOKEN_FOLDED = 0xfe000000, /* plus a byte */
 	TOKEN_STAR = 0xff000000,
 	TOKEN_NAME,
 	TOKEN_DEEP,
 	TOKEN_BENEATH,
+	TOKEN_CONTENTS,
 	TOKEN_SET, /* plus the set's number */
 };
 
@@ -23,7 +25,8 @@ enum {
 struct cursor {
 	struct pinfold_trie *trie;
 	uint32_t node;
-	bool fold;
+	unsigned int flags;
+	bool fold; /* in this component */
 };
 
 static void set_add(uint32_t *set, uint8_t byte)
@@ -113,7 +116,10 @@ static void step(struct cursor *at, uint32_t token, uint32_t set, enum pinfold_s
 
 static void step_byte(struct cursor *at, uint8_t byte)
 {
-	step(at, byte, byte_set(at->trie, byte, at->fold), PINFOLD_SET_EMPTY);
+	bool fold = at->fold && pinfold_byte_other_case(byte) != byte;
+
+	step(at, fold ? TOKEN_FOLDED + byte : byte, byte_set(at->trie, byte, fold),
+	     PINFOLD_SET_EMPTY);
 }
 
 static void step_character(struct cursor *at, const struct pinfold_token *character)
@@ -177,6 +183,7 @@ static void step_component(struct cursor *at, const char **pattern)
 {
 	struct pinfold_token token;
 
+	at->fold = pinfold_component_folds(*pattern, at->flags);
 	for (bool first = true; pinfold_token_next(pattern, &token); first = false) {
 		if (token.kind == PINFOLD_TOKEN_CHARACTER)
 			step_character(at, &token);
@@ -234,6 +241,12 @@ static void add_pattern(struct cursor at, const char *pattern, unsigned int mark
 			literal = false;
 			listing = 0;
 		}
+		/* To hold from a name's first byte saves states. A skip holds only after the name. */
+		if (!files_only && marks != PINFOLD_MARK_SKIP && !strcmp(pattern, "*")) {
+			step(&at, TOKEN_CONTENTS, PINFOLD_SET_NAME, PINFOLD_SET_ALL);
+			mark(&at, marks);
+			return;
+		}
 		literal = literal && pinfold_component_is_literal(pattern);
 		step_component(&at, &pattern);
 		if (*pattern)
@@ -249,7 +262,7 @@ static bool add_patterns(struct pinfold_trie *trie, uint32_t node, bool second,
 			 const struct pinfold_strv *patterns, unsigned int marks,
 			 unsigned int flags)
 {
-	struct cursor root = { trie, node, flags & PINFOLD_GLOB_FOLD };
+	struct cursor root = { .trie = trie, .node = node, .flags = flags };
 
 	if (second)
 		step_byte(&root, *PINFOLD_SECOND_PREFIX);
@@ -275,7 +288,6 @@ static size_t find_scope(struct pinfold_intern *scopes, const struct pinfold_rul
 	struct pinfold_words key __words = {};
 
 	pinfold_words_add(&key, rule->except.count ? pinfold_rule_except_flags(rule) : 0);
-	pinfold_words_add(&key, rule->exact_case);
 	pinfold_words_add(&key, second);
 	spell_patterns(&key, &rule->except);
 	spell_patterns(&key, &rule->skip);
