@@ -3,6 +3,7 @@
 #include <linux/binfmts.h>
 #include <linux/compat.h>
 #include <linux/file.h>
+#include <linux/jhash.h>
 #include <linux/percpu.h>
 #include <linux/sched/task_stack.h>
 #include <linux/slab.h>
@@ -167,6 +168,15 @@ static void put_strings(const struct pinfold_policy *policy, const struct pinfol
 	finish(record, out + record->text_len);
 }
 
+/* Changes when the file does, also if a new file has been given its inode number. */
+static u32 stamp_of(const struct inode *inode)
+{
+	struct timespec64 changed = inode_get_ctime(inode);
+
+	return jhash_3words(changed.tv_sec, changed.tv_nsec, i_size_read(inode),
+			    inode->i_generation);
+}
+
 struct pinfold_record *pinfold_record_get(const struct pinfold_policy *policy,
 					  const struct pinfold_request *request,
 					  enum pinfold_verdict verdict,
@@ -193,6 +203,7 @@ struct pinfold_record *pinfold_record_get(const struct pinfold_policy *policy,
 		const struct inode *inode = d_inode(request->target);
 
 		record->inode = inode ? inode->i_ino : 0;
+		record->detail = inode ? stamp_of(inode) : 0;
 		record->parent_inode = d_inode(request->target->d_parent)->i_ino;
 	}
 	if (by_task)
@@ -233,8 +244,9 @@ int pinfold_record_note(struct pinfold_label *label, enum pinfold_verdict verdic
 bool pinfold_record_same_request(const struct pinfold_record *a, const struct pinfold_record *b)
 {
 	return a->op == b->op && a->cause == b->cause && a->flags == b->flags &&
-	       a->port == b->port && !memcmp(a->address, b->address, sizeof(a->address)) &&
-	       a->size == b->size && a->exe_len == b->exe_len && a->target_len == b->target_len &&
+	       a->detail == b->detail && a->port == b->port &&
+	       !memcmp(a->address, b->address, sizeof(a->address)) && a->size == b->size &&
+	       a->exe_len == b->exe_len && a->target_len == b->target_len &&
 	       a->source_len == b->source_len && !memcmp(a + 1, b + 1, a->size - sizeof(*a));
 }
 

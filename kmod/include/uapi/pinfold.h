@@ -214,7 +214,10 @@ struct pinfold_record {
 	__u16 port;
 	union {
 		__u8 address[16];
-		/* For a guard's checker to confirm that the target's path led it aright. */
+		/*
+		 * For a guard's checker to confirm that the target's path led it to the
+		 * right file. The question's detail changes whenever that file does.
+		 */
 		struct {
 			__u64 inode; /* 0 if there is none yet */
 			__u64 parent_inode;
