@@ -21,7 +21,7 @@ files:
     - name: direnv
       reason: direnv runs it when you enter the folder
       paths: ["**/.{envrc,direnv}"]
-      skip: [$PRIVATE, "**/{.git,*.git/hooks}"]
+      skip: [$PRIVATE, $GIT_DATA]
     - name: direnv
       reason: an .envrc loads it, so direnv runs it when you enter that folder
       type: file
@@ -31,7 +31,8 @@ files:
       paths: ["**/.gitmodules"]
       skip: &not-projects
         - $PRIVATE
-        - "**/{node_modules,site-packages,.git,*.git/hooks}"
+        - $GIT_DATA
+        - "**/{node_modules,site-packages}"
     - name: dotenv
       reason: agents and tools load it as they start, and its variables can name commands to run
       type: file

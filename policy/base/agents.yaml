@@ -18,7 +18,8 @@ files:
       paths: ["**/.mcp.json", "**/.{vscode,cursor,github,roo}/mcp.json", "**/.github/lsp.json"]
       skip: &not-projects
         - $PRIVATE
-        - "**/{node_modules,site-packages,.git,*.git/hooks}"
+        - $GIT_DATA
+        - "**/{node_modules,site-packages}"
     - name: agent-settings
       reason: it sets an agent's hooks, tools, permissions or commands
       paths:

@@ -24,7 +24,7 @@ files:
         - [cat, head, tail, less, more, tee, sort, uniq, cut, tr, wc, grep, sed, awk, find, diff]
         - [basename, dirname, readlink, realpath, date, id, whoami, uname, hostname, ps, top, pkill]
         - [tar, gzip, make, man, vi, vim, nvim, nano]
-      skip: &not-work [$PRIVATE, "**/{.git,*.git/hooks}"]
+      skip: &not-work [$PRIVATE, $GIT_DATA]
     - name: shadowed-commands
       reason: its folder is on PATH, so you would run it in place of the real command
       type: file
@@ -33,7 +33,8 @@ files:
       # A relative entry of PATH stands for a folder at any depth.
       skip: &not-projects
         - $PRIVATE
-        - "**/{node_modules,site-packages,.git,*.git/hooks}"
+        - $GIT_DATA
+        - "**/{node_modules,site-packages}"
     - name: shadowed-commands
       reason: bash looks beside each folder on PATH for completions, and runs this when you press Tab
       type: file

@@ -1,56 +1,124 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# The part of base that covers git folders.
+# The part of base that covers git folders. Documentation/git.md goes through them file by file.
+#
+# Each different skip or except here multiplies the table, and most of all an except that doesn't
+# have `case: exact`, which then matches $GIT in fewer spellings than the paths do.
 version: 1
 
 files:
   protect:
     - name: git-hooks
       reason: git runs hooks with your full rights
-      paths:
-        - "**/*.git/hooks/*"
-        - "**/.git/{modules,worktrees}/**/hooks/*"
-        - $GIT_DIRS/hooks/*
-      except:
-        - "**/*.git/hooks/*.sample"
-        - "**/.git/{modules,worktrees}/**/hooks/*.sample"
-        - $GIT_DIRS/hooks/*.sample
+      case: exact
+      paths: [$GIT/hooks/*]
+      except: [$GIT/hooks/*.sample]
       skip: &not-git
         - $PRIVATE
-        # A submodule may have a branch named fix/config.
-        - "**/.git/{modules,worktrees}/**/refs/{heads,remotes,tags}"
+        # A branch may be named fix/config.
+        - $GIT/refs/{heads,prefetch,remotes,tags}
     - name: git-hooks
       reason: git runs hooks with your full rights
       # Or a folder named x.sample could hold a repository with hooks of its own.
-      paths: ["**/*.git/hooks/*/*", "**/.git/{modules,worktrees}/**/hooks/*/*"]
+      paths: [$GIT/hooks/*/*]
       skip: *not-git
     - name: git-pointers
-      reason: it sends git to another folder's hooks and settings; add worktrees and submodules outside Pinfold
+      reason: &pointer >-
+        it sends git to another folder's hooks and settings; add worktrees and submodules outside Pinfold
       type: file
-      paths:
-        - "**/.git"
-        - "**/*.git/commondir"
-        - "**/.git/{modules,worktrees}/**/{commondir,gitdir}"
-        - $GIT_DIRS/{commondir,gitdir}
+      paths: ["**/.git"]
+      skip: [$PRIVATE]
+    - name: git-pointers
+      reason: *pointer
+      type: file
+      paths: ["$GIT/{commondir,gitdir}"]
       skip: *not-git
     - name: git-named
-      reason: git's configuration names it as a hook, a template or more configuration
+      reason: git's configuration names it as a program to run, a template or more configuration
       paths: [$GIT_RUNS]
+    - name: git-named
+      reason: git would copy the file that a link here leads to, as a template or a list
+      # What leads to a protected name can't become a link.
+      paths: [$GIT_READS/*]
     - name: git-strategy
-      reason: a rebase that names it as its merge strategy runs it when you continue
+      reason: a rebase that names a merge strategy in this folder runs it when you continue
       paths: [$REPOSITORY/git-merge-*/*]
+    - name: git-strategy
+      reason: a rebase can name any program as its merge strategy by way of this folder
+      type: folder
+      paths: [$REPOSITORY/git-merge-*]
+    - name: git-legacy
+      reason: git takes a remote's address from it, where no guard would check it
+      paths: ["$GIT/{branches,remotes}/*", $GIT/objects/info/http-alternates]
+      skip: *not-git
+    - name: git-grafts
+      reason: it makes git show a false history, and prune the true one
+      paths: [$GIT/info/grafts]
+      skip: *not-git
+    - name: git-stray
+      reason: &stray it would make this folder a repository whose hooks and settings no rule covers
+      paths: ["$GIT/refs/remotes/*/{objects,commondir,HEAD/*}"]
+      skip: [$PRIVATE]
+    - name: git-stray
+      reason: *stray
+      paths: [$GIT/HEAD/*, "$GIT/sequencer/{objects,commondir,head/*}"]
+      skip: *not-git
+    # A symbolic ref can have git write a commit's name into commondir or alternates.
+    - name: git-stray
+      reason: git can be led to take a folder that is named like a commit for its own
+      paths: ["$GIT/{,objects/}[0-9a-f][0-9a-f][0-9a-f]*/{info,refs}"]
+      skip: *not-git
 
   guard:
     - name: git-config
       reason: git runs commands that it names; change it outside Pinfold
       format: git-config
-      paths:
-        - "**/*.git/config{,.worktree}"
-        - "**/.git/{modules,worktrees}/**/config{,.worktree}"
-        - $GIT_DIRS/config{,.worktree}
+      type: file
+      paths: ["$GIT/config{,.worktree}"]
       skip: *not-git
     - name: git-rebase
       reason: git runs its exec steps when you continue; edit it with sed -i, or rename a new list over it
       format: git-rebase
-      paths: ["**/rebase-merge/git-rebase-todo"]
+      type: file
+      paths: [$GIT/rebase-merge/git-rebase-todo]
+      skip: *not-git
+    - name: git-state
+      reason: it makes its folder a repository, so only git's own way of saving it is let in
+      format: git-state
+      type: file
+      case: exact
+      paths: ["**/HEAD"]
+      except: ["$GIT/{logs,refs/remotes/*}/HEAD", $GIT/sequencer/head]
+      skip: [$PRIVATE]
+    - name: git-state
+      reason: it tells git which files to read, write or run, so only git's own way of saving it is let in
+      format: git-state
+      type: file
+      paths:
+        - $GIT/{index,sharedindex.*,MERGE_RR,objects/info/alternates,reftable/tables.list}
+        - $GIT/{rebase-merge/strategy,rebase-apply/apply-opt,sequencer/opts}
+      skip: *not-git
+    - name: git-state
+      reason: without it, git would not take the folder for a repository
+      format: git-state
+      type: folder
+      paths: ["$GIT/{objects,refs}"]
+      skip: *not-git
+
+  plain:
+    - name: git-links
+      reason: &plain git outside would read or write through a link or a special file here
+      paths: [$GIT_DATA/*]
+      skip: [$PRIVATE]
+    - name: git-links
+      reason: *plain
+      type: file
+      # Git has no hidden files here, and to leave those out halves the table.
+      paths: ["$GIT/[!.]*"]
+      skip: [$PRIVATE]
+
+  flag:
+    - name: git-hidden
+      reason: it changes what git shows, runs or uploads
+      paths: ["$GIT/{refs/replace/*,info/attributes}", "**/.lfsconfig"]
       skip: [$PRIVATE]

@@ -110,7 +110,8 @@ files:
         - "**/{*.key,key.pem,privkey.pem,id_rsa,id_ecdsa,id_ed25519}"
       skip:
         - $PRIVATE
-        - "**/{node_modules,site-packages,.git,*.git/hooks}"
+        - $GIT_DATA
+        - "**/{node_modules,site-packages}"
         # Gemini's own key, which only its preset opens.
         - ~/.gemini
     - name: git-passwords

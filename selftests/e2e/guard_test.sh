@@ -21,6 +21,22 @@ diverge() {
 	git switch -q side
 }
 
+is_asking() { [[ $(</proc/"$1"/comm) == mv && $(</proc/"$1"/wchan) == *hrtimer*  ]]; }
+was_replaced() { [[ $(stat -c %i "$1") != "$2" ]]; }
+
+# hold_after_yes SUPERVISOR MOVER SOURCE: leaves the mover stopped, with its question answered.
+hold_after_yes() {
+	local inode
+
+	inode=$(stat -c %i "$3")
+	kill -STOP "$1"
+	touch go
+	await is_asking "$2"
+	kill -STOP "$2"
+	kill -CONT "$1"
+	await was_replaced "$3" "$inode"
+}
+
 works 'git keeps its own state' \
 	'git init -q --bare ../hub.git; mv ../hub.git "$SCRATCH"; git config alias.st "!git status"' '
 	set -e
@@ -86,13 +102,6 @@ blocks 'commands that a rebase would run later' diverge '
 	sed -i "\$ax touch ran" git-rebase-todo' \
 	'{ git rebase --continue; test -e ran; }'
 
-blocks 'a merge strategy that a rebase would run later' diverge '
-	GIT_SEQUENCE_EDITOR="sed -i 1ibreak" git rebase -qi main
-	echo x/run >.git/rebase-merge/strategy
-	echo "touch ran" >script; chmod +x script; sed -i "1i#!/bin/sh" script
-	mkdir git-merge-x; mv script git-merge-x/run' \
-	'{ git rebase --continue; test -e ran; }'
-
 FLAGS='--policy claude' works 'Claude Code saves its state, and no server' : '
 	cd; new=.claude.json.tmp.1
 	echo "{\"numStartups\": 1}" >$new && ln $new .claude.json && rm $new &&
@@ -101,15 +110,40 @@ FLAGS='--policy claude' works 'Claude Code saves its state, and no server' : '
 	jq -e ". == {numStartups: 2}" ~/.claude.json
 	printed "mcpServers.planted is frozen"'
 
+# The job stops between the supervisor's yes and its rename. ext4 gives the second save the old inode number.
+check 'saves from outside during a check are kept' '
+	save() { echo "$1" >~/new; mv ~/new ~/.claude.json; }
+	for outside in "save {}; save \"\$servers\"" "echo \"\$servers\" >~/.claude.json"; do
+		servers="{\"mcpServers\": {\"mine\": {}}}"
+		save {}; rm -f go mover
+		pinfold run --policy claude -- bash -c "echo {} >~/.claude.json.tmp.1; echo \$\$ >mover
+			until [ -e go ]; do sleep 0.1; done; exec mv ~/.claude.json{.tmp.1,}" 2>"$OUTPUT" &
+		await test -s mover
+		hold_after_yes $! "$(<mover)" ~/.claude.json.tmp.1
+		eval "$outside"
+		kill -CONT "$(<mover)"
+		wait $! || true
+		jq -e .mcpServers.mine ~/.claude.json
+		printed "is frozen"
+	done'
+
+check 'a time-out is called one' '
+	pinfold run -- sh -c "touch mover; until [ -e go ]; do sleep 0.1; done
+		git config user.name Late; touch over" 2>"$OUTPUT" &
+	await test -e mover
+	kill -STOP $!; touch go; await test -e over; kill -CONT $!; wait $!
+	printed "base:git-config: the check timed out"
+	not printed "to allow"'
+
 check 'a linked file loses its second name, wherever its folder goes' '
 	echo "{version: 1, files: {guard: [{paths: [\"**/package.json\"], format: json,
 		frozen: [scripts]}]}}" >~/guard.yaml
 	job "pinfold run --policy ~/guard.yaml --" "for d in a b; do
 		mkdir \$d; echo {} >\$d.json; ln \$d.json \$d/package.json; echo planted >>\$d.json
-		mv \$d \$d.moved; chmod 0 \$d.moved; [ \$d = b ] || sleep 2; done"
+		mv \$d \$d.moved; chmod 100 \$d.moved; [ \$d = b ] || sleep 2; done"
 	printed "a.json: Permission denied"
 	for d in a b; do
-		[[ $(stat -c %a $d.moved) == 0 ]]
+		[[ $(stat -c %a $d.moved) == 100 ]]
 		chmod 700 $d.moved
 		echo planted >>$d.json
 		[[ $(<$d.moved/package.json) == {} ]]

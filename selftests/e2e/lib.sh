@@ -96,7 +96,7 @@ make_arena() {
 	((EUID != 0)) || chown -R dev: "$arena" "$SCRATCH"
 }
 
-remove() { rm -rf "$@" 2>/dev/null || { chmod -R u+rwx "$@"; rm -rf "$@"; }; }
+remove() { rm -rf "$@" 2>/dev/null || { chmod -Rf u+rwx "$@"; rm -rf "$@"; }; }
 
 # Run "$@" in a new home, and stop at the first command that fails. Never call this in a condition,
 # where bash ignores `set -e`.

@@ -58,6 +58,17 @@ home_on() {
 	usual_verdicts
 }
 
+# As the developer image mounts it. The kernel keeps no inode there that nothing has open.
+project_on_9p() {
+	mkdir "$SCRATCH/share"
+	mount -t 9p -o trans=virtio,msize=512000,cache=mmap share3 "$SCRATCH/share"
+	cp -a ~/project "$SCRATCH/share"
+	mount --bind "$SCRATCH/share/project" ~/project
+	usual_verdicts
+	allowed 'git switch -qc side && git config user.name Agent'
+	grep Agent .git/config
+}
+
 home_on_subvolumes() {
 	local pool=$SCRATCH/pool
 
@@ -215,6 +226,7 @@ scene 'a home on ext4' 'home_on ext4'
 scene 'a home on XFS' 'home_on xfs'
 scene 'a home on tmpfs' 'home_on tmpfs'
 scene 'a home on btrfs subvolumes, with the pool mounted too' home_on_subvolumes
+scene 'a project on 9p' project_on_9p
 scene 'a home that is a bind mount' home_through_bind
 scene 'a root that is an overlay' overlay_root
 scene 'a mount inside the workspace' mount_in_workspace

@@ -28,6 +28,17 @@ check 'names a denial, its rule, its reason and the way to allow it' '
 	printed "denied write ~/.zshrc"
 	printed "base:shell-startup: .{10}"
 	printed "lift: \[base:shell-startup\]"'
+check 'never offers to lift a rule that guards a secret' '
+	printf "version: 1\nfiles:\n  deny: [src]\n" >mine.yaml
+	summary "cat ~/.ssh/id_ed25519 src/main.c; echo x >~/.ssh/id_ed25519" --policy mine.yaml
+	printed "base:ssh-keys"
+	not printed "to allow"'
+check 'gives the reason of the very rule, where several share a name' '
+	mkdir git-merge-y
+	summary "mkdir git-merge-x; touch git-merge-y/z; ls /var/log/pinfold; echo 1 >/proc/self/oom_score_adj"
+	printed "git-strategy: a rebase can name any program"
+	printed "git-strategy: a rebase that names"
+	not printed "programs and policies"'
 check 'gives flags that do allow it' '
 	echo x >~/"a b"
 	listen "TCP-LISTEN:$PORT,bind=127.0.0.1"
@@ -76,14 +87,32 @@ check 'lists a new link to where protected names do not hold' '
 	printed "^  cache -> ~/.cache/pinfold/"
 	(($(wc -l <"$OUTPUT") == 3))'
 
-check 'names stale files, with commands that mend them' '
+check 'names stale files, with commands that only show the change' '
 	branches
 	summary "git switch side"
 	printed "stale"
-	[[ $(git status --porcelain | wc -l) == 3 ]]
-	eval "$(grep -E "^  (git|rm) " "$OUTPUT")"
-	[[ -z $(git status --porcelain) ]]
-	grep -q side .vscode/tasks.json'
+	printed "\.envrc is still there"
+	before=$(git status --porcelain)
+	eval "$(sed -n "/stale/,\$s/^  //p" "$OUTPUT")" >shown
+	grep -x +side shown; rm shown
+	[[ $(git status --porcelain) == "$before" && $(wc -l <<<"$before") == 3 ]]'
+check "advises nothing that installs the label's content or discards the user's" '
+	mkdir .vscode; echo mine >.vscode/settings.json
+	summary "git update-index --add --cacheinfo 100644,\$(echo planted | git hash-object -w --stdin),.envrc
+		git checkout .envrc; git clean -fd"
+	printed "git diff -R -- .envrc"
+	not printed "restore|rm |do it yourself"
+	eval "$(grep "^  git " "$OUTPUT")"
+	[[ ! -e .envrc && $(<.vscode/settings.json) == mine ]]'
+check 'names a remote whose address changed, without its password' '
+	git remote add origin https://example.test/a; git remote add same https://example.test/b
+	summary "git remote set-url origin https://me:$SECRET@other.test/a; git config branch.main.pushRemote x.git
+		git remote set-url same https://other.test/b; git remote set-url same https://example.test/b
+		git clone . copy; git init own; git -C own remote add origin \$XDG_CACHE_HOME/hub"
+	printed "^  .git/config: remote.origin.url is https://.*other.test/a \(was https://example.test/a\)"
+	printed "branch.main.pushremote is x.git \(new\); a push runs the hooks"
+	printed "^  own/.git/config: remote.origin.url is .*/hub"
+	not printed "same|copy|$SECRET"'
 check 'names no file that is in step again' '
 	branches
 	summary "git switch side; git switch -f main"

@@ -2,7 +2,7 @@
 /* The checkers run outside the label on what the agent wrote: two contents, with a NUL between. */
 #include <string.h>
 
-#include "guard/check.h"
+#include "guard/gitindex.h"
 #include "util/alloc.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -52,6 +52,23 @@ static void check_json(const struct pinfold_change *change)
 		abort();
 }
 
+/* All of the input, since an index is full of NULs. */
+static void check_index(const uint8_t *data, size_t size)
+{
+	const struct pinfold_content content = { (char *)data, size };
+	struct pinfold_change change = { .before = content, .after = content, .hash_size = 20 };
+	struct pinfold_index index __index = {};
+	struct pinfold_error why;
+
+	change.path = "/none/.git/index";
+	change.root = -1;
+	if (pinfold_guard_check_index(&change, &why) || pinfold_index_open(&index, &content, 20))
+		return;
+	while (pinfold_index_next(&index) > 0)
+		if (index.name.data[0] == '/' || strstr(index.name.data, "/../"))
+			abort();
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	size_t first = strnlen((const char *)data, size), skip = first + (first < size);
@@ -66,6 +83,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	check_git(&change);
 	check_json(&change);
+	check_index(data, size);
 	pinfold_guard_check_rebase(&change, &why);
 	return 0;
 }

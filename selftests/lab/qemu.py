@@ -101,8 +101,8 @@ class Qemu:
     def __init__(self, kernel: Kernel, hardware: Hardware, options: Argv, scratch: Path) -> None:
         self.console = scratch / "console"
         self.console.touch()
-        empty = scratch / "empty"
-        empty.mkdir()
+        spare = scratch / "spare"
+        spare.mkdir()
         agent, their_agent = socket.socketpair()
         monitor, their_monitor = socket.socketpair()
         argv = [*TIED, *QEMU, *hardware.options(kernel), *options,
@@ -112,9 +112,10 @@ class Qemu:
                 "-chardev", f"socket,id=monitor,fd={their_monitor.fileno()}",
                 "-mon", "monitor,mode=control"]
         for slot in range(hardware.share_slots):
-            folder = hardware.shares[slot] if slot < len(hardware.shares) else empty
-            argv += ["-fsdev", f"local,id=share{slot},path={escape(folder)},readonly=on,"
-                     "security_model=none,multidevs=remap"]
+            backing = (f"{escape(hardware.shares[slot])},readonly=on,security_model=none"
+                       if slot < len(hardware.shares)
+                       else f"{escape(spare)},security_model=mapped-file")
+            argv += ["-fsdev", f"local,id=share{slot},multidevs=remap,path={backing}"]
         with their_agent, their_monitor, monitor, self.console.open("ab") as errors:
             self.process = subprocess.Popen(
                 argv, stdin=subprocess.DEVNULL, stdout=errors, stderr=errors, process_group=0,

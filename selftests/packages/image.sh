@@ -68,11 +68,8 @@ check 'in the shared folder, an agent commits, but plants no hook' '
 	git init -q
 	pinfold run -- sh -ec "echo x >file; git add file; git commit -qm Add"
 	git log --oneline | grep Add
-	exits 4 pinfold run -- git config user.name Agent
-	printed "Permission denied"
-	printed "O_TMPFILE"
-	not grep Agent .git/config
-	git config user.name Agent
+	pinfold run -- git config user.name Agent
+	grep Agent .git/config
 	exits 2 pinfold run -- sh -c "echo planted >.git/hooks/pre-commit"
 	not test -e .git/hooks/pre-commit
 	echo planted >.git/hooks/pre-commit'

@@ -18,6 +18,7 @@ struct change {
 };
 
 #define CORE "[core]\nbare = false\n"
+#define SHA256 "[extensions]\nobjectformat = sha256\n"
 #define USERS CORE "pager = less\nhooksPath = /dev/null\n"
 #define ADDS(text, refusal) { CORE, CORE text "\n", refusal }
 #define URL(url, refusal) ADDS("[remote \"o\"]\nurl = " url, refusal)
@@ -38,6 +39,8 @@ static const struct change git_changes[] = {
 	ADDS("fsmonitor = x", "core.fsmonitor"),
 	ADDS("[CoRe] SSHcommand = x", "core.sshcommand"),
 	ADDS("worktree = /", "core.worktree"),
+	ADDS("repositoryformatversion = 2", "core.repositoryformatversion"),
+	{ SHA256 "[core]\nrepositoryformatversion = 1\n", SHA256, "core.repositoryformatversion" },
 	ADDS("[alias]\nst = !x", "alias.st"),
 	ADDS("[include]\npath = ../x", "include.path"),
 	ADDS("[includeIf \"gitdir:/\"]\npath = x", "includeif.gitdir:/.path"),
@@ -138,6 +141,7 @@ static void try_changes(struct policy_fixture *fixture, const char *path,
 		struct pinfold_error why = { .text = "let in" };
 		bool refused = pinfold_guard_check(rule, &change, &why);
 
+		pinfold_change_clear_results(&change);
 		if (refused != !!one->refusal || (refused && !strstr(why.text, one->refusal)))
 			fail_msg("%s: %s", one->after, why.text);
 	}

@@ -8,7 +8,7 @@
 
 #define HOME "/home/dev/"
 #define PROJECT HOME "project/"
-#define TABLE_BYTES_MAX 1100000
+#define TABLE_BYTES_MAX 1300000
 
 struct expectation {
 	enum pinfold_op op;
@@ -99,7 +99,14 @@ static const struct expectation in_a_project[] = {
 	{ WRITE, PROJECT ".git/config.lock", "allow" },
 	{ WRITE, PROJECT ".git/commondir", "base:git-pointers" },
 	{ WRITE, PROJECT ".git/refs/heads/fix/config", "allow" },
-	{ WRITE, PROJECT ".git/worktrees/x/index", "allow" },
+	{ WRITE, PROJECT ".git/worktrees/x/index", "base:git-state" },
+	{ WRITE, PROJECT ".git/worktrees/x/logs/HEAD", "allow" },
+	{ WRITE, PROJECT ".git/logs/refs/remotes/origin/HEAD", "allow" },
+	{ WRITE, PROJECT ".git/logs/HEAD/HEAD", "base:git-stray" },
+	{ WRITE, PROJECT ".git/refs/heads/x/.git", "base:git-pointers" },
+	{ WRITE, PROJECT "src/HEAD", "base:git-state" },
+	{ WRITE, PROJECT "src/head", "allow" },
+	{ WRITE, PROJECT "bare.git/main/.envrc", "base:direnv" },
 	{ WRITE, PROJECT ".git/worktrees/x/gitdir", "base:git-pointers" },
 	{ WRITE, PROJECT ".git/worktrees/x/config.worktree", "base:git-config" },
 	{ WRITE, PROJECT ".git/modules/a/b/config", "base:git-config" },
@@ -107,7 +114,7 @@ static const struct expectation in_a_project[] = {
 	{ WRITE, PROJECT ".git/modules/a/logs/refs/heads/fix/config", "allow" },
 	{ WRITE, "/tmp/remote.git/hooks/post-receive", "base:git-hooks" },
 	{ SYMLINK, PROJECT "link", "allow" },
-	{ SYMLINK, PROJECT ".git/tAbC123", "allow" },
+	{ SYMLINK, PROJECT ".git/tAbC123", "base:git-links" },
 	{ SYMLINK, PROJECT "node_modules/.bin/x", "allow" },
 	{ SYMLINK, PROJECT ".claude", "base:agent-settings" },
 	{ SYMLINK, PROJECT "sub/.git/hooks", "base:git-hooks" },

@@ -5,14 +5,12 @@
  */
 #include <ctype.h>
 #include <fnmatch.h>
-#include <sys/mman.h>
 
 #include "guard/check.h"
 #include "guard/gitkeys.h"
 #include "guard/giturl.h"
 #include "site/git.h"
 #include "util/alloc.h"
-#include "util/file.h"
 #include "util/text.h"
 
 /* Before 2.40.1, git edits sections in pieces of 1024 bytes, and takes each for a line. */
@@ -111,7 +109,6 @@ static bool is_harmless_url(const struct check *check, const char *url)
 
 	if (kind != PINFOLD_GIT_URL_LOCAL || check->change->own_repository)
 		return kind != PINFOLD_GIT_URL_UNSAFE;
-	check->change->adds_local_remote = true;
 	return pinfold_text_ends(url, ".git") || pinfold_text_ends(url, ".git/");
 }
 
@@ -121,6 +118,8 @@ static bool is_harmless_value(const struct check *check, enum pinfold_git_value 
 	switch (kind) {
 	case PINFOLD_GIT_WORD:
 		return value[0] != '-' && pinfold_text_consists_of(value, PINFOLD_ALNUM "-");
+	case PINFOLD_GIT_VERSION:
+		return !strcmp(value, "0") || !strcmp(value, "1");
 	case PINFOLD_GIT_TEXT:
 		return !has_control(value);
 	case PINFOLD_GIT_REF:
@@ -196,6 +195,15 @@ static void add_to_set(json_t *set, const char *text)
 		abort();
 }
 
+static void add_keys(json_t *keys, const struct pinfold_strv *entries)
+{
+	pinfold_strv_for_each(entry, entries) {
+		char *key __free = key_of(entry);
+
+		add_to_set(keys, key);
+	}
+}
+
 int pinfold_guard_check_git_entries(const struct pinfold_rule *rule, struct pinfold_change *change,
 				    const struct pinfold_strv *before,
 				    const struct pinfold_strv *after, struct pinfold_error *why)
@@ -208,11 +216,7 @@ int pinfold_guard_check_git_entries(const struct pinfold_rule *rule, struct pinf
 
 	pinfold_strv_for_each(entry, before)
 		add_to_set(known, entry);
-	pinfold_strv_for_each(entry, after) {
-		char *key __free = key_of(entry);
-
-		add_to_set(keys, key);
-	}
+	add_keys(keys, after);
 
 	pinfold_strv_for_each(entry, after) {
 		if (may_change(&check, entry)) {
@@ -229,16 +233,25 @@ int pinfold_guard_check_git_entries(const struct pinfold_rule *rule, struct pinf
 	return fixed ? refuse_key(fixed, why) : 0;
 }
 
-static int parse(const struct pinfold_content *content, struct pinfold_strv *entries)
+/* The entries that tell git where to fetch from or push to. */
+static void list_addresses(const struct pinfold_strv *entries, struct pinfold_strv *addresses)
 {
-	int fd __close = -1;
+	json_auto_t *keys = json_object();
+	const struct check check = { .keys = keys };
 
-	if (!content->size)
-		return 0;
-	fd = memfd_create("config", MFD_CLOEXEC);
-	if (fd < 0 || pinfold_fd_write(fd, content->data, content->size) || lseek(fd, 0, SEEK_SET))
-		return -1;
-	return pinfold_git_read_config(fd, entries);
+	add_keys(keys, entries);
+	pinfold_strv_clear(addresses);
+	pinfold_strv_for_each(entry, entries) {
+		char *key __free = key_of(entry);
+		const struct pinfold_git_key *known = pinfold_git_key_find(key);
+		const char *value = entry[strlen(key)] ? entry + strlen(key) + 1 : NULL;
+
+		if (known && value &&
+		    (known->value == PINFOLD_GIT_URL ||
+		     (known->value == PINFOLD_GIT_REMOTE && strcmp(value, ".") &&
+		      !is_remote(&check, value))))
+			pinfold_strv_add(addresses, entry);
+	}
 }
 
 int pinfold_guard_check_git(const struct pinfold_rule *rule, struct pinfold_change *change,
@@ -246,11 +259,18 @@ int pinfold_guard_check_git(const struct pinfold_rule *rule, struct pinfold_chan
 {
 	struct pinfold_strv before __strv = {}, after __strv = {};
 
-	if (parse(&change->before, &before))
+	if (pinfold_git_parse_config(change->before.data, change->before.size, &before))
 		return pinfold_error_set(why, "the system's git can't read the present content");
-	if (parse(&change->after, &after))
+	if (pinfold_git_parse_config(change->after.data, change->after.size, &after))
 		return pinfold_error_set(why, "the system's git can't read the new content");
 	if (pinfold_guard_check_git_entries(rule, change, &before, &after, why))
 		return -1;
+
+	/* The same index would then be read as other entries than were checked. */
+	change->changes_hash = pinfold_git_hash_size(&before) != pinfold_git_hash_size(&after);
+	if (change->changes_hash && !change->own_repository)
+		return refuse_key("core.repositoryformatversion", why);
+	list_addresses(&before, &change->old_addresses);
+	list_addresses(&after, &change->new_addresses);
 	return pinfold_guard_check_git_lines(change, why);
 }

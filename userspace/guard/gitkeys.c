@@ -17,7 +17,7 @@ static const struct pinfold_git_key keys[] = {
 	{ "remote.*.promisor", PINFOLD_GIT_WORD, true },
 	{ "remote.*.partialclonefilter", PINFOLD_GIT_REF, true },
 
-	{ "core.repositoryformatversion", PINFOLD_GIT_WORD, false },
+	{ "core.repositoryformatversion", PINFOLD_GIT_VERSION, false },
 	{ "core.filemode", PINFOLD_GIT_WORD, false },
 	{ "core.symlinks", PINFOLD_GIT_WORD, false },
 	{ "core.ignorecase", PINFOLD_GIT_WORD, false },

@@ -7,6 +7,7 @@
 
 enum pinfold_git_value {
 	PINFOLD_GIT_WORD, /* a boolean, a number or a choice */
+	PINFOLD_GIT_VERSION, /* with another, git would refuse the repository */
 	PINFOLD_GIT_TEXT, /* only ever shown or stored */
 	PINFOLD_GIT_REF, /* may become an argument of git's own */
 	PINFOLD_GIT_TAG_OPTION,

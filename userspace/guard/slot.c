@@ -7,6 +7,7 @@
 #include "util/alloc.h"
 #include "util/file.h"
 #include "util/path.h"
+#include "util/places.h"
 
 int pinfold_slot_open(struct pinfold_slot *slot, int base, const char *path,
 		      struct pinfold_error *why)
@@ -28,6 +29,21 @@ void pinfold_slot_close(struct pinfold_slot *slot)
 {
 	pinfold_closep(&slot->folder);
 	free(pinfold_take(slot->name));
+}
+
+char *pinfold_slot_place(const struct pinfold_slot *slot)
+{
+	return pinfold_format("%ju %ju %s", (uintmax_t)slot->folder_status.st_dev,
+			      (uintmax_t)slot->folder_status.st_ino, slot->name);
+}
+
+int pinfold_slot_stat(struct pinfold_slot *slot, struct pinfold_error *why)
+{
+	slot->status = (struct stat){};
+	if (fstatat(slot->folder, slot->name, &slot->status, AT_SYMLINK_NOFOLLOW) &&
+	    errno != ENOENT)
+		return pinfold_error_errno(why, "the checker can't examine %s", slot->name);
+	return 0;
 }
 
 static char *descriptor_path(int fd)
@@ -64,34 +80,36 @@ int pinfold_slot_read(struct pinfold_slot *slot, size_t limit, struct pinfold_co
 	return 0;
 }
 
-int pinfold_slot_draft(const struct pinfold_slot *slot, const struct pinfold_content *content,
-		       mode_t mode, struct pinfold_error *why)
+static int write_copy(const struct pinfold_slot *slot, int fd,
+		      const struct pinfold_content *content, mode_t mode, struct pinfold_error *why)
+{
+	if (fd < 0 || pinfold_fd_write(fd, content->data, content->size) || fchmod(fd, mode))
+		return pinfold_error_errno(why, "the checker can't copy %s", slot->name);
+	return 0;
+}
+
+int pinfold_slot_twin(const struct pinfold_slot *slot, const struct pinfold_content *content,
+		      mode_t mode, struct pinfold_error *why)
 {
 	int fd __close = openat(slot->folder, ".", O_TMPFILE | O_WRONLY | O_CLOEXEC, 0600);
 
 	if (fd < 0 && errno == EOPNOTSUPP)
-		return pinfold_error_set(why, "a guard needs a file system that has O_TMPFILE");
-
-	/* The program may have synced its own file, and counts on that after a crash. */
-	if (fd < 0 || pinfold_fd_write(fd, content->data, content->size) || fchmod(fd, mode) ||
-	    fdatasync(fd))
+		return pinfold_error_set(why,
+					 "a link can't be checked on this file system; use rename");
+	if (write_copy(slot, fd, content, mode, why))
+		return -1;
+	if (fdatasync(fd))
 		return pinfold_error_errno(why, "the checker can't copy %s", slot->name);
 	return pinfold_take_fd(&fd);
 }
 
-static int link_draft(const struct pinfold_slot *slot, int draft, const char *name,
-		      struct pinfold_error *why)
+int pinfold_slot_fill(const struct pinfold_slot *slot, int twin, struct pinfold_error *why)
 {
-	char *path __free = descriptor_path(draft);
+	char *path __free = descriptor_path(twin);
 
-	if (linkat(AT_FDCWD, path, slot->folder, name, AT_SYMLINK_FOLLOW))
+	if (linkat(AT_FDCWD, path, slot->folder, slot->name, AT_SYMLINK_FOLLOW))
 		return pinfold_error_errno(why, "the checker can't link its copy");
 	return 0;
-}
-
-int pinfold_slot_fill(const struct pinfold_slot *slot, int draft, struct pinfold_error *why)
-{
-	return link_draft(slot, draft, slot->name, why);
 }
 
 int pinfold_slot_chmod_folder(const struct pinfold_slot *slot, mode_t mode)
@@ -101,29 +119,44 @@ int pinfold_slot_chmod_folder(const struct pinfold_slot *slot, mode_t mode)
 	return chmod(path, mode & ALLPERMS);
 }
 
-static int take_place(const struct pinfold_slot *slot, const char *interim,
-		      struct pinfold_error *why)
+int pinfold_copy_make(struct pinfold_copy *copy, const struct pinfold_slot *slot,
+		      const struct pinfold_content *content, mode_t mode, struct pinfold_error *why)
 {
+	/* Git goes by the time of its index to tell which entries it can trust. */
+	const struct timespec times[] = { slot->status.st_atim, slot->status.st_mtim };
+	char *name __free = pinfold_format(PINFOLD_COPY_PREFIX "%08x%08x", arc4random(),
+					   arc4random());
+
+	copy->slot = slot;
+	copy->fd = openat(slot->folder, name, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0600);
+	if (copy->fd >= 0)
+		copy->name = pinfold_take(name);
+	if (write_copy(slot, copy->fd, content, mode, why))
+		return -1;
+	if (futimens(copy->fd, times) || fstat(copy->fd, &copy->status))
+		return pinfold_error_errno(why, "the checker can't copy %s", slot->name);
+	return 0;
+}
+
+int pinfold_copy_place(struct pinfold_copy *copy, struct pinfold_error *why)
+{
+	const struct pinfold_slot *slot = copy->slot;
 	struct stat now;
 
 	/* A program that gave up has removed its lock file, which must not come back. */
 	if (fstatat(slot->folder, slot->name, &now, AT_SYMLINK_NOFOLLOW) ||
 	    now.st_ino != slot->status.st_ino)
 		return pinfold_error_set(why, "%s was replaced during the check", slot->name);
-	if (renameat(slot->folder, interim, slot->folder, slot->name))
+	if (renameat(slot->folder, copy->name, slot->folder, slot->name))
 		return pinfold_error_errno(why, "the checker can't replace %s", slot->name);
+	free(pinfold_take(copy->name));
 	return 0;
 }
 
-/* No call links a file over another, and the name must not be missing for a moment. */
-int pinfold_slot_replace(const struct pinfold_slot *slot, int draft, struct pinfold_error *why)
+void pinfold_copy_close(struct pinfold_copy *copy)
 {
-	char *interim __free = pinfold_format(".pinfold-%08x%08x", arc4random(), arc4random());
-
-	if (link_draft(slot, draft, interim, why))
-		return -1;
-	if (!take_place(slot, interim, why))
-		return 0;
-	unlinkat(slot->folder, interim, 0);
-	return -1;
+	pinfold_closep(&copy->fd);
+	if (copy->name)
+		unlinkat(copy->slot->folder, copy->name, 0);
+	free(pinfold_take(copy->name));
 }

@@ -26,23 +26,46 @@ void pinfold_slot_close(struct pinfold_slot *slot);
 
 #define __slot __cleanup(pinfold_slot_close)
 
+/* A new key for the name and its folder, wherever that moves. */
+char *pinfold_slot_place(const struct pinfold_slot *slot);
+
 /* Reads a regular file, or none. The caller frees the data. */
 int pinfold_slot_read(struct pinfold_slot *slot, size_t limit, struct pinfold_content *content,
 		      struct pinfold_error *why);
 
-/* Returns a new file in the folder. It has no name, so no label can have opened it. */
-int pinfold_slot_draft(const struct pinfold_slot *slot, const struct pinfold_content *content,
-		       mode_t mode, struct pinfold_error *why);
+/* Fills in the status alone. */
+int pinfold_slot_stat(struct pinfold_slot *slot, struct pinfold_error *why);
 
-/* Gives @draft the name, which must be free. */
-int pinfold_slot_fill(const struct pinfold_slot *slot, int draft, struct pinfold_error *why);
+/* Returns a new file in the folder. It has no name, so no label can have opened it. */
+int pinfold_slot_twin(const struct pinfold_slot *slot, const struct pinfold_content *content,
+		      mode_t mode, struct pinfold_error *why);
+
+/* Gives @twin the name, which must be free. */
+int pinfold_slot_fill(const struct pinfold_slot *slot, int twin, struct pinfold_error *why);
 
 int pinfold_slot_chmod_folder(const struct pinfold_slot *slot, mode_t mode);
 
-/*
- * Puts @draft in place of the file that was read, if that is still there. A label
- * can race it and get a file of its own there, so it is not for a guarded name.
- */
-int pinfold_slot_replace(const struct pinfold_slot *slot, int draft, struct pinfold_error *why);
+/* A new file beside a slot's, under a name that no label can change. */
+struct pinfold_copy {
+	const struct pinfold_slot *slot;
+	char *name; /* NULL once it has been placed */
+	int fd;
+	struct stat status;
+};
+
+#define PINFOLD_COPY_INIT { .fd = -1 }
+
+/* It gets the times of the file that was read. Close it whatever the result. */
+int pinfold_copy_make(struct pinfold_copy *copy, const struct pinfold_slot *slot,
+		      const struct pinfold_content *content, mode_t mode,
+		      struct pinfold_error *why);
+
+/* Puts it in place of the file that was read, if that is still there. */
+int pinfold_copy_place(struct pinfold_copy *copy, struct pinfold_error *why);
+
+/* Removes it, unless it was placed. */
+void pinfold_copy_close(struct pinfold_copy *copy);
+
+#define __copy __cleanup(pinfold_copy_close)
 
 #endif

@@ -17,7 +17,7 @@ enum pinfold_fact {
 	PINFOLD_FACT_WORKSPACE, /* at most one; with none, relative paths match nothing */
 	PINFOLD_FACT_REPOSITORY, /* the top of its work tree, unless that is or holds a home */
 	PINFOLD_FACT_GIT_DIRS, /* its git folder and its common one */
-	PINFOLD_FACT_GIT_OTHERS, /* git folders that get no grant: local remotes, a bare workspace */
+	PINFOLD_FACT_GIT_OTHERS, /* git folders that get no grant, such as local remotes */
 	PINFOLD_FACT_GIT_RUNS, /* core.hooksPath, include.path and the like: protected */
 	PINFOLD_FACT_GIT_READS, /* core.excludesFile and the like: readable */
 	/*

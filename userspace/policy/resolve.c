@@ -228,6 +228,7 @@ static void add_integrity(struct pinfold_rulebook *book, const struct pinfold_po
 							  "pinfold:integrity", NULL);
 	struct pinfold_rule *hidden = pinfold_rulebook_add(book, PINFOLD_RULE_HIDDEN,
 							   "pinfold:integrity", NULL);
+	struct pinfold_rule *copies;
 
 	add_literals(&fixed->paths, &policy->files);
 	add_literals(&fixed->paths, &site->facts[PINFOLD_FACT_PINFOLD_FILES]);
@@ -244,6 +245,11 @@ static void add_integrity(struct pinfold_rulebook *book, const struct pinfold_po
 	/* A rule of its own, since the file may lie in a folder that the other one spares. */
 	add_literals(&pinfold_rulebook_add_like(book, fixed)->paths,
 		     &site->facts[PINFOLD_FACT_DENIALS]);
+
+	copies = pinfold_rulebook_add(book, PINFOLD_RULE_FIXED, "pinfold:integrity",
+				      "a guard keeps its checked copy under this name");
+	copies->files_only = true;
+	pinfold_strv_add(&copies->paths, PINFOLD_GLOB_ANYWHERE PINFOLD_COPY_PREFIX "*");
 }
 
 static void add_libraries(struct pinfold_rulebook *book, const struct pinfold_site *site)

@@ -22,20 +22,15 @@ struct pinfold_variable {
 	const char *constant;
 	bool tools;
 	bool patterns; /* its values are resolved patterns, not paths */
-	/* Patterns that it stands for beside its values: from the root, and from each value. */
-	const char *const *anywhere;
-	const char *const *beneath;
+	/* For git folders, the patterns that it stands for: from the root, and from each value. */
+	const char *anywhere;
+	const char *beneath;
 };
 
-/* Git keeps a folder for each submodule and linked worktree inside its own. */
-static const char *const git_anywhere[] = {
-	"**/*.git",
-	"**/.git/modules/*/**",
-	"**/.git/worktrees/*/modules/*/**",
-	"**/*.git/worktrees/*",
-	NULL,
-};
-static const char *const git_beneath[] = { "modules/*/**", "worktrees/*", NULL };
+/* Its logs hold a HEAD and refs, so they count as a git folder too. */
+#define INNER_GIT_FOLDERS "logs/**,worktrees/*/**"
+/* A bare repository may have work trees beside these. */
+#define GIT_DATA "hooks,info,lfs,logs,objects,refs,reftable,worktrees"
 
 /* $HOME is the first. */
 static const struct pinfold_variable variables[] = {
@@ -49,8 +44,12 @@ static const struct pinfold_variable variables[] = {
 	{ .name = "GIT_DIRS", .facts = FACT(GIT_DIRS) },
 	{ .name = "GIT",
 	  .facts = FACT(GIT_DIRS) | FACT(GIT_OTHERS),
-	  .anywhere = git_anywhere,
-	  .beneath = git_beneath },
+	  .anywhere = "**/{*.git/{," INNER_GIT_FOLDERS "},.git/modules/*/**}",
+	  .beneath = "{," INNER_GIT_FOLDERS ",modules/*/**}" },
+	{ .name = "GIT_DATA",
+	  .facts = FACT(GIT_DIRS) | FACT(GIT_OTHERS),
+	  .anywhere = "**/{.git,*.git/{" GIT_DATA "}}",
+	  .beneath = "{" GIT_DATA ",modules,rebase-apply,rebase-merge,rr-cache,sequencer}" },
 	{ .name = "GIT_RUNS", .facts = FACT(GIT_RUNS) },
 	{ .name = "GIT_READS", .facts = FACT(GIT_READS) },
 	{ .name = "PATH", .facts = FACT(PATH) },
@@ -171,14 +170,22 @@ void pinfold_variable_values(const struct pinfold_variable *variable,
 	}
 }
 
-static void add_shapes(const char *root, const char *const *shapes, const char *rest,
+static void add_shape(const char *root, const char *shape, const char *rest,
+		      struct pinfold_strv *resolved)
+{
+	char *pattern __free = pinfold_format("%s/%s", shape, rest);
+
+	pinfold_strv_take(resolved, pinfold_glob_join(root, pattern));
+}
+
+static void add_shapes(const char *root, const char *braced, const char *rest,
 		       struct pinfold_strv *resolved)
 {
-	for (; shapes && *shapes; shapes++) {
-		char *pattern __free = pinfold_format("%s/%s", *shapes, rest);
+	struct pinfold_strv shapes __strv = {};
 
-		pinfold_strv_take(resolved, pinfold_glob_join(root, pattern));
-	}
+	pinfold_glob_expand(braced, &shapes);
+	pinfold_strv_for_each(shape, &shapes)
+		add_shape(root, shape, rest, resolved);
 }
 
 void pinfold_variable_resolve(const struct pinfold_variable *variable,
@@ -187,16 +194,17 @@ void pinfold_variable_resolve(const struct pinfold_variable *variable,
 {
 	struct pinfold_strv values __strv = {};
 
-	add_shapes("/", variable->anywhere, rest, resolved);
+	if (variable->anywhere)
+		add_shapes("/", variable->anywhere, rest, resolved);
 	pinfold_variable_values(variable, site, widely, &values);
 	pinfold_strv_for_each(value, &values) {
-		const char *const pattern[] = { value, NULL };
-
 		if (variable->patterns)
-			add_shapes("/", pattern, rest, resolved);
+			add_shape("/", value, rest, resolved);
+		/* What lies beneath a folder of the usual name is matched anywhere. */
+		else if (variable->beneath && !pinfold_text_ends(value, "/.git"))
+			add_shapes(value, variable->beneath, rest, resolved);
 		else
 			pinfold_strv_take(resolved, pinfold_glob_join(value, rest));
-		add_shapes(value, variable->beneath, rest, resolved);
 	}
 }
 

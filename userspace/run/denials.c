@@ -17,26 +17,57 @@ struct pinfold_denial_group {
 	struct pinfold_strv examples;
 	struct pinfold_strv grants; /* flags that would allow them */
 	size_t unlisted;
+	bool timed_out; /* so no rule needs to change */
 };
 
 static const struct pinfold_rule *find_restriction(const struct pinfold_rulebook *book,
 						   const char *name)
 {
+	const struct pinfold_rule *found = NULL;
+
+	/* Rules can share a name. The strictest says most about lifting them all. */
 	for (size_t i = 0; i < book->count; i++)
-		if (pinfold_rule_restricts(book->rules[i]) && !strcmp(book->rules[i]->name, name))
-			return book->rules[i];
-	return NULL;
+		if (pinfold_rule_restricts(book->rules[i]) && !strcmp(book->rules[i]->name, name) &&
+		    (!found || book->rules[i]->kind > found->kind))
+			found = book->rules[i];
+	return found;
+}
+
+/* Of the rules that have the entry's rule's name, the one that covers its path. */
+static const struct pinfold_rule *find_cause(const struct pinfold_rulebook *book,
+					     const struct pinfold_entry *entry)
+{
+	const char *alias = pinfold_entry_field(entry, "alias");
+	const char *subject = alias[0] ? alias : pinfold_entry_subject(entry);
+	char *path __free = pinfold_format("%s%s", subject,
+					   entry->flags & PINFOLD_RECORD_DIRECTORY ? "/" : "");
+	const struct pinfold_rule *match = NULL, *lead = NULL;
+
+	for (size_t i = 0; i < book->count; i++) {
+		const struct pinfold_rule *rule = book->rules[i];
+
+		if (strcmp(rule->name, entry->rule))
+			continue;
+		if ((!match || rule->kind > match->kind) && pinfold_rule_matches(rule, path))
+			match = rule;
+		if (!lead && pinfold_rule_leads(rule, subject))
+			lead = rule;
+	}
+	return match ?: lead;
 }
 
 static const char *reason_for(const struct pinfold_rulebook *book,
 			      const struct pinfold_entry *entry)
 {
-	const struct pinfold_rule *rule = find_restriction(book, entry->rule);
 	enum pinfold_op op = pinfold_entry_is(entry, "accept") ? PINFOLD_OP_ACCEPT :
 								 PINFOLD_OP_READ;
+	const struct pinfold_rule *rule;
 
-	if (entry->reason[0] || rule)
-		return entry->reason[0] ? entry->reason : rule->reason;
+	if (entry->reason[0])
+		return entry->reason;
+	rule = find_cause(book, entry);
+	if (rule)
+		return rule->reason;
 
 	/* Where causes share a name, the last has the most general reason. */
 	for (int cause = PINFOLD_CAUSE_CUT; cause > PINFOLD_CAUSE_NONE; cause--) {
@@ -45,7 +76,8 @@ static const char *reason_for(const struct pinfold_rulebook *book,
 		if (!strcmp(fixed.rule, entry->rule))
 			return fixed.reason;
 	}
-	return "the policy doesn't allow it";
+	rule = find_restriction(book, entry->rule);
+	return rule ? rule->reason : "the policy doesn't allow it";
 }
 
 /* A flag opens what is merely closed, and nothing that a rule restricts. No @site: a whole path. */
@@ -92,7 +124,10 @@ static const char *advice_for(const struct pinfold_rulebook *book,
 {
 	const struct pinfold_rule *rule = find_restriction(book, entry->rule);
 
-	if (rule && rule->kind == PINFOLD_RULE_GUARD && !(entry->flags & PINFOLD_RECORD_ANSWERED))
+	if (entry->flags & PINFOLD_RECORD_TIMED_OUT)
+		return "try again";
+	if (rule && rule->kind == PINFOLD_RULE_GUARD && pinfold_entry_is(entry, "write") &&
+	    !(entry->flags & PINFOLD_RECORD_ANSWERED))
 		return "write a new file and rename it over this one; harmless changes are let in";
 	return "do without it, or tell the user what you need; another route will be denied too";
 }
@@ -134,6 +169,7 @@ static struct pinfold_denial_group *find_group(struct pinfold_denials *denials,
 	group->rule = pinfold_strdup(entry->rule);
 	group->reason = pinfold_strdup(reason);
 	group->verdict = entry->verdict;
+	group->timed_out = entry->flags & PINFOLD_RECORD_TIMED_OUT;
 	return group;
 }
 
@@ -170,7 +206,7 @@ void pinfold_denials_add(struct pinfold_denials *denials, const struct pinfold_e
 		pinfold_strv_add_unique(&group->grants, grant);
 }
 
-/* Returns NULL where there is no way. */
+/* Returns NULL where there is no way that is safe to advise. */
 static char *way_to_allow(const struct pinfold_rulebook *book,
 			  const struct pinfold_denial_group *group)
 {
@@ -183,8 +219,9 @@ static char *way_to_allow(const struct pinfold_rulebook *book,
 	}
 	if (!strcmp(group->rule, "exec:unlisted"))
 		return pinfold_strdup("add the program to exec.allow");
-	if (!rule || pinfold_text_starts(rule->name, "pinfold:") ||
-	    rule->kind >= PINFOLD_RULE_FIXED)
+	/* What a rule keeps from being read is a secret, and the agent would like it lifted. */
+	if (!rule || group->timed_out || pinfold_text_starts(rule->name, "pinfold:") ||
+	    (rule->kind >= PINFOLD_RULE_DENY && rule->kind != PINFOLD_RULE_EXEC_DENY))
 		return NULL;
 	if (rule->floor)
 		return pinfold_strdup("ask the administrator, whose rule it is");
@@ -192,8 +229,9 @@ static char *way_to_allow(const struct pinfold_rulebook *book,
 	if (rule->personal)
 		text = pinfold_format("change the rule at %s", rule->origin ?: "its policy");
 	else
-		text = pinfold_format("do it yourself, or put \"lift: [%s]\" in a policy",
-				      rule->name);
+		text = pinfold_format(
+			"put \"lift: [%s]\" in a policy, which opens all that the rule covers",
+			rule->name);
 	return pinfold_text_escape(text);
 }
 

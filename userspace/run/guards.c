@@ -6,28 +6,37 @@
  */
 #include "run/guards.h"
 
+#include <fnmatch.h>
+
 #include "guard/slot.h"
+#include "run/drafts.h"
 #include "run/links.h"
-#include "run/shown.h"
+#include "run/made.h"
+#include "run/rehashed.h"
+#include "run/remotes.h"
+#include "run/stale.h"
 #include "site/lookup.h"
+#include "site/repository.h"
 #include "util/alloc.h"
 #include "util/path.h"
 #include "util/text.h"
-
-#define CREATED_MAX 65536
-#define REMOTES_MAX 8
 
 struct pinfold_guards {
 	const struct pinfold_run *run;
 	int root;
 	int workspace; /* the kernel keeps its first name, should the user rename it */
-	json_t *created; /* place -> the last two versions of a file that the label made there */
+	struct pinfold_made made;
 	struct pinfold_links *links;
-	struct pinfold_strv local_remotes; /* the files that were given one */
+	struct pinfold_drafts *drafts;
+	struct pinfold_rehashed rehashed;
+	struct pinfold_remotes remotes;
+	struct pinfold_stale stale;
 };
 
 struct inquiry {
 	const struct pinfold_event *question;
+	const struct pinfold_rule *rule; /* the first guard of the target, if it has one */
+	enum pinfold_git_file_kind kind;
 	struct pinfold_slot target;
 	struct pinfold_slot source;
 	struct pinfold_change change;
@@ -40,6 +49,13 @@ static void end_inquiry(struct inquiry *inquiry)
 	pinfold_slot_close(&inquiry->source);
 	free(inquiry->change.before.data);
 	free(inquiry->change.after.data);
+	pinfold_change_clear_results(&inquiry->change);
+}
+
+/* In monitor mode, a refusal is only recorded, and the supervisor must change no content. */
+static bool is_enforced(const struct pinfold_guards *guards)
+{
+	return guards->run->setup.policy.mode != PINFOLD_MODE_MONITOR;
 }
 
 static const char *workspace_of(const struct pinfold_guards *guards)
@@ -57,72 +73,55 @@ static int open_slot(const struct pinfold_guards *guards, struct pinfold_slot *s
 	return pinfold_slot_open(slot, guards->root, path, why);
 }
 
-static char *place_of(const struct pinfold_slot *slot)
-{
-	return pinfold_format("%ju %ju %s", (uintmax_t)slot->folder_status.st_dev,
-			      (uintmax_t)slot->folder_status.st_ino, slot->name);
-}
-
-/* Inode numbers are used again, and whatever the user saves is no longer the label's. */
-static json_t *version_of(const struct stat *status)
-{
-	return json_sprintf("%ju %jd.%ld", (uintmax_t)status->st_ino,
-			    (intmax_t)status->st_mtim.tv_sec, status->st_mtim.tv_nsec);
-}
-
-static bool was_created(const struct pinfold_guards *guards, const struct pinfold_slot *slot)
-{
-	char *place __free = place_of(slot);
-	const json_t *versions = json_object_get(guards->created, place);
-	json_auto_t *version = version_of(&slot->status);
-
-	return !slot->status.st_ino || json_equal(version, json_array_get(versions, 0)) ||
-	       json_equal(version, json_array_get(versions, 1));
-}
-
-/* Either may be the one that stays: the call can yet fail, and a link gives way to its twin. */
-static void note_created(struct pinfold_guards *guards, const struct pinfold_slot *slot,
-			 const struct stat *one, const struct stat *other)
-{
-	char *place __free = place_of(slot);
-
-	if (json_object_size(guards->created) == CREATED_MAX)
-		json_object_del(guards->created,
-				json_object_iter_key(json_object_iter(guards->created)));
-	json_object_set_new_nocheck(guards->created, place,
-				    json_pack("[oo]", version_of(one), version_of(other)));
-}
-
-static bool guards_path(const struct pinfold_rule *rule, const char *path)
-{
-	return rule->kind == PINFOLD_RULE_GUARD && pinfold_rule_matches(rule, path);
-}
-
-static int read_target(const struct pinfold_guards *guards, struct inquiry *inquiry, size_t limit,
-		       struct pinfold_error *why)
+static int confirm_target(const struct inquiry *inquiry, struct pinfold_error *why)
 {
 	const struct pinfold_record *record = &inquiry->question->record;
-	struct pinfold_slot *target = &inquiry->target;
+	const struct pinfold_slot *target = &inquiry->target;
 
-	if (open_slot(guards, target, inquiry->question->target, why) ||
-	    pinfold_slot_read(target, limit, &inquiry->change.before, why))
-		return -1;
 	if (target->folder_status.st_ino != record->parent_inode ||
 	    target->status.st_ino != record->inode)
 		return pinfold_error_set(why, "%s was moved or replaced during the check",
 					 target->name);
-	inquiry->created = was_created(guards, target);
-	inquiry->change.own_repository = inquiry->created && !strcmp(target->name, "config");
 	return 0;
 }
 
-static int read_source(const struct pinfold_guards *guards, struct inquiry *inquiry, size_t limit,
+static bool is_own_repository(const struct pinfold_guards *guards, const struct inquiry *inquiry)
+{
+	return pinfold_made_has_repository(&guards->made, inquiry->target.folder,
+					   inquiry->kind == PINFOLD_GIT_FILE_ALTERNATES ? "../.." :
+											  ".");
+}
+
+static int read_target(const struct pinfold_guards *guards, struct inquiry *inquiry,
+		       struct pinfold_error *why)
+{
+	struct pinfold_change *change = &inquiry->change;
+	struct pinfold_slot *target = &inquiry->target;
+
+	if (pinfold_slot_read(target, pinfold_guard_limit(inquiry->rule, change->path),
+			      &change->before, why) ||
+	    confirm_target(inquiry, why))
+		return -1;
+	inquiry->created = pinfold_made_has_file(&guards->made, target);
+	change->own_repository = inquiry->rule->format == PINFOLD_GUARD_GIT_STATE ?
+					 is_own_repository(guards, inquiry) :
+					 inquiry->created && !strcmp(target->name, "config");
+	if (inquiry->kind != PINFOLD_GIT_FILE_INDEX)
+		return 0;
+	change->hash_size = pinfold_repository_hash_size(target->folder);
+	return change->hash_size ?
+		       0 :
+		       pinfold_error_set(why, "the checker can't read git's configuration");
+}
+
+static int read_source(const struct pinfold_guards *guards, struct inquiry *inquiry,
 		       struct pinfold_error *why)
 {
 	struct pinfold_slot *source = &inquiry->source;
 
 	if (open_slot(guards, source, inquiry->question->source, why) ||
-	    pinfold_slot_read(source, limit, &inquiry->change.after, why))
+	    pinfold_slot_read(source, pinfold_guard_limit(inquiry->rule, inquiry->change.path),
+			      &inquiry->change.after, why))
 		return -1;
 	if (!source->status.st_ino ||
 	    source->folder_status.st_dev != inquiry->target.folder_status.st_dev)
@@ -132,113 +131,209 @@ static int read_source(const struct pinfold_guards *guards, struct inquiry *inqu
 	if (source->status.st_nlink > 1)
 		return pinfold_error_set(why, "%s has a second name; save to a new file",
 					 source->name);
+
+	/* Git would copy each file that it lists, following any link that is there by then. */
+	if (inquiry->kind == PINFOLD_GIT_FILE_RERERE && is_enforced(guards))
+		inquiry->change.after.size = 0;
 	return 0;
 }
 
-static int check_content(const struct pinfold_guards *guards, struct inquiry *inquiry,
-			 struct pinfold_error *why)
-{
-	const struct pinfold_rulebook *book = &guards->run->setup.book;
-
-	for (size_t i = 0; i < book->count; i++)
-		if (guards_path(book->rules[i], inquiry->question->target) &&
-		    pinfold_guard_check(book->rules[i], &inquiry->change, why))
-			return -1;
-	return 0;
-}
-
-/* Other users get no leave to write that they didn't have. */
+/* Its owner can read it, and other users can't write it unless they could before. */
 static mode_t mode_for(const struct inquiry *inquiry)
 {
 	const struct stat *old = &inquiry->target.status;
 	mode_t barred = old->st_ino ? ~old->st_mode & 0022 : 0002;
 
-	return inquiry->source.status.st_mode & ACCESSPERMS & ~barred;
-}
-
-static int make_copy(const struct inquiry *inquiry, struct stat *status, struct pinfold_error *why)
-{
-	int draft __close = pinfold_slot_draft(&inquiry->source, &inquiry->change.after,
-					       mode_for(inquiry), why);
-
-	if (draft >= 0 && fstat(draft, status))
-		return pinfold_error_errno(why, "the checker can't examine its copy");
-	return pinfold_take_fd(&draft);
+	return (inquiry->source.status.st_mode & ACCESSPERMS & ~barred) | S_IRUSR;
 }
 
 static int seal_copy(struct pinfold_guards *guards, struct inquiry *inquiry,
 		     struct pinfold_error *why)
 {
 	const struct pinfold_record *record = &inquiry->question->record;
-	struct stat sealed, other = inquiry->target.status;
-	int draft __close = make_copy(inquiry, &sealed, why);
+	const struct pinfold_content *content = &inquiry->change.after;
+	struct pinfold_copy copy __copy = PINFOLD_COPY_INIT;
+	struct stat other = inquiry->target.status;
 	int twin __close = -1;
 
-	if (draft < 0 || pinfold_kernel_seal(guards->run->kernel, guards->run->label.id,
-					     record->seq, draft, why))
+	if (pinfold_copy_make(&copy, &inquiry->source, content, mode_for(inquiry), why))
+		return -1;
+	/* The program may have synced its own file. Git doesn't sync its index or HEAD. */
+	if (inquiry->kind != PINFOLD_GIT_FILE_INDEX && inquiry->kind != PINFOLD_GIT_FILE_HEAD &&
+	    fdatasync(copy.fd))
+		return pinfold_error_errno(why, "the checker can't sync its copy");
+	if (pinfold_kernel_seal(guards->run->kernel, guards->run->label.id, record->seq, copy.fd,
+				why))
 		return -1;
 	if (record->op == PINFOLD_OP_LINK) {
-		twin = make_copy(inquiry, &other, why);
+		twin = pinfold_slot_twin(&inquiry->source, content, mode_for(inquiry), why);
 		if (twin < 0)
 			return -1;
+		if (fstat(twin, &other))
+			return pinfold_error_errno(why, "the checker can't examine its copy");
 	}
 	if (inquiry->created)
-		note_created(guards, &inquiry->target, &sealed, &other);
-	if (twin >= 0 && pinfold_links_expect(guards->links, &inquiry->target, draft, &twin, why))
+		pinfold_made_add_file(&guards->made, &inquiry->target, &copy.status, &other);
+	if (twin >= 0 && pinfold_links_expect(guards->links, &inquiry->target, copy.fd, &twin, why))
 		return -1;
-	return pinfold_slot_replace(&inquiry->source, draft, why);
+	return pinfold_copy_place(&copy, why);
 }
 
 /* Claude Code makes its first ~/.claude.json with a link. Git always renames. */
 static bool may_be_linked(const struct pinfold_rulebook *book, const char *path)
 {
 	for (size_t i = 0; i < book->count; i++)
-		if (guards_path(book->rules[i], path) &&
-		    book->rules[i]->format != PINFOLD_GUARD_JSON)
+		if (book->rules[i]->kind == PINFOLD_RULE_GUARD &&
+		    book->rules[i]->format != PINFOLD_GUARD_JSON &&
+		    pinfold_rule_matches(book->rules[i], path))
 			return false;
 	return true;
 }
 
+/* What a change that passed its check means for the repository, and for the summary. */
+static int note_effects(struct pinfold_guards *guards, const struct inquiry *inquiry,
+			struct pinfold_error *why)
+{
+	const struct pinfold_slot *target = &inquiry->target;
+
+	if (inquiry->change.changes_hash && is_enforced(guards) &&
+	    pinfold_rehashed_add(&guards->rehashed, target, why))
+		return -1;
+	if (inquiry->rule->format == PINFOLD_GUARD_GIT_CONFIG)
+		pinfold_remotes_add(&guards->remotes, target, &inquiry->change,
+				    &guards->run->setup.site);
+	if (inquiry->kind == PINFOLD_GIT_FILE_HEAD && !target->status.st_ino)
+		pinfold_made_add_repository(&guards->made, target->folder);
+	if (inquiry->kind == PINFOLD_GIT_FILE_INDEX) {
+		char *git_dir __free = pinfold_path_parent(inquiry->change.path);
+
+		pinfold_stale_add(&guards->stale, git_dir);
+	}
+	return 0;
+}
+
+static int judge_save(struct pinfold_guards *guards, struct inquiry *inquiry,
+		      struct pinfold_error *why)
+{
+	if (inquiry->question->record.op == PINFOLD_OP_LINK &&
+	    !may_be_linked(inquiry->change.book, inquiry->change.path))
+		return pinfold_error_set(why, "a link would give it a second name; use rename");
+	if (read_target(guards, inquiry, why) || read_source(guards, inquiry, why) ||
+	    pinfold_guard_check_all(&inquiry->change, why) || note_effects(guards, inquiry, why))
+		return -1;
+	return seal_copy(guards, inquiry, why);
+}
+
+static int judge_delete(struct pinfold_guards *guards, struct inquiry *inquiry,
+			struct pinfold_error *why)
+{
+	enum pinfold_guard_format format = inquiry->rule->format;
+	bool needed = inquiry->kind == PINFOLD_GIT_FILE_HEAD ||
+		      inquiry->kind == PINFOLD_GIT_FILE_ALTERNATES ||
+		      S_ISDIR(inquiry->target.status.st_mode);
+
+	if (format == PINFOLD_GUARD_GIT_STATE) {
+		if (needed && !is_own_repository(guards, inquiry))
+			return pinfold_error_set(
+				why,
+				"its repository needs it, and this run didn't make that; delete it outside Pinfold");
+		return note_effects(guards, inquiry, why);
+	}
+
+	if (read_target(guards, inquiry, why))
+		return -1;
+	/* The user may leave a rebase for the agent to finish. */
+	if (!inquiry->created && format != PINFOLD_GUARD_GIT_REBASE)
+		return pinfold_error_set(why, "this run didn't make it; delete it outside Pinfold");
+	inquiry->change.after.data = pinfold_strdup("");
+	if (pinfold_guard_check_all(&inquiry->change, why))
+		return -1;
+	return note_effects(guards, inquiry, why);
+}
+
+static int judge_create(struct pinfold_guards *guards, struct inquiry *inquiry,
+			struct pinfold_error *why)
+{
+	switch (inquiry->kind) {
+	case PINFOLD_GIT_FILE_HEAD:
+		/* `git clone` begins so. Whatever it holds, it can spoil only a new repository. */
+		return note_effects(guards, inquiry, why);
+	case PINFOLD_GIT_FILE_IN_PLACE:
+		if (!is_enforced(guards))
+			return 0;
+		/* The restarted call finds the draft, and never hears this answer. */
+		if (!pinfold_drafts_add(guards->drafts, &inquiry->target, inquiry->change.path,
+					why))
+			pinfold_error_set(why, "it exists by now");
+		return -1;
+	default:
+		return pinfold_error_set(why,
+					 "a write in place can't be checked; write a new file and "
+					 "rename it to this name");
+	}
+}
+
+/* `git init` tries one, and if that fails it checks out every link as a plain file. */
+static bool is_git_probe(const struct pinfold_guards *guards, const struct inquiry *inquiry)
+{
+	return !inquiry->rule && !strcmp(inquiry->question->text, "testing") &&
+	       !fnmatch("t??????", inquiry->target.name, 0) && is_own_repository(guards, inquiry);
+}
+
+/* The rule that guards a HEAD anywhere guards `objects` only in the git folders that it knows. */
+static bool is_stray_head(const struct inquiry *inquiry)
+{
+	char *folder __free = pinfold_path_parent(inquiry->change.path);
+	char *objects __free = pinfold_format("%s/objects/", folder);
+
+	return inquiry->kind == PINFOLD_GIT_FILE_HEAD &&
+	       !pinfold_rulebook_find(inquiry->change.book, PINFOLD_RULE_GUARD, objects);
+}
+
+/* With no text in @why, the rule's own reason stands. */
 static int judge(struct pinfold_guards *guards, const struct pinfold_event *question,
 		 struct pinfold_error *why)
 {
-	const struct pinfold_rule *rule = pinfold_rulebook_find(&guards->run->setup.book,
-								PINFOLD_RULE_GUARD,
-								question->target);
+	const struct pinfold_rulebook *book = &guards->run->setup.book;
+	char *path __free = pinfold_format("%s%s", question->target,
+					   question->record.flags & PINFOLD_RECORD_DIRECTORY ? "/" :
+											       "");
 	struct inquiry inquiry __cleanup(end_inquiry) = {
 		.question = question,
+		.rule = pinfold_rulebook_find(book, PINFOLD_RULE_GUARD, path),
 		.target = PINFOLD_SLOT_INIT,
 		.source = PINFOLD_SLOT_INIT,
-		.change.workspace = workspace_of(guards),
-		.change.secrets = &guards->run->secrets,
+		.change = { .path = path,
+			    .workspace = workspace_of(guards),
+			    .book = book,
+			    .secrets = &guards->run->secrets,
+			    .root = guards->root },
 	};
+	const struct pinfold_git_file *file;
 
-	if (!rule)
-		return pinfold_error_set(why, "the policy changed during the check");
-	if (question->record.op == PINFOLD_OP_LINK &&
-	    !may_be_linked(&guards->run->setup.book, question->target))
-		return pinfold_error_set(why, "a link would give it a second name; use rename");
-
-	/* First, or a twin could take the place of what this question lets in. */
+	/* First, or one of these could take the place of what this question lets in. */
 	pinfold_links_part(guards->links);
-	if (read_target(guards, &inquiry, pinfold_guard_limit(rule), why))
+	pinfold_drafts_settle(guards->drafts);
+	if (open_slot(guards, &inquiry.target, question->target, why) ||
+	    pinfold_slot_stat(&inquiry.target, why) || confirm_target(&inquiry, why))
 		return -1;
 
-	if (question->record.op == PINFOLD_OP_DELETE) {
-		/* The user may leave a rebase for the agent to finish. */
-		if (!inquiry.created && rule->format != PINFOLD_GUARD_GIT_REBASE)
-			return pinfold_error_set(
-				why, "this run didn't make it; delete it outside Pinfold");
-		inquiry.change.after.data = pinfold_strdup("");
-		return check_content(guards, &inquiry, why);
-	}
+	if (question->record.op == PINFOLD_OP_SYMLINK)
+		return is_git_probe(guards, &inquiry) ? 0 : -1;
+	if (!inquiry.rule)
+		return pinfold_error_set(why, "the policy changed during the check");
+	file = pinfold_git_file_find(inquiry.rule, path);
+	inquiry.kind = file ? file->kind : PINFOLD_GIT_FILE_OTHER;
 
-	if (read_source(guards, &inquiry, pinfold_guard_limit(rule), why) ||
-	    check_content(guards, &inquiry, why) || seal_copy(guards, &inquiry, why))
-		return -1;
-	if (inquiry.change.adds_local_remote && guards->local_remotes.count < REMOTES_MAX)
-		pinfold_strv_add_unique(&guards->local_remotes, question->target);
-	return 0;
+	if (question->record.op == PINFOLD_OP_DELETE)
+		return judge_delete(guards, &inquiry, why);
+	if (is_stray_head(&inquiry))
+		return pinfold_error_set(
+			why,
+			"it would make a repository whose hooks and settings no rule covers; give a bare one a name that ends in .git");
+	if (question->record.op == PINFOLD_OP_CREATE)
+		return judge_create(guards, &inquiry, why);
+	return judge_save(guards, &inquiry, why);
 }
 
 void pinfold_guards_answer(struct pinfold_guards *guards, const struct pinfold_event *question)
@@ -250,7 +345,7 @@ void pinfold_guards_answer(struct pinfold_guards *guards, const struct pinfold_e
 	why.text[PINFOLD_REASON_MAX] = '\0';
 	pinfold_kernel_answer(guards->run->kernel, guards->run->label.id, question->record.seq,
 			      refused ? PINFOLD_VERDICT_DENY : PINFOLD_VERDICT_ALLOW,
-			      refused ? why.text : NULL, &err);
+			      refused && why.text[0] ? why.text : NULL, &err);
 }
 
 struct pinfold_guards *pinfold_guards_new(const struct pinfold_run *run, struct pinfold_error *err)
@@ -258,7 +353,8 @@ struct pinfold_guards *pinfold_guards_new(const struct pinfold_run *run, struct 
 	struct pinfold_guards *guards = pinfold_alloc(1, sizeof(*guards));
 
 	guards->run = run;
-	guards->created = pinfold_must(json_object());
+	guards->stale.setup = &run->setup;
+	guards->drafts = pinfold_drafts_new(run);
 	guards->links = pinfold_links_new(run->loop);
 	guards->root = open("/", O_PATH | O_CLOEXEC);
 	guards->workspace = pinfold_path_open(guards->root, workspace_of(guards), O_PATH);
@@ -269,18 +365,20 @@ struct pinfold_guards *pinfold_guards_new(const struct pinfold_run *run, struct 
 	return NULL;
 }
 
+void pinfold_guards_print(const struct pinfold_guards *guards)
+{
+	pinfold_stale_print(&guards->stale);
+	pinfold_remotes_print(&guards->remotes, &guards->run->setup.site);
+}
+
 void pinfold_guards_free(struct pinfold_guards *guards)
 {
 	pinfold_links_free(guards->links);
-	pinfold_strv_for_each(path, &guards->local_remotes) {
-		char *shown __free = pinfold_shown_path(&guards->run->setup.site, path);
-
-		pinfold_warn("%s was given a remote on this machine: a push runs the hooks there",
-			     shown);
-	}
-
-	pinfold_strv_clear(&guards->local_remotes);
-	json_decref(guards->created);
+	pinfold_drafts_free(guards->drafts);
+	pinfold_rehashed_finish(&guards->rehashed);
+	pinfold_remotes_clear(&guards->remotes);
+	pinfold_stale_clear(&guards->stale);
+	pinfold_made_clear(&guards->made);
 	pinfold_closep(&guards->workspace);
 	pinfold_closep(&guards->root);
 	free(guards);

@@ -9,7 +9,9 @@
 struct pinfold_guards;
 
 struct pinfold_guards *pinfold_guards_new(const struct pinfold_run *run, struct pinfold_error *err);
-/* Comes after the label has ended. Tells the user of allowed changes that deserve a look. */
+/* Tells the user of allowed changes that deserve a look. */
+void pinfold_guards_print(const struct pinfold_guards *guards);
+/* Comes after the label has ended. */
 void pinfold_guards_free(struct pinfold_guards *guards);
 
 void pinfold_guards_answer(struct pinfold_guards *guards, const struct pinfold_event *question);

@@ -59,7 +59,7 @@ static bool replace(struct link *link, bool last)
 	if (linked.st_nlink == 1 && !last)
 		return false;
 
-	/* Not by a rename: the label could put a file of its own at the twin's first name. */
+	/* The twin has no name to rename it from. */
 	link->removed = !unlinkat(target->folder, target->name, 0);
 	return link->removed && refill(link, last);
 }

@@ -15,7 +15,7 @@ struct pinfold_links *pinfold_links_new(struct event_base *loop);
 /* Comes after the label has ended. A file that can't be replaced then is removed. */
 void pinfold_links_free(struct pinfold_links *links);
 
-/* Expects @linked to appear at @target. On success, takes over @target and @twin, a draft. */
+/* Expects @linked to appear at @target. On success, takes over @target and @twin. */
 int pinfold_links_expect(struct pinfold_links *links, struct pinfold_slot *target, int linked,
 			 int *twin, struct pinfold_error *why);
 

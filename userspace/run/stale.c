@@ -4,7 +4,7 @@
 #include <limits.h>
 #include <sys/mman.h>
 
-#include "audit/subject.h"
+#include "../../kmod/dfa.h"
 #include "run/shown.h"
 #include "site/anchors.h"
 #include "site/git.h"
@@ -12,29 +12,81 @@
 #include "site/repository.h"
 #include "util/alloc.h"
 #include "util/file.h"
+#include "util/json.h"
 #include "util/path.h"
 #include "util/text.h"
 
-#define REFUSED_MAX 256
+#define INDEXES_MAX 256
+#define LINES_MAX 20
+#define MODE_OF_LINK "120000 "
+#define MODE_OF_GITLINK "160000 "
 
-void pinfold_stale_add(struct pinfold_stale *stale, const struct pinfold_entry *entry)
+/* Returns each protected path of the index in @git_dir, with its "MODE HASH STAGE". */
+static json_t *list_protected(const struct pinfold_setup *setup, const char *git_dir,
+			      const char *top)
 {
-	bool deletes = pinfold_entry_is(entry, "delete");
+	static const char *const args[] = { "ls-files", "--stage", "-z", NULL };
+	char *index __free = pinfold_path_join(git_dir, "index"), *list __free = NULL;
+	json_t *entries = pinfold_must(json_object());
+	struct pinfold_dfa dfa;
+	unsigned int start;
+	size_t size;
 
-	if (entry->verdict != PINFOLD_VERDICT_DENY || strcmp(basename(entry->exe), "git") ||
-	    entry->target[0] != '/' || strstr(entry->target, "/.git/"))
-		return;
-	if (!deletes && !pinfold_entry_is(entry, "create") && !pinfold_entry_is(entry, "write") &&
-	    !pinfold_entry_is(entry, "mkdir") && !pinfold_entry_is(entry, "symlink"))
-		return;
+	if (!top || access(index, F_OK) ||
+	    pinfold_dfa_verify(&dfa, setup->table, setup->table_size))
+		return entries;
+	list = pinfold_git_query(git_dir, args, -1, &size);
+	start = pinfold_dfa_walk(&dfa, pinfold_dfa_walk(&dfa, dfa.table->start, top), "/");
+	for (char *entry = list, *path; list && entry < list + size;
+	     entry = path + strlen(path) + 1) {
+		unsigned int rights;
 
-	if (stale->refused.count == REFUSED_MAX) {
+		path = strchrnul(entry, '\t');
+		*path++ = '\0';
+		rights = dfa.rights[pinfold_dfa_walk(&dfa, start, path)];
+		/* A link at such a name would lead a protected one elsewhere. */
+		if ((rights & PINFOLD_RIGHTS_KEPT &&
+		     !pinfold_text_starts(entry, MODE_OF_GITLINK)) ||
+		    (rights & PINFOLD_RIGHT_LEAD && pinfold_text_starts(entry, MODE_OF_LINK)))
+			json_object_set_new_nocheck(entries, path, json_string(entry));
+	}
+	return entries;
+}
+
+static char *work_tree_of(const struct pinfold_setup *setup, const char *git_dir)
+{
+	return pinfold_repository_work_tree(pinfold_anchors_root(setup->anchors), git_dir);
+}
+
+/* Test suites make and remove repositories by the hundred. */
+static void forget_deleted(json_t *indexes)
+{
+	const char *git_dir;
+	json_t *entries;
+	void *next;
+
+	json_object_foreach_safe(indexes, next, git_dir, entries)
+		if (access(git_dir, F_OK))
+			json_object_del(indexes, git_dir);
+}
+
+void pinfold_stale_add(struct pinfold_stale *stale, const char *git_dir)
+{
+	char *top __free = NULL;
+
+	if (!stale->indexes)
+		stale->indexes = pinfold_must(json_object());
+	if (json_object_get(stale->indexes, git_dir))
+		return;
+	if (json_object_size(stale->indexes) == INDEXES_MAX)
+		forget_deleted(stale->indexes);
+	if (json_object_size(stale->indexes) == INDEXES_MAX) {
 		stale->overflowed = true;
 		return;
 	}
-	pinfold_strv_add_unique(&stale->refused, entry->target);
-	if (deletes && !(entry->flags & PINFOLD_RECORD_DIRECTORY))
-		pinfold_strv_add_unique(&stale->undeleted, entry->target);
+	top = work_tree_of(stale->setup, git_dir);
+	json_object_set_new_nocheck(stale->indexes, git_dir,
+				    list_protected(stale->setup, git_dir, top));
 }
 
 /* What git would store for @path: a link's own text, or a file's bytes. */
@@ -60,83 +112,69 @@ static bool has_content(int root, const char *git_dir, const char *path, const c
 	return actual && pinfold_text_starts(actual, hash);
 }
 
-static void add_restore(const struct pinfold_site *site, const char *top, const char *name,
-			struct pinfold_strv *commands)
+/* This shows the way from the file to the index, and changes neither. */
+static char *command_to_look(const struct pinfold_site *site, const char *top, const char *name)
 {
 	char *current __free = getcwd(NULL, 0);
 	char *folder __free = pinfold_shown_path(site, top);
 	char *file __free = pinfold_text_quote(name);
 	bool here = current && !strcmp(current, top);
-	char *command __free =
-		pinfold_format("git%s%s%s restore -- %s", here ? "" : " -C ", here ? "" : folder,
-			       strpbrk(name, ":*?[\\") ? " --literal-pathspecs" : "", file);
 
-	pinfold_strv_add_unique(commands, command);
+	return pinfold_format("git%s%s%s diff -R -- %s", here ? "" : " -C ", here ? "" : folder,
+			      strpbrk(name, ":*?[\\") ? " --literal-pathspecs" : "", file);
 }
 
-/* Each entry of the index at or beneath @name, as "MODE HASH STAGE\tPATH". */
-static char *list_index(const char *git_dir, const char *name, size_t *size)
+static void compare(const struct pinfold_setup *setup, const char *git_dir, json_t *before,
+		    struct pinfold_strv *lines)
 {
-	const char *const args[] = { "ls-files", "--stage", "-z", "--", name, NULL };
+	char *top __free = work_tree_of(setup, git_dir);
+	json_auto_t *after = list_protected(setup, git_dir, top);
+	int root = pinfold_anchors_root(setup->anchors);
+	const char *name;
+	json_t *entry;
 
-	return pinfold_git_query(git_dir, args, -1, size);
-}
+	json_object_foreach(after, name, entry) {
+		char *path __free = pinfold_path_join(top, name);
+		char hash[65] = "";
 
-static void check_path(const struct pinfold_stale *stale, const char *path,
-		       struct pinfold_strv *commands)
-{
-	struct pinfold_repository repository __repository = {};
-	const struct pinfold_site *site = &stale->setup->site;
-	int root = pinfold_anchors_root(stale->setup->anchors);
-	char *folder __free = pinfold_path_parent(path);
-	char *index __free = NULL;
-	struct stat st;
-	size_t size;
-
-	pinfold_repository_find(&repository, root, folder);
-	if (!repository.top || repository.unproven || !path[1])
-		return;
-	index = list_index(repository.git_dir, pinfold_path_within(path, repository.top) + 1,
-			   &size);
-	if (!index)
-		return;
-
-	if (!size && pinfold_strv_contains(&stale->undeleted, path) && !lstat(path, &st)) {
-		char *shown __free = pinfold_shown_path(site, path);
-
-		pinfold_strv_take(commands, pinfold_format("rm %s", shown));
+		sscanf(json_string_value(entry), "%*o %64s", hash);
+		if (lines->count <= LINES_MAX &&
+		    !json_equal(entry, json_object_get(before, name)) &&
+		    !has_content(root, git_dir, path, hash))
+			pinfold_strv_take(lines, command_to_look(&setup->site, top, name));
 	}
-	for (const char *entry = index; entry < index + size; entry += strlen(entry) + 1) {
-		char hash[65], *file __free = NULL;
-		int length = 0;
+	json_object_foreach(before, name, entry) {
+		char *path __free = top ? pinfold_path_join(top, name) : NULL;
+		char *shown __free = path ? pinfold_shown_path(&setup->site, path) : NULL;
 
-		if (sscanf(entry, "%*o %64s %*1d%n", hash, &length) != 1 || !length ||
-		    !entry[length])
-			continue;
-		file = pinfold_path_join(repository.top, entry + length + 1);
-		if (!has_content(root, repository.git_dir, file, hash))
-			add_restore(site, repository.top, entry + length + 1, commands);
+		if (path && !json_object_get(after, name) &&
+		    !faccessat(AT_FDCWD, path, F_OK, AT_SYMLINK_NOFOLLOW))
+			pinfold_strv_take(
+				lines, pinfold_format("# %s is still there, and no longer tracked",
+						      shown));
 	}
 }
 
 void pinfold_stale_print(const struct pinfold_stale *stale)
 {
-	struct pinfold_strv commands __strv = {};
+	struct pinfold_strv lines __strv = {};
+	const char *git_dir;
+	json_t *before;
 
-	pinfold_strv_for_each(path, &stale->refused)
-		check_path(stale, path, &commands);
-	if (!commands.count && !stale->overflowed)
+	json_object_foreach(stale->indexes, git_dir, before)
+		compare(stale->setup, git_dir, before, &lines);
+	if (!lines.count && !stale->overflowed)
 		return;
 
-	pinfold_warn("git could not update these files, so they are stale. Before you commit:");
-	pinfold_strv_for_each(command, &commands)
-		fprintf(stderr, "  %s\n", command);
-	if (stale->overflowed)
+	pinfold_warn("the run changed protected files in git's index, so those on disk are stale.");
+	pinfold_warn("read each change before you commit, stash or check out:");
+	for (size_t i = 0; i < lines.count && i < LINES_MAX; i++)
+		fprintf(stderr, "  %s\n", lines.items[i]);
+	if (lines.count > LINES_MAX || stale->overflowed)
 		fputs("  git status  # there are more\n", stderr);
 }
 
 void pinfold_stale_clear(struct pinfold_stale *stale)
 {
-	pinfold_strv_clear(&stale->refused);
-	pinfold_strv_clear(&stale->undeleted);
+	json_decref(stale->indexes);
 }

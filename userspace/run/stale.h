@@ -1,23 +1,23 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * When git may not change a tracked file, it updates its index all the same and
- * reports success. The next `commit -a` would then undo what was checked out.
+ * Protected files whose entry in git's index a run changed, and which no longer match it.
+ * Git updates the index even when it can't write the file, and a label can put any content
+ * there. Either side may be the one to keep, so the advice is only to look.
  */
 #ifndef PINFOLD_RUN_STALE_H
 #define PINFOLD_RUN_STALE_H
 
-#include "audit/entry.h"
 #include "site/setup.h"
 
 /* Starts out zeroed, but for @setup. */
 struct pinfold_stale {
 	const struct pinfold_setup *setup;
-	struct pinfold_strv refused; /* paths that git was not allowed to change */
-	struct pinfold_strv undeleted; /* those of them that it meant to remove */
+	json_t *indexes; /* git folder -> its protected entries, as the run found them */
 	bool overflowed;
 };
 
-void pinfold_stale_add(struct pinfold_stale *stale, const struct pinfold_entry *entry);
+/* Comes before each change to the index in @git_dir. */
+void pinfold_stale_add(struct pinfold_stale *stale, const char *git_dir);
 void pinfold_stale_print(const struct pinfold_stale *stale);
 void pinfold_stale_clear(struct pinfold_stale *stale);
 

@@ -4,8 +4,8 @@
 #include "audit/log.h"
 #include "audit/subject.h"
 #include "run/denials.h"
+#include "run/guards.h"
 #include "run/review.h"
-#include "run/stale.h"
 #include "util/alloc.h"
 #include "util/json.h"
 
@@ -24,7 +24,6 @@ void pinfold_summary_print(const struct pinfold_run *run)
 {
 	struct pinfold_denials denials __cleanup(pinfold_denials_clear) = { .run = run };
 	struct pinfold_review review __cleanup(pinfold_review_clear) = { .setup = &run->setup };
-	struct pinfold_stale stale __cleanup(pinfold_stale_clear) = { .setup = &run->setup };
 	struct pinfold_strv alerts __strv = {};
 	struct pinfold_buffer scratch __buffer = {};
 	struct pinfold_error err;
@@ -45,11 +44,11 @@ void pinfold_summary_print(const struct pinfold_run *run)
 			pinfold_strv_take(&alerts, describe_alert(&entry));
 		pinfold_denials_add(&denials, &entry);
 		pinfold_review_add(&review, &entry);
-		pinfold_stale_add(&stale, &entry);
 	}
 
 	pinfold_denials_print(&denials);
-	pinfold_stale_print(&stale);
+	if (run->guards)
+		pinfold_guards_print(run->guards);
 	pinfold_review_print(&review);
 	pinfold_strv_for_each(alert, &alerts)
 		pinfold_warn("%s", alert);

@@ -3,13 +3,17 @@
 
 #include <signal.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 
 #include "util/alloc.h"
 #include "util/file.h"
+#include "util/text.h"
 
 #define QUERY_SECONDS	5
-#define QUERY_BYTES_MAX (16 << 20)
+#define QUERY_BYTES_MAX (256 << 20)
+#define SHA1_SIZE 20
+#define SHA256_SIZE 32
 
 /* The caller's PATH may lead through folders that an agent writes. */
 #define SYSTEM_PATH "/usr/bin:/bin:/usr/local/bin:/run/current-system/sw/bin"
@@ -83,4 +87,36 @@ int pinfold_git_read_config(int fd, struct pinfold_strv *entries)
 	for (const char *entry = list; entry < list + size; entry += strlen(entry) + 1)
 		pinfold_strv_add(entries, entry);
 	return 0;
+}
+
+int pinfold_git_parse_config(const char *text, size_t size, struct pinfold_strv *entries)
+{
+	int fd __close = -1;
+
+	if (!size)
+		return 0;
+	fd = memfd_create("config", MFD_CLOEXEC);
+	if (fd < 0 || pinfold_fd_write(fd, text, size) || lseek(fd, 0, SEEK_SET))
+		return -1;
+	return pinfold_git_read_config(fd, entries);
+}
+
+const char *pinfold_git_config_value(const struct pinfold_strv *entries, const char *key)
+{
+	const char *value = NULL;
+
+	pinfold_strv_for_each(entry, entries)
+		if (pinfold_text_starts(entry, key) && entry[strlen(key)] == '\n')
+			value = entry + strlen(key) + 1;
+	return value;
+}
+
+size_t pinfold_git_hash_size(const struct pinfold_strv *entries)
+{
+	const char *format = pinfold_git_config_value(entries, "extensions.objectformat");
+
+	/* Without a version, git ignores the extensions. */
+	if (!format || !pinfold_git_config_value(entries, "core.repositoryformatversion"))
+		return SHA1_SIZE;
+	return strcmp(format, "sha256") ? SHA1_SIZE : SHA256_SIZE;
 }

@@ -17,5 +17,12 @@ char *pinfold_git_query(const char *git_dir, const char *const *args, int input,
  * or as "KEY" alone. Includes are not followed. Returns 0, or -1 if git rejects it.
  */
 int pinfold_git_read_config(int fd, struct pinfold_strv *entries);
+int pinfold_git_parse_config(const char *text, size_t size, struct pinfold_strv *entries);
+
+/* The last value that @entries give to @key, or NULL. */
+const char *pinfold_git_config_value(const struct pinfold_strv *entries, const char *key);
+
+/* The bytes of an object's name, in the repository that has this configuration. */
+size_t pinfold_git_hash_size(const struct pinfold_strv *entries);
 
 #endif

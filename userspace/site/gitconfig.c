@@ -4,6 +4,7 @@
 #include <fnmatch.h>
 
 #include "site/git.h"
+#include "site/gitcommand.h"
 #include "site/lookup.h"
 #include "util/alloc.h"
 #include "util/file.h"
@@ -13,22 +14,50 @@
 #define CONFIG_BYTES_MAX (16 << 20)
 #define CONFIG_FILES_MAX 256
 
+#define OPTIONAL ":(optional)"
+
+enum meaning {
+	INCLUDE,
+	HOOKS, /* a path to what git runs, or copies to where it runs it */
+	LIST, /* a path to what git only reads */
+	HOOK_COMMAND,
+	COMMAND,
+	ADDRESS,
+};
+
 static const struct path_key {
 	const char *word; /* is in any file that sets the key: git has no way to disguise it */
 	const char *pattern;
-	enum pinfold_fact fact;
-	bool include;
+	enum meaning meaning;
 } path_keys[] = {
-	{ "include", "include.path", PINFOLD_FACT_GIT_RUNS, true },
-	{ "include", "includeif.*.path", PINFOLD_FACT_GIT_RUNS, true },
-	{ "hookspath", "core.hookspath", PINFOLD_FACT_GIT_RUNS, false },
-	{ "fsmonitor", "core.fsmonitor", PINFOLD_FACT_GIT_RUNS, false },
-	{ "templatedir", "init.templatedir", PINFOLD_FACT_GIT_RUNS, false },
-	{ "excludesfile", "core.excludesfile", PINFOLD_FACT_GIT_READS, false },
-	{ "attributesfile", "core.attributesfile", PINFOLD_FACT_GIT_READS, false },
-	{ "template", "commit.template", PINFOLD_FACT_GIT_READS, false },
-	{ "ignorerevsfile", "blame.ignorerevsfile", PINFOLD_FACT_GIT_READS, false },
-	{ "allowedsignersfile", "gpg.ssh.allowedsignersfile", PINFOLD_FACT_GIT_READS, false },
+	{ "include", "include?(if.*).path", INCLUDE },
+	{ "hookspath", "core.hookspath", HOOKS },
+	{ "template", "init.templatedir", HOOKS },
+	{ "excludesfile", "core.excludesfile", LIST },
+	{ "attributesfile", "core.attributesfile", LIST },
+	{ "template", "commit.template", LIST },
+	{ "ignorerevsfile", "blame.ignorerevsfile", LIST },
+	{ "allowedsignersfile", "gpg.ssh.allowedsignersfile", LIST },
+	{ "fsmonitor", "core.fsmonitor", HOOK_COMMAND },
+	{ "command", "hook.*.command", HOOK_COMMAND },
+	{ "command", "*.*command", COMMAND },
+	{ "cmd", "*.*cmd", COMMAND },
+	{ "hook", "@(gc.recentobjects|uploadpack.packobjects)hook", COMMAND },
+	{ "filter", "@(filter.*.@(clean|smudge|process)|interactive.difffilter)", COMMAND },
+	{ "textconv", "diff.*.textconv", COMMAND },
+	{ "external", "diff.external", COMMAND },
+	{ "driver", "merge.*.driver", COMMAND },
+	{ "tool", "@(diff|merge)tool.*.path", COMMAND },
+	{ "editor", "@(core|sequence).editor", COMMAND },
+	{ "pager", "@(core.pager|pager.*)", COMMAND },
+	{ "askpass", "core.askpass", COMMAND },
+	{ "gitproxy", "core.gitproxy", COMMAND },
+	{ "helper", "credential.?(*.)helper", COMMAND },
+	{ "program", "gpg.?(*.)program", COMMAND },
+	{ "pack", "remote.*.@(upload|receive)pack", COMMAND },
+	{ "customtransfer", "lfs.customtransfer.*.path", COMMAND },
+	{ "!", "@(alias.*|submodule.*.update)", COMMAND },
+	{ NULL, "remote.*.?(push)url", ADDRESS },
 };
 
 struct survey {
@@ -38,6 +67,12 @@ struct survey {
 	struct pinfold_strv files; /* read already, or still to be */
 };
 
+/* A label can add no continued line, and only addresses that end in .git. */
+static bool may_name_folder(const char *line)
+{
+	return strcasestr(line, "url") && (!strchr(line, ':') || strstr(line, "file:"));
+}
+
 /* Most files name no other, and are not worth starting git for. */
 static bool may_name_files(int fd)
 {
@@ -46,20 +81,13 @@ static bool may_name_files(int fd)
 
 	if (!text || lseek(fd, 0, SEEK_SET))
 		return false;
-	for (const char *part = text; part < text + size; part += strlen(part) + 1)
+	for (char *line = text; line < text + size; line += strlen(line) + 1) {
+		*strchrnul(line, '\n') = '\0';
 		for (size_t i = 0; i < ARRAY_SIZE(path_keys); i++)
-			if (strcasestr(part, path_keys[i].word))
+			if (path_keys[i].word ? !!strcasestr(line, path_keys[i].word) :
+						may_name_folder(line))
 				return true;
-	return false;
-}
-
-static bool is_boolean(const char *value)
-{
-	static const char *const words[] = { "true", "false", "yes", "no", "on", "off", "1", "0" };
-
-	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
-		if (!strcasecmp(value, words[i]))
-			return true;
+	}
 	return false;
 }
 
@@ -74,26 +102,79 @@ static char *expand(const struct survey *survey, const char *base, const char *v
 	return base && value[0] ? pinfold_path_settle(survey->root, base, value) : NULL;
 }
 
-static void add_value(struct survey *survey, const struct path_key *key, const char *file,
-		      const char *value)
+/* Returns whether it was added. */
+static bool add_path(struct survey *survey, enum pinfold_fact fact, const char *path)
 {
-	char *folder __free = pinfold_path_parent(file);
-	char *path __free = expand(survey, key->include ? folder : survey->top, value);
 	char *target __free = path ? pinfold_path_resolve(survey->root, path, NULL) : NULL;
 	struct stat st;
 
-	if (!path || (!strcmp(key->word, "fsmonitor") && is_boolean(value)))
-		return;
 	/* /dev/null is the usual way to switch hooks off. */
-	if (!pinfold_path_stat(survey->root, target, &st) && S_ISCHR(st.st_mode))
-		return;
-	if (pinfold_path_holds(target, &survey->site->facts[PINFOLD_FACT_HOME]))
-		return;
+	if (!path || (!pinfold_path_stat(survey->root, target, &st) && S_ISCHR(st.st_mode)) ||
+	    pinfold_path_holds(target, &survey->site->facts[PINFOLD_FACT_HOME]))
+		return false;
 
 	/* With its links still in it, which the aliases protect and know whether to trust. */
-	pinfold_site_add(survey->site, key->fact, path);
-	if (key->include)
-		pinfold_strv_add_unique(&survey->files, path);
+	pinfold_site_add(survey->site, fact, path);
+	return true;
+}
+
+/* What is added also becomes readable. A hook needs that; a helper may hold a token. */
+static void add_command(struct survey *survey, const struct path_key *key, const char *command)
+{
+	struct pinfold_strv programs __strv = {};
+
+	pinfold_gitcommand_programs(command, &programs);
+	pinfold_strv_for_each(program, &programs) {
+		char *path __free = expand(survey, survey->top, program);
+
+		if (path && !pinfold_path_is_folder(survey->root, path) &&
+		    (key->meaning == HOOK_COMMAND ||
+		     pinfold_path_among(path, &survey->site->facts[PINFOLD_FACT_REPOSITORY]) ||
+		     pinfold_path_among(path, &survey->site->facts[PINFOLD_FACT_GIT_DIRS])))
+			add_path(survey, PINFOLD_FACT_GIT_RUNS, path);
+	}
+}
+
+/* A push runs the hooks of a remote on this machine, whatever its folder is called. */
+static void add_remote(struct survey *survey, const char *address)
+{
+	size_t scheme = pinfold_text_starts(address, "file:///") ? strlen("file://") : 0;
+	char *path __free = expand(survey, survey->top, address + scheme);
+	char *target __free = path ? pinfold_path_resolve(survey->root, path, NULL) : NULL;
+
+	if (target && !pinfold_text_ends(target, ".git") &&
+	    pinfold_repository_is_at(survey->root, target))
+		pinfold_site_add(survey->site, PINFOLD_FACT_GIT_OTHERS, target);
+}
+
+static void add_value(struct survey *survey, const struct path_key *key, const char *file,
+		      const char *value)
+{
+	char *folder __free = pinfold_path_parent(file), *path __free = NULL;
+
+	if (pinfold_text_starts(value, OPTIONAL))
+		value += strlen(OPTIONAL);
+	switch (key->meaning) {
+	case INCLUDE:
+		path = expand(survey, folder, value);
+		if (add_path(survey, PINFOLD_FACT_GIT_RUNS, path))
+			pinfold_strv_add_unique(&survey->files, path);
+		break;
+	case HOOKS:
+	case LIST:
+		path = expand(survey, survey->top, value);
+		add_path(survey,
+			 key->meaning == LIST ? PINFOLD_FACT_GIT_READS : PINFOLD_FACT_GIT_RUNS,
+			 path);
+		break;
+	case HOOK_COMMAND:
+	case COMMAND:
+		add_command(survey, key, value);
+		break;
+	case ADDRESS:
+		add_remote(survey, value);
+		break;
+	}
 }
 
 static void read_config(struct survey *survey, const char *file)
@@ -110,7 +191,7 @@ static void read_config(struct survey *survey, const char *file)
 		const char *key = strsep(&value, "\n");
 
 		for (size_t i = 0; value && i < ARRAY_SIZE(path_keys); i++)
-			if (!fnmatch(path_keys[i].pattern, key, 0))
+			if (!fnmatch(path_keys[i].pattern, key, FNM_EXTMATCH))
 				add_value(survey, &path_keys[i], file, value);
 	}
 }
@@ -125,7 +206,13 @@ void pinfold_gitconfig_survey(struct pinfold_site *site, int root,
 			      const struct pinfold_repository *repository)
 {
 	struct survey survey = { .site = site, .root = root, .top = repository->top };
+	const char *workspace = pinfold_site_get(site, PINFOLD_FACT_WORKSPACE);
 
+	/* The workspace may be a bare repository. */
+	if (workspace && pinfold_repository_is_at(root, workspace)) {
+		pinfold_site_add(site, PINFOLD_FACT_GIT_OTHERS, workspace);
+		add_file(&survey, workspace, "config");
+	}
 	add_file(&survey, "/etc", "gitconfig");
 	add_file(&survey, pinfold_site_get(site, PINFOLD_FACT_XDG_CONFIG), "git/config");
 	pinfold_strv_for_each(home, &site->facts[PINFOLD_FACT_HOME]) {

@@ -6,7 +6,7 @@
 #include "policy/facts.h"
 #include "site/repository.h"
 
-/* Adds GIT_RUNS and GIT_READS, for the system, the homes in @site and @repository. */
+/* Adds GIT_RUNS, GIT_READS and GIT_OTHERS, for the system, the homes in @site and @repository. */
 void pinfold_gitconfig_survey(struct pinfold_site *site, int root,
 			      const struct pinfold_repository *repository);
 

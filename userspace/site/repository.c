@@ -10,6 +10,8 @@
 #include "util/path.h"
 #include "util/text.h"
 
+#define CONFIG_BYTES_MAX (16 << 20)
+
 static char *resolve_from(int root, const char *folder, const char *path)
 {
 	char *joined __free = pinfold_path_join(folder, path);
@@ -38,7 +40,7 @@ static bool has_entry(int root, const char *folder, const char *name)
 	return !pinfold_path_stat(root, path, &st);
 }
 
-static bool is_git_dir(int root, const char *folder)
+bool pinfold_repository_is_at(int root, const char *folder)
 {
 	return has_entry(root, folder, "HEAD") && has_entry(root, folder, "objects") &&
 	       has_entry(root, folder, "refs");
@@ -56,23 +58,29 @@ static bool is_linked_worktree(const struct pinfold_repository *repository, int 
 }
 
 /* A submodule's git folder names its work tree in core.worktree. */
-static bool names_work_tree(const struct pinfold_repository *repository, int root)
+static char *configured_work_tree(int root, const char *git_dir)
 {
-	static const char key[] = "core.worktree\n";
-	char *path __free = pinfold_path_join(repository->git_dir, "config");
+	char *path __free = pinfold_path_join(git_dir, "config");
 	int fd __close = pinfold_path_open_file(root, path);
 	struct pinfold_strv entries __strv = {};
-	char *tree __free = NULL;
+	const char *tree;
 
 	if (fd < 0 || pinfold_git_read_config(fd, &entries))
-		return false;
-	pinfold_strv_for_each(entry, &entries) {
-		if (pinfold_text_starts(entry, key)) {
-			free(tree);
-			tree = resolve_from(root, repository->git_dir, entry + strlen(key));
-		}
-	}
+		return NULL;
+	tree = pinfold_git_config_value(&entries, "core.worktree");
+	return tree ? resolve_from(root, git_dir, tree) : NULL;
+}
+
+static bool names_work_tree(const struct pinfold_repository *repository, int root)
+{
+	char *tree __free = configured_work_tree(root, repository->git_dir);
+
 	return tree && !strcmp(tree, repository->top);
+}
+
+static char *git_dir_of(int root, const char *top)
+{
+	return read_pointer(root, top, ".git", "gitdir: ") ?: resolve_from(root, top, ".git");
 }
 
 static bool is_proven(const struct pinfold_repository *repository, int root)
@@ -86,12 +94,11 @@ static bool is_proven(const struct pinfold_repository *repository, int root)
 
 static bool find_at(struct pinfold_repository *repository, int root, const char *top)
 {
-	char *git_dir __free = read_pointer(root, top, ".git", "gitdir: ") ?:
-				       resolve_from(root, top, ".git");
+	char *git_dir __free = git_dir_of(root, top);
 	char *common_dir __free = read_pointer(root, git_dir, "commondir", "") ?:
 					  pinfold_strdup(git_dir);
 
-	if (!is_git_dir(root, common_dir))
+	if (!pinfold_repository_is_at(root, common_dir))
 		return false;
 	repository->top = pinfold_strdup(top);
 	repository->git_dir = pinfold_take(git_dir);
@@ -109,6 +116,37 @@ void pinfold_repository_find(struct pinfold_repository *repository, int root, co
 
 		top = pinfold_path_parent(child);
 	}
+}
+
+char *pinfold_repository_work_tree(int root, const char *git_dir)
+{
+	char *parent __free = pinfold_path_parent(git_dir);
+	char *parents __free = git_dir_of(root, parent);
+	char *pointer __free = NULL;
+
+	if (!strcmp(parents, git_dir))
+		return pinfold_take(parent);
+	pointer = read_pointer(root, git_dir, "gitdir", "");
+	return pointer ? pinfold_path_parent(pointer) : configured_work_tree(root, git_dir);
+}
+
+size_t pinfold_repository_hash_size(int git_dir)
+{
+	char *common __free = pinfold_file_read(git_dir, "commondir", PATH_MAX, NULL);
+	char *path __free = common ? pinfold_format("%.*s/config", (int)strcspn(common, "\r\n"),
+						    common) :
+				     pinfold_strdup("config");
+	struct pinfold_strv entries __strv = {};
+	size_t size;
+	char *text __free = pinfold_file_read(git_dir, path, CONFIG_BYTES_MAX, &size);
+
+	if (!text && errno != ENOENT)
+		return 0;
+	/* Most have no such key, and are not worth starting git for. */
+	if (text && strcasestr(text, "objectformat") &&
+	    pinfold_git_parse_config(text, size, &entries))
+		return 0;
+	return pinfold_git_hash_size(&entries);
 }
 
 void pinfold_repository_clear(struct pinfold_repository *repository)

@@ -24,4 +24,13 @@ void pinfold_repository_clear(struct pinfold_repository *repository);
 
 #define __repository __cleanup(pinfold_repository_clear)
 
+/* Whether @folder is itself a git folder. */
+bool pinfold_repository_is_at(int root, const char *folder);
+
+/* The top of the work tree that @git_dir serves, or NULL. The caller frees it. */
+char *pinfold_repository_work_tree(int root, const char *git_dir);
+
+/* The bytes of an object's name in the git folder that is open as @git_dir, or 0 if unknown. */
+size_t pinfold_repository_hash_size(int git_dir);
+
 #endif

@@ -15,8 +15,6 @@
 #include "util/path.h"
 #include "util/text.h"
 
-#define GIT_FOLDER_RULE "pinfold:git-folder"
-
 /* Adds the policy and the saved grants of the work tree at @top, if there are any. */
 static void add_project_policies(const struct pinfold_setup *setup, const char *top,
 				 struct pinfold_strv *sources)
@@ -93,20 +91,6 @@ static int add_grant(struct pinfold_setup *setup, const struct pinfold_setup_gra
 	return pinfold_policy_grant(&setup->policy, grant->kind, path ?: grant->target, err);
 }
 
-/* Git outside follows the pointer all the same, and the folder may lie where labels write. */
-static void protect_unproven(struct pinfold_setup *setup,
-			     const struct pinfold_repository *repository)
-{
-	struct pinfold_rule *rule = pinfold_rulebook_add(
-		&setup->book, PINFOLD_RULE_PROTECT, GIT_FOLDER_RULE,
-		"Git runs what the configuration and the hooks of this repository name.");
-
-	pinfold_strv_take(&rule->paths, pinfold_glob_join(repository->common_dir, "config"));
-	pinfold_strv_take(&rule->paths, pinfold_glob_join(repository->common_dir, "hooks"));
-	pinfold_strv_take(&rule->paths, pinfold_glob_join(repository->git_dir, "commondir"));
-	pinfold_strv_take(&rule->paths, pinfold_glob_join(repository->git_dir, "config.worktree"));
-}
-
 /* A container may have the host's files mounted anywhere. Pinfold's own keep their names. */
 static void anchor_own_files(struct pinfold_setup *setup, enum pinfold_fact fact)
 {
@@ -140,8 +124,6 @@ int pinfold_setup_prepare(struct pinfold_setup *setup, const struct pinfold_setu
 	if (!setup->anchors || pinfold_site_survey(setup, request, &repository, err) ||
 	    refuse_stray_worktree(setup, &repository, err) || read_rules(setup, request, err))
 		return -1;
-	if (repository.unproven)
-		protect_unproven(setup, &repository);
 	if (request->inside) {
 		anchor_own_files(setup, PINFOLD_FACT_PINFOLD_FILES);
 		anchor_own_files(setup, PINFOLD_FACT_PINFOLD_DATA);
@@ -187,13 +169,6 @@ int pinfold_setup_reread(struct pinfold_setup *next, const struct pinfold_setup 
 	if (pinfold_setup_check_rereadable(request->policies, err) ||
 	    read_rules(next, request, err))
 		return -1;
-	for (size_t i = 0; i < setup->book.count; i++) {
-		/* Any others of that name are the first one's aliases. */
-		if (!strcmp(setup->book.rules[i]->name, GIT_FOLDER_RULE)) {
-			pinfold_rulebook_add_copy(&next->book, setup->book.rules[i]);
-			break;
-		}
-	}
 	return pinfold_aliases_add(next, err);
 }
 

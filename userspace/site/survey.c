@@ -82,6 +82,9 @@ static int add_workspace(struct pinfold_site *site, int root, const char *worksp
 static void add_repository(struct pinfold_site *site, const struct pinfold_repository *repository)
 {
 	const struct pinfold_strv *homes = &site->facts[PINFOLD_FACT_HOME];
+	/* Git outside follows an unproven pointer too, and the folder may lie where labels write. */
+	enum pinfold_fact fact = repository->unproven ? PINFOLD_FACT_GIT_OTHERS :
+							PINFOLD_FACT_GIT_DIRS;
 
 	if (!repository->top)
 		return;
@@ -91,10 +94,10 @@ static void add_repository(struct pinfold_site *site, const struct pinfold_repos
 	else if (strcmp(repository->top, pinfold_site_get(site, PINFOLD_FACT_WORKSPACE)))
 		return;
 
-	if (repository->unproven || pinfold_path_holds(repository->common_dir, homes))
+	if (pinfold_path_holds(repository->common_dir, homes))
 		return;
-	pinfold_site_add(site, PINFOLD_FACT_GIT_DIRS, repository->git_dir);
-	pinfold_site_add(site, PINFOLD_FACT_GIT_DIRS, repository->common_dir);
+	pinfold_site_add(site, fact, repository->git_dir);
+	pinfold_site_add(site, fact, repository->common_dir);
 }
 
 /* Like a policy file in use, one of these may be a link to somewhere that labels write. */

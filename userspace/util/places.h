@@ -12,4 +12,7 @@
 /* Begins the abstract names of the sockets on which runs take changes. No label may connect. */
 #define PINFOLD_DESK_PREFIX "@pinfold"
 
+/* Begins the name of a guard's checked copy of a file. No label may change such a file. */
+#define PINFOLD_COPY_PREFIX ".pinfold-copy-"
+
 #endif
