@@ -55,6 +55,20 @@ check 'Ctrl-Z stops the job, and fg resumes it' '
 	tmux send-keys C-z; shows "Stopped"
 	enter fg; shows "^pinfold run"
 	enter hello; shows "^line 1 hello"'
+check 'a process in a session of its own reads nothing while the job is stopped' '
+	open
+	echo "echo \$\$ >pid; exec 3<&0; setsid sh -c \"echo started; exec cat >read\" <&3 & wait" >script
+	enter "pinfold run -- sh script"; shows ^started
+	await test -e read
+	for key in C-z ""; do
+		if [[ $key ]]; then tmux send-keys $key; else kill -STOP "$(<pid)"; fi
+		shows "Stopped"
+		enter "sleep 1; read -r word; clear; echo got \$word"; enter password
+		shows "^got password"
+		enter fg; shows "^pinfold run"
+		enter "after $key"; await grep -qx "after $key" read
+	done
+	not grep password read'
 check 'a command that stops itself stops the job' '
 	open
 	enter "$echoer"; shows ^started

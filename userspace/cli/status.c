@@ -10,7 +10,7 @@
 
 static char *describe_state(json_t *label)
 {
-	static const char *const flags[] = { "frozen", "tainted", "cut", "ended" };
+	static const char *const flags[] = { "frozen", "stopped", "tainted", "cut", "ended" };
 	struct pinfold_strv states __strv = {};
 
 	for (size_t i = 0; i < ARRAY_SIZE(flags); i++)

@@ -65,7 +65,7 @@ int pinfold_control_update(const char *label, const struct pinfold_control_polic
 /* Kills what is left of a run, and returns once its log is complete. */
 int pinfold_control_finish(const struct pinfold_control_label *label, struct pinfold_error *err);
 
-/* UNLOAD, FREEZE, THAW, KILL or CUT, which have taken effect on return; or SYNC. */
+/* UNLOAD, FREEZE, THAW, KILL, CUT, STOP or RESUME, which have taken effect on return; or SYNC. */
 int pinfold_control_act(enum pinfold_request_kind kind, const char *label,
 			struct pinfold_error *err);
 
@@ -73,7 +73,7 @@ int pinfold_control_act(enum pinfold_request_kind kind, const char *label,
  * Returns an array, oldest first, of the live labels that the caller may see:
  * {label, id, uid, kind ("run" or "load"), pid (of the command), supervisor (its
  * pid, while it lives), cgroup, mode, generation, events, bytes, tainted, cut,
- * frozen, ended, log, started, about}.
+ * frozen, stopped, ended, log, started, about}.
  */
 json_t *pinfold_control_status(struct pinfold_error *err);
 

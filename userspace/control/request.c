@@ -38,6 +38,8 @@ static const struct {
 	[PINFOLD_REQUEST_THAW] = { "thaw", 0, LABEL },
 	[PINFOLD_REQUEST_KILL] = { "kill", 0, LABEL },
 	[PINFOLD_REQUEST_CUT] = { "cut", 0, LABEL },
+	[PINFOLD_REQUEST_STOP] = { "stop", LABEL, 0 },
+	[PINFOLD_REQUEST_RESUME] = { "resume", LABEL, 0 },
 	[PINFOLD_REQUEST_SYNC] = { "sync", 0, LABEL },
 	[PINFOLD_REQUEST_STATUS] = { "status", 0, 0 },
 	[PINFOLD_REQUEST_FIND] = { "find", 0, LABEL },

@@ -39,6 +39,8 @@ enum pinfold_request_kind {
 	PINFOLD_REQUEST_THAW,
 	PINFOLD_REQUEST_KILL,
 	PINFOLD_REQUEST_CUT,
+	PINFOLD_REQUEST_STOP, /* by the supervisor, with its job: no freeze, and not recorded */
+	PINFOLD_REQUEST_RESUME,
 	PINFOLD_REQUEST_SYNC, /* returns once the label's events so far are in its log */
 	PINFOLD_REQUEST_STATUS,
 	PINFOLD_REQUEST_FIND,

@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "daemon/drain.h"
+#include "daemon/freezer.h"
 #include "daemon/state.h"
 #include "detect/detector.h"
 #include "policy/policy.h"
@@ -56,6 +57,7 @@ void pinfold_label_free(struct pinfold_label *label)
 	pinfold_event_drop(&label->exit);
 	pinfold_event_drop(&label->settling);
 	pinfold_event_drop(&label->draining);
+	pinfold_event_drop(&label->supervisor_check);
 	pinfold_closep(&label->command.pidfd);
 	pinfold_writer_clear(&label->writer);
 	pinfold_strv_clear(&label->secrets);
@@ -177,12 +179,12 @@ static int apply(struct pinfold_label *label, enum pinfold_request_kind kind,
 	switch (kind) {
 	case PINFOLD_REQUEST_UNLOAD:
 		/* Without its label, no command here could thaw the cgroup. */
-		pinfold_cgroup_set(&label->cgroup, "cgroup.freeze", "0", err);
+		pinfold_freezer_freeze(label, false, err);
 		return pinfold_kernel_unbind(label->daemon->kernel, label->id, err);
 	case PINFOLD_REQUEST_FREEZE:
-		return pinfold_cgroup_set(&label->cgroup, "cgroup.freeze", "1", err);
+		return pinfold_freezer_freeze(label, true, err);
 	case PINFOLD_REQUEST_THAW:
-		return pinfold_cgroup_set(&label->cgroup, "cgroup.freeze", "0", err);
+		return pinfold_freezer_freeze(label, false, err);
 	case PINFOLD_REQUEST_KILL:
 		return kill_all(label, err);
 	case PINFOLD_REQUEST_CUT:
@@ -207,7 +209,7 @@ int pinfold_label_act(struct pinfold_label *label, enum pinfold_request_kind kin
 	return 0;
 }
 
-static bool is_supervised(const struct pinfold_label *label)
+bool pinfold_label_is_supervised(const struct pinfold_label *label)
 {
 	struct pinfold_process_status status;
 
@@ -228,7 +230,7 @@ json_t *pinfold_label_describe(const struct pinfold_label *label)
 	json_object_set_new(fields, "kind", json_string(label->command.pid ? "run" : "load"));
 	if (label->command.pid)
 		json_object_set_new(fields, "pid", json_integer(label->command.pid));
-	if (is_supervised(label))
+	if (pinfold_label_is_supervised(label))
 		json_object_set_new(fields, "supervisor", json_integer(label->supervisor));
 	json_object_set_new(fields, "cgroup", pinfold_text_json(label->cgroup.path));
 	json_object_set_new(fields, "cgroup_id", json_integer(label->cgroup.id));
@@ -238,8 +240,8 @@ json_t *pinfold_label_describe(const struct pinfold_label *label)
 	json_object_set_new(fields, "bytes", json_integer(info.bytes));
 	json_object_set_new(fields, "tainted", json_boolean(info.state & PINFOLD_STATE_TAINTED));
 	json_object_set_new(fields, "cut", json_boolean(info.state & PINFOLD_STATE_CUT));
-	json_object_set_new(fields, "frozen",
-			    json_boolean(pinfold_cgroup_is(&label->cgroup, "frozen") > 0));
+	json_object_set_new(fields, "frozen", json_boolean(pinfold_freezer_is_frozen(label)));
+	json_object_set_new(fields, "stopped", json_boolean(label->stopped));
 	json_object_set_new(fields, "ended",
 			    json_boolean(label->ending || info.state & PINFOLD_STATE_ENDED));
 	json_object_set_new(fields, "log", json_string(label->writer.path));

@@ -25,7 +25,11 @@ struct pinfold_label {
 	struct pinfold_strv secrets;
 	json_t *about; /* masked */
 	json_t *detections;
+	bool stopped; /* with its job; see freezer.h */
+	bool stays_frozen; /* while it is stopped: whether it is frozen too */
 	size_t state_size;
+
+	struct event *supervisor_check; /* while it is stopped */
 
 	/* For its end. */
 	struct event *exit;
@@ -75,6 +79,9 @@ int pinfold_label_note(struct pinfold_label *label, json_t *fields, struct pinfo
 /* Sets off an UNLOAD, FREEZE, THAW, KILL or CUT, and records it with @fields, likewise. */
 int pinfold_label_act(struct pinfold_label *label, enum pinfold_request_kind kind, json_t *fields,
 		      struct pinfold_error *err);
+
+/* Whether it is a run whose supervisor lives. */
+bool pinfold_label_is_supervised(const struct pinfold_label *label);
 
 /* Its object in the reply to STATUS. */
 json_t *pinfold_label_describe(const struct pinfold_label *label);

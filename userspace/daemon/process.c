@@ -61,6 +61,7 @@ int pinfold_process_status(const struct pinfold_process *process,
 	    sscanf(strstr(text, "\nUid:") ?: "", " Uid: %u %u %u", uids, uids + 1, uids + 2) != 3 ||
 	    sscanf(strstr(text, "\nCapPrm:") ?: "", " CapPrm: %llx", &permitted) != 1)
 		return -1;
+	status->stopped = strstr(text, "\nState:\tT");
 	status->capable = permitted;
 	return 0;
 }

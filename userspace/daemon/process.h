@@ -16,6 +16,7 @@ struct pinfold_process {
 struct pinfold_process_status {
 	pid_t parent;
 	uid_t uids[3]; /* real, effective and saved */
+	bool stopped; /* by a signal */
 	bool capable; /* it has a permitted capability */
 };
 

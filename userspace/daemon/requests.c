@@ -5,6 +5,7 @@
 
 #include "audit/convert.h"
 #include "daemon/drain.h"
+#include "daemon/freezer.h"
 #include "daemon/launch.h"
 #include "daemon/scope.h"
 #include "daemon/state.h"
@@ -191,6 +192,18 @@ static int act(struct pinfold_call *call, struct pinfold_label *label, struct pi
 }
 
 /* Likewise. */
+static int follow_job(struct pinfold_call *call, struct pinfold_label *label,
+		      struct pinfold_error *err)
+{
+	if (!label->command.pid || call->caller.pid != label->supervisor)
+		return pinfold_error_code(err, ENOENT, "you supervise no label '%s'", label->name);
+	if (pinfold_freezer_stop(label, call->request.kind == PINFOLD_REQUEST_STOP, err))
+		return -1;
+	pinfold_call_reply(call, json_true());
+	return 0;
+}
+
+/* Likewise. */
 static int handle_label(struct pinfold_call *call, struct pinfold_error *err)
 {
 	struct pinfold_label *label = find_label(call, err);
@@ -213,6 +226,9 @@ static int handle_label(struct pinfold_call *call, struct pinfold_error *err)
 		label->awaited = info.seq;
 		pinfold_call_wait(call, is_stored, label->id);
 		return 0;
+	case PINFOLD_REQUEST_STOP:
+	case PINFOLD_REQUEST_RESUME:
+		return follow_job(call, label, err);
 	default:
 		return act(call, label, err);
 	}

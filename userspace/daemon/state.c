@@ -3,6 +3,7 @@
 
 #include <sys/stat.h>
 
+#include "daemon/freezer.h"
 #include "daemon/watch.h"
 #include "util/alloc.h"
 #include "util/file.h"
@@ -61,6 +62,9 @@ int pinfold_state_save(struct pinfold_label *label, struct pinfold_error *err)
 			  label->command.pid, "supervisor", label->supervisor, "started",
 			  label->started, "secrets", secrets, "about", label->about, "detections",
 			  label->detections);
+	if (label->stopped)
+		json_object_set_new(state, "stopped",
+				    json_pack("{sb}", "frozen", label->stays_frozen));
 	text = pinfold_must(json_dumps(state, JSON_COMPACT));
 	return save(label, path, text, err);
 }
@@ -164,7 +168,7 @@ static void restore(struct pinfold_daemon *daemon, const struct pinfold_label_in
 	char *path __free = pinfold_format(STATE_DIR "/%s/label", info->name);
 	json_auto_t *state = json_load_file(path, 0, NULL);
 	json_int_t owner, cgroup_id, memory, pids, started;
-	json_t *secrets, *secret, *about, *detections;
+	json_t *secrets, *secret, *about, *detections, *stopped;
 	struct pinfold_label *label;
 	const char *name, *cgroup;
 	int command, supervisor;
@@ -188,6 +192,11 @@ static void restore(struct pinfold_daemon *daemon, const struct pinfold_label_in
 	if (command)
 		find_command(label, command);
 	measure(label);
+	stopped = json_object_get(state, "stopped");
+	label->stopped = stopped;
+	label->stays_frozen = json_is_true(json_object_get(stopped, "frozen"));
+	if (stopped)
+		pinfold_freezer_restore(label);
 	pinfold_watch_resume(label);
 	pinfold_label_watch(label);
 }

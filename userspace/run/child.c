@@ -121,14 +121,14 @@ bool pinfold_child_is_stopped(pid_t pid)
 	return name_end && !strncasecmp(name_end, ") T", 3);
 }
 
-static int open_terminal(void)
+int pinfold_child_open_terminal(void)
 {
 	return open("/dev/tty", O_RDWR | O_NONBLOCK | O_CLOEXEC);
 }
 
 bool pinfold_child_lend_terminal(const struct pinfold_child *child)
 {
-	int terminal __close = open_terminal();
+	int terminal __close = pinfold_child_open_terminal();
 
 	return getpgid(child->pid) == child->pid && tcgetpgrp(terminal) == getpid() &&
 	       !tcsetpgrp(terminal, child->pid);
@@ -136,7 +136,7 @@ bool pinfold_child_lend_terminal(const struct pinfold_child *child)
 
 void pinfold_child_reclaim_terminal(void)
 {
-	int terminal __close = open_terminal();
+	int terminal __close = pinfold_child_open_terminal();
 	pid_t group = tcgetpgrp(terminal);
 
 	if (group > 1 && kill(-group, 0) && errno == ESRCH)

@@ -19,6 +19,7 @@ struct pinfold_child {
 	int status; /* then, as from waitpid() */
 	int gate; /* it waits for a word on this socket */
 	bool interactive; /* it reads and writes a terminal, so it is in no pipeline */
+	bool left_stopped; /* the job has gone on, and its label waits for the daemon to do so */
 
 	/* How the supervisor was started, which is how the command must be. */
 	sigset_t mask;
@@ -40,6 +41,8 @@ void pinfold_child_end(struct pinfold_child *child);
 /* Whether @pid, a child or its supervisor, is stopped by a signal or a tracer. */
 bool pinfold_child_is_stopped(pid_t pid);
 
+/* Opens the controlling terminal, if there is one. */
+int pinfold_child_open_terminal(void);
 /* If the caller's job has the terminal, gives that to the child's own process group. */
 bool pinfold_child_lend_terminal(const struct pinfold_child *child);
 /* Takes the terminal back from a process group that has ended. */

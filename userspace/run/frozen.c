@@ -9,7 +9,7 @@
 #include "util/alloc.h"
 
 struct pinfold_frozen {
-	const char *label;
+	struct pinfold_run *run;
 	int fd;
 	struct event *changed;
 	bool frozen;
@@ -38,8 +38,10 @@ static void on_edge(evutil_socket_t fd, short what __maybe_unused, void *data)
 	bool frozen = pread(fd, events, sizeof(events) - 1, 0) > 0 && strstr(events, "frozen 1") &&
 		      strstr(events, "populated 1");
 
-	if (frozen && !watch->frozen)
-		announce(watch->label);
+	if (!frozen)
+		watch->run->child.left_stopped = false;
+	else if (!watch->frozen && !watch->run->child.left_stopped)
+		announce(watch->run->label.name);
 	watch->frozen = frozen;
 }
 
@@ -49,7 +51,7 @@ struct pinfold_frozen *pinfold_frozen_watch(struct pinfold_run *run, struct pinf
 	struct pinfold_frozen *watch __frozen = pinfold_alloc(1, sizeof(*watch));
 	char *path __free = pinfold_format("%s/cgroup.events", run->label.cgroup);
 
-	watch->label = run->label.name;
+	watch->run = run;
 	watch->fd = open(path, O_RDONLY | O_CLOEXEC);
 	watch->changed = pinfold_must(event_new(run->loop, watch->fd, EV_READ | EV_ET | EV_PERSIST,
 						on_edge, watch));

@@ -2,68 +2,24 @@
 #include "run/signals.h"
 
 #include <event2/event.h>
-#include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 
-#include "run/grants.h"
+#include "run/job.h"
 #include "util/alloc.h"
 
-#define STOPPED_POLL_US 200000
 #define FIRST_OFFER_US 20000
 
 struct pinfold_signals {
+	struct pinfold_run *run;
 	struct pinfold_child *child;
-	struct pinfold_grants *grants;
 	struct event *event;
 	int fd;
 	struct event *offer; /* of the terminal */
 	struct timeval offer_after;
 	pid_t waker; /* the latest */
 };
-
-/*
- * Only its parent is told when a process goes on or is killed, and a stopped parent
- * hears nothing. This process watches, for when that is done to the child alone.
- */
-static pid_t start_waker(pid_t child)
-{
-	pid_t supervisor = getpid(), pid = fork();
-
-	if (pid)
-		return pid;
-	prctl(PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0);
-	close_range(0, ~0U, 0);
-	setpgid(0, 0);
-	while (getppid() == supervisor) {
-		usleep(STOPPED_POLL_US);
-		if (!pinfold_child_is_stopped(child))
-			kill(supervisor, SIGCONT);
-	}
-	_exit(EXIT_SUCCESS);
-}
-
-/* Returns once the supervisor has been continued. */
-static void stop_likewise(struct pinfold_signals *signals, int number)
-{
-	sigset_t one;
-
-	pinfold_grants_pause(signals->grants, true);
-	signals->waker = start_waker(signals->child->pid);
-	sigemptyset(&one);
-	sigaddset(&one, number);
-	signal(number, SIG_DFL);
-	raise(number);
-	sigprocmask(SIG_UNBLOCK, &one, NULL);
-	sigprocmask(SIG_BLOCK, &one, NULL);
-
-	if (signals->waker > 0) {
-		kill(signals->waker, SIGKILL);
-		waitpid(signals->waker, NULL, 0);
-	}
-	pinfold_grants_pause(signals->grants, false);
-}
 
 /* A command that makes a process group of its own expects to be the job. */
 static bool lend_terminal(const struct pinfold_child *child)
@@ -108,7 +64,7 @@ static void check_child(struct pinfold_signals *signals)
 	number = WSTOPSIG(child->status);
 	if ((number == SIGTTIN || number == SIGTTOU) && lend_terminal(child))
 		return;
-	stop_likewise(signals, number);
+	pinfold_job_stop(signals->run, number, &signals->waker);
 	start_offers(signals);
 }
 
@@ -150,8 +106,8 @@ struct pinfold_signals *pinfold_signals_watch(struct pinfold_run *run, struct pi
 	sigset_t all;
 
 	sigfillset(&all);
+	signals->run = run;
 	signals->child = &run->child;
-	signals->grants = run->grants;
 	signals->fd = signalfd(-1, &all, SFD_NONBLOCK | SFD_CLOEXEC);
 	signals->event = pinfold_must(event_new(run->loop, signals->fd, EV_READ | EV_PERSIST,
 						on_signals, signals));
