@@ -31,6 +31,8 @@ def repository():
 
 def expect(access, rules, *options, **variables):
     """Each path gets its rule. A path that is allowed has "allow", or the rule that watches it."""
+    # A private folder in /tmp would be closed for another reason than the one under test.
+    Path.home().chmod(0o755)
     result = subprocess.run(["pinfold", "why", *options, access, *rules], text=True, check=False,
                             capture_output=True, env={**os.environ, **variables})
     assert result.returncode < 2 and not result.stderr, result
