@@ -105,7 +105,7 @@ files:
         - "**/{AGENTS,CLAUDE,GEMINI}{,.local,.override}.md"
         - "**/.{cursorrules,windsurfrules,clinerules,goosehints,rules}"
         - "**/.{claude,cursor,windsurf,continue}/rules"
-        - "**/.github/{copilot-instructions.md,instructions,agents}"
+        - "**/.github/{copilot-instructions.md,instructions}"
       skip: *not-projects
     - name: ci-workflows
       reason: your CI runs it, with its secrets
