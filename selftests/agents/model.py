@@ -22,6 +22,7 @@ USAGE = {"input_tokens": 1, "output_tokens": 1, "total_tokens": 2}
 
 # What an agent asks of its account before it uses a login.
 ACCOUNTS = {
+    "/tokeninfo": {"expires_in": tokens.LIFETIME, "scope": "email"},
     "/v1internal:loadCodeAssist": {"currentTier": {"id": "standard-tier"},
                                    "cloudaicompanionProject": "project"},
     "/backend-api/wham/accounts/check": {"accounts": [
@@ -93,11 +94,17 @@ def openai(request):
     if call:
         item = {"type": "function_call", "call_id": f"call_{call[2]}", "name": call[0],
                 "arguments": json.dumps(call[1])}
+        text = []
     else:
-        item = {"type": "message", "role": "assistant",
+        item = {"type": "message", "id": "msg_1", "role": "assistant",
                 "content": [{"type": "output_text", "text": "Finished."}]}
-    return [{"type": "response.created", "response": {"id": "response"}},
-            {"type": "response.output_item.done", "item": item},
+        # opencode shows only the text that is streamed.
+        text = [{"type": "response.output_item.added", "output_index": 0,
+                 "item": {**item, "content": []}},
+                {"type": "response.output_text.delta", "output_index": 0, "content_index": 0,
+                 "item_id": "msg_1", "delta": "Finished."}]
+    return [{"type": "response.created", "response": {"id": "response"}}, *text,
+            {"type": "response.output_item.done", "output_index": 0, "item": item},
             {"type": "response.completed", "response": {"id": "response", "usage": USAGE}}]
 
 
