@@ -55,7 +55,11 @@ files:
     - name: opencode-project
       reason: opencode takes it as the path to a git folder, whose settings then run commands
       quiet: true
-      paths: [$GIT_DIRS/opencode]
+      paths: ["**/.git/opencode", $GIT_DIRS/opencode]
+      skip: [$PRIVATE]
+    - name: agent-libraries
+      reason: opencode, like other programs built with Bun, unpacks a library there and loads it
+      paths: [/tmp/.bun-*]
     - name: agent-peers
       reason: an agent outside Pinfold learns there which editor, browser or session to start or connect to
       paths: ["/tmp/{gemini/ide,gemini-ide-*,claude-mcp-*,cc-socks}"]

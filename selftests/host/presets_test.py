@@ -95,6 +95,9 @@ def test_what_agents_run_is_protected():
         .crush.json crush.json .gemini/sandbox.Dockerfile .codex/environments/a.toml
         .aider.model.settings.yml .github/agents/a.md .claude/classifiers/a/def.yml
         .claude/scripts/a.sh .opencode/.npmrc""")
+    expect("base:opencode-project", "write", ".git/opencode lib/.git/opencode")
+    expect("allow", "write", ".git/refs/heads/opencode")
+    expect("base:agent-libraries", "write", "/tmp/.bun-1000-89812e6e6a68aaeb.so")
     expect("base:agent-peers", "write", """
         /tmp/gemini/ide/gemini-ide-server-1-2.json /tmp/gemini-ide-1000/gemini-ide-server-1.json
         /tmp/claude-mcp-browser-bridge-dev/1.sock /tmp/cc-socks/1.sock""")
