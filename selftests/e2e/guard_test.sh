@@ -74,7 +74,7 @@ check 'a refusal names the key, and leaves git usable' '
 	no_leftovers'
 
 check 'a link, a large file, and deleting what the user made are refused' '
-	job "pinfold run --" "mkdir -p new/.git; cp .git/config harmless; ln harmless new/.git/config
+	job "pinfold run --" "mkdir -p new/.git; cp .git/config harmless; cp harmless new/.git/x; ln new/.git/{x,config}
 		{ cat harmless; yes \# | head -c 1100000; } >large; mv large .git/config; rm .git/config"
 	printed "second name; use rename"
 	printed "limit of 1 MiB"
@@ -116,8 +116,8 @@ check 'saves from outside during a check are kept' '
 	for outside in "save {}; save \"\$servers\"" "echo \"\$servers\" >~/.claude.json"; do
 		servers="{\"mcpServers\": {\"mine\": {}}}"
 		save {}; rm -f go mover
-		pinfold run --policy claude -- bash -c "echo {} >~/.claude.json.tmp.1; echo \$\$ >mover
-			until [ -e go ]; do sleep 0.1; done; exec mv ~/.claude.json{.tmp.1,}" 2>"$OUTPUT" &
+		pinfold run --policy claude -- bash -c "echo {} >~/.claude.json.tmp.1; (echo \$BASHPID >mover
+			until [ -e go ]; do sleep 0.1; done; exec mv ~/.claude.json{.tmp.1,}); exit" 2>"$OUTPUT" &
 		await test -s mover
 		hold_after_yes $! "$(<mover)" ~/.claude.json.tmp.1
 		eval "$outside"

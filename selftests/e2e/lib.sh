@@ -107,7 +107,7 @@ afresh() {
 	: >"$OUTPUT"
 	export PORT=$((${PORT:-$((10000 + $$ % 200 * 100))} + 1))
 	(
-		trap 'kill $(jobs -p) 2>/dev/null || true; wait' EXIT
+		trap '{ kill $(jobs -p); kill -CONT $(jobs -p); } 2>/dev/null || true; wait' EXIT
 		set -e
 		cd ~/project
 		"$@"
