@@ -83,7 +83,7 @@ void pinfold_access_arrival(struct pinfold_request *request, const struct pinfol
 static void judge_alias(const struct pinfold_policy *policy, struct pinfold_request *request,
 			const struct pinfold_object *alias, u32 want, struct pinfold_name *name)
 {
-	u32 rights = policy->dfa.rights[pinfold_object_state(alias, policy)];
+	u32 rights = pinfold_dfa_rights(&policy->dfa, pinfold_object_state(alias, policy));
 
 	name->rights |= rights & PINFOLD_RIGHT_WATCH;
 	if (pinfold_request_raise(request, pinfold_rights_judge(rights | want, want))) {

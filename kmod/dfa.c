@@ -16,6 +16,8 @@ _Static_assert(sizeof(struct pinfold_record) == 80, "the layout is ABI");
 
 static const char *verify_header(const struct pinfold_table *table, size_t size)
 {
+	size_t words_per_state;
+
 	if (size < sizeof(*table) || table->magic != PINFOLD_TABLE_MAGIC)
 		return "not a policy table";
 	if (table->version != PINFOLD_TABLE_VERSION)
@@ -27,8 +29,9 @@ static const char *verify_header(const struct pinfold_table *table, size_t size)
 	if (table->states > PINFOLD_STATES_MAX || table->classes > 256 ||
 	    table->addresses > PINFOLD_ADDRESSES_MAX || size > PINFOLD_TABLE_MAX)
 		return "the table is too large";
+	words_per_state = table->classes + (table->flags & PINFOLD_TABLE_PASSES ? 2 : 1);
 	if (size != sizeof(*table) + table->addresses * sizeof(struct pinfold_address) +
-			    (size_t)table->states * (table->classes + 1) * sizeof(__u16))
+			    table->states * words_per_state * sizeof(__u16))
 		return "the table's size disagrees with its header";
 	if (table->start >= table->states)
 		return "the start state is out of range";
@@ -50,6 +53,9 @@ const char *pinfold_dfa_verify(struct pinfold_dfa *dfa, const void *data, size_t
 	view.addresses = (const void *)(table + 1);
 	view.rights = (const void *)(view.addresses + table->addresses);
 	view.next = view.rights + table->states;
+	view.passed = table->flags & PINFOLD_TABLE_PASSES ?
+			      view.next + (size_t)table->states * table->classes :
+			      NULL;
 
 	for (size_t i = 0; i < table->addresses; i++) {
 		const struct pinfold_address *rule = &view.addresses[i];
@@ -63,6 +69,21 @@ const char *pinfold_dfa_verify(struct pinfold_dfa *dfa, const void *data, size_t
 			return "a transition is out of range";
 	*dfa = view;
 	return NULL;
+}
+
+__u32 pinfold_dfa_walk_passing(const struct pinfold_dfa *dfa, __u32 state, const char *text)
+{
+	const __u16 *next = dfa->next, *passed = dfa->passed;
+	const __u8 *class_of = dfa->table->class_of;
+	const size_t classes = dfa->table->classes;
+	size_t now = state & PINFOLD_DFA_NUMBER_MASK, byte;
+	__u32 rights = state >> PINFOLD_DFA_NUMBER_BITS;
+
+	while ((byte = __atomic_load_n((const __u8 *)text++, __ATOMIC_RELAXED))) {
+		now = next[now * classes + class_of[byte]];
+		rights |= passed[now];
+	}
+	return now | rights << PINFOLD_DFA_NUMBER_BITS;
 }
 
 static bool shares_prefix(const __u8 *a, const __u8 *b, unsigned int bits)

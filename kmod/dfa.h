@@ -16,7 +16,12 @@ struct pinfold_dfa {
 	const struct pinfold_address *addresses;
 	const __u16 *rights;
 	const __u16 *next;
+	const __u16 *passed; /* or NULL */
 };
+
+/* A state is its number in the table, and above that the rights that were passed to it. */
+#define PINFOLD_DFA_NUMBER_BITS 16
+#define PINFOLD_DFA_NUMBER_MASK 0xffffU
 
 /* Returns NULL and fills in @dfa, or says what is wrong. @data is aligned to 4 bytes. */
 const char *pinfold_dfa_verify(struct pinfold_dfa *dfa, const void *data, size_t size);
@@ -30,8 +35,24 @@ int pinfold_dfa_find_address(const struct pinfold_dfa *dfa, const __u8 address[1
 
 static inline __u32 pinfold_dfa_step(const struct pinfold_dfa *dfa, __u32 state, __u8 byte)
 {
-	return dfa->next[state * dfa->table->classes + dfa->table->class_of[byte]];
+	__u32 number = state & PINFOLD_DFA_NUMBER_MASK;
+	__u32 next = dfa->next[number * dfa->table->classes + dfa->table->class_of[byte]];
+
+	if (!dfa->passed)
+		return next;
+	return next | (state - number) | (__u32)dfa->passed[next] << PINFOLD_DFA_NUMBER_BITS;
 }
+
+static inline __u32 pinfold_dfa_rights(const struct pinfold_dfa *dfa, __u32 state)
+{
+	__u32 rights = dfa->rights[state & PINFOLD_DFA_NUMBER_MASK];
+
+	if (rights & (PINFOLD_RIGHT_DENY | PINFOLD_RIGHT_HIDDEN))
+		return rights;
+	return rights | state >> PINFOLD_DFA_NUMBER_BITS;
+}
+
+__u32 pinfold_dfa_walk_passing(const struct pinfold_dfa *dfa, __u32 state, const char *text);
 
 /* Reads each byte once, since a dentry's name can change under the reader. */
 static inline __u32 pinfold_dfa_walk(const struct pinfold_dfa *dfa, __u32 state, const char *text)
@@ -41,6 +62,8 @@ static inline __u32 pinfold_dfa_walk(const struct pinfold_dfa *dfa, __u32 state,
 	const __u16 *next = dfa->next;
 	size_t now = state, byte;
 
+	if (dfa->passed)
+		return pinfold_dfa_walk_passing(dfa, state, text);
 	while ((byte = __atomic_load_n((const __u8 *)text++, __ATOMIC_RELAXED)))
 		now = next[now * classes + class_of[byte]];
 	return now;

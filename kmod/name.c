@@ -114,7 +114,8 @@ static void look_for_entry(const struct pinfold_dfa *dfa, struct walk *walk,
 	u32 as_folder = pinfold_dfa_step(dfa, walk->second, '/');
 
 	if (!walk->entry &&
-	    (dfa->rights[walk->second] | dfa->rights[as_folder]) & PINFOLD_RIGHT_PUBLIC)
+	    (pinfold_dfa_rights(dfa, walk->second) | pinfold_dfa_rights(dfa, as_folder)) &
+		    PINFOLD_RIGHT_PUBLIC)
 		walk->entry = dentry;
 }
 
@@ -214,7 +215,8 @@ static noinline void judge_entry(const struct pinfold_policy *policy, const stru
 	name->is_entry = walk->entry == leaf;
 	name->withheld = is_withheld(policy->label, walk->entry, leaf);
 	if (name->withheld)
-		name->rights = pinfold_rights_withhold(name->rights, dfa->rights[second]);
+		name->rights = pinfold_rights_withhold(name->rights,
+						       pinfold_dfa_rights(dfa, second));
 }
 
 static __always_inline void match(const struct pinfold_policy *policy, const struct dentry *dentry,
@@ -230,10 +232,10 @@ static __always_inline void match(const struct pinfold_policy *policy, const str
 		name->place = match_locked(policy, dentry, slot, &walk);
 
 	name->state = walk.state;
-	name->rights = dfa->rights[name->state];
+	name->rights = pinfold_dfa_rights(dfa, name->state);
 	if (S_ISDIR(mode)) {
 		name->state = pinfold_dfa_step(dfa, name->state, '/');
-		name->rights = dfa->rights[name->state] | (name->rights & LEADS);
+		name->rights = pinfold_dfa_rights(dfa, name->state) | (name->rights & LEADS);
 	}
 	if (walk.entry)
 		judge_entry(policy, &walk, dentry, mode, name);

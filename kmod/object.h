@@ -40,8 +40,8 @@ struct pinfold_object {
 	const void *key;
 	u8 kind;
 	u16 rights; /* of a stream */
-	u16 state[2]; /* that @path leads to, for even and odd generations of the policy */
-	u16 second_state[2]; /* likewise, in the second match */
+	u32 state[2]; /* that @path leads to, for even and odd generations of the policy */
+	u32 second_state[2]; /* likewise, in the second match */
 	struct pinfold_label *label; /* NULL once unlinked */
 	struct list_head sibling;
 	struct fsnotify_mark mark;

@@ -156,7 +156,7 @@ static enum pinfold_cause judge_abstract(const struct pinfold_policy *policy, co
 
 	for (size_t i = 0; i < len; i++)
 		state = pinfold_dfa_step(&policy->dfa, state, name[i]);
-	return pinfold_rights_judge(policy->dfa.rights[state], PINFOLD_RIGHT_CONNECT);
+	return pinfold_rights_judge(pinfold_dfa_rights(&policy->dfa, state), PINFOLD_RIGHT_CONNECT);
 }
 
 /*

@@ -69,7 +69,8 @@ struct damage {
 static const struct damage damages[] = {
 	DAMAGE(header.magic, 0, "not a policy table"),
 	DAMAGE(header.version, 2, "unknown table version"),
-	DAMAGE(header.flags, 8, "unknown table flags"),
+	DAMAGE(header.flags, 16, "unknown table flags"),
+	DAMAGE(header.flags, PINFOLD_TABLE_PASSES, "the table's size disagrees with its header"),
 	DAMAGE(header.mode, 3, "unknown mode"),
 	DAMAGE(header.states, 65536, "the table is too large"),
 	DAMAGE(header.states, 0x20000005, "the table is too large"),
@@ -180,6 +181,26 @@ static void walks_names(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, pinfold_dfa_walk(&dfa, SLASH, "a/b"), BENEATH);
 }
 
+static void passes_rights_on(struct kunit *test)
+{
+	size_t size = sizeof(sound) + STATES * sizeof(u16);
+	struct sample *table = copy_sample(test, size);
+	u16 *passed = (void *)(table + 1);
+	struct pinfold_dfa dfa;
+	u32 folder;
+
+	table->header.flags = PINFOLD_TABLE_PASSES;
+	table->rights[DEAD] = PINFOLD_RIGHT_DENY;
+	passed[NAMED] = PINFOLD_RIGHT_WATCH;
+	KUNIT_ASSERT_NULL(test, pinfold_dfa_verify(&dfa, table, size));
+	folder = pinfold_dfa_step(&dfa, pinfold_dfa_walk(&dfa, START, "/a"), '/');
+	KUNIT_EXPECT_EQ(test, pinfold_dfa_rights(&dfa, pinfold_dfa_walk(&dfa, folder, "b")),
+			PINFOLD_RIGHT_READ | PINFOLD_RIGHT_WRITE | PINFOLD_RIGHT_WATCH);
+	KUNIT_EXPECT_EQ(test, pinfold_dfa_rights(&dfa, pinfold_dfa_walk(&dfa, START, "/aa")),
+			PINFOLD_RIGHT_DENY);
+	KUNIT_EXPECT_EQ(test, pinfold_dfa_rights(&dfa, pinfold_dfa_walk(&dfa, START, "/")), 0);
+}
+
 static void open_network(struct pinfold_address *rule, const char *network, u8 prefix, u8 flags)
 {
 	*rule = (struct pinfold_address){
@@ -266,6 +287,7 @@ static void restrictions_beat_grants(struct kunit *test)
 
 static struct kunit_case matcher_cases[] = {
 	KUNIT_CASE(walks_names),
+	KUNIT_CASE(passes_rights_on),
 	KUNIT_CASE(matches_prefixes_and_ports),
 	KUNIT_CASE(all_of_ipv6_leaves_out_ipv4),
 	KUNIT_CASE(joins_the_flags_of_rules),

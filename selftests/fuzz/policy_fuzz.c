@@ -31,7 +31,7 @@ static void compile(const struct pinfold_policy *policy)
 	if (table && pinfold_dfa_verify(&dfa, table, size))
 		abort();
 	for (size_t i = 0; table && i < ARRAY_SIZE(paths); i++)
-		if (dfa.rights[pinfold_dfa_walk(&dfa, table->start, paths[i])] !=
+		if (pinfold_dfa_rights(&dfa, pinfold_dfa_walk(&dfa, table->start, paths[i])) !=
 		    pinfold_rulebook_rights(&book, paths[i]))
 			abort();
 }

@@ -16,11 +16,11 @@ static void try_table(const void *table, size_t size, const char *path)
 
 	if (pinfold_dfa_verify(&dfa, table, size))
 		return;
-	if (pinfold_dfa_walk(&dfa, dfa.table->start, path) >= dfa.table->states)
+	if ((__u16)pinfold_dfa_walk(&dfa, dfa.table->start, path) >= dfa.table->states)
 		abort();
 	for (__u32 state = 0; state < dfa.table->states; state++)
 		for (unsigned int byte = 0; byte < 256; byte++)
-			if (pinfold_dfa_step(&dfa, state, byte) >= dfa.table->states)
+			if ((__u16)pinfold_dfa_step(&dfa, state, byte) >= dfa.table->states)
 				abort();
 	if (pinfold_dfa_find_address(&dfa, address, 443, true) > PINFOLD_ADDRESS_ALL)
 		abort();
@@ -32,13 +32,14 @@ static void try_framed(const uint8_t *data, size_t size, const char *path)
 	struct pinfold_table header = {
 		.magic = PINFOLD_TABLE_MAGIC,
 		.version = PINFOLD_TABLE_VERSION,
+		.flags = data[0] & PINFOLD_TABLE_PASSES,
 		.states = data[0] % 8,
 		.classes = data[1] % 8,
 		.start = data[2] % 8,
 		.addresses = data[3] % 3,
 	};
 	size_t body = header.addresses * sizeof(struct pinfold_address) +
-		      header.states * (header.classes + 1) * sizeof(__u16);
+		      header.states * (header.classes + (header.flags ? 2 : 1)) * sizeof(__u16);
 	char *table __free = pinfold_alloc(1, sizeof(header) + body);
 
 	header.class_of[data[4]] = data[5];

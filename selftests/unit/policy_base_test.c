@@ -264,20 +264,23 @@ static void ordinary_folders_can_move(void **state)
 		{ PROJECT "build/", "/tmp/build/" },
 		{ PROJECT "node_modules/.stage/", PROJECT "node_modules/@scope/x/" },
 	};
+	static const char *const policies[] = { "mode: essential\nfiles: {read: [vendor]}", "" };
 	struct policy_fixture *fixture = *state;
 
-	policy_fixture_load(fixture, "");
-	for (size_t i = 0; i < ARRAY_SIZE(pairs); i++)
-		assert_int_equal(policy_fixture_state(fixture, pairs[i][0]),
-				 policy_fixture_state(fixture, pairs[i][1]));
-	assert_int_not_equal(policy_fixture_state(fixture, PROJECT "stage/"),
-			     policy_fixture_state(fixture, PROJECT ".claude/"));
+	for (size_t i = 0; i < ARRAY_SIZE(policies); i++) {
+		policy_fixture_load(fixture, policies[i]);
+		for (size_t j = 0; j < ARRAY_SIZE(pairs); j++)
+			assert_int_equal(policy_fixture_state(fixture, pairs[j][0]),
+					 policy_fixture_state(fixture, pairs[j][1]));
+		assert_int_not_equal(policy_fixture_state(fixture, PROJECT "stage/"),
+				     policy_fixture_state(fixture, PROJECT ".claude/"));
+	}
 	assert_in_range(fixture->size, 1, TABLE_BYTES_MAX);
 }
 
 static unsigned int rights_of(const struct policy_fixture *fixture, const char *path)
 {
-	return fixture->dfa.rights[policy_fixture_state(fixture, path)];
+	return pinfold_dfa_rights(&fixture->dfa, policy_fixture_state(fixture, path));
 }
 
 static void exact_names_hold_where_case_is_ignored(void **state)

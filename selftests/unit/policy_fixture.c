@@ -121,7 +121,8 @@ void policy_fixture_expect(const struct policy_fixture *fixture, enum pinfold_op
 		[PINFOLD_OP_MAP] = PINFOLD_RIGHT_MAP,
 		[PINFOLD_OP_CONNECT] = PINFOLD_RIGHT_CONNECT,
 	};
-	unsigned int rights = fixture->dfa.rights[policy_fixture_state(fixture, path)];
+	unsigned int rights = pinfold_dfa_rights(&fixture->dfa,
+						 policy_fixture_state(fixture, path));
 	enum pinfold_cause cause = pinfold_rights_judge(rights, wants[op]);
 	const char *got;
 

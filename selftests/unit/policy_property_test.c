@@ -94,6 +94,8 @@ static size_t count_distinct_states(const struct pinfold_dfa *dfa)
 		for (size_t state = 0; state < states; state++) {
 			uint32_t key[257] = { dfa->rights[state] };
 
+			if (dfa->passed)
+				key[0] |= dfa->passed[state] << PINFOLD_DFA_NUMBER_BITS;
 			for (size_t class = 0; class < classes; class ++)
 				key[class + 1] = group[dfa->next[state * classes + class]];
 			group[states + state] = pinfold_intern_add(&groups, key, classes + 1);
@@ -126,7 +128,7 @@ static unsigned int compare_second(const struct pinfold_dfa *dfa,
 				   const struct pinfold_rulebook *naive, const char *path)
 {
 	char *text __free = pinfold_format(PINFOLD_SECOND_PREFIX "%s", path);
-	unsigned int got = dfa->rights[pinfold_dfa_walk(dfa, dfa->table->start, text)];
+	unsigned int got = pinfold_dfa_rights(dfa, pinfold_dfa_walk(dfa, dfa->table->start, text));
 	unsigned int expected = pinfold_rulebook_second_rights(naive, path);
 
 	if ((got | expected) & PINFOLD_RIGHT_PUBLIC && got != expected)
@@ -150,7 +152,8 @@ static void compare(const struct pinfold_rulebook *book, const struct pinfold_ru
 	assert_int_equal(count_distinct_states(&dfa), table->states);
 	for (int i = 0; i < PATHS; i++) {
 		char *path __free = random_path();
-		unsigned int got = dfa.rights[pinfold_dfa_walk(&dfa, table->start, path)];
+		unsigned int got = pinfold_dfa_rights(&dfa,
+						      pinfold_dfa_walk(&dfa, table->start, path));
 		unsigned int expected = pinfold_rulebook_rights(naive, path);
 
 		*seen |= got | compare_second(&dfa, naive, path);

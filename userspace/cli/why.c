@@ -60,7 +60,7 @@ static unsigned int rights_of(const struct pinfold_dfa *dfa, const char *prefix,
 {
 	unsigned int start = pinfold_dfa_walk(dfa, dfa->table->start, prefix);
 
-	return dfa->rights[pinfold_dfa_walk(dfa, start, name)];
+	return pinfold_dfa_rights(dfa, pinfold_dfa_walk(dfa, start, name));
 }
 
 /* A new label has made nothing, so every private entry of a public folder is another's. */

@@ -90,7 +90,7 @@ struct pinfold_nfa {
 struct pinfold_automaton {
 	uint8_t class_of[256];
 	size_t classes;
-	struct pinfold_words rights; /* for each state */
+	struct pinfold_words rights; /* for each state, with those that it passes on above them */
 	struct pinfold_words next; /* for each state and class */
 };
 
@@ -104,6 +104,7 @@ void pinfold_nfa_release(struct pinfold_nfa *nfa);
 /*
  * With @lean, the caller promises that what isn't granted is refused. Names that
  * hold at any depth are then not looked for where they could change no verdict.
+ * Without it they are looked for everywhere, and states pass on some rights.
  */
 bool pinfold_automaton_build(struct pinfold_automaton *dfa, const struct pinfold_nfa *nfa,
 			     bool lean);

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "../../kmod/dfa.h"
 #include "policy/automaton.h"
 #include "policy/cache.h"
 #include "util/alloc.h"
@@ -103,15 +104,17 @@ static void too_complex(struct pinfold_error *err)
 		PINFOLD_STATES_MAX);
 }
 
-static struct pinfold_table *pack(const struct pinfold_automaton *dfa, size_t *size)
+static struct pinfold_table *pack(const struct pinfold_automaton *dfa, bool passes, size_t *size)
 {
+	size_t words = dfa->rights.count * (passes ? 2 : 1) + dfa->next.count;
 	struct pinfold_table *table;
 	__u16 *word;
 
-	*size = sizeof(*table) + (dfa->rights.count + dfa->next.count) * sizeof(*word);
+	*size = sizeof(*table) + words * sizeof(*word);
 	table = pinfold_alloc(1, *size);
 	table->magic = PINFOLD_TABLE_MAGIC;
 	table->version = PINFOLD_TABLE_VERSION;
+	table->flags = passes ? PINFOLD_TABLE_PASSES : 0;
 	table->states = dfa->rights.count;
 	table->classes = dfa->classes;
 	memcpy(table->class_of, dfa->class_of, sizeof(table->class_of));
@@ -120,6 +123,8 @@ static struct pinfold_table *pack(const struct pinfold_automaton *dfa, size_t *s
 		*word++ = dfa->rights.at[i];
 	for (size_t i = 0; i < dfa->next.count; i++)
 		*word++ = dfa->next.at[i];
+	for (size_t i = 0; passes && i < dfa->rights.count; i++)
+		*word++ = dfa->rights.at[i] >> PINFOLD_DFA_NUMBER_BITS;
 	return table;
 }
 
@@ -142,7 +147,7 @@ static struct pinfold_table *compile_paths(const struct pinfold_rulebook *book, 
 	pinfold_automaton_minimise(&dfa);
 	if (dfa.rights.count > PINFOLD_STATES_MAX)
 		return NULL;
-	table = pack(&dfa, size);
+	table = pack(&dfa, !lean, size);
 	pinfold_cache_put(&entry, table, *size);
 	return table;
 }
@@ -190,8 +195,8 @@ struct pinfold_table *pinfold_table_compile(const struct pinfold_policy *policy,
 		return NULL;
 	}
 	table->mode = policy->mode;
-	table->flags = (policy->exec_list ? PINFOLD_TABLE_EXEC_LIST : 0) |
-		       (policy->narrow ? PINFOLD_TABLE_NARROW : 0) |
-		       (options->ask ? PINFOLD_TABLE_ASK : 0);
+	table->flags |= (policy->exec_list ? PINFOLD_TABLE_EXEC_LIST : 0) |
+			(policy->narrow ? PINFOLD_TABLE_NARROW : 0) |
+			(options->ask ? PINFOLD_TABLE_ASK : 0);
 	return table;
 }

@@ -113,7 +113,7 @@ static void split_by_rights(struct partition *partition)
 		partition->order[state] = state;
 		partition->place[state] = state;
 	}
-	for (unsigned int bit = 1; bit & PINFOLD_RIGHT_ALL; bit <<= 1) {
+	for (uint32_t bit = 1; bit; bit <<= 1) {
 		for (uint32_t state = 0; state < rights->count; state++)
 			if (rights->at[state] & bit)
 				mark(partition, state);

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
  * The subset construction. A state is the rights that hold for everything
- * beneath it, the nodes that can still add to them, and its position.
+ * beneath it, the nodes that can still add to them, what it passes on, and its position.
  */
 #include <string.h>
 
+#include "../../kmod/dfa.h"
 #include "policy/automaton.h"
 #include "policy/token.h"
 #include "util/alloc.h"
@@ -14,6 +15,9 @@
 #define WORK_MAX (23 << 20)
 
 #define NO_STATE UINT32_MAX
+
+/* Only DENY and HIDDEN take these away, so a state can pass them on and forget them. */
+#define PASSABLE (PINFOLD_RIGHT_READ | PINFOLD_RIGHT_CONNECT | PINFOLD_RIGHT_WATCH)
 
 /* Bytes of one kind keep the same loops going. */
 enum byte_kind {
@@ -159,7 +163,8 @@ static unsigned int find_moot(unsigned int possible)
  * Without this, every floating name would be followed beneath every denied
  * folder, and in every place that its rule skips.
  */
-static void prune(const struct pinfold_nfa *nfa, struct pinfold_words *state, bool lean)
+static void prune(const struct pinfold_nfa *nfa, struct pinfold_words *state, bool lean,
+		  unsigned int passable)
 {
 	unsigned int held = state->at[0], possible = held, moot;
 	size_t kept = 1;
@@ -174,14 +179,17 @@ static void prune(const struct pinfold_nfa *nfa, struct pinfold_words *state, bo
 	held = pinfold_rights_saturate(held);
 	moot = lean ? find_moot(possible) : 0;
 	for (size_t i = 1; i < state->count;) {
-		unsigned int settled, open;
+		unsigned int settled, open, open_anywhere;
 
 		run = read_run(nfa, state->at, i, state->count);
+		find_wanted(&run, held & ~passable, &settled, &open_anywhere);
 		find_wanted(&run, held, &settled, &open);
 		for (; i < run.end; i++) {
 			const struct pinfold_nfa_node *node = &nfa->nodes[state->at[i]];
-			unsigned int wanted = holds_beneath(node) ? settled : open;
+			unsigned int wanted = node->floating ? open_anywhere : open;
 
+			if (holds_beneath(node))
+				wanted = settled;
 			if (node->reach & wanted & ~(node->floating ? moot : 0))
 				state->at[kept++] = state->at[i];
 		}
@@ -197,9 +205,24 @@ static enum position advance(enum position position, enum byte_kind kind)
 	return kind == BYTE_SLASH ? AFTER_SLASH : IN_NAME;
 }
 
+/* Whether a pattern from the root is still being matched, which what is held may make moot. */
+static bool follows_root(const struct pinfold_nfa *nfa, const struct pinfold_words *state)
+{
+	for (size_t i = 1; i < state->count; i++)
+		if (!nfa->nodes[state->at[i]].floating && !holds_beneath(&nfa->nodes[state->at[i]]))
+			return true;
+	return false;
+}
+
+static unsigned int passable_at(const struct builder *builder, enum position position)
+{
+	return builder->lean || position < IN_NAME ? 0 : PASSABLE;
+}
+
 static uint32_t find_state(struct builder *builder, unsigned int held, enum position position,
 			   const struct pinfold_words *looping, const struct pinfold_words *targets)
 {
+	unsigned int passable = passable_at(builder, position), passed;
 	struct pinfold_words *state = &builder->state;
 
 	builder->round++;
@@ -211,14 +234,21 @@ static uint32_t find_state(struct builder *builder, unsigned int held, enum posi
 		add_node(builder, targets->at[i]);
 	builder->work += state->count;
 	pinfold_words_sort(state->at + 1, state->count - 1);
-	prune(builder->nfa, state, builder->lean);
+	prune(builder->nfa, state, builder->lean, passable);
+	if (state->at[0] & PINFOLD_RIGHT_DENY)
+		passable = 0;
+	passed = state->at[0] & ~held & passable;
+	if (passable && !follows_root(builder->nfa, state))
+		state->at[0] &= ~passable;
+	pinfold_words_add(state, passed);
 	pinfold_words_add(state, position);
 	return pinfold_intern_add(&builder->states, state->at, state->count);
 }
 
-static unsigned int rights_of(const struct pinfold_nfa *nfa, const uint32_t *state, size_t count)
+static unsigned int rights_of(const struct pinfold_nfa *nfa, const uint32_t *state, size_t count,
+			      unsigned int passable)
 {
-	unsigned int rights = state[0];
+	unsigned int rights = state[0] & ~passable;
 	struct run run;
 
 	for (size_t i = 1; i < count; i = run.end) {
@@ -265,10 +295,12 @@ static void add_row(struct builder *builder, uint32_t id)
 	size_t count, distinct_count = 0;
 	const uint32_t *state = pinfold_intern_get(&builder->states, id, &count);
 	enum position position = state[--count];
-	unsigned int held = state[0];
+	unsigned int passed = state[--count], held = state[0];
 	uint8_t distinct[256];
 
-	pinfold_words_add(&dfa->rights, rights_of(builder->nfa, state, count));
+	pinfold_words_add(&dfa->rights,
+			  rights_of(builder->nfa, state, count, passable_at(builder, position)) |
+				  passed << PINFOLD_DFA_NUMBER_BITS);
 	for (size_t i = 1; i < count; i++)
 		spread_node(builder, state[i]);
 	pinfold_words_reserve(&dfa->next, dfa->classes);

@@ -75,7 +75,8 @@ static bool is_flagged(struct pinfold_review *review, const char *path)
 
 	if (!review->compiled)
 		compile_flags(review);
-	return dfa->table && dfa->rights[pinfold_dfa_walk(dfa, dfa->table->start, path)];
+	return dfa->table &&
+	       pinfold_dfa_rights(dfa, pinfold_dfa_walk(dfa, dfa->table->start, path));
 }
 
 static bool gives_name(const char *op)

@@ -43,7 +43,7 @@ static json_t *list_protected(const struct pinfold_setup *setup, const char *git
 
 		path = strchrnul(entry, '\t');
 		*path++ = '\0';
-		rights = dfa.rights[pinfold_dfa_walk(&dfa, start, path)];
+		rights = pinfold_dfa_rights(&dfa, pinfold_dfa_walk(&dfa, start, path));
 		/* A link at such a name would lead a protected one elsewhere. */
 		if ((rights & PINFOLD_RIGHTS_KEPT &&
 		     !pinfold_text_starts(entry, MODE_OF_GITLINK)) ||

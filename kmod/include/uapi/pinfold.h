@@ -83,7 +83,8 @@ enum pinfold_mode {
 #define PINFOLD_TABLE_EXEC_LIST 0x1 /* without it, whatever can be read can be run */
 #define PINFOLD_TABLE_ASK	0x2 /* put closed files and addresses to the supervisor */
 #define PINFOLD_TABLE_NARROW	0x4 /* a taint ends all but the LASTING addresses */
-#define PINFOLD_TABLE_ALL	0x7
+#define PINFOLD_TABLE_PASSES	0x8 /* it ends with passed[] */
+#define PINFOLD_TABLE_ALL	0xf
 
 /*
  * A compiled policy. This header is followed, with no padding, by
@@ -91,6 +92,10 @@ enum pinfold_mode {
  *	struct pinfold_address address[addresses];
  *	__u16 rights[states];
  *	__u16 next[states][classes];
+ *	__u16 passed[states];		(only with PINFOLD_TABLE_PASSES)
+ *
+ * A path that is neither DENY nor HIDDEN also has the passed rights of each state that
+ * one of its bytes led to. So places that differ only in those can share their states.
  */
 struct pinfold_table {
 	__u32 magic;

@@ -11,7 +11,7 @@ files:
   deny:
     - {name: keys, paths: ["**/*.pem"], except: [é.pem], reason: keys, quiet: true, type: file}
   guard: [{paths: [a.json], format: json, frozen: [a.*.b], mutable: [a.c.b], skip: *skip}]
-  watch: [{paths: ["**/.env"], type: file}]
+  watch: ["**/.env"]
   flag: [Makefile]
   quiet: ["@probe"]
 network:
