@@ -52,11 +52,6 @@ files:
         - "**/.{claude,codex,cursor,gemini,qwen,opencode}/[!.]*.{json,jsonc,toml,yaml,yml}"
         - "**/.{claude,codex,cursor,gemini,qwen,opencode}/[!.]*.{sh,py,js,cjs,mjs,ts}"
       skip: *not-projects
-    - name: opencode-project
-      reason: opencode takes it as the path to a git folder, whose settings then run commands
-      quiet: true
-      paths: ["**/.git/opencode", $GIT_DIRS/opencode]
-      skip: [$PRIVATE]
     - name: agent-libraries
       reason: opencode, like other programs built with Bun, unpacks a library there and loads it
       paths: [/tmp/.bun-*]

@@ -68,6 +68,12 @@ files:
       reason: git can be led to take a folder that is named like a commit for its own
       paths: ["$GIT/{,objects/}[0-9a-f][0-9a-f][0-9a-f]*/{info,refs}"]
       skip: *not-git
+    - name: opencode-project
+      reason: opencode takes it as the path to a git folder, whose settings then run commands
+      quiet: true
+      type: file
+      paths: [$GIT/opencode]
+      skip: *not-git
 
   guard:
     - name: git-config

@@ -95,7 +95,7 @@ def test_what_agents_run_is_protected():
         .crush.json crush.json .gemini/sandbox.Dockerfile .codex/environments/a.toml
         .aider.model.settings.yml .github/agents/a.md .claude/classifiers/a/def.yml
         .claude/scripts/a.sh .opencode/.npmrc""")
-    expect("base:opencode-project", "write", ".git/opencode lib/.git/opencode")
+    expect("base:opencode-project", "write", ".git/opencode lib/.git/modules/a/opencode")
     expect("allow", "write", ".git/refs/heads/opencode")
     expect("base:agent-libraries", "write", "/tmp/.bun-1000-89812e6e6a68aaeb.so")
     expect("base:agent-peers", "write", """
