@@ -96,6 +96,8 @@ static int judge_acl(const struct pinfold_policy *policy, struct dentry *dentry,
 	} else if (strcmp(name, XATTR_NAME_POSIX_ACL_ACCESS)) {
 		return pinfold_inode_change(policy, dentry, NULL);
 	}
+	/* Only the owner's bits are known, so it makes no entry the label's own. */
+	attr.ia_mode |= 0004;
 	return pinfold_inode_change(policy, dentry, &attr);
 }
 

@@ -31,6 +31,13 @@ static struct pinfold_object *new_object(struct pinfold_label *label, const void
 	return object;
 }
 
+static unsigned int *count_of(struct pinfold_label *label, const struct pinfold_object *object)
+{
+	bool made = object->kind == PINFOLD_OBJECT_MADE || object->kind == PINFOLD_OBJECT_CLAIM;
+
+	return made ? &label->objects.made : &label->objects.count;
+}
+
 static int link_object(struct pinfold_label *label, struct pinfold_object *object)
 {
 	struct pinfold_objects *objects = &label->objects;
@@ -40,12 +47,12 @@ static int link_object(struct pinfold_label *label, struct pinfold_object *objec
 	int error = 0;
 
 	spin_lock_irqsave(&objects_lock, flags);
-	if (objects->count == PINFOLD_OBJECTS_MAX) {
+	if (*count_of(label, object) == PINFOLD_OBJECTS_MAX) {
 		error = -ENOSPC;
 	} else if (!pinfold_quota_charge(&label->quota, object_size(object->path))) {
 		error = -EDQUOT;
 	} else {
-		objects->count++;
+		++*count_of(label, object);
 		object->label = label;
 		list_add_tail_rcu(&object->sibling, &objects->all);
 		hlist_add_head_rcu(&object->node, pinfold_object_bucket(table, object->key));
@@ -66,7 +73,7 @@ static bool unlink_object(struct pinfold_object *object)
 		hlist_del_rcu(&object->node);
 		list_del_rcu(&object->sibling);
 		WRITE_ONCE(object->label, NULL);
-		label->objects.count--;
+		--*count_of(label, object);
 		pinfold_quota_refund(&label->quota, object_size(object->path));
 	}
 	spin_unlock_irqrestore(&objects_lock, flags);
@@ -330,7 +337,7 @@ void pinfold_object_remove_all(struct pinfold_label *label)
 
 	/* Whoever else unlinked the last object may still be refunding it. */
 	spin_lock_irq(&objects_lock);
-	WARN_ON_ONCE(label->objects.count);
+	WARN_ON_ONCE(label->objects.count || label->objects.made);
 	spin_unlock_irq(&objects_lock);
 }
 

@@ -55,6 +55,7 @@ struct pinfold_objects {
 	struct hlist_head table[1 << PINFOLD_OBJECT_BITS];
 	struct list_head all; /* with those in the shared table */
 	unsigned int count;
+	unsigned int made; /* counted apart, so that a label can't crowd out an update or a seal */
 	struct llist_head unmarked;
 	struct work_struct marker; /* empties @unmarked */
 };

@@ -45,8 +45,9 @@ static bool may_be_alias(const struct super_block *sb, const char *name, size_t 
 	/* Under uni_xlate, ":002e" is a dot. Otherwise no name has a colon. */
 	if (memchr(name, ':', len))
 		return true;
-	/* Mounted as msdos, it cuts a name that is too long down to a short one. */
-	if (base > BASE_MAX || len - base > 1 + EXTENSION_MAX)
+	/* Mounted as msdos, it cuts a name that is too long, or at its second dot. */
+	if (base > BASE_MAX || len - base > 1 + EXTENSION_MAX ||
+	    (dot && memchr(dot + 1, '.', len - base - 1)))
 		return !strcmp(sb->s_type->name, "msdos");
 	while (tail && isdigit(name[tail - 1]))
 		tail--;
@@ -54,6 +55,9 @@ static bool may_be_alias(const struct super_block *sb, const char *name, size_t 
 }
 
 #if IS_ENABLED(CONFIG_UNICODE)
+/* What one character folds to is far shorter, if it is ASCII. */
+#define FOLDED_MAX 16
+
 static bool is_ascii(const char *text)
 {
 	while (*text && isascii(*text))
@@ -68,16 +72,26 @@ static bool is_ascii(const char *text)
 static u32 walk_folded(const struct pinfold_dfa *dfa, u32 state, const struct dentry *dentry,
 		       const char *text)
 {
-	char copy[NAME_MAX + 1], folded[NAME_MAX + 1];
-	struct qstr name = { .name = copy };
+	char copy[NAME_MAX + 1], folded[FOLDED_MAX];
+	struct qstr one;
 
+	if (!is_in_casefolded_folder(dentry))
+		return pinfold_dfa_walk(dfa, state, text);
 	strscpy(copy, text, sizeof(copy));
-	name.len = strlen(copy);
-	if (is_in_casefolded_folder(dentry) && !is_ascii(copy) &&
-	    utf8_casefold(dentry->d_sb->s_encoding, &name, folded, sizeof(folded)) > 0 &&
-	    is_ascii(folded))
-		return pinfold_dfa_walk(dfa, state, folded);
-	return pinfold_dfa_walk(dfa, state, copy);
+	for (one.name = copy; *one.name; one.name += one.len) {
+		one.len = 1;
+		while (!isascii(*one.name) && (one.name[one.len] & 0xc0) == 0x80)
+			one.len++;
+		if (one.len > 1 &&
+		    utf8_casefold(dentry->d_sb->s_encoding, &one, folded, sizeof(folded)) >= 0 &&
+		    is_ascii(folded)) {
+			state = pinfold_dfa_walk(dfa, state, folded);
+			continue;
+		}
+		for (size_t i = 0; i < one.len; i++)
+			state = pinfold_dfa_step(dfa, state, one.name[i]);
+	}
+	return state;
 }
 #endif
 

@@ -233,7 +233,11 @@ static long has_tasks(const struct trial *trial)
 	return !access("work/tasks", F_OK);
 }
 
-static const struct grant caseless[] = { { "/w/work/head", PINFOLD_RIGHT_CASELESS }, {} };
+static const struct grant caseless[] = {
+	{ "/w/work/head", PINFOLD_RIGHT_CASELESS },
+	{ "/w/work/\u4e00k", PINFOLD_RIGHT_PROTECT },
+	{},
+};
 
 static const struct trial case_matters[] = {
 	{ "create_caseless", pinfold_act_create, "work/head", ALLOWED(CREATE) },
@@ -253,6 +257,8 @@ static const struct trial folded[] = {
 	  REFUSED(EACCES, CREATE, PROTECT), .observe = has_tasks },
 	{ "rename_to_look_alike", pinfold_act_rename, "work/ta" LONG_S "ks", "work/file",
 	  REFUSED(EACCES, RENAME, PROTECT), .observe = has_tasks },
+	{ "create_partly_folded", pinfold_act_create, "work/\u4e00" KELVIN,
+	  REFUSED(EACCES, CREATE, PROTECT) },
 	{ "create_accented", pinfold_act_create, "work/caf\u00e9", ALLOWED(CREATE) },
 };
 

@@ -171,6 +171,27 @@ static void anchor_folder(const struct trial *trial, struct pen *pen)
 	pinfold_pen_add(pen, PINFOLD_OBJECT_ANCHOR, "tmp/e-dir", WORLD "/tmp/e-dir", 0);
 }
 
+static int make_many(void)
+{
+	char name[32];
+
+	for (int i = 0; i < PINFOLD_OBJECTS_MAX; i++) {
+		sprintf(name, "tmp/e-%d", i);
+		if (mknod(name, S_IFREG | 0600, 0))
+			return -1;
+	}
+	return 0;
+}
+
+/* The label's own entries must leave room for the objects of an update. */
+static void crowd_and_anchor(const struct trial *trial, struct pen *pen)
+{
+	check(!error_in(pen, USER, make_many()));
+	pinfold_pen_read(pen);
+	pinfold_pen_read(pen);
+	anchor_folder(trial, pen);
+}
+
 #define PRIVATE(operation) REFUSED(EACCES, operation, OUTSIDE)
 
 static const struct trial anywhere[] = {
@@ -197,6 +218,8 @@ static const struct trial in_memory[] = {
 	{ "deleted", append_to_held, "tmp/e-file", PRIVATE(WRITE), .amend = delete_held,
 	  .observe = size_of_held },
 	{ "anchored", pinfold_act_read, "tmp/e-dir/notes", PRIVATE(READ), .amend = anchor_folder },
+	{ "crowded", pinfold_act_read, "tmp/e-dir/notes", PRIVATE(READ),
+	  .amend = crowd_and_anchor },
 	{ "as_root", pinfold_act_read, "tmp/e-file", PRIVATE(READ), .root = true },
 	{ "of_another_label", pinfold_act_read, "tmp/e-new", PRIVATE(READ),
 	  .amend = make_in_another_label },

@@ -20,7 +20,7 @@
 #define PINFOLD_STATES_MAX	 65535
 #define PINFOLD_ADDRESSES_MAX	 1024
 #define PINFOLD_TABLE_MAX	 (16 << 20)
-#define PINFOLD_OBJECTS_MAX	 8192 /* for each label */
+#define PINFOLD_OBJECTS_MAX	 8192 /* given to each label; it can make as many */
 #define PINFOLD_QUESTIONS_MAX	 64 /* open at once, for each label */
 #define PINFOLD_BATCH_MAX	 61440 /* bytes of records in one reply */
 #define PINFOLD_USER_LABELS_MAX	 2048
