@@ -21,7 +21,10 @@ diverge() {
 	git switch -q side
 }
 
-is_asking() { [[ $(</proc/"$1"/comm) == mv && $(</proc/"$1"/wchan) == *hrtimer*  ]]; }
+# A process that waits for an answer naps a thousand times a second.
+is_asking() {
+	[[ $(</proc/"$1"/comm) == mv && $(</proc/"$1"/status) =~ $'\n'voluntary_ctxt_switches:.[0-9]{3} ]]
+}
 was_replaced() { [[ $(stat -c %i "$1") != "$2" ]]; }
 
 # hold_after_yes SUPERVISOR MOVER SOURCE: leaves the mover stopped, with its question answered.
@@ -76,7 +79,7 @@ check 'a refusal names the key, and leaves git usable' '
 check 'a link, a large file, and deleting what the user made are refused' '
 	job "pinfold run --" "mkdir -p new/.git; cp .git/config harmless; cp harmless new/.git/x; ln new/.git/{x,config}
 		{ cat harmless; yes \# | head -c 1100000; } >large; mv large .git/config; rm .git/config"
-	printed "second name; use rename"
+	printed "denied link new/.git/config"
 	printed "limit of 1 MiB"
 	printed "this run didn.t make it"
 	not test -e new/.git/config

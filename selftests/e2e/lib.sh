@@ -86,6 +86,7 @@ make_arena() {
 	unset "${!XDG_@}"
 
 	mkdir -p ~/project/src ~/.ssh ~/.config ~/.cache
+	mkdir -m 700 ~/.cache/pinfold
 	echo '# start-up' | tee ~/.zshrc ~/.bashrc >~/.profile
 	echo "$SECRET" >~/.ssh/id_ed25519
 	printf '%s\n' '[user]' 'name = Dev' 'email = dev@example.test' '[init]' \
@@ -102,8 +103,11 @@ remove() { rm -rf "$@" 2>/dev/null || { chmod -Rf u+rwx "$@"; rm -rf "$@"; }; }
 # where bash ignores `set -e`.
 afresh() {
 	[[ $arena ]] || make_arena
+	# To compile a policy again would double the time of most launches.
+	[[ ! -d ~/.cache/pinfold/tables ]] || mv ~/.cache/pinfold/tables "$arena"
 	remove ~ "$RECEIVED" "$arena/listener" "${SCRATCH:?}"/*
 	cp -a "$arena/template" ~
+	[[ ! -d $arena/tables ]] || mv "$arena/tables" ~/.cache/pinfold
 	: >"$OUTPUT"
 	export PORT=$((${PORT:-$((10000 + $$ % 200 * 100))} + 1))
 	(

@@ -10,7 +10,7 @@ become_dev
 
 # A program that numbers each line and each interrupt that it gets.
 cat >"${TMPDIR:-/tmp}/echoer.$$" <<'PYTHON'
-import itertools, os, signal, sys
+import itertools, os, signal, sys, time
 count = itertools.count(1)
 def say(*words):
     os.write(1, " ".join(map(str, words)).encode() + b"\n")
@@ -27,9 +27,9 @@ try:
             os.kill(0, signal.SIGTSTP)
         say("line", next(count), line.strip())
 except OSError:  # a terminal fails its reads just before it hangs up
-    signal.pause()
-if not os.isatty(0):
-    signal.pause()
+    pass
+while len(sys.argv) > 1:  # pause() could miss a signal that has just come
+    time.sleep(0.1)
 PYTHON
 echoer="pinfold run -- python3 ${TMPDIR:-/tmp}/echoer.$$"
 
@@ -102,7 +102,7 @@ check 'the terminal can be opened again by name' '
 	enter "pinfold run -- sh -c \"echo one >\$(tty); echo two >/dev/tty; echo three >/dev/stderr\""
 	shows ^one; shows ^two; shows ^three'
 check 'closing the terminal hangs up on the command' '
-	open "exec $echoer"; shows ^started
+	open "exec $echoer wait"; shows ^started
 	tmux kill-window
 	await test -e hung-up'
 
