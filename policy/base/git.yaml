@@ -56,17 +56,15 @@ files:
       paths: [$GIT/info/grafts]
       skip: *not-git
     - name: git-stray
-      reason: &stray it would make this folder a repository whose hooks and settings no rule covers
-      paths: ["$GIT/refs/remotes/*/{objects,commondir,HEAD/*}"]
+      reason: it would make this folder a repository whose hooks and settings no rule covers
+      # Wherever git-state lets a HEAD be written unchecked.
+      paths: ["$GIT/{logs,sequencer,refs/remotes/*}/{objects,commondir,HEAD/*}"]
       skip: [$PRIVATE]
-    - name: git-stray
-      reason: *stray
-      paths: [$GIT/HEAD/*, "$GIT/sequencer/{objects,commondir,head/*}"]
-      skip: *not-git
     # A symbolic ref can have git write a commit's name into commondir or alternates.
     - name: git-stray
       reason: git can be led to take a folder that is named like a commit for its own
-      paths: ["$GIT/{,objects/}[0-9a-f][0-9a-f][0-9a-f]*/{info,refs}"]
+      paths:
+        - "$GIT/{,objects/}[0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f]*/{info,refs}"
       skip: *not-git
     - name: opencode-project
       reason: opencode takes it as the path to a git folder, whose settings then run commands

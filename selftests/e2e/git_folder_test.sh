@@ -130,7 +130,8 @@ works 'stopping and going on: rebase, am, cherry-pick and rerere' 'conflict; git
 	git switch -q side; echo x >>more; git stash -q; git stash pop -q; git gc -q' \
 	'no_denial; not test -e .git/rebase-merge -o -e .git/rebase-apply; git fsck'
 
-works 'every kind of index, clone and repository' 'mkdir deep; touch deep/file; git add .; git commit -qm deep' '
+works 'every kind of index, clone and repository' \
+	'mkdir deep old; touch deep/file; git add .; git commit -qm deep; touch old/HEAD' '
 	set -e
 	git clone -q --shared . shared; git clone -q . linked; git clone -q --bare . bare.git
 	git clone -q "file://$PWD" "$TMPDIR/fetched"; git -C linked branch fix/config
@@ -142,6 +143,7 @@ works 'every kind of index, clone and repository' 'mkdir deep; touch deep/file; 
 	git init -q --object-format=sha256 --ref-format=reftable new
 	ln -s x new/link; git -C new add link; git -C new commit -qm first
 	git clone -q new newer; test -L newer/link
+	rm -r shared/.git/logs/refs old/HEAD
 	rm -rf shared bare.git newer' '
 	no_denial; git -C linked fsck; git -C new fsck
 	[[ $(git -C new ls-files) == link && -z $(find . -name ".pinfold-*") ]]'

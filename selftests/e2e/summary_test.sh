@@ -30,7 +30,8 @@ check 'names a denial, its rule, its reason and the way to allow it' '
 	printed "lift: \[base:shell-startup\]"'
 check 'never offers to lift a rule that guards a secret' '
 	printf "version: 1\nfiles:\n  deny: [src]\n" >mine.yaml
-	summary "cat ~/.ssh/id_ed25519 src/main.c; echo x >~/.ssh/id_ed25519" --policy mine.yaml
+	summary "cat ~/.ssh/id_ed25519 src/main.c; echo x >~/.ssh/id_ed25519
+		ln -s ~/.ssh/id_ed25519 .git/SQUASH_MSG; echo x >.git/MERGE_RR" --policy mine.yaml
 	printed "base:ssh-keys"
 	not printed "to allow"'
 check 'gives the reason of the very rule, where several share a name' '
@@ -93,22 +94,23 @@ check 'names stale files, with commands that only show the change' '
 	printed "stale"
 	printed "\.envrc is still there"
 	before=$(git status --porcelain)
-	eval "$(sed -n "/stale/,\$s/^  //p" "$OUTPUT")" >shown
+	eval "$(sed -n "/stale/,\$s/^  //p" "$OUTPUT")" >shown || true
 	grep -x +side shown; rm shown
 	[[ $(git status --porcelain) == "$before" && $(wc -l <<<"$before") == 3 ]]'
 check "advises nothing that installs the label's content or discards the user's" '
 	mkdir .vscode; echo mine >.vscode/settings.json
 	summary "git update-index --add --cacheinfo 100644,\$(echo planted | git hash-object -w --stdin),.envrc
-		git checkout .envrc; git clean -fd"
-	printed "git diff -R -- .envrc"
+		git checkout .envrc; git update-index --assume-unchanged .envrc; git clean -fd"
 	not printed "restore|rm |do it yourself"
-	eval "$(grep "^  git " "$OUTPUT")"
+	eval "$(grep "^  git " "$OUTPUT")" | grep -x +planted
 	[[ ! -e .envrc && $(<.vscode/settings.json) == mine ]]'
 check 'names a remote whose address changed, without its password' '
 	git remote add origin https://example.test/a; git remote add same https://example.test/b
 	summary "git remote set-url origin https://me:$SECRET@other.test/a; git config branch.main.pushRemote x.git
 		git remote set-url same https://other.test/b; git remote set-url same https://example.test/b
-		git clone . copy; git init own; git -C own remote add origin \$XDG_CACHE_HOME/hub"
+		git clone . copy; git init own; git -C own remote add origin \$XDG_CACHE_HOME/hub
+		git init --bare .git/modules/sub; git -C .git/modules/sub remote add origin https://other.test/c"
+	printed "^  .git/modules/sub/config: remote.origin.url is https://other.test/c"
 	printed "^  .git/config: remote.origin.url is https://.*other.test/a \(was https://example.test/a\)"
 	printed "branch.main.pushremote is x.git \(new\); a push runs the hooks"
 	printed "^  own/.git/config: remote.origin.url is .*/hub"

@@ -17,7 +17,7 @@ struct pinfold_denial_group {
 	struct pinfold_strv examples;
 	struct pinfold_strv grants; /* flags that would allow them */
 	size_t unlisted;
-	bool timed_out; /* so no rule needs to change */
+	bool advise_no_lift;
 };
 
 static const struct pinfold_rule *find_restriction(const struct pinfold_rulebook *book,
@@ -169,7 +169,9 @@ static struct pinfold_denial_group *find_group(struct pinfold_denials *denials,
 	group->rule = pinfold_strdup(entry->rule);
 	group->reason = pinfold_strdup(reason);
 	group->verdict = entry->verdict;
-	group->timed_out = entry->flags & PINFOLD_RECORD_TIMED_OUT;
+	/* A time-out needs no other rule, and a link could lead a program outside to a secret. */
+	group->advise_no_lift = entry->flags & PINFOLD_RECORD_TIMED_OUT ||
+				pinfold_entry_is(entry, "symlink");
 	return group;
 }
 
@@ -206,6 +208,13 @@ void pinfold_denials_add(struct pinfold_denials *denials, const struct pinfold_e
 		pinfold_strv_add_unique(&group->grants, grant);
 }
 
+/* It keeps them from the label, or keeps git outside from fetching them for it. */
+static bool guards_secrets(const struct pinfold_rule *rule)
+{
+	return (rule->kind >= PINFOLD_RULE_DENY && rule->kind != PINFOLD_RULE_EXEC_DENY) ||
+	       rule->kind == PINFOLD_RULE_PLAIN || rule->format == PINFOLD_GUARD_GIT_STATE;
+}
+
 /* Returns NULL where there is no way that is safe to advise. */
 static char *way_to_allow(const struct pinfold_rulebook *book,
 			  const struct pinfold_denial_group *group)
@@ -219,9 +228,8 @@ static char *way_to_allow(const struct pinfold_rulebook *book,
 	}
 	if (!strcmp(group->rule, "exec:unlisted"))
 		return pinfold_strdup("add the program to exec.allow");
-	/* What a rule keeps from being read is a secret, and the agent would like it lifted. */
-	if (!rule || group->timed_out || pinfold_text_starts(rule->name, "pinfold:") ||
-	    (rule->kind >= PINFOLD_RULE_DENY && rule->kind != PINFOLD_RULE_EXEC_DENY))
+	if (!rule || group->advise_no_lift || pinfold_text_starts(rule->name, "pinfold:") ||
+	    guards_secrets(rule))
 		return NULL;
 	if (rule->floor)
 		return pinfold_strdup("ask the administrator, whose rule it is");

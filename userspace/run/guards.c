@@ -7,6 +7,8 @@
 #include "run/guards.h"
 
 #include <fnmatch.h>
+#include <linux/magic.h>
+#include <sys/vfs.h>
 
 #include "guard/slot.h"
 #include "run/drafts.h"
@@ -31,6 +33,8 @@ struct pinfold_guards {
 	struct pinfold_rehashed rehashed;
 	struct pinfold_remotes remotes;
 	struct pinfold_stale stale;
+	int held[PINFOLD_QUESTIONS_MAX]; /* the latest copies on 9p */
+	size_t held_count;
 };
 
 struct inquiry {
@@ -147,6 +151,19 @@ static mode_t mode_for(const struct inquiry *inquiry)
 	return (inquiry->source.status.st_mode & ACCESSPERMS & ~barred) | S_IRUSR;
 }
 
+/* 9p gives a file that nothing has open a new inode at each lookup, which would have no seal. */
+static void hold_copy(struct pinfold_guards *guards, struct pinfold_copy *copy)
+{
+	int *slot = &guards->held[guards->held_count % ARRAY_SIZE(guards->held)];
+	struct statfs system;
+
+	if (fstatfs(copy->fd, &system) || system.f_type != V9FS_MAGIC)
+		return;
+	if (guards->held_count++ >= ARRAY_SIZE(guards->held))
+		close(*slot);
+	*slot = pinfold_take_fd(&copy->fd);
+}
+
 static int seal_copy(struct pinfold_guards *guards, struct inquiry *inquiry,
 		     struct pinfold_error *why)
 {
@@ -176,6 +193,7 @@ static int seal_copy(struct pinfold_guards *guards, struct inquiry *inquiry,
 		pinfold_made_add_file(&guards->made, &inquiry->target, &copy.status, &other);
 	if (twin >= 0 && pinfold_links_expect(guards->links, &inquiry->target, copy.fd, &twin, why))
 		return -1;
+	hold_copy(guards, &copy);
 	return pinfold_copy_place(&copy, why);
 }
 
@@ -224,16 +242,29 @@ static int judge_save(struct pinfold_guards *guards, struct inquiry *inquiry,
 	return seal_copy(guards, inquiry, why);
 }
 
+static bool has_entry(int folder, const char *name)
+{
+	return !faccessat(folder, name, F_OK, AT_SYMLINK_NOFOLLOW) || errno != ENOENT;
+}
+
+/* A folder of logs has a HEAD and refs too. */
+static bool is_needed(const struct inquiry *inquiry)
+{
+	int folder = inquiry->target.folder;
+
+	if (inquiry->kind != PINFOLD_GIT_FILE_HEAD && !S_ISDIR(inquiry->target.status.st_mode))
+		return inquiry->kind == PINFOLD_GIT_FILE_ALTERNATES;
+	return has_entry(folder, "commondir") ||
+	       (has_entry(folder, "objects") && has_entry(folder, "refs"));
+}
+
 static int judge_delete(struct pinfold_guards *guards, struct inquiry *inquiry,
 			struct pinfold_error *why)
 {
 	enum pinfold_guard_format format = inquiry->rule->format;
-	bool needed = inquiry->kind == PINFOLD_GIT_FILE_HEAD ||
-		      inquiry->kind == PINFOLD_GIT_FILE_ALTERNATES ||
-		      S_ISDIR(inquiry->target.status.st_mode);
 
 	if (format == PINFOLD_GUARD_GIT_STATE) {
-		if (needed && !is_own_repository(guards, inquiry))
+		if (is_needed(inquiry) && !is_own_repository(guards, inquiry))
 			return pinfold_error_set(
 				why,
 				"its repository needs it, and this run didn't make that; delete it outside Pinfold");
@@ -379,6 +410,8 @@ void pinfold_guards_free(struct pinfold_guards *guards)
 	pinfold_remotes_clear(&guards->remotes);
 	pinfold_stale_clear(&guards->stale);
 	pinfold_made_clear(&guards->made);
+	for (size_t i = 0; i < guards->held_count && i < ARRAY_SIZE(guards->held); i++)
+		close(guards->held[i]);
 	pinfold_closep(&guards->workspace);
 	pinfold_closep(&guards->root);
 	free(guards);

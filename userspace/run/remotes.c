@@ -30,6 +30,16 @@ static bool is_local(const char *entry)
 	return pinfold_git_url_classify(address_of(entry)) == PINFOLD_GIT_URL_LOCAL;
 }
 
+/* `git submodule update` takes over a folder that it finds in the place of a submodule's. */
+static bool is_own_clone(const struct pinfold_change *change)
+{
+	char *git_dir __free = pinfold_path_parent(change->path);
+	char *folder __free = pinfold_format("%s/", git_dir);
+
+	return change->own_repository &&
+	       !pinfold_rulebook_find(change->book, PINFOLD_RULE_PLAIN, folder);
+}
+
 /* In a clone that the run made, an address is news only if no rule covers the hooks there. */
 static bool is_news(const struct pinfold_change *change, const char *entry,
 		    const struct pinfold_site *site)
@@ -37,8 +47,10 @@ static bool is_news(const struct pinfold_change *change, const char *entry,
 	const char *address = address_of(entry);
 	char *top __free = NULL, *joined __free = NULL, *target __free = NULL;
 
-	if (!change->own_repository || !is_local(entry))
-		return !change->own_repository;
+	if (!is_own_clone(change))
+		return true;
+	if (!is_local(entry))
+		return false;
 	top = pinfold_path_join(change->path, "../..");
 	joined = pinfold_path_join(top, address + (pinfold_text_starts(address, "file:") ? 7 : 0));
 	target = pinfold_path_resolve(change->root, joined, NULL);

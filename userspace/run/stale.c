@@ -112,16 +112,17 @@ static bool has_content(int root, const char *git_dir, const char *path, const c
 	return actual && pinfold_text_starts(actual, hash);
 }
 
-/* This shows the way from the file to the index, and changes neither. */
-static char *command_to_look(const struct pinfold_site *site, const char *top, const char *name)
+/* This changes nothing. `git diff` would obey the flags and attributes that the label has set. */
+static char *command_to_look(const struct pinfold_site *site, const char *top, const char *path,
+			     const char *hash)
 {
 	char *current __free = getcwd(NULL, 0);
 	char *folder __free = pinfold_shown_path(site, top);
-	char *file __free = pinfold_text_quote(name);
+	char *file __free = pinfold_shown_path(site, path);
 	bool here = current && !strcmp(current, top);
 
-	return pinfold_format("git%s%s%s diff -R -- %s", here ? "" : " -C ", here ? "" : folder,
-			      strpbrk(name, ":*?[\\") ? " --literal-pathspecs" : "", file);
+	return pinfold_format("git%s%s cat-file blob %.12s | diff -uN -- %s -", here ? "" : " -C ",
+			      here ? "" : folder, hash, file);
 }
 
 static void compare(const struct pinfold_setup *setup, const char *git_dir, json_t *before,
@@ -141,7 +142,7 @@ static void compare(const struct pinfold_setup *setup, const char *git_dir, json
 		if (lines->count <= LINES_MAX &&
 		    !json_equal(entry, json_object_get(before, name)) &&
 		    !has_content(root, git_dir, path, hash))
-			pinfold_strv_take(lines, command_to_look(&setup->site, top, name));
+			pinfold_strv_take(lines, command_to_look(&setup->site, top, path, hash));
 	}
 	json_object_foreach(before, name, entry) {
 		char *path __free = top ? pinfold_path_join(top, name) : NULL;
