@@ -7,8 +7,6 @@
 #include "run/guards.h"
 
 #include <fnmatch.h>
-#include <linux/magic.h>
-#include <sys/vfs.h>
 
 #include "guard/slot.h"
 #include "run/drafts.h"
@@ -17,6 +15,7 @@
 #include "run/rehashed.h"
 #include "run/remotes.h"
 #include "run/stale.h"
+#include "site/anchors.h"
 #include "site/lookup.h"
 #include "site/repository.h"
 #include "util/alloc.h"
@@ -155,9 +154,8 @@ static mode_t mode_for(const struct inquiry *inquiry)
 static void hold_copy(struct pinfold_guards *guards, struct pinfold_copy *copy)
 {
 	int *slot = &guards->held[guards->held_count % ARRAY_SIZE(guards->held)];
-	struct statfs system;
 
-	if (fstatfs(copy->fd, &system) || system.f_type != V9FS_MAGIC)
+	if (!pinfold_anchors_is_on(guards->run->setup.anchors, copy->fd, "9p"))
 		return;
 	if (guards->held_count++ >= ARRAY_SIZE(guards->held))
 		close(*slot);

@@ -64,6 +64,19 @@ static int mount_id(int fd, unsigned long *id)
 	return 0;
 }
 
+/* statfs() can't say: 9p answers with the type of its server's disk. */
+bool pinfold_anchors_is_on(const struct pinfold_anchors *anchors, int fd, const char *type)
+{
+	unsigned long id;
+
+	if (mount_id(fd, &id))
+		return false;
+	for (size_t i = 0; i < anchors->mounts.count; i++)
+		if (anchors->mounts.items[i].id == id)
+			return !strcmp(anchors->mounts.items[i].type, type);
+	return false;
+}
+
 static int read_mounts(struct pinfold_anchors *anchors, struct pinfold_error *err)
 {
 	unsigned long top;

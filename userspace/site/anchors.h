@@ -36,6 +36,9 @@ int pinfold_anchors_choose(struct pinfold_anchors *anchors, const struct pinfold
 int pinfold_anchors_refresh(struct pinfold_anchors *anchors, struct pinfold_objects *objects,
 			    struct pinfold_error *err);
 
+/* Whether @fd is open on a mount of @type. */
+bool pinfold_anchors_is_on(const struct pinfold_anchors *anchors, int fd, const char *type);
+
 /* The kernel's name for @path, which holds no symbolic link. The caller frees it. */
 char *pinfold_anchors_name(const struct pinfold_anchors *anchors, const char *path);
 
