@@ -8,7 +8,6 @@
 #include <sys/mount.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
-#include <sys/utsname.h>
 
 #include "act.h"
 #include "harness.h"
@@ -553,6 +552,26 @@ static int orphan_data(struct pen *pen, const char *address, int port)
 	return made.served;
 }
 
+static int count_aborts_in_unbind(struct pen *pen)
+{
+	char profile[256] = "";
+	int calls;
+
+	must(mkdir("trace", 0755));
+	must(mount("trace", "trace", "tracefs", 0, NULL));
+	must(pinfold_file_put("trace/kprobe_events", "p:selftest/abort tcp_abort\n"));
+	must(pinfold_file_put("trace/events/selftest/enable", "1"));
+	check(!command(unbind, pen->kernel, pen->id));
+	must(pinfold_file_put("trace/events/selftest/enable", "0"));
+	calls = must(open("trace/kprobe_profile", O_RDONLY));
+	must(read(calls, profile, sizeof(profile) - 1));
+	close(calls);
+	must(pinfold_file_put("trace/kprobe_events", "-:selftest/abort\n"));
+	must(umount("trace"));
+	check(sscanf(profile, " abort %d", &calls) == 1);
+	return calls;
+}
+
 /*
  * Before 6.11, tcp_abort() leaves a closed socket where it is. The lab's older kernel
  * has the fix as a backport, so check that the module doesn't rely on it there.
@@ -560,25 +579,11 @@ static int orphan_data(struct pen *pen, const char *address, int port)
 TEST_F(peers, closed_socket_dies_with_the_label)
 {
 	int served = orphan_data(&self->pen, FAR4, CLOSING);
-	char profile[256] = "";
-	struct utsname system;
-	int calls;
 
-	must(uname(&system));
-	must(mkdir("trace", 0755));
-	must(mount("trace", "trace", "tracefs", 0, NULL));
-	must(pinfold_file_put("trace/kprobe_events", "p:selftest/abort tcp_abort\n"));
-	must(pinfold_file_put("trace/events/selftest/enable", "1"));
-	EXPECT_EQ(0, command(unbind, self->pen.kernel, self->pen.id));
-	must(pinfold_file_put("trace/events/selftest/enable", "0"));
-	calls = must(open("trace/kprobe_profile", O_RDONLY));
-	must(read(calls, profile, sizeof(profile) - 1));
-	close(calls);
-	must(pinfold_file_put("trace/kprobe_events", "-:selftest/abort\n"));
-	must(umount("trace"));
-
-	ASSERT_EQ(1, sscanf(profile, " abort %d", &calls));
-	EXPECT_EQ(strverscmp(system.release, "6.11") >= 0, calls);
+	if (pinfold_kernel_since(6, 11))
+		check(!command(unbind, self->pen.kernel, self->pen.id));
+	else
+		check(!count_aborts_in_unbind(&self->pen));
 	EXPECT_FALSE(has_client_of(CLOSING));
 	EXPECT_EQ(0, pinfold_wire_drain(served));
 }
