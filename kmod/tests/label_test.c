@@ -125,7 +125,8 @@ static void a_swap_past_the_quota_changes_nothing(struct kunit *test)
 	pinfold_quota_overdraw(&label->quota, PINFOLD_USER_BYTES_MAX);
 	KUNIT_EXPECT_EQ(test, swap_policy(label, pinfold_test_policy(test, 8)), -EDQUOT);
 	KUNIT_EXPECT_EQ(test,
-			PTR_ERR(pinfold_label_create("more", PINFOLD_TEST_OWNER, 0, &cgrp_dfl_root.cgrp,
+			PTR_ERR(pinfold_label_create("more", PINFOLD_TEST_OWNER, 0,
+						     &cgrp_dfl_root.cgrp,
 						     pinfold_test_policy(test, 4))),
 			-EDQUOT);
 	pinfold_quota_refund(&label->quota, PINFOLD_USER_BYTES_MAX);
@@ -142,7 +143,8 @@ static void an_owner_has_only_so_many(struct kunit *test)
 	for (int i = 0; i < PINFOLD_USER_LABELS_MAX; i++)
 		KUNIT_ASSERT_EQ(test, pinfold_quota_open(&quotas[i], PINFOLD_TEST_OWNER), 0);
 	KUNIT_EXPECT_EQ(test,
-			PTR_ERR(pinfold_label_create("more", PINFOLD_TEST_OWNER, 0, &cgrp_dfl_root.cgrp,
+			PTR_ERR(pinfold_label_create("more", PINFOLD_TEST_OWNER, 0,
+						     &cgrp_dfl_root.cgrp,
 						     pinfold_test_policy(test, 4))),
 			-EDQUOT);
 	KUNIT_ASSERT_EQ(test, pinfold_quota_open(&other, GLOBAL_ROOT_UID), 0);

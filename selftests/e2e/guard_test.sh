@@ -23,7 +23,7 @@ diverge() {
 
 # A process that waits for an answer naps a thousand times a second.
 is_asking() {
-	[[ $(</proc/"$1"/comm) == mv && $(</proc/"$1"/status) =~ $'\n'voluntary_ctxt_switches:.[0-9]{3} ]]
+	[[ $(</proc/"$1"/comm) == mv ]] && grep -qE '^voluntary_ctxt_switches:.[0-9]{3}' /proc/"$1"/status
 }
 was_replaced() { [[ $(stat -c %i "$1") != "$2" ]]; }
 

@@ -98,9 +98,9 @@ static int check_alternates(struct pinfold_change *change, struct pinfold_error 
 
 	/* Git drops the objects that it can borrow, and loses them with the lender. */
 	if (!change->own_repository)
-		return pinfold_error_set(why,
-					 "this run didn't make the repository; change where it "
-					 "borrows objects from outside Pinfold");
+		return pinfold_error_set(
+			why,
+			"this run didn't make the repository; change where it borrows objects from outside Pinfold");
 	for (char *rest = lines, *line; (line = strsep(&rest, "\n"));)
 		if (line[0] && line[0] != '#' && !has_line(change->before.data, line) &&
 		    !may_borrow_from(change, line))

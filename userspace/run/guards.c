@@ -147,7 +147,7 @@ static mode_t mode_for(const struct inquiry *inquiry)
 	const struct stat *old = &inquiry->target.status;
 	mode_t barred = old->st_ino ? ~old->st_mode & 0022 : 0002;
 
-	return (inquiry->source.status.st_mode & ACCESSPERMS & ~barred) | S_IRUSR;
+	return (inquiry->source.status.st_mode & ACCESSPERMS & ~barred) | 0400;
 }
 
 /* 9p gives a file that nothing has open a new inode at each lookup, which would have no seal. */
@@ -296,9 +296,9 @@ static int judge_create(struct pinfold_guards *guards, struct inquiry *inquiry,
 			pinfold_error_set(why, "it exists by now");
 		return -1;
 	default:
-		return pinfold_error_set(why,
-					 "a write in place can't be checked; write a new file and "
-					 "rename it to this name");
+		return pinfold_error_set(
+			why,
+			"a write in place can't be checked; write a new file and rename it to this name");
 	}
 }
 
