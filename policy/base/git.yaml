@@ -117,7 +117,7 @@ files:
     - name: git-links
       reason: *plain
       type: file
-      # Git has no hidden files here, and to leave those out halves the table.
+      # Git has no hidden files here, and to leave those out makes the table smaller.
       paths: ["$GIT/[!.]*"]
       skip: [$PRIVATE]
 

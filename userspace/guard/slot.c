@@ -46,6 +46,14 @@ int pinfold_slot_stat(struct pinfold_slot *slot, struct pinfold_error *why)
 	return 0;
 }
 
+bool pinfold_slot_has_same_file(const struct pinfold_slot *slot)
+{
+	struct stat now;
+
+	return !fstatat(slot->folder, slot->name, &now, AT_SYMLINK_NOFOLLOW) &&
+	       now.st_ino == slot->status.st_ino;
+}
+
 static char *descriptor_path(int fd)
 {
 	return pinfold_format("/proc/self/fd/%d", fd);
@@ -141,11 +149,9 @@ int pinfold_copy_make(struct pinfold_copy *copy, const struct pinfold_slot *slot
 int pinfold_copy_place(struct pinfold_copy *copy, struct pinfold_error *why)
 {
 	const struct pinfold_slot *slot = copy->slot;
-	struct stat now;
 
 	/* A program that gave up has removed its lock file, which must not come back. */
-	if (fstatat(slot->folder, slot->name, &now, AT_SYMLINK_NOFOLLOW) ||
-	    now.st_ino != slot->status.st_ino)
+	if (!pinfold_slot_has_same_file(slot))
 		return pinfold_error_set(why, "%s was replaced during the check", slot->name);
 	if (renameat(slot->folder, copy->name, slot->folder, slot->name))
 		return pinfold_error_errno(why, "the checker can't replace %s", slot->name);

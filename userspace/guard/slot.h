@@ -36,6 +36,9 @@ int pinfold_slot_read(struct pinfold_slot *slot, size_t limit, struct pinfold_co
 /* Fills in the status alone. */
 int pinfold_slot_stat(struct pinfold_slot *slot, struct pinfold_error *why);
 
+/* Whether the name still leads to the file of its status. */
+bool pinfold_slot_has_same_file(const struct pinfold_slot *slot);
+
 /* Returns a new file in the folder. It has no name, so no label can have opened it. */
 int pinfold_slot_twin(const struct pinfold_slot *slot, const struct pinfold_content *content,
 		      mode_t mode, struct pinfold_error *why);

@@ -183,7 +183,9 @@ static void prune(const struct pinfold_nfa *nfa, struct pinfold_words *state, bo
 
 		run = read_run(nfa, state->at, i, state->count);
 		find_wanted(&run, held & ~passable, &settled, &open_anywhere);
-		find_wanted(&run, held, &settled, &open);
+		open = open_anywhere;
+		if (held & passable)
+			find_wanted(&run, held, &settled, &open);
 		for (; i < run.end; i++) {
 			const struct pinfold_nfa_node *node = &nfa->nodes[state->at[i]];
 			unsigned int wanted = node->floating ? open_anywhere : open;

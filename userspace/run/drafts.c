@@ -60,14 +60,6 @@ static void record_refusal(const struct pinfold_run *run, const char *path, cons
 		pinfold_warn("removed %s: %s", path, reason);
 }
 
-static bool is_in_place(const struct pinfold_slot *slot)
-{
-	struct stat now;
-
-	return !fstatat(slot->folder, slot->name, &now, AT_SYMLINK_NOFOLLOW) &&
-	       now.st_ino == slot->status.st_ino;
-}
-
 static void stop_watching(struct pinfold_drafts *drafts)
 {
 	if (drafts->count || drafts->notices < 0)
@@ -80,7 +72,7 @@ static void settle(struct pinfold_drafts *drafts, struct draft *draft)
 {
 	struct pinfold_error why;
 
-	if (is_in_place(&draft->slot) && publish(drafts, draft, &why)) {
+	if (pinfold_slot_has_same_file(&draft->slot) && publish(drafts, draft, &why)) {
 		unlinkat(draft->slot.folder, draft->slot.name, 0);
 		record_refusal(drafts->run, draft->path, why.text);
 	}

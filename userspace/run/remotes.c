@@ -10,7 +10,6 @@
 #include "util/text.h"
 
 #define FILES_MAX 256
-#define LINES_MAX 20
 
 /* Each address is "KEY\nADDRESS". */
 struct pinfold_remotes_file {
@@ -172,10 +171,8 @@ void pinfold_remotes_print(const struct pinfold_remotes *remotes, const struct p
 		return;
 
 	pinfold_warn("the address of a remote changed; look before you push or pull:");
-	for (size_t i = 0; i < lines.count && i < LINES_MAX; i++)
-		fprintf(stderr, "  %s\n", lines.items[i]);
-	if (lines.count > LINES_MAX || remotes->overflowed)
-		fputs("  and more; git remote -v lists those of a repository\n", stderr);
+	pinfold_shown_print(&lines, remotes->overflowed,
+			    "and more; git remote -v lists those of a repository");
 }
 
 void pinfold_remotes_clear(struct pinfold_remotes *remotes)

@@ -26,3 +26,11 @@ char *pinfold_shown_path(const struct pinfold_site *site, const char *path)
 	quoted = pinfold_text_quote(rest ?: path);
 	return pinfold_format("%s%s", rest ? "~/" : "", quoted);
 }
+
+void pinfold_shown_print(const struct pinfold_strv *lines, bool incomplete, const char *more)
+{
+	for (size_t i = 0; i < lines->count && i < PINFOLD_SHOWN_LINES_MAX; i++)
+		fprintf(stderr, "  %s\n", lines->items[i]);
+	if (lines->count > PINFOLD_SHOWN_LINES_MAX || incomplete)
+		fprintf(stderr, "  %s\n", more);
+}

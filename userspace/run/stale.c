@@ -17,7 +17,6 @@
 #include "util/text.h"
 
 #define INDEXES_MAX 256
-#define LINES_MAX 20
 #define MODE_OF_LINK "120000 "
 #define MODE_OF_GITLINK "160000 "
 
@@ -139,7 +138,7 @@ static void compare(const struct pinfold_setup *setup, const char *git_dir, json
 		char hash[65] = "";
 
 		sscanf(json_string_value(entry), "%*o %64s", hash);
-		if (lines->count <= LINES_MAX &&
+		if (lines->count <= PINFOLD_SHOWN_LINES_MAX &&
 		    !json_equal(entry, json_object_get(before, name)) &&
 		    !has_content(root, git_dir, path, hash))
 			pinfold_strv_take(lines, command_to_look(&setup->site, top, path, hash));
@@ -169,10 +168,7 @@ void pinfold_stale_print(const struct pinfold_stale *stale)
 
 	pinfold_warn("the run changed protected files in git's index, so those on disk are stale.");
 	pinfold_warn("read each change before you commit, stash or check out:");
-	for (size_t i = 0; i < lines.count && i < LINES_MAX; i++)
-		fprintf(stderr, "  %s\n", lines.items[i]);
-	if (lines.count > LINES_MAX || stale->overflowed)
-		fputs("  git status  # there are more\n", stderr);
+	pinfold_shown_print(&lines, stale->overflowed, "git status  # there are more");
 }
 
 void pinfold_stale_clear(struct pinfold_stale *stale)
