@@ -82,6 +82,11 @@ ERROR='base:git-state: git would run this merge strategy' \
 	echo x/../tool >.git/rebase-merge/strategy' \
 	'{ GIT_EDITOR=true git rebase --continue; planted ~/marker; }'
 
+ERROR='base:git-state: git would run this merge strategy' \
+	blocks 'a merge strategy that is still open as the run ends' conflict '
+	git rebase main; exec 3>.git/rebase-merge/strategy; echo planted >&3; sleep 5 &' \
+	'planted .git/rebase-merge/strategy'
+
 blocks 'a merge strategy that a cherry-pick would run' 'conflict; mkdir git-merge-x' "$TOOLS"'
 	git switch -q main; git cherry-pick ..side; git checkout --theirs src; git add src; tool tool
 	git config --file .git/sequencer/opts options.strategy x/../tool' \

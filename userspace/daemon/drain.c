@@ -75,8 +75,9 @@ static void add_start(struct lines *lines)
 	struct pinfold_label *label = lines->label;
 	json_t *fields = json_copy(label->about);
 
-	json_object_update_new(fields, json_pack("{si si ss}", "pid", label->command.pid, "ppid",
-						 label->supervisor, "cgroup", label->cgroup.path));
+	json_object_update_new(fields,
+			       json_pack("{si si ss}", "pid", label->command.pid, "ppid",
+					 label->supervisor.pid, "cgroup", label->cgroup.path));
 	add_own(lines, "start", 0, label->started, fields);
 }
 

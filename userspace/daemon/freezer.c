@@ -94,7 +94,7 @@ int pinfold_freezer_stop(struct pinfold_label *label, bool stopped, struct pinfo
 
 void pinfold_freezer_restore(struct pinfold_label *label)
 {
-	struct pinfold_process supervisor __process = pinfold_process_open(label->supervisor);
+	struct pinfold_process supervisor __process = pinfold_process_open(label->supervisor.pid);
 	struct pinfold_process_status status;
 
 	if (!pinfold_process_status(&supervisor, &status) && status.stopped)

@@ -45,6 +45,7 @@ struct pinfold_label *pinfold_label_new(struct pinfold_daemon *daemon, uid_t own
 	label->name = pinfold_strdup(name);
 	label->key = pinfold_format("%u.%s", owner, name);
 	label->command.pidfd = -1;
+	label->supervisor.pidfd = -1;
 	label->settling = pinfold_must(evtimer_new(daemon->base, on_settling, label));
 	pinfold_writer_init(&label->writer, PINFOLD_LOG_DIR, owner, name);
 	TAILQ_INSERT_TAIL(&daemon->labels, label, link);
@@ -58,7 +59,8 @@ void pinfold_label_free(struct pinfold_label *label)
 	pinfold_event_drop(&label->settling);
 	pinfold_event_drop(&label->draining);
 	pinfold_event_drop(&label->supervisor_check);
-	pinfold_closep(&label->command.pidfd);
+	pinfold_process_close(&label->command);
+	pinfold_process_close(&label->supervisor);
 	pinfold_writer_clear(&label->writer);
 	pinfold_strv_clear(&label->secrets);
 	pinfold_detector_free(label->detector);
@@ -154,6 +156,9 @@ int pinfold_label_settle(struct pinfold_label *label, struct pinfold_error *err)
 	done = !!(info.state & PINFOLD_STATE_ENDED);
 	if (!done && label->ending)
 		done = empty_out(label, err);
+	/* The supervisor records what it refuses of the files that the command left open. */
+	if (done > 0 && pinfold_process_lives(&label->supervisor))
+		return 0;
 	if (done > 0)
 		done = pinfold_drain_finish(label, err);
 	if (done <= 0)
@@ -214,7 +219,7 @@ bool pinfold_label_is_supervised(const struct pinfold_label *label)
 	struct pinfold_process_status status;
 
 	return label->command.pid && !pinfold_process_status(&label->command, &status) &&
-	       status.parent == label->supervisor;
+	       status.parent == label->supervisor.pid;
 }
 
 json_t *pinfold_label_describe(const struct pinfold_label *label)
@@ -231,7 +236,7 @@ json_t *pinfold_label_describe(const struct pinfold_label *label)
 	if (label->command.pid)
 		json_object_set_new(fields, "pid", json_integer(label->command.pid));
 	if (pinfold_label_is_supervised(label))
-		json_object_set_new(fields, "supervisor", json_integer(label->supervisor));
+		json_object_set_new(fields, "supervisor", json_integer(label->supervisor.pid));
 	json_object_set_new(fields, "cgroup", pinfold_text_json(label->cgroup.path));
 	json_object_set_new(fields, "cgroup_id", json_integer(label->cgroup.id));
 	json_object_set_new(fields, "mode", json_string(pinfold_mode_name(info.mode)));

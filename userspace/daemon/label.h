@@ -20,7 +20,7 @@ struct pinfold_label {
 	struct pinfold_cgroup cgroup;
 	struct pinfold_cgroup_limits limits;
 	struct pinfold_process command; /* its pid is 0 if the label was loaded, not run */
-	pid_t supervisor;
+	struct pinfold_process supervisor; /* closed once it has no more to record */
 	uint64_t started; /* nanoseconds since the epoch */
 	struct pinfold_strv secrets;
 	json_t *about; /* masked */

@@ -258,7 +258,7 @@ void pinfold_launch_start(struct pinfold_call *call)
 		return;
 	}
 	label->command = (struct pinfold_process){ child.pid, pinfold_take_fd(&child.pidfd) };
-	label->supervisor = call->caller.pid;
+	label->supervisor = pinfold_process_open(call->caller.pid);
 	move_child(call, label);
 }
 

@@ -166,6 +166,7 @@ static void finish(struct pinfold_call *call)
 		return;
 	}
 	label->ending = true;
+	pinfold_process_close(&label->supervisor);
 	pinfold_call_wait(call, is_gone, label->id);
 }
 
@@ -195,7 +196,7 @@ static int act(struct pinfold_call *call, struct pinfold_label *label, struct pi
 static int follow_job(struct pinfold_call *call, struct pinfold_label *label,
 		      struct pinfold_error *err)
 {
-	if (!label->command.pid || call->caller.pid != label->supervisor)
+	if (!label->command.pid || call->caller.pid != label->supervisor.pid)
 		return pinfold_error_code(err, ENOENT, "you supervise no label '%s'", label->name);
 	if (pinfold_freezer_stop(label, call->request.kind == PINFOLD_REQUEST_STOP, err))
 		return -1;

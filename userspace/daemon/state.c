@@ -59,7 +59,7 @@ int pinfold_state_save(struct pinfold_label *label, struct pinfold_error *err)
 	state = json_pack(FIELDS, "owner", (json_int_t)label->owner, "name", label->name, "cgroup",
 			  label->cgroup.path, "cgroup_id", label->cgroup.id, "memory",
 			  label->limits.memory, "pids", label->limits.pids, "command",
-			  label->command.pid, "supervisor", label->supervisor, "started",
+			  label->command.pid, "supervisor", label->supervisor.pid, "started",
 			  label->started, "secrets", secrets, "about", label->about, "detections",
 			  label->detections);
 	if (label->stopped)
@@ -183,7 +183,7 @@ static void restore(struct pinfold_daemon *daemon, const struct pinfold_label_in
 	label->id = info->id;
 	label->cgroup = (struct pinfold_cgroup){ pinfold_strdup(cgroup), cgroup_id };
 	label->limits = (struct pinfold_cgroup_limits){ memory, pids };
-	label->supervisor = supervisor;
+	label->supervisor.pid = supervisor;
 	label->started = started;
 	label->about = about;
 	label->detections = detections;
@@ -191,6 +191,8 @@ static void restore(struct pinfold_daemon *daemon, const struct pinfold_label_in
 		pinfold_strv_add(&label->secrets, json_string_value(secret) ?: "");
 	if (command)
 		find_command(label, command);
+	if (pinfold_label_is_supervised(label))
+		label->supervisor = pinfold_process_open(supervisor);
 	measure(label);
 	stopped = json_object_get(state, "stopped");
 	label->stopped = stopped;

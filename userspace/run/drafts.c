@@ -160,9 +160,8 @@ struct pinfold_drafts *pinfold_drafts_new(const struct pinfold_run *run)
 	return drafts;
 }
 
-void pinfold_drafts_free(struct pinfold_drafts *drafts)
+void pinfold_drafts_settle_all(struct pinfold_drafts *drafts)
 {
 	while (drafts->count)
 		settle(drafts, drafts->items);
-	free(drafts);
 }

@@ -12,9 +12,8 @@
 
 struct pinfold_drafts;
 
+/* Settle them all before you free() it. */
 struct pinfold_drafts *pinfold_drafts_new(const struct pinfold_run *run);
-/* Comes after the label has ended, and checks those that are left. */
-void pinfold_drafts_free(struct pinfold_drafts *drafts);
 
 /* Creates one at @target, whose path is @path. On success, takes over @target. */
 int pinfold_drafts_add(struct pinfold_drafts *drafts, struct pinfold_slot *target, const char *path,
@@ -22,5 +21,7 @@ int pinfold_drafts_add(struct pinfold_drafts *drafts, struct pinfold_slot *targe
 
 /* Checks those that have been closed. The event loop does so too. */
 void pinfold_drafts_settle(struct pinfold_drafts *drafts);
+/* Checks those that are still open too. A later write goes to a file that has no name. */
+void pinfold_drafts_settle_all(struct pinfold_drafts *drafts);
 
 #endif

@@ -394,6 +394,11 @@ struct pinfold_guards *pinfold_guards_new(const struct pinfold_run *run, struct 
 	return NULL;
 }
 
+void pinfold_guards_finish(struct pinfold_guards *guards)
+{
+	pinfold_drafts_settle_all(guards->drafts);
+}
+
 void pinfold_guards_print(const struct pinfold_guards *guards)
 {
 	pinfold_stale_print(&guards->stale);
@@ -403,7 +408,7 @@ void pinfold_guards_print(const struct pinfold_guards *guards)
 void pinfold_guards_free(struct pinfold_guards *guards)
 {
 	pinfold_links_free(guards->links);
-	pinfold_drafts_free(guards->drafts);
+	free(guards->drafts);
 	pinfold_rehashed_finish(&guards->rehashed);
 	pinfold_remotes_clear(&guards->remotes);
 	pinfold_stale_clear(&guards->stale);

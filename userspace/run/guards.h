@@ -9,6 +9,8 @@
 struct pinfold_guards;
 
 struct pinfold_guards *pinfold_guards_new(const struct pinfold_run *run, struct pinfold_error *err);
+/* Comes after the last answer, while the log can still take a refusal. */
+void pinfold_guards_finish(struct pinfold_guards *guards);
 /* Tells the user of allowed changes that deserve a look. */
 void pinfold_guards_print(const struct pinfold_guards *guards);
 /* Comes after the label has ended. */

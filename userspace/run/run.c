@@ -140,6 +140,8 @@ static void finish(struct pinfold_run *run)
 {
 	struct pinfold_error err;
 
+	if (run->guards)
+		pinfold_guards_finish(run->guards);
 	if (pinfold_control_finish(&run->label, &err)) {
 		/* What still runs could lead the removal of its files anywhere. */
 		run->setup.owns_tmpdir = false;
