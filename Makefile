@@ -38,8 +38,8 @@ MAKEOVERRIDES := $(filter-out O=%,$(MAKEOVERRIDES))
 quiet = $(if $(V),,@printf '  %-7s %s\n' $(1) $@;) mkdir -p $(@D);
 objects = $(patsubst %.c,$(O)/obj/%.o,$(1))
 
-CLI_SOURCES := $(wildcard userspace/cli/*.c userspace/run/*.c)
-DAEMON_SOURCES := $(wildcard userspace/daemon/*.c)
+CLI_SOURCES := $(wildcard $(patsubst %,userspace/%/*.c,cli launch supervisor))
+DAEMON_SOURCES := $(wildcard userspace/loader/*.c)
 LIB_SOURCES := $(filter-out $(CLI_SOURCES) $(DAEMON_SOURCES),$(wildcard userspace/*/*.c)) \
 	kmod/dfa.c
 POLICIES := $(wildcard policy/*.yaml policy/*.json)
@@ -48,7 +48,7 @@ MAN_PAGES := $(wildcard Documentation/man/*.[1-8])
 LIBRARY := $(O)/libpinfold.a
 CLI := $(O)/pinfold
 DAEMON := $(O)/pinfoldd
-UNITS := $(patsubst userspace/daemon/%.in,$(O)/%,$(wildcard userspace/daemon/*.service.in))
+UNITS := $(patsubst userspace/loader/%.in,$(O)/%,$(wildcard userspace/loader/*.service.in))
 
 -include $(wildcard userspace/*/module.mk)
 
@@ -100,7 +100,7 @@ $(O)/pinfold: $(call objects,$(CLI_SOURCES)) $(LIBRARY)
 $(O)/pinfoldd: $(call objects,$(DAEMON_SOURCES)) $(LIBRARY)
 	$(call quiet,LD) $(LINK)
 
-$(O)/%.service: userspace/daemon/%.service.in $(O)/flags.stamp
+$(O)/%.service: userspace/loader/%.service.in $(O)/flags.stamp
 	$(call quiet,GEN) sed 's|@SBINDIR@|$(SBINDIR)|g; s|@BINDIR@|$(BINDIR)|g' $< >$@
 
 # Before 6.13, Kbuild writes an external module's objects beside its sources: give it links.

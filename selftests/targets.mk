@@ -19,7 +19,7 @@ $(O)/selftests/stress/%: $(O)/obj/selftests/stress/%.o $(call helpers,stress) \
 	$(call quiet,LD) $(LINK) -luring
 
 # It hosts a run's own proxy.
-$(O)/selftests/stress/taint_test: $(call objects,userspace/run/egress.c userspace/run/holder.c)
+$(O)/selftests/stress/taint_test: $(call objects,userspace/supervisor/egress.c userspace/supervisor/socket_owner.c)
 
 $(O)/selftests/bench/%: $(O)/obj/selftests/bench/%.o $(LIBRARY)
 	$(call quiet,LD) $(LINK)

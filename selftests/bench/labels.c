@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "kernel/kernel.h"
-#include "site/setup.h"
+#include "survey/setup.h"
 
 #define PARENT "/sys/fs/cgroup/bench/labels"
 

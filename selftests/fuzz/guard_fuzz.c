@@ -2,7 +2,7 @@
 /* The checkers run outside the label on what the agent wrote: two contents, with a NUL between. */
 #include <string.h>
 
-#include "guard/gitindex.h"
+#include "git/index.h"
 #include "util/alloc.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "../../kmod/dfa.h"
-#include "policy/compile.h"
-#include "policy/source.h"
+#include "compiler/compile.h"
+#include "reader/source.h"
 #include "util/alloc.h"
 #include "util/text.h"
 
@@ -14,18 +14,18 @@ static void compile(const struct pinfold_policy *policy)
 {
 	static const char *const paths[] = { "/", "/h/w/a", "/h/w/.git/", "/h/.ssh/id", "@a" };
 	struct pinfold_rulebook book __cleanup(pinfold_rulebook_release) = {};
-	struct pinfold_site site __cleanup(pinfold_site_release) = {};
+	struct pinfold_facts facts __cleanup(pinfold_facts_release) = {};
 	const struct pinfold_compile_options options = { .ask = true, .proxy_port = 1 };
 	struct pinfold_table *table __free = NULL;
 	struct pinfold_error err;
 	struct pinfold_dfa dfa;
 	size_t size;
 
-	pinfold_site_add(&site, PINFOLD_FACT_HOME, "/h");
-	pinfold_site_add(&site, PINFOLD_FACT_WORKSPACE, "/h/w");
+	pinfold_facts_add(&facts, PINFOLD_FACT_HOME, "/h");
+	pinfold_facts_add(&facts, PINFOLD_FACT_WORKSPACE, "/h/w");
 	for (size_t i = 0; i < policy->env_set.count; i++)
-		free(pinfold_site_substitute(&site, policy->env_set.items[i].value));
-	if (pinfold_policy_resolve(policy, &site, &book, &err))
+		free(pinfold_facts_substitute(&facts, policy->env_set.items[i].value));
+	if (pinfold_policy_resolve(policy, &facts, &book, &err))
 		return;
 	table = pinfold_table_compile(policy, &book, &options, &size, &err);
 	if (table && pinfold_dfa_verify(&dfa, table, size))

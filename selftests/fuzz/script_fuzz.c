@@ -2,8 +2,8 @@
 /* An .envrc comes with a repository, and the launch reads it outside any label. */
 #include <stdint.h>
 
-#include "site/lookup.h"
-#include "site/script.h"
+#include "util/lookup.h"
+#include "survey/script.h"
 #include "util/alloc.h"
 #include "util/file.h"
 

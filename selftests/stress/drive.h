@@ -7,7 +7,7 @@
 #define PINFOLD_SELFTESTS_DRIVE_H
 
 #include "control/client.h"
-#include "site/setup.h"
+#include "survey/setup.h"
 
 /* Last, since it has macros of the same names. */
 #include <kselftest.h>

@@ -12,8 +12,8 @@
 
 #include "drive.h"
 #include "kernel/pen.h"
-#include "run/egress.h"
-#include "site/setup.h"
+#include "supervisor/egress.h"
+#include "survey/setup.h"
 #include "util/alloc.h"
 #include "util/file.h"
 

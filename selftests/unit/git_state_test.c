@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "guard/check.h"
-#include "site/gitcommand.h"
+#include "git/programs.h"
 #include "util/alloc.h"
 #include "util/buffer.h"
 

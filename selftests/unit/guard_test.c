@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "guard/check.h"
-#include "site/saved.h"
+#include "reader/saved_grants.h"
 #include "util/alloc.h"
 
 #define WORKSPACE "/home/dev/project"

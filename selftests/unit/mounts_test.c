@@ -6,7 +6,7 @@
 
 #include <cmocka.h>
 
-#include "site/mounts.h"
+#include "survey/mounts.h"
 #include "util/alloc.h"
 
 #define __mounts __cleanup(pinfold_mounts_clear)

@@ -167,8 +167,8 @@ static void expect_all(struct policy_fixture *fixture, const struct expectation 
 
 static void move_workspace(struct policy_fixture *fixture, const char *path)
 {
-	pinfold_strv_clear(&fixture->site.facts[PINFOLD_FACT_WORKSPACE]);
-	pinfold_site_add(&fixture->site, PINFOLD_FACT_WORKSPACE, path);
+	pinfold_strv_clear(&fixture->facts.values[PINFOLD_FACT_WORKSPACE]);
+	pinfold_facts_add(&fixture->facts, PINFOLD_FACT_WORKSPACE, path);
 }
 
 static void a_project(void **state)
@@ -245,7 +245,7 @@ static void a_second_home_keeps_the_restrictions(void **state)
 {
 	struct policy_fixture *fixture = *state;
 
-	pinfold_site_add(&fixture->site, PINFOLD_FACT_HOME, "/srv/real");
+	pinfold_facts_add(&fixture->facts, PINFOLD_FACT_HOME, "/srv/real");
 	policy_fixture_load(fixture, "files: {read: [~/notes], write: [/srv/real/.config]}");
 	policy_fixture_expect(fixture, READ, "/srv/real/notes", "base:closed");
 	policy_fixture_expect(fixture, READ, "/srv/real/.config/gh/hosts.yml", "base:tokens");

@@ -30,7 +30,7 @@ int policy_fixture_setup(void **state)
 	*state = fixture;
 	for (size_t i = 0; i < PINFOLD_FACTS; i++)
 		if (facts[i])
-			pinfold_site_add(&fixture->site, i, facts[i]);
+			pinfold_facts_add(&fixture->facts, i, facts[i]);
 	fixture->checkout = get_current_dir_name();
 	fixture->scratch = pinfold_strdup("/tmp/policy-test.XXXXXX");
 	fixture->dirs = (struct pinfold_policy_dirs){ realpath("policy", NULL), "admin", "user" };
@@ -58,7 +58,7 @@ int policy_fixture_teardown(void **state)
 		     nftw(fixture->scratch, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
 
 	unload(fixture);
-	pinfold_site_release(&fixture->site);
+	pinfold_facts_release(&fixture->facts);
 	free((char *)fixture->dirs.presets);
 	free(fixture->checkout);
 	free(fixture->scratch);
@@ -82,7 +82,7 @@ const char *policy_fixture_try(struct policy_fixture *fixture, const char *text,
 	policy_fixture_write("p.yaml", text);
 	pinfold_strv_add(&sources, "p.yaml");
 	if (pinfold_policy_load(&fixture->policy, &fixture->dirs, &sources, mode, err) ||
-	    pinfold_policy_resolve(&fixture->policy, &fixture->site, &fixture->book, err))
+	    pinfold_policy_resolve(&fixture->policy, &fixture->facts, &fixture->book, err))
 		return err->text;
 	fixture->table = pinfold_table_compile(&fixture->policy, &fixture->book, NULL,
 					       &fixture->size, err);

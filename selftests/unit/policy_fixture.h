@@ -11,14 +11,14 @@
 #include <cmocka.h>
 
 #include "../../kmod/dfa.h"
-#include "policy/compile.h"
+#include "compiler/compile.h"
 
 /* A test runs in the scratch folder, which has "admin" and "user" in it. */
 struct policy_fixture {
 	char *checkout;
 	char *scratch;
 	struct pinfold_policy_dirs dirs;
-	struct pinfold_site site; /* /home/dev, at work in /home/dev/project */
+	struct pinfold_facts facts; /* /home/dev, at work in /home/dev/project */
 	struct pinfold_policy policy;
 	struct pinfold_rulebook book;
 	struct pinfold_table *table;

@@ -132,8 +132,8 @@ static void grants_and_facts_are_literal(void **state)
 	struct policy_fixture *fixture = *state;
 	struct pinfold_rulebook book __cleanup(pinfold_rulebook_release) = {};
 
-	pinfold_strv_clear(&fixture->site.facts[PINFOLD_FACT_WORKSPACE]);
-	pinfold_site_add(&fixture->site, PINFOLD_FACT_WORKSPACE, "/srv/[a]*{b,c}");
+	pinfold_strv_clear(&fixture->facts.values[PINFOLD_FACT_WORKSPACE]);
+	pinfold_facts_add(&fixture->facts, PINFOLD_FACT_WORKSPACE, "/srv/[a]*{b,c}");
 	policy_fixture_load(fixture, "");
 	policy_fixture_expect(fixture, PINFOLD_OP_WRITE, "/srv/[a]*{b,c}/x", "allow");
 	policy_fixture_expect(fixture, PINFOLD_OP_WRITE, "/srv/ab/x", "base:closed");
@@ -144,7 +144,7 @@ static void grants_and_facts_are_literal(void **state)
 	assert_int_equal(pinfold_policy_grant(&fixture->policy, PINFOLD_GRANT_SOCKET, "@x",
 					      &fixture->err),
 			 0);
-	assert_int_equal(pinfold_policy_resolve(&fixture->policy, &fixture->site, &book,
+	assert_int_equal(pinfold_policy_resolve(&fixture->policy, &fixture->facts, &book,
 						&fixture->err),
 			 0);
 	assert_int_equal(pinfold_rulebook_rights(&book, "/data/*\xff"), PINFOLD_RIGHT_READ);

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "../../kmod/rights.h"
-#include "policy/intern.h"
+#include "compiler/intern.h"
 #include "util/alloc.h"
 #include "util/buffer.h"
 

@@ -115,10 +115,10 @@ static void settings_are_read(void **state)
 	assert_true(pinfold_strv_contains(&policy->env_secret, "KEY"));
 	assert_string_equal(policy->args.items[1].value, "1");
 	assert_string_equal(policy->state_copies.items[0].value, "~/.toolrc");
-	value = pinfold_site_substitute(&fixture->site,
-					pinfold_settings_find(&policy->env_set, "TMPDIR")->value);
+	value = pinfold_facts_substitute(&fixture->facts,
+					 pinfold_settings_find(&policy->env_set, "TMPDIR")->value);
 	assert_string_equal(value, "/home/dev/$1 /home/dev/projectx $y");
-	assert_null(pinfold_site_substitute(&fixture->site, "$GIT_RUNS/x"));
+	assert_null(pinfold_facts_substitute(&fixture->facts, "$GIT_RUNS/x"));
 }
 
 /* @item is a format that may use its number. */
@@ -166,7 +166,7 @@ static struct pinfold_table *compile_without_files(struct policy_fixture *fixtur
 {
 	pinfold_strv_clear(&fixture->policy.files);
 	pinfold_rulebook_release(&fixture->book);
-	assert_int_equal(pinfold_policy_resolve(&fixture->policy, &fixture->site, &fixture->book,
+	assert_int_equal(pinfold_policy_resolve(&fixture->policy, &fixture->facts, &fixture->book,
 						&fixture->err),
 			 0);
 	return pinfold_table_compile(&fixture->policy, &fixture->book, NULL, size, &fixture->err);

@@ -256,7 +256,7 @@ static void restart(void)
 
 static uint64_t own_cgroup(void)
 {
-	struct pinfold_machine machine __cleanup(pinfold_machine_close) = {};
+	struct pinfold_netstack netstack __cleanup(pinfold_netstack_close) = {};
 	int client __close = dial(w.port), server __close = serve();
 	struct sockaddr_in from, to;
 	socklen_t size = sizeof(from);
@@ -265,8 +265,8 @@ static uint64_t own_cgroup(void)
 
 	getpeername(server, &from, &size);
 	getpeername(client, &to, &size);
-	assert_int_equal(pinfold_machine_open(&machine, &err), 0);
-	assert_true(pinfold_machine_find_peer(&machine, &from, &to, &peer));
+	assert_int_equal(pinfold_netstack_open(&netstack, &err), 0);
+	assert_true(pinfold_netstack_find_peer(&netstack, &from, &to, &peer));
 	return peer.cgroup;
 }
 
@@ -363,25 +363,25 @@ TEST(local_addresses_are_known)
 {
 	static const char *const local[] = { "::ffff:127.9.9.9",   "::ffff:0.0.0.0", "::1", "::",
 					     "::ffff:169.254.7.7", "fe80::7" };
-	struct pinfold_machine machine __cleanup(pinfold_machine_close) = {};
+	struct pinfold_netstack netstack __cleanup(pinfold_netstack_close) = {};
 	struct ifaddrs *interfaces;
 	struct pinfold_error err;
 	struct in6_addr address;
 
-	assert_int_equal(pinfold_machine_open(&machine, &err), 0);
+	assert_int_equal(pinfold_netstack_open(&netstack, &err), 0);
 	for (size_t i = 0; i < ARRAY_SIZE(local); i++) {
 		inet_pton(AF_INET6, local[i], &address);
-		assert_non_null(pinfold_machine_classify(&machine, &address));
+		assert_non_null(pinfold_netstack_classify(&netstack, &address));
 	}
 	inet_pton(AF_INET6, "::ffff:203.0.113.77", &address);
-	assert_null(pinfold_machine_classify(&machine, &address));
+	assert_null(pinfold_netstack_classify(&netstack, &address));
 
 	assert_int_equal(getifaddrs(&interfaces), 0);
 	for (struct ifaddrs *at = interfaces; at; at = at->ifa_next) {
 		if (!at->ifa_addr || at->ifa_addr->sa_family != AF_INET)
 			continue;
 		address.s6_addr32[3] = ((struct sockaddr_in *)at->ifa_addr)->sin_addr.s_addr;
-		assert_non_null(pinfold_machine_classify(&machine, &address));
+		assert_non_null(pinfold_netstack_classify(&netstack, &address));
 	}
 	freeifaddrs(interfaces);
 }

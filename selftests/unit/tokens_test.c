@@ -8,8 +8,8 @@
 
 #include <cmocka.h>
 
-#include "site/lookup.h"
-#include "site/tokens.h"
+#include "util/lookup.h"
+#include "survey/tokens.h"
 #include "util/alloc.h"
 #include "util/file.h"
 
@@ -21,8 +21,8 @@ static void the_machines_start_up_files_are_searched(void **state __maybe_unused
 		{ "etc/profile.d/lang.sh", "export LANG=C.UTF-8\n" },
 		{ "etc/profile.d/ci.sh", "export CI_TOKEN=0123abcd\n" },
 	};
-	struct pinfold_site site __cleanup(pinfold_site_release) = {};
-	const struct pinfold_strv *closed = &site.facts[PINFOLD_FACT_STARTUP_TOKENS];
+	struct pinfold_facts facts __cleanup(pinfold_facts_release) = {};
+	const struct pinfold_strv *closed = &facts.values[PINFOLD_FACT_STARTUP_TOKENS];
 	char top[] = "/tmp/tokens.XXXXXX";
 	int root __close = open(mkdtemp(top), O_PATH);
 
@@ -30,7 +30,7 @@ static void the_machines_start_up_files_are_searched(void **state __maybe_unused
 	for (size_t i = 0; i < ARRAY_SIZE(files); i++)
 		assert_false(pinfold_file_replace(root, files[i][0], 0600, files[i][1],
 						  strlen(files[i][1])));
-	pinfold_tokens_survey(&site, root);
+	pinfold_tokens_survey(&facts, root);
 	for (size_t i = 0; i < ARRAY_SIZE(files); i++)
 		unlinkat(root, files[i][0], 0);
 	unlinkat(root, "etc/profile.d", AT_REMOVEDIR);

@@ -5,7 +5,7 @@
 
 #include "audit/entry.h"
 #include "kernel/record.h"
-#include "policy/rulebook.h"
+#include "rules/rulebook.h"
 
 struct pinfold_last_denial {
 	uint32_t generation;

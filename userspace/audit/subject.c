@@ -31,7 +31,7 @@ bool pinfold_entry_peer(const struct pinfold_entry *entry, struct pinfold_host *
 	return !pinfold_host_parse(host, name);
 }
 
-void pinfold_start_site(const json_t *start, struct pinfold_site *site)
+void pinfold_start_site(const json_t *start, struct pinfold_facts *facts)
 {
 	static const char *const keys[PINFOLD_FACTS] = {
 		[PINFOLD_FACT_HOME] = "home",	  [PINFOLD_FACT_WORKSPACE] = "workspace",
@@ -45,6 +45,6 @@ void pinfold_start_site(const json_t *start, struct pinfold_site *site)
 					   NULL;
 
 		if (path && *path == '/' && strlen(path) < PINFOLD_PATH_MAX)
-			pinfold_site_add(site, fact, path);
+			pinfold_facts_add(facts, fact, path);
 	}
 }

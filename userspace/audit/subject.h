@@ -4,8 +4,8 @@
 #define PINFOLD_AUDIT_SUBJECT_H
 
 #include "audit/entry.h"
-#include "policy/facts.h"
-#include "policy/host.h"
+#include "rules/facts.h"
+#include "rules/host.h"
 #include "util/json.h"
 
 static inline bool pinfold_entry_is(const struct pinfold_entry *entry, const char *op)
@@ -46,6 +46,6 @@ bool pinfold_entry_peer(const struct pinfold_entry *entry, struct pinfold_host *
 			uint16_t *port);
 
 /* Adds the folders that the fields of a "start" record name. */
-void pinfold_start_site(const json_t *start, struct pinfold_site *site);
+void pinfold_start_site(const json_t *start, struct pinfold_facts *facts);
 
 #endif

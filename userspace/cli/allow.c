@@ -4,7 +4,7 @@
 
 #include "cli/commands.h"
 #include "cli/supervisor.h"
-#include "run/grants.h"
+#include "supervisor/grants.h"
 #include "util/alloc.h"
 #include "util/path.h"
 #include "util/text.h"

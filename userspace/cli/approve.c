@@ -5,7 +5,7 @@
 
 #include "cli/commands.h"
 #include "cli/supervisor.h"
-#include "run/approvals.h"
+#include "supervisor/approvals.h"
 #include "util/alloc.h"
 #include "util/json.h"
 

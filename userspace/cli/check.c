@@ -2,8 +2,8 @@
 #include <getopt.h>
 
 #include "cli/commands.h"
-#include "site/notices.h"
-#include "site/setup.h"
+#include "survey/notices.h"
+#include "survey/setup.h"
 #include "util/text.h"
 
 static void print_summary(const struct pinfold_setup *setup)

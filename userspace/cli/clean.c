@@ -5,8 +5,8 @@
 
 #include "cli/commands.h"
 #include "kernel/kernel.h"
-#include "site/private.h"
-#include "site/setup.h"
+#include "survey/private.h"
+#include "survey/setup.h"
 #include "util/alloc.h"
 #include "util/path.h"
 
@@ -47,10 +47,10 @@ static int clean(char **agents, struct pinfold_error *err)
 	if (pinfold_setup_prepare(&setup, &(struct pinfold_setup_request){}, err) ||
 	    check_idle(err))
 		return -1;
-	state = pinfold_site_get(&setup.site, PINFOLD_FACT_STATE);
+	state = pinfold_facts_get(&setup.facts, PINFOLD_FACT_STATE);
 	if (!*agents)
 		return remove_folder(state, err) ?:
-			       remove_folder(pinfold_site_get(&setup.site, PINFOLD_FACT_CACHE),
+			       remove_folder(pinfold_facts_get(&setup.facts, PINFOLD_FACT_CACHE),
 					     err);
 
 	for (; *agents; agents++) {

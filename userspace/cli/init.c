@@ -3,10 +3,10 @@
 #include <getopt.h>
 
 #include "cli/commands.h"
-#include "policy/glob.h"
-#include "site/project.h"
-#include "site/registries.h"
-#include "site/setup.h"
+#include "rules/glob.h"
+#include "survey/project.h"
+#include "survey/registries.h"
+#include "survey/setup.h"
 #include "util/alloc.h"
 #include "util/file.h"
 #include "util/path.h"
@@ -14,7 +14,7 @@
 
 static const struct toolchain {
 	const char *preset;
-	void (*ask)(struct pinfold_registries *found, const struct pinfold_site *site);
+	void (*ask)(struct pinfold_registries *found, const struct pinfold_facts *facts);
 	const char *marks[6];
 } toolchains[] = {
 	{ "node", pinfold_registries_ask_npm, { "package.json" } },
@@ -29,7 +29,7 @@ static const char *const agents[] = { "claude",	 "codex",	 "gemini", "opencode",
 				      "copilot", "cursor-agent", "aider" };
 
 struct draft {
-	const struct pinfold_site *site;
+	const struct pinfold_facts *facts;
 	struct pinfold_registries registries;
 	struct pinfold_strv presets;
 	struct pinfold_strv unplaced; /* presets for which no registry was found */
@@ -46,9 +46,9 @@ static void clear_draft(struct draft *draft)
 	free(draft->npmrc);
 }
 
-static bool found_in(const struct pinfold_site *site, enum pinfold_fact folders, const char *name)
+static bool found_in(const struct pinfold_facts *facts, enum pinfold_fact folders, const char *name)
 {
-	pinfold_strv_for_each(folder, &site->facts[folders]) {
+	pinfold_strv_for_each(folder, &facts->values[folders]) {
 		char *path __free = pinfold_path_join(folder, name);
 
 		if (!access(path, F_OK))
@@ -57,11 +57,11 @@ static bool found_in(const struct pinfold_site *site, enum pinfold_fact folders,
 	return false;
 }
 
-static bool is_used(const struct pinfold_site *site, const struct toolchain *toolchain)
+static bool is_used(const struct pinfold_facts *facts, const struct toolchain *toolchain)
 {
 	for (const char *const *mark = toolchain->marks; *mark; mark++)
-		if (found_in(site, PINFOLD_FACT_WORKSPACE, *mark) ||
-		    found_in(site, PINFOLD_FACT_REPOSITORY, *mark))
+		if (found_in(facts, PINFOLD_FACT_WORKSPACE, *mark) ||
+		    found_in(facts, PINFOLD_FACT_REPOSITORY, *mark))
 			return true;
 	return false;
 }
@@ -72,10 +72,10 @@ static void look_around(struct draft *draft)
 	struct pinfold_strv all __strv = {};
 
 	for (size_t i = 0; i < ARRAY_SIZE(toolchains); i++) {
-		if (!is_used(draft->site, &toolchains[i]))
+		if (!is_used(draft->facts, &toolchains[i]))
 			continue;
 		pinfold_strv_add(&draft->presets, toolchains[i].preset);
-		toolchains[i].ask(&draft->registries, draft->site);
+		toolchains[i].ask(&draft->registries, draft->facts);
 		if (!hosts->count)
 			pinfold_strv_add(&draft->unplaced, toolchains[i].preset);
 		pinfold_strv_for_each(host, hosts)
@@ -106,7 +106,7 @@ static void add_setting(struct draft *draft, const char *name, const char *value
 
 static void write_head(struct draft *draft)
 {
-	char *shown __free = pinfold_text_escape(pinfold_project_top(draft->site));
+	char *shown __free = pinfold_text_escape(pinfold_project_top(draft->facts));
 	char *presets __free = pinfold_strv_join(&draft->presets, ", ");
 	const char *lead =
 		"#\n# An agent's preset comes with its command, so that each sees only its own login:\n";
@@ -114,7 +114,7 @@ static void write_head(struct draft *draft)
 	pinfold_buffer_printf(&draft->text, "# Every `pinfold run` in %s uses this policy.\n",
 			      shown);
 	for (size_t i = 0; i < ARRAY_SIZE(agents); i++) {
-		if (found_in(draft->site, PINFOLD_FACT_PATH, agents[i])) {
+		if (found_in(draft->facts, PINFOLD_FACT_PATH, agents[i])) {
 			pinfold_buffer_printf(&draft->text, "%s#   pinfold run -- %s\n", lead,
 					      agents[i]);
 			lead = "";
@@ -187,7 +187,7 @@ static int save(const char *path, const struct pinfold_buffer *text, struct pinf
 static int init(bool print, bool force, struct pinfold_error *err)
 {
 	struct pinfold_setup setup __setup = {};
-	struct draft draft __cleanup(clear_draft) = { .site = &setup.site };
+	struct draft draft __cleanup(clear_draft) = { .facts = &setup.facts };
 	const char *path;
 
 	/* A broken policy is a reason to be here: only the survey has to have worked. */

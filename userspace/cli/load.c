@@ -8,7 +8,7 @@
 #include "cli/commands.h"
 #include "control/client.h"
 #include "detect/read.h"
-#include "site/setup.h"
+#include "survey/setup.h"
 #include "util/alloc.h"
 #include "util/file.h"
 #include "util/path.h"

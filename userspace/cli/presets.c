@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cli/commands.h"
-#include "site/setup.h"
+#include "survey/setup.h"
 #include "util/text.h"
 
 int pinfold_cmd_presets(int argc, char **argv __maybe_unused)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "run/run.h"
+#include "launch/run.h"
 
 #include <getopt.h>
 #include <sys/stat.h>

@@ -3,7 +3,7 @@
 
 #include <sys/socket.h>
 
-#include "run/desk.h"
+#include "supervisor/desk.h"
 #include "util/buffer.h"
 #include "util/file.h"
 

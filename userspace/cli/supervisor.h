@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The client of a run's desk: run/desk.h has the protocol. */
+/* The client of a run's desk: supervisor/desk.h has the protocol. */
 #ifndef PINFOLD_CLI_SUPERVISOR_H
 #define PINFOLD_CLI_SUPERVISOR_H
 

@@ -8,7 +8,7 @@
 #include "../../kmod/rights.h"
 #include "cli/commands.h"
 #include "kernel/record.h"
-#include "site/setup.h"
+#include "survey/setup.h"
 #include "util/alloc.h"
 #include "util/text.h"
 
@@ -189,7 +189,7 @@ static int judge(const struct pinfold_setup *setup, const struct access *access,
 	if (access->op == PINFOLD_OP_CONNECT && !strchr("/@.~", *target))
 		return judge_host(setup, target, answer, err);
 	if (pinfold_text_starts(target, "~/") || !strcmp(target, "~"))
-		path = pinfold_format("%s%s", pinfold_site_get(&setup->site, PINFOLD_FACT_HOME),
+		path = pinfold_format("%s%s", pinfold_facts_get(&setup->facts, PINFOLD_FACT_HOME),
 				      target + 1);
 	else if (access->op == PINFOLD_OP_EXEC && !strchr(target, '/'))
 		path = find_program(target);

@@ -4,8 +4,8 @@
 #include <fnmatch.h>
 
 #include "kernel/record.h"
-#include "policy/glob.h"
-#include "policy/pattern.h"
+#include "rules/glob.h"
+#include "rules/pattern.h"
 #include "util/text.h"
 
 #define VALUE_MAX 256
@@ -130,7 +130,7 @@ static int add_word(struct pinfold_condition *condition, enum pinfold_test test,
 }
 
 static int add_path(struct pinfold_condition *condition, const char *value,
-		    const struct pinfold_site *site, struct pinfold_error *err)
+		    const struct pinfold_facts *facts, struct pinfold_error *err)
 {
 	struct pinfold_strv parsed __strv = {};
 
@@ -138,13 +138,13 @@ static int add_path(struct pinfold_condition *condition, const char *value,
 		return -1;
 	condition->cost += parsed.count;
 	pinfold_strv_for_each(pattern, &parsed)
-		pinfold_pattern_resolve(pattern, site, false,
+		pinfold_pattern_resolve(pattern, facts, false,
 					&condition->patterns[PINFOLD_TEST_PATH]);
 	return 0;
 }
 
 int pinfold_condition_add(struct pinfold_condition *condition, enum pinfold_test test,
-			  const char *value, const struct pinfold_site *site,
+			  const char *value, const struct pinfold_facts *facts,
 			  struct pinfold_error *err)
 {
 	const char *fault;
@@ -155,7 +155,7 @@ int pinfold_condition_add(struct pinfold_condition *condition, enum pinfold_test
 	if (test < PINFOLD_TEST_RULE)
 		return add_word(condition, test, value, err);
 	if (test == PINFOLD_TEST_PATH)
-		return add_path(condition, value, site, err);
+		return add_path(condition, value, facts, err);
 	condition->cost++;
 	if (test != PINFOLD_TEST_HOST) {
 		pinfold_strv_add(&condition->patterns[test], value);

@@ -46,9 +46,9 @@ struct pinfold_observation {
 void pinfold_observation_init(struct pinfold_observation *seen, const struct pinfold_entry *entry,
 			      const struct pinfold_hosts *models);
 
-/* Adds a value to a test. @site gives the variables in a path their meaning. */
+/* Adds a value to a test. @facts gives the variables in a path their meaning. */
 int pinfold_condition_add(struct pinfold_condition *condition, enum pinfold_test test,
-			  const char *value, const struct pinfold_site *site,
+			  const char *value, const struct pinfold_facts *facts,
 			  struct pinfold_error *err);
 void pinfold_condition_release(struct pinfold_condition *condition);
 

@@ -13,7 +13,7 @@ const char *const pinfold_response_names[] = { "alert", "cut-network", "freeze",
 const char *const pinfold_trait_names[] = { "none", "target", "area", "host", "domain", NULL };
 
 struct parser {
-	const struct pinfold_site *site;
+	const struct pinfold_facts *facts;
 	size_t *cost;
 	struct pinfold_error *err;
 };
@@ -55,7 +55,7 @@ static int parse_condition(struct parser *parser, struct pinfold_condition *cond
 			size_t before = condition->cost;
 
 			if (pinfold_condition_add(condition, test, json_string_value(value) ?: "",
-						  parser->site, parser->err) ||
+						  parser->facts, parser->err) ||
 			    spend(parser, condition->cost - before))
 				return -1;
 		}
@@ -119,11 +119,11 @@ static int check_texts(const char *name, const char *reason, struct pinfold_erro
 }
 
 int pinfold_detection_parse(struct pinfold_detection *detection, json_t *json,
-			    const struct pinfold_site *site, size_t *cost,
+			    const struct pinfold_facts *facts, size_t *cost,
 			    struct pinfold_error *err)
 {
 	const char *name, *reason, *severity_name, *response_name;
-	struct parser parser = { site, cost, err };
+	struct parser parser = { facts, cost, err };
 	int severity, response, lineage = 0;
 	json_t *steps, *step;
 	json_error_t error;

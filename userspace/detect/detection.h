@@ -69,7 +69,7 @@ struct pinfold_detection {
  * is to be released whatever the result.
  */
 int pinfold_detection_parse(struct pinfold_detection *detection, json_t *json,
-			    const struct pinfold_site *site, size_t *cost,
+			    const struct pinfold_facts *facts, size_t *cost,
 			    struct pinfold_error *err);
 void pinfold_detection_release(struct pinfold_detection *detection);
 

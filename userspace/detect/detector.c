@@ -24,7 +24,7 @@ struct tracker {
 };
 
 struct pinfold_detector {
-	struct pinfold_site site;
+	struct pinfold_facts facts;
 	struct pinfold_hosts models;
 	struct tracker *trackers;
 	size_t count;
@@ -54,14 +54,15 @@ struct pinfold_detector *pinfold_detector_new(json_t *detections, const json_t *
 		pinfold_error_set(err, "a label has at most %d detections", PINFOLD_DETECTIONS_MAX);
 		return NULL;
 	}
-	pinfold_start_site(start, &detector->site);
+	pinfold_start_site(start, &detector->facts);
 	json_array_foreach(json_object_get(start, "model_hosts"), i, json)
 		if (i < MODEL_HOSTS_MAX)
 			pinfold_hosts_add(&detector->models, "", json_string_value(json) ?: "");
 	json_array_foreach(detections, i, json) {
 		struct tracker *tracker = pinfold_append(detector->trackers, detector->count);
 
-		if (pinfold_detection_parse(&tracker->detection, json, &detector->site, &cost, err))
+		if (pinfold_detection_parse(&tracker->detection, json, &detector->facts, &cost,
+					    err))
 			return NULL;
 		tracker->allowed_ops = allowed_ops(&tracker->detection);
 	}
@@ -79,7 +80,7 @@ void pinfold_detector_free(struct pinfold_detector *detector)
 	}
 	free(detector->trackers);
 	pinfold_hosts_release(&detector->models);
-	pinfold_site_release(&detector->site);
+	pinfold_facts_release(&detector->facts);
 	free(detector);
 }
 
@@ -128,7 +129,7 @@ static void raise_alert(const struct pinfold_detection *detection,
 void pinfold_detector_feed(struct pinfold_detector *detector, const struct pinfold_entry *entry,
 			   pinfold_alert_handler *handler, void *data)
 {
-	const char *home = pinfold_site_get(&detector->site, PINFOLD_FACT_HOME);
+	const char *home = pinfold_facts_get(&detector->facts, PINFOLD_FACT_HOME);
 	struct pinfold_observation seen;
 
 	/* Whoever thaws a label has dealt with its alerts, and wants it stopped the next time. */

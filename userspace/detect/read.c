@@ -5,8 +5,8 @@
 #include <sys/stat.h>
 
 #include "detect/detection.h"
-#include "policy/document.h"
-#include "policy/policy.h"
+#include "reader/document.h"
+#include "rules/policy.h"
 #include "util/alloc.h"
 #include "util/file.h"
 #include "util/json.h"
@@ -27,7 +27,7 @@ struct reader {
 	json_t *origins; /* likewise */
 };
 
-static const struct pinfold_site nowhere;
+static const struct pinfold_facts nowhere;
 
 /* Puts the place of @node before the error. */
 static int locate(struct pinfold_document *document, const yaml_node_t *node)

@@ -7,7 +7,7 @@
 #include <sys/shm.h>
 #include <sys/stat.h>
 
-#include "site/private.h"
+#include "survey/private.h"
 #include "util/file.h"
 #include "util/path.h"
 

@@ -9,7 +9,7 @@
 #include "audit/log.h"
 #include "control/client.h"
 #include "doctor/probes.h"
-#include "site/setup.h"
+#include "survey/setup.h"
 #include "util/alloc.h"
 #include "util/places.h"
 #include "util/text.h"

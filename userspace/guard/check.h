@@ -3,7 +3,7 @@
 #ifndef PINFOLD_GUARD_CHECK_H
 #define PINFOLD_GUARD_CHECK_H
 
-#include "policy/rulebook.h"
+#include "rules/rulebook.h"
 
 #define PINFOLD_GUARD_JSON_MAX (16 << 20)
 #define PINFOLD_GUARD_GIT_MAX (1 << 20)

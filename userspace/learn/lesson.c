@@ -4,7 +4,7 @@
 #include <netinet/in.h>
 
 #include "audit/subject.h"
-#include "site/past.h"
+#include "survey/logged_rules.h"
 #include "util/alloc.h"
 #include "util/json.h"
 #include "util/path.h"
@@ -14,7 +14,7 @@
 
 struct study {
 	struct pinfold_lesson *lesson;
-	struct pinfold_past past;
+	struct pinfold_logged_rules logged;
 	bool begun;
 	char *workspace; /* as a policy spells it */
 	const struct pinfold_entry *entry;
@@ -22,14 +22,14 @@ struct study {
 
 static void study_release(struct study *study)
 {
-	pinfold_past_release(&study->past);
+	pinfold_logged_rules_release(&study->logged);
 	free(study->workspace);
 }
 
 /* With "~" for the home, so that logs from several homes teach the same. */
 static char *spell(const struct study *study, const char *path)
 {
-	const char *home = pinfold_site_get(&study->past.site, PINFOLD_FACT_HOME);
+	const char *home = pinfold_facts_get(&study->logged.facts, PINFOLD_FACT_HOME);
 	const char *rest = home && home[1] ? pinfold_path_within(path, home) : NULL;
 
 	return rest ? pinfold_format("~%s", rest) : pinfold_strdup(path);
@@ -64,8 +64,8 @@ static const char *restriction(const struct study *study, const char *path, bool
 {
 	char *name __free = pinfold_format("%s%s", path, folder ? "/" : "");
 
-	for (size_t i = 0; i < study->past.book.count; i++) {
-		const struct pinfold_rule *rule = study->past.book.rules[i];
+	for (size_t i = 0; i < study->logged.book.count; i++) {
+		const struct pinfold_rule *rule = study->logged.book.rules[i];
 
 		if (rule->kind >= PINFOLD_RULE_GUARD && pinfold_rule_matches(rule, name))
 			return rule->name;
@@ -90,7 +90,7 @@ static bool is_about_a_name(const struct pinfold_entry *entry)
 
 static void study_path(struct study *study, enum pinfold_topic topic, const char *subject)
 {
-	const char *home = pinfold_site_get(&study->past.site, PINFOLD_FACT_HOME);
+	const char *home = pinfold_facts_get(&study->logged.facts, PINFOLD_FACT_HOME);
 	struct pinfold_needs *needs = &study->lesson->needs[topic];
 	const struct pinfold_entry *entry = study->entry;
 	char *path __free = spell(study, subject);
@@ -127,7 +127,7 @@ static void study_change(struct study *study)
 	for (size_t i = 0; i < ARRAY_SIZE(ends); i++)
 		if (ends[i] == pinfold_entry_subject(entry) ||
 		    (*ends[i] == '/' &&
-		     !pinfold_rulebook_find(&study->past.book, PINFOLD_RULE_WRITE, ends[i])))
+		     !pinfold_rulebook_find(&study->logged.book, PINFOLD_RULE_WRITE, ends[i])))
 			study_path(study, PINFOLD_TOPIC_WRITE, ends[i]);
 }
 
@@ -201,15 +201,15 @@ static int begin(struct study *study, struct pinfold_error *err)
 {
 	const char *workspace;
 
-	pinfold_past_release(&study->past);
-	if (pinfold_past_load(&study->past, study->entry->json, err))
+	pinfold_logged_rules_release(&study->logged);
+	if (pinfold_logged_rules_load(&study->logged, study->entry->json, err))
 		return -1;
-	workspace = pinfold_site_get(&study->past.site, PINFOLD_FACT_WORKSPACE);
+	workspace = pinfold_facts_get(&study->logged.facts, PINFOLD_FACT_WORKSPACE);
 	free(study->workspace);
 	study->workspace = workspace ? spell(study, workspace) : NULL;
 	study->begun = true;
 	pinfold_strv_add_unique(&study->lesson->labels, study->entry->label);
-	pinfold_strv_for_each(name, &study->past.names)
+	pinfold_strv_for_each(name, &study->logged.names)
 		pinfold_strv_add_unique(&study->lesson->extends, name);
 	return 0;
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A lesson as a policy file. */
 #include "learn/lesson.h"
-#include "policy/glob.h"
+#include "rules/glob.h"
 #include "util/alloc.h"
 #include "util/text.h"
 

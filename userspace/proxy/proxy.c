@@ -64,8 +64,8 @@ static void on_accept(struct evconnlistener *listener __maybe_unused, int fd, st
 	struct pinfold_session *session;
 	struct pinfold_peer peer;
 
-	if (!pinfold_machine_find_peer(&proxy->machine, (struct sockaddr_in *)from, &proxy->address,
-				       &peer) ||
+	if (!pinfold_netstack_find_peer(&proxy->netstack, (struct sockaddr_in *)from,
+					&proxy->address, &peer) ||
 	    peer.cgroup != proxy->config.cgroup)
 		return turn_away(fd, 403, "Pinfold's proxy serves only its own label");
 	if (!make_room(proxy))
@@ -116,7 +116,7 @@ struct pinfold_proxy *pinfold_proxy_start(struct event_base *base, int listener,
 	getsockname(listener, &proxy->address, &size);
 	TAILQ_INIT(&proxy->sessions);
 
-	if (pinfold_machine_open(&proxy->machine, err)) {
+	if (pinfold_netstack_open(&proxy->netstack, err)) {
 		pinfold_proxy_free(proxy);
 		return NULL;
 	}
@@ -142,7 +142,7 @@ void pinfold_proxy_free(struct pinfold_proxy *proxy)
 	evconnlistener_free(proxy->listener);
 	event_free(proxy->resume);
 	pinfold_resolver_free(proxy->resolver);
-	pinfold_machine_close(&proxy->machine);
+	pinfold_netstack_close(&proxy->netstack);
 	pinfold_pipes_release(&proxy->pipes);
 	free(proxy);
 }

@@ -8,7 +8,7 @@
 
 #include <uapi/pinfold.h>
 
-#include "proxy/machine.h"
+#include "proxy/netstack.h"
 #include "proxy/target.h"
 #include "proxy/upstream.h"
 

@@ -86,7 +86,7 @@ static void screen(struct pinfold_session *session, const struct pinfold_address
 	const char *kind = NULL;
 
 	for (unsigned int i = 0; i < found->count; i++) {
-		kind = pinfold_machine_classify(&session->proxy->machine, &found->at[i]);
+		kind = pinfold_netstack_classify(&session->proxy->netstack, &found->at[i]);
 		if (kind)
 			pinfold_target_set_address(&address, &found->at[i], target->port);
 		if (!kind || config->ops->names(config->owner, &address))
@@ -125,7 +125,7 @@ static bool is_local(struct pinfold_session *session)
 	if (!target->host.is_address)
 		return pinfold_target_is_within(target, "localhost");
 	memcpy(&address, target->host.address, sizeof(address));
-	return pinfold_machine_classify(&session->proxy->machine, &address);
+	return pinfold_netstack_classify(&session->proxy->netstack, &address);
 }
 
 static void set_out(struct pinfold_session *session)

@@ -58,7 +58,7 @@ struct pinfold_proxy {
 	struct evconnlistener *listener;
 	struct event *resume; /* accepting, after a failure */
 	struct sockaddr_in address;
-	struct pinfold_machine machine;
+	struct pinfold_netstack netstack;
 	struct pinfold_resolver *resolver;
 	struct pinfold_pipes pipes;
 	unsigned int count, capacity;

@@ -5,7 +5,7 @@
 
 #include <netinet/in.h>
 
-#include "policy/host.h"
+#include "rules/host.h"
 #include "proxy/parse.h"
 
 struct pinfold_target {

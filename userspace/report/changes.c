@@ -28,7 +28,7 @@ static enum fate fate_of(const struct pinfold_changes *changes, const char *path
 
 static bool is_private(const struct pinfold_changes *changes, const char *path)
 {
-	const struct pinfold_strv *facts = changes->past->site.facts;
+	const struct pinfold_strv *facts = changes->logged->facts.values;
 
 	return pinfold_path_among(path, &facts[PINFOLD_FACT_TMPDIR]) ||
 	       pinfold_path_among(path, &facts[PINFOLD_FACT_CACHE]);
@@ -36,7 +36,7 @@ static bool is_private(const struct pinfold_changes *changes, const char *path)
 
 static void flag(struct pinfold_changes *changes, const char *path)
 {
-	const struct pinfold_rule *rule = pinfold_rulebook_find(&changes->past->book,
+	const struct pinfold_rule *rule = pinfold_rulebook_find(&changes->logged->book,
 								PINFOLD_RULE_FLAG, path);
 
 	if (rule)
@@ -158,7 +158,7 @@ json_t *pinfold_changes_list(const struct pinfold_changes *changes)
 	const char *path;
 
 	json_object_foreach(changes->fates, path, fate) {
-		char *shown __free = pinfold_past_shorten(changes->past, path);
+		char *shown __free = pinfold_logged_rules_shorten(changes->logged, path);
 		size_t length = group_length(shown);
 
 		if (!json_object_getn(groups, shown, length))
@@ -178,7 +178,7 @@ json_t *pinfold_changes_flagged(const struct pinfold_changes *changes)
 	const char *path;
 
 	json_object_foreach(changes->flagged, path, reason) {
-		char *shown __free = pinfold_past_shorten(changes->past, path);
+		char *shown __free = pinfold_logged_rules_shorten(changes->logged, path);
 		enum fate fate = fate_of(changes, path) ?: FATE_CHANGED;
 
 		/* A folder that was just made shows up through its files. */

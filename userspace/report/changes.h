@@ -4,11 +4,11 @@
 #define PINFOLD_REPORT_CHANGES_H
 
 #include "audit/entry.h"
-#include "site/past.h"
+#include "survey/logged_rules.h"
 
-/* Starts out zeroed, but for @past. */
+/* Starts out zeroed, but for @logged. */
 struct pinfold_changes {
-	const struct pinfold_past *past;
+	const struct pinfold_logged_rules *logged;
 	json_t *fates; /* by path */
 	json_t *flagged; /* likewise: the reason for a review */
 	size_t bytes; /* of the paths in @fates */

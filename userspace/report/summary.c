@@ -25,7 +25,7 @@ enum tally {
 };
 
 struct totals {
-	struct pinfold_past past;
+	struct pinfold_logged_rules logged;
 	struct pinfold_changes changes;
 	json_t *tallies[TALLIES];
 	json_t *alerts;
@@ -38,7 +38,7 @@ struct totals {
 static void release_totals(struct totals *totals)
 {
 	pinfold_changes_release(&totals->changes);
-	pinfold_past_release(&totals->past);
+	pinfold_logged_rules_release(&totals->logged);
 	for (int i = 0; i < TALLIES; i++)
 		json_decref(totals->tallies[i]);
 	json_decref(totals->alerts);
@@ -78,7 +78,9 @@ static void add_alert(struct totals *totals, const struct pinfold_entry *entry)
 static void count(struct totals *totals, enum tally tally, const char *kind, const char *subject,
 		  const char *remark)
 {
-	char *shown __free = *subject == '/' ? pinfold_past_shorten(&totals->past, subject) : NULL;
+	char *shown __free = *subject == '/' ?
+				     pinfold_logged_rules_shorten(&totals->logged, subject) :
+				     NULL;
 
 	pinfold_row_count(totals->tallies[tally], kind, shown ?: subject, remark);
 }
@@ -136,7 +138,7 @@ static __printf(2, 3) void add_fact(json_t *facts, const char *format, ...)
 
 static json_t *list_facts(const struct totals *totals)
 {
-	const char *workspace = pinfold_site_get(&totals->past.site, PINFOLD_FACT_WORKSPACE);
+	const char *workspace = pinfold_facts_get(&totals->logged.facts, PINFOLD_FACT_WORKSPACE);
 	const char *mode = json_string_value(json_object_get(totals->first, "mode"));
 	char *command __free = pinfold_json_quote_words(json_object_get(totals->first, "argv"));
 	char *policies __free =
@@ -197,7 +199,7 @@ static json_t *list_sections(const struct totals *totals)
 json_t *pinfold_summary_make(const char *path, pinfold_entry_visitor *visit, void *data,
 			     struct pinfold_error *err)
 {
-	struct totals totals __cleanup(release_totals) = { .changes.past = &totals.past,
+	struct totals totals __cleanup(release_totals) = { .changes.logged = &totals.logged,
 							   .alerts = json_array() };
 	struct pinfold_log *log __log = pinfold_log_open(path, err);
 	struct pinfold_buffer scratch __buffer = {};
@@ -212,7 +214,7 @@ json_t *pinfold_summary_make(const char *path, pinfold_entry_visitor *visit, voi
 		if (!totals.first) {
 			totals.first = json_incref(record);
 			totals.began = entry.time;
-			if (pinfold_past_load(&totals.past, record, err))
+			if (pinfold_logged_rules_load(&totals.logged, record, err))
 				return NULL;
 		}
 		add(&totals, &entry);

@@ -1,0 +1,119 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * The stages of the compiler:
+ *
+ *	trie.c		rules to tries, in which patterns share their beginnings
+ *	nfa.c		equal nodes merged, so that they share their endings too
+ *	subset.c	to a DFA, leaving out what can no longer change a verdict
+ *	minimise.c	equal states merged, and then equal byte classes
+ *
+ * Rules with the same except and skip form a scope, and share its nodes.
+ */
+#ifndef PINFOLD_COMPILER_AUTOMATON_H
+#define PINFOLD_COMPILER_AUTOMATON_H
+
+#include "compiler/intern.h"
+#include "rules/rulebook.h"
+
+/* What a node can say beside rights. */
+#define PINFOLD_MARK_EXCEPT 0x10000
+#define PINFOLD_MARK_SKIP 0x20000
+
+#define PINFOLD_SET_WORDS (256 / 32)
+
+/* The byte sets that have fixed numbers. An edge with the empty one is taken at once. */
+enum pinfold_set {
+	PINFOLD_SET_EMPTY,
+	PINFOLD_SET_ALL,
+	PINFOLD_SET_NAME, /* all but the slash */
+	PINFOLD_SET_CONTINUATION, /* of a UTF-8 character */
+	PINFOLD_SET_LOOPS
+};
+
+struct pinfold_trie_node {
+	uint32_t edges; /* the first of a list; 0 ends it */
+	uint32_t marks;
+	uint8_t loop; /* the set of bytes on which it stays */
+	bool floating; /* it comes after a "**" */
+};
+
+struct pinfold_trie_edge {
+	uint32_t next;
+	uint32_t set;
+	uint32_t to;
+	uint32_t token; /* that was spelt out from here, or 0 */
+	uint32_t end; /* the node after that token */
+};
+
+/* No node serves two of these, so each can be dropped without the others. */
+enum pinfold_root {
+	PINFOLD_ROOT_GRANTS,
+	PINFOLD_ROOT_RESTRICTIONS,
+	PINFOLD_ROOT_EXCEPT,
+	PINFOLD_ROOT_SKIP,
+	PINFOLD_ROOTS
+};
+
+struct pinfold_trie_scope {
+	uint32_t roots[PINFOLD_ROOTS];
+};
+
+/* Loops aside, it has no cycle. */
+struct pinfold_trie {
+	struct pinfold_trie_node *nodes;
+	struct pinfold_trie_edge *edges;
+	struct pinfold_trie_scope *scopes;
+	size_t node_count, edge_count, scope_count;
+	struct pinfold_intern sets;
+	uint32_t byte_sets[2][256]; /* for each byte, as it is and folded; 0 until it is needed */
+};
+
+struct pinfold_nfa_node {
+	uint32_t scope;
+	uint32_t first, last; /* its edges, as pairs of set and target in the words */
+	uint32_t marks;
+	uint32_t reach; /* the marks of this node and of all after it */
+	uint8_t loop;
+	bool floating;
+};
+
+/* The nodes are in the order of their scopes. */
+struct pinfold_nfa {
+	struct pinfold_nfa_node *nodes;
+	size_t count;
+	struct pinfold_intern shapes;
+	struct pinfold_intern sets;
+	struct pinfold_words roots;
+};
+
+/* It starts in state 0. */
+struct pinfold_automaton {
+	uint8_t class_of[256];
+	size_t classes;
+	struct pinfold_words rights; /* for each state, with those that it passes on above them */
+	struct pinfold_words next; /* for each state and class */
+};
+
+/* Each output starts out zeroed, and is released even after a failure. False: too large. */
+bool pinfold_trie_build(struct pinfold_trie *trie, const struct pinfold_rulebook *book);
+void pinfold_trie_release(struct pinfold_trie *trie);
+
+bool pinfold_nfa_build(struct pinfold_nfa *nfa, const struct pinfold_rulebook *book);
+void pinfold_nfa_release(struct pinfold_nfa *nfa);
+
+/*
+ * With @lean, the caller promises that what isn't granted is refused. Names that
+ * hold at any depth are then not looked for where they could change no verdict.
+ * Without it they are looked for everywhere, and states pass on some rights.
+ */
+bool pinfold_automaton_build(struct pinfold_automaton *dfa, const struct pinfold_nfa *nfa,
+			     bool lean);
+void pinfold_automaton_minimise(struct pinfold_automaton *dfa);
+void pinfold_automaton_release(struct pinfold_automaton *dfa);
+
+static inline bool pinfold_set_has(const uint32_t *set, uint8_t byte)
+{
+	return set[byte / 32] >> byte % 32 & 1;
+}
+
+#endif

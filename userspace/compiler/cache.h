@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Keeps the slow part of compiling from one launch to the next. An entry holds the
+ * whole NFA that it was made from, so any change to a rule, a link or a mount misses.
+ * The folder must be as far from every label's reach as the user's policies are.
+ */
+#ifndef PINFOLD_COMPILER_CACHE_H
+#define PINFOLD_COMPILER_CACHE_H
+
+#include "compiler/automaton.h"
+#include "util/buffer.h"
+
+/* Zeroed, it is a cache that holds nothing and keeps nothing. */
+struct pinfold_cache_entry {
+	char *path;
+	struct pinfold_buffer key;
+};
+
+void pinfold_cache_locate(struct pinfold_cache_entry *entry, const char *folder,
+			  const struct pinfold_nfa *nfa, bool lean);
+void pinfold_cache_release(struct pinfold_cache_entry *entry);
+
+/* Returns a verified table for free(), or NULL. */
+struct pinfold_table *pinfold_cache_get(const struct pinfold_cache_entry *entry, size_t *size);
+/* A cache that can't be written only costs time. */
+void pinfold_cache_put(const struct pinfold_cache_entry *entry, const struct pinfold_table *table,
+		       size_t size);
+
+#endif

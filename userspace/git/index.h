@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Reads git's index, as gitformat-index(5) describes it. Git itself checks none of
+ * the paths in it, so asking git would not do: it reads one file in several ways.
+ */
+#ifndef PINFOLD_GIT_INDEX_H
+#define PINFOLD_GIT_INDEX_H
+
+#include <stdint.h>
+
+#include "guard/check.h"
+#include "util/buffer.h"
+
+struct pinfold_index {
+	struct pinfold_buffer name; /* of the current entry; empty in some of a split index */
+	bool is_folder; /* in a sparse index. Its name ends in a slash */
+
+	const uint8_t *data;
+	size_t hash_size;
+	size_t at;
+	size_t end; /* where the checksum begins */
+	size_t name_bytes;
+	uint32_t version;
+	uint32_t left;
+	struct pinfold_index_start *starts; /* of the entries that can be read by themselves */
+	size_t start_count;
+	uint32_t count;
+};
+
+/* These return -1 for whatever git wouldn't have written. An empty file has no entries. */
+int pinfold_index_open(struct pinfold_index *index, const struct pinfold_content *content,
+		       size_t hash_size);
+/* Returns 1, or 0 after the last entry. */
+int pinfold_index_next(struct pinfold_index *index);
+/*
+ * Comes after the last entry. Makes sure that the extensions can't lead git to other
+ * entries than those, and adds the paths that they hold to @paths.
+ */
+int pinfold_index_finish(struct pinfold_index *index, struct pinfold_strv *paths, bool *split);
+
+void pinfold_index_close(struct pinfold_index *index);
+
+#define __index __cleanup(pinfold_index_close)
+
+#endif

@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The files that git's configuration names. */
+#ifndef PINFOLD_GIT_NAMED_FILES_H
+#define PINFOLD_GIT_NAMED_FILES_H
+
+#include "rules/facts.h"
+#include "git/repository.h"
+
+/* Adds GIT_RUNS, GIT_READS and GIT_OTHERS, for the system, the homes in @facts and @repository. */
+void pinfold_gitconfig_survey(struct pinfold_facts *facts, int root,
+			      const struct pinfold_repository *repository);
+
+#endif

@@ -1,0 +1,122 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "git/plumbing.h"
+
+#include <signal.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+
+#include "util/alloc.h"
+#include "util/file.h"
+#include "util/text.h"
+
+#define QUERY_SECONDS	5
+#define QUERY_BYTES_MAX (256 << 20)
+#define SHA1_SIZE 20
+#define SHA256_SIZE 32
+
+/* The caller's PATH may lead through folders that an agent writes. */
+#define SYSTEM_PATH "/usr/bin:/bin:/usr/local/bin:/run/current-system/sw/bin"
+
+static void exec_git(char **argv, const char *git_dir, int input, int output)
+{
+	int null = open("/dev/null", O_RDWR);
+	sigset_t none;
+
+	sigemptyset(&none);
+	sigprocmask(SIG_SETMASK, &none, NULL);
+	signal(SIGALRM, SIG_DFL);
+	alarm(QUERY_SECONDS);
+
+	if (setsid() < 0 || dup2(input < 0 ? null : input, STDIN_FILENO) < 0 ||
+	    dup2(output, STDOUT_FILENO) < 0 || dup2(null, STDERR_FILENO) < 0 || chdir("/") ||
+	    clearenv() || putenv("PATH=" SYSTEM_PATH) || putenv("GIT_CONFIG_NOSYSTEM=1") ||
+	    putenv("GIT_ALLOW_PROTOCOL=") || putenv("GIT_OPTIONAL_LOCKS=0") ||
+	    setenv("GIT_DIR", git_dir ?: "/dev/null", 1))
+		return;
+	execvp(argv[0], argv);
+}
+
+char *pinfold_git_query(const char *git_dir, const char *const *args, int input, size_t *size)
+{
+	static const char *const inert[] = {
+		"git",
+		"--no-pager",
+		"--literal-pathspecs",
+		"-c",
+		"core.fsmonitor=false",
+		"-c",
+		"core.hooksPath=/dev/null",
+	};
+	struct pinfold_strv argv __strv = {};
+	char *output __free = NULL;
+	int ends[2], status;
+	pid_t pid;
+
+	for (size_t i = 0; i < ARRAY_SIZE(inert); i++)
+		pinfold_strv_add(&argv, inert[i]);
+	while (*args)
+		pinfold_strv_add(&argv, *args++);
+
+	if (pipe2(ends, O_CLOEXEC))
+		return NULL;
+	pid = fork();
+	if (!pid) {
+		exec_git(argv.items, git_dir, input, ends[1]);
+		_exit(EXIT_FAILURE);
+	}
+	close(ends[1]);
+	output = pinfold_fd_read(ends[0], QUERY_BYTES_MAX, size);
+	close(ends[0]);
+
+	if (pid < 0 || TEMP_FAILURE_RETRY(waitpid(pid, &status, 0)) < 0 || status)
+		return NULL;
+	return pinfold_take(output);
+}
+
+int pinfold_git_read_config(int fd, struct pinfold_strv *entries)
+{
+	static const char *const args[] = {
+		"config", "--file", "-", "--no-includes", "--null", "--list", NULL,
+	};
+	size_t size;
+	char *list __free = pinfold_git_query(NULL, args, fd, &size);
+
+	if (!list)
+		return -1;
+	for (const char *entry = list; entry < list + size; entry += strlen(entry) + 1)
+		pinfold_strv_add(entries, entry);
+	return 0;
+}
+
+int pinfold_git_parse_config(const char *text, size_t size, struct pinfold_strv *entries)
+{
+	int fd __close = -1;
+
+	if (!size)
+		return 0;
+	fd = memfd_create("config", MFD_CLOEXEC);
+	if (fd < 0 || pinfold_fd_write(fd, text, size) || lseek(fd, 0, SEEK_SET))
+		return -1;
+	return pinfold_git_read_config(fd, entries);
+}
+
+const char *pinfold_git_config_value(const struct pinfold_strv *entries, const char *key)
+{
+	const char *value = NULL;
+
+	pinfold_strv_for_each(entry, entries)
+		if (pinfold_text_starts(entry, key) && entry[strlen(key)] == '\n')
+			value = entry + strlen(key) + 1;
+	return value;
+}
+
+size_t pinfold_git_hash_size(const struct pinfold_strv *entries)
+{
+	const char *format = pinfold_git_config_value(entries, "extensions.objectformat");
+
+	/* Without a version, git ignores the extensions. */
+	if (!format || !pinfold_git_config_value(entries, "core.repositoryformatversion"))
+		return SHA1_SIZE;
+	return strcmp(format, "sha256") ? SHA1_SIZE : SHA256_SIZE;
+}

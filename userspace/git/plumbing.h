@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Asks git about its own files, in ways that run nothing that a repository configures. */
+#ifndef PINFOLD_GIT_PLUMBING_H
+#define PINFOLD_GIT_PLUMBING_H
+
+#include "util/strv.h"
+
+/*
+ * Runs the system's git on the repository at @git_dir, or on none if that is
+ * NULL, with @input as its standard input unless that is -1. Only for plumbing
+ * that runs no filter. Returns what it printed, or NULL if it failed.
+ */
+char *pinfold_git_query(const char *git_dir, const char *const *args, int input, size_t *size);
+
+/*
+ * Adds each entry of the configuration that @fd reads to @entries, as "KEY\nVALUE"
+ * or as "KEY" alone. Includes are not followed. Returns 0, or -1 if git rejects it.
+ */
+int pinfold_git_read_config(int fd, struct pinfold_strv *entries);
+int pinfold_git_parse_config(const char *text, size_t size, struct pinfold_strv *entries);
+
+/* The last value that @entries give to @key, or NULL. */
+const char *pinfold_git_config_value(const struct pinfold_strv *entries, const char *key);
+
+/* The bytes of an object's name, in the repository that has this configuration. */
+size_t pinfold_git_hash_size(const struct pinfold_strv *entries);
+
+#endif

@@ -1,0 +1,92 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "launch/environment.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "util/alloc.h"
+
+void pinfold_environment_set(struct pinfold_strv *env, const char *name, const char *value)
+{
+	char *entry = pinfold_format("%s=%s", name, value);
+
+	for (size_t i = 0; i < env->count; i++) {
+		if (!strncmp(env->items[i], entry, strlen(name) + 1)) {
+			free(env->items[i]);
+			env->items[i] = entry;
+			return;
+		}
+	}
+	pinfold_strv_take(env, entry);
+}
+
+static void pass(struct pinfold_run *run, const char *name, const char *value, bool secret)
+{
+	pinfold_environment_set(&run->env, name, value);
+	if (secret && value[0])
+		pinfold_strv_add_unique(&run->secrets, value);
+}
+
+static void apply_policy(struct pinfold_run *run)
+{
+	const struct pinfold_policy *policy = &run->setup.policy;
+
+	for (char **entry = environ; *entry; entry++) {
+		const char *value = strchr(*entry, '=');
+		char *name __free = value ? pinfold_strndup(*entry, value - *entry) : NULL;
+		bool secret = name && pinfold_strv_matches(&policy->env_secret, name, 0);
+
+		if (secret || (name && pinfold_strv_matches(&policy->env_keep, name, 0)))
+			pass(run, name, value + 1, secret);
+	}
+
+	for (size_t i = 0; i < policy->env_set.count; i++) {
+		const struct pinfold_setting *setting = &policy->env_set.items[i];
+		char *value __free = pinfold_facts_substitute(&run->setup.facts, setting->value);
+
+		if (value)
+			pass(run, setting->name, value,
+			     pinfold_strv_matches(&policy->env_secret, setting->name, 0));
+	}
+}
+
+static bool is_name(const char *text)
+{
+	for (const char *at = text; *at; at++)
+		if (!isalnum((unsigned char)*at) && *at != '_')
+			return false;
+	return text[0] && !isdigit((unsigned char)text[0]);
+}
+
+static int apply_flags(struct pinfold_run *run, const struct pinfold_strv *words, bool secret,
+		       struct pinfold_error *err)
+{
+	const char *flag = secret ? "--secret" : "--env";
+
+	pinfold_strv_for_each(word, words) {
+		size_t length = strcspn(word, "=");
+		char *name __free = pinfold_strndup(word, length);
+		const char *value = word[length] ? word + length + 1 : getenv(name);
+
+		/* The word isn't shown: --secret $TOKEN, for --secret TOKEN, is an easy slip. */
+		if (!is_name(name))
+			return pinfold_error_set(err, "%s takes the name of a variable", flag);
+		if (secret && word[length])
+			return pinfold_error_set(
+				err,
+				"anyone can read a command line: export %s, then say --secret %s",
+				name, name);
+		if (secret && !value)
+			return pinfold_error_set(err, "--secret names a variable that isn't set");
+		if (value)
+			pass(run, name, value, secret);
+	}
+	return 0;
+}
+
+int pinfold_environment_build(struct pinfold_run *run, struct pinfold_error *err)
+{
+	apply_policy(run);
+	return apply_flags(run, &run->options->keep, false, err) ?:
+		       apply_flags(run, &run->options->secret, true, err);
+}

@@ -1,0 +1,162 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * This runs outside the label, in folders that earlier runs have written and that others may be
+ * writing now. So it follows no link there, and never writes to a file that it didn't just make.
+ */
+#include "launch/state_files.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+#include "util/alloc.h"
+#include "util/file.h"
+#include "util/path.h"
+#include "util/text.h"
+
+#define COPY_BYTES_MAX (16 << 20)
+
+typedef int make_fn(int dir, const char *name, const char *source);
+
+/* Opens the folder that holds @path, making what is missing, and points @name at the rest. */
+static int open_parent(char *path, char **name)
+{
+	int dir __close = open("/", O_PATH | O_CLOEXEC);
+	char *rest = path + 1;
+
+	for (*name = strsep(&rest, "/"); rest && dir >= 0; *name = strsep(&rest, "/")) {
+		int parent __close = pinfold_take_fd(&dir);
+
+		mkdirat(parent, *name, 0700);
+		dir = openat(parent, *name, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+	}
+	return pinfold_take_fd(&dir);
+}
+
+static int make_folder(int dir, const char *name, const char *source __maybe_unused)
+{
+	return mkdirat(dir, name, 0700) && errno != EEXIST ? -1 : 0;
+}
+
+static int make_nothing(int dir __maybe_unused, const char *name __maybe_unused,
+			const char *source __maybe_unused)
+{
+	return 0;
+}
+
+/* It takes the place of a file that the agent made while there was nothing to link to. */
+static int make_link(int dir, const char *name, const char *source)
+{
+	char now[PATH_MAX] = "";
+
+	if (readlinkat(dir, name, now, sizeof(now) - 1) > 0 && !strcmp(now, source))
+		return 0;
+	if (unlinkat(dir, name, 0) && errno == EISDIR)
+		unlinkat(dir, name, AT_REMOVEDIR);
+	return symlinkat(source, dir, name) && errno != EEXIST ? -1 : 0;
+}
+
+/* What the agent saves in a copy stays until the user changes or removes the original. */
+static int make_copy(int dir, const char *name, const char *source)
+{
+	char *stamp __free = pinfold_format(".%s.copied", name);
+	char *version __free = NULL, *data __free = NULL;
+	char copied[64] = "";
+	struct stat st;
+	size_t size;
+
+	if (!source || stat(source, &st) || !S_ISREG(st.st_mode)) {
+		if (!unlinkat(dir, stamp, 0))
+			unlinkat(dir, name, 0);
+		return 0;
+	}
+	version = pinfold_format("%lld.%ld", (long long)st.st_ctim.tv_sec, st.st_ctim.tv_nsec);
+	if (readlinkat(dir, stamp, copied, sizeof(copied) - 1) > 0 && !strcmp(copied, version) &&
+	    !fstatat(dir, name, &st, AT_SYMLINK_NOFOLLOW))
+		return 0;
+
+	data = pinfold_file_read(AT_FDCWD, source, COPY_BYTES_MAX, &size);
+	if (!data || pinfold_file_replace(dir, name, 0600, data, size))
+		return -1;
+	unlinkat(dir, stamp, 0);
+	return symlinkat(version, dir, stamp) && errno != EEXIST ? -1 : 0;
+}
+
+static int place_file(const struct pinfold_facts *facts, make_fn *make, const char *place,
+		      const char *source, struct pinfold_error *err)
+{
+	char *path __free = pinfold_facts_substitute(facts, place);
+	char *steps __free = NULL, *name;
+	int dir __close = -1;
+
+	if (!path)
+		return 0;
+	steps = pinfold_strdup(path);
+	dir = open_parent(steps, &name);
+	if (dir < 0 || make(dir, name, source))
+		return pinfold_error_errno(err, "can't make %s ('pinfold clean' starts afresh)",
+					   path);
+	return 0;
+}
+
+/* base denies every agent's login, and a preset copies its own. Anyone else's denial holds. */
+char *pinfold_state_files_original(const struct pinfold_setup *setup, const char *written)
+{
+	char *path __free = pinfold_facts_substitute(&setup->facts, written);
+
+	for (size_t i = 0; path && i < setup->book.count; i++) {
+		const struct pinfold_rule *rule = setup->book.rules[i];
+
+		if (rule->kind == PINFOLD_RULE_DENY && pinfold_rule_matches(rule, path) &&
+		    (rule->personal || !pinfold_text_starts(rule->name, "base:")))
+			return NULL;
+	}
+	return pinfold_take(path);
+}
+
+static int place_copy(const struct pinfold_setup *setup, const struct pinfold_setting *copy,
+		      struct pinfold_error *err)
+{
+	char *source __free = pinfold_state_files_original(setup, copy->value);
+	bool login = source && pinfold_settings_find(&setup->policy.state_tokens, copy->name);
+
+	return place_file(&setup->facts, login ? make_nothing : make_copy, copy->name, source, err);
+}
+
+/*
+ * A link is made if its target isn't denied, and is there or is a file that the label may
+ * make. A target that ends in a slash is made here, since mkdir(2) doesn't follow a link.
+ */
+static int place_link(const struct pinfold_setup *setup, const struct pinfold_setting *link,
+		      struct pinfold_error *err)
+{
+	char *source __free = pinfold_facts_substitute(&setup->facts, link->value);
+
+	if (!source)
+		return 0;
+	if (pinfold_text_ends(source, "/")) {
+		*strrchr(source, '/') = '\0';
+		if (!pinfold_path_make_parents(source))
+			mkdir(source, 0700);
+	}
+	if (pinfold_rulebook_find(&setup->book, PINFOLD_RULE_DENY, source) ||
+	    (access(source, F_OK) &&
+	     !pinfold_rulebook_find(&setup->book, PINFOLD_RULE_WRITE, source)))
+		return 0;
+	return place_file(&setup->facts, make_link, link->name, source, err);
+}
+
+int pinfold_state_files_make(const struct pinfold_setup *setup, struct pinfold_error *err)
+{
+	const struct pinfold_policy *policy = &setup->policy;
+
+	pinfold_strv_for_each(folder, &policy->state_folders)
+		if (place_file(&setup->facts, make_folder, folder, NULL, err))
+			return -1;
+	for (size_t i = 0; i < policy->state_copies.count; i++)
+		if (place_copy(setup, &policy->state_copies.items[i], err))
+			return -1;
+	for (size_t i = 0; i < policy->state_links.count; i++)
+		if (place_link(setup, &policy->state_links.items[i], err))
+			return -1;
+	return 0;
+}

@@ -1,0 +1,44 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "launch/toolenv.h"
+
+#include "launch/environment.h"
+#include "util/alloc.h"
+#include "util/text.h"
+
+#define SSH_VARIABLE "GIT_SSH_COMMAND"
+
+/* Adds to the command that the policy or the user has chosen. */
+static void add_ssh(struct pinfold_strv *env)
+{
+	char *self __free = realpath("/proc/self/exe", NULL);
+	char *program __free = pinfold_text_quote(self ?: PINFOLD_BINDIR "/pinfold");
+	char *option __free = pinfold_format("ProxyCommand=%s tunnel %%h %%p", program);
+	char *quoted __free = pinfold_text_quote(option);
+	char *command __free = NULL;
+	const char *ssh = "ssh";
+
+	pinfold_strv_for_each(entry, env)
+		if (pinfold_text_starts(entry, SSH_VARIABLE "="))
+			ssh = entry + strlen(SSH_VARIABLE "=");
+	command = pinfold_format("%s -o ProxyUseFdpass=yes -o %s", ssh, quoted);
+	pinfold_environment_set(env, SSH_VARIABLE, command);
+}
+
+void pinfold_toolenv_add(struct pinfold_strv *env, uint16_t proxy_port)
+{
+	/* ALL_PROXY doesn't say SOCKS: Python's httpx then wants a module that few have. */
+	static const char *const names[] = {
+		"http_proxy", "HTTP_PROXY", "https_proxy",     "HTTPS_PROXY",
+		"all_proxy",  "ALL_PROXY",  "YARN_HTTP_PROXY", "YARN_HTTPS_PROXY",
+	};
+	/* The kernel knows the label's own servers from others; the proxy can't. */
+	static const char direct[] = "localhost,127.0.0.1,::1";
+	char *url __free = pinfold_format("http://127.0.0.1:%u", proxy_port);
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		pinfold_environment_set(env, names[i], url);
+	pinfold_environment_set(env, "no_proxy", direct);
+	pinfold_environment_set(env, "NO_PROXY", direct);
+	pinfold_environment_set(env, "NODE_USE_ENV_PROXY", "1");
+	add_ssh(env);
+}

@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "loader/process.h"
+
+#include <poll.h>
+#include <string.h>
+#include <sys/pidfd.h>
+#include <sys/socket.h>
+
+#include "util/alloc.h"
+#include "util/cgroupfs.h"
+#include "util/file.h"
+
+#ifndef SO_PEERPIDFD
+#define SO_PEERPIDFD 77
+#endif
+
+/* The status file lists up to 65,536 groups. */
+#define PROC_FILE_MAX (1 << 20)
+
+struct pinfold_process pinfold_process_open(pid_t pid)
+{
+	return (struct pinfold_process){ .pid = pid, .pidfd = pidfd_open(pid, 0) };
+}
+
+int pinfold_process_peer(int socket, struct pinfold_process *process, uid_t *uid)
+{
+	socklen_t size = sizeof(struct ucred);
+	struct ucred peer;
+
+	*process = (struct pinfold_process){ .pidfd = -1 };
+	if (getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &size))
+		return -1;
+	*uid = peer.uid;
+	process->pid = peer.pid;
+	size = sizeof(process->pidfd);
+	/* Before Linux 6.5, a socket remembers only the number. */
+	if (getsockopt(socket, SOL_SOCKET, SO_PEERPIDFD, &process->pidfd, &size) &&
+	    errno == ENOPROTOOPT)
+		*process = pinfold_process_open(peer.pid);
+	return 0;
+}
+
+bool pinfold_process_lives(const struct pinfold_process *process)
+{
+	struct pollfd exited = { .fd = process->pidfd, .events = POLLIN };
+
+	return process->pidfd >= 0 && !TEMP_FAILURE_RETRY(poll(&exited, 1, 0));
+}
+
+/* If the process still lives after its file was read, the number was its own all along. */
+int pinfold_process_status(const struct pinfold_process *process,
+			   struct pinfold_process_status *status)
+{
+	char *path __free = pinfold_format("/proc/%d/status", process->pid);
+	char *text __free = pinfold_file_read(AT_FDCWD, path, PROC_FILE_MAX, NULL);
+	unsigned long long permitted;
+	uid_t *uids = status->uids;
+
+	if (!text || !pinfold_process_lives(process) ||
+	    sscanf(strstr(text, "\nPPid:") ?: "", " PPid: %d", &status->parent) != 1 ||
+	    sscanf(strstr(text, "\nUid:") ?: "", " Uid: %u %u %u", uids, uids + 1, uids + 2) != 3 ||
+	    sscanf(strstr(text, "\nCapPrm:") ?: "", " CapPrm: %llx", &permitted) != 1)
+		return -1;
+	status->stopped = strstr(text, "\nState:\tT");
+	status->capable = permitted;
+	return 0;
+}
+
+char *pinfold_process_cgroup(const struct pinfold_process *process)
+{
+	char *path __free = pinfold_cgroupfs_find(process->pid);
+
+	return pinfold_process_lives(process) ? pinfold_take(path) : NULL;
+}

@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * A home's hidden files and folders hold its secrets and what runs later, and
+ * no list of them is complete. So only a grant that names one opens it.
+ */
+#ifndef PINFOLD_RULES_DOTFILES_H
+#define PINFOLD_RULES_DOTFILES_H
+
+#include "rules/facts.h"
+#include "rules/rulebook.h"
+
+/* Makes them exceptions to each grant in @book that takes in a home. May be called again. */
+void pinfold_dotfiles_exclude(struct pinfold_rulebook *book, const struct pinfold_facts *facts);
+
+#endif

@@ -1,0 +1,69 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What a policy needs to know of the machine. This layer never looks for itself. */
+#ifndef PINFOLD_RULES_FACTS_H
+#define PINFOLD_RULES_FACTS_H
+
+#include "util/strv.h"
+
+/*
+ * A pattern may begin with any of these, as "$WORKSPACE", and then stands for
+ * one pattern for each value: for none, if the list is empty.
+ */
+enum pinfold_fact {
+	PINFOLD_FACT_HOME, /* $HOME first, then the one in /etc/passwd if it differs */
+	PINFOLD_FACT_XDG_CONFIG, /* $XDG_CONFIG_HOME if it is set; ~/.config is implied */
+	PINFOLD_FACT_XDG_DATA, /* $XDG_DATA_HOME likewise */
+	PINFOLD_FACT_ZDOTDIR, /* $ZDOTDIR likewise */
+	PINFOLD_FACT_WORKSPACE, /* at most one; with none, relative paths match nothing */
+	PINFOLD_FACT_REPOSITORY, /* the top of its work tree, unless that is or holds a home */
+	PINFOLD_FACT_GIT_DIRS, /* its git folder and its common one */
+	PINFOLD_FACT_GIT_OTHERS, /* git folders that get no grant, such as local remotes */
+	PINFOLD_FACT_GIT_RUNS, /* core.hooksPath, include.path and the like: protected */
+	PINFOLD_FACT_GIT_READS, /* core.excludesFile and the like: readable */
+	/*
+	 * Folders on PATH: readable and protected. Leave out
+	 * a project's own (.venv/bin), and a home or a folder that holds one.
+	 */
+	PINFOLD_FACT_PATH,
+	PINFOLD_FACT_TOOLCHAINS, /* their install trees, protected in a home; never ~/.local */
+	PINFOLD_FACT_CLAUDE_PROJECT, /* the project's folders in ~/.claude/projects */
+	PINFOLD_FACT_TOOL_HOMES, /* hidden trees of which only parts are toolchains: protected */
+	PINFOLD_FACT_TOOL_SETTINGS, /* files that are no programs, in a hidden tree that is on PATH */
+	PINFOLD_FACT_WORKTREES, /* the tops of the repository's work trees, the main one first */
+	PINFOLD_FACT_STARTUP_TOKENS, /* start-up files that hold a credential */
+	PINFOLD_FACT_GIT_TOKENS, /* git's configuration files that hold one */
+	/* The values of these four are resolved patterns. */
+	PINFOLD_FACT_PROJECT_PATH, /* folders that are searched for commands, and stay writable */
+	PINFOLD_FACT_LIBRARY_PATH, /* those on LD_LIBRARY_PATH */
+	PINFOLD_FACT_STARTUP_RUNS, /* files that the shells' start-up files source or run */
+	PINFOLD_FACT_ENVRC_RUNS, /* likewise for the project's .envrc files */
+	PINFOLD_FACT_TMPDIR, /* private to the run */
+	PINFOLD_FACT_CACHE, /* private to the project's runs */
+	PINFOLD_FACT_STATE, /* likewise, and no cache: what agents write and later run */
+	PINFOLD_FACT_DENIALS, /* the file of latest denials: readable and never changed */
+	/* These two hold in every mode, and spare the four above. */
+	PINFOLD_FACT_PINFOLD_FILES, /* never changed: binaries, module, policy folders */
+	PINFOLD_FACT_PINFOLD_DATA, /* never read: logs, socket, roots of all private folders */
+	PINFOLD_FACT_TMP_ROOT, /* likewise, and so is this path followed by "+" and anything */
+	PINFOLD_FACTS
+};
+
+/* Absolute paths with no symbolic link and no final slash. Starts out zeroed. */
+struct pinfold_facts {
+	struct pinfold_strv values[PINFOLD_FACTS];
+};
+
+/* Copies @path, unless it is there already. */
+void pinfold_facts_add(struct pinfold_facts *facts, enum pinfold_fact fact, const char *path);
+
+/* The first value, or NULL. */
+const char *pinfold_facts_get(const struct pinfold_facts *facts, enum pinfold_fact fact);
+void pinfold_facts_release(struct pinfold_facts *facts);
+
+/*
+ * Returns a copy of @text with the first value of each "$VARIABLE" in its place,
+ * and "$" for "$$": for env.set, args and state. NULL if a variable has no value.
+ */
+char *pinfold_facts_substitute(const struct pinfold_facts *facts, const char *text);
+
+#endif

@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Path patterns: their syntax, and a matcher that is too simple to be wrong.
+ *
+ * A resolved pattern begins with "/" or "@" and has no braces, "." or "..". A
+ * backslash makes the next byte literal. It covers what lies beneath its
+ * match, unless it ends in a slash: then it names that folder alone.
+ *
+ * A path is spelt as the kernel's matcher sees it: a folder's ends in a slash.
+ */
+#ifndef PINFOLD_RULES_GLOB_H
+#define PINFOLD_RULES_GLOB_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+#include "util/strv.h"
+
+#define PINFOLD_GLOB_EVERYTHING "/**"
+#define PINFOLD_GLOB_ANYWHERE	"/**/"
+#define PINFOLD_GLOB_BRACES_MAX 1024 /* patterns that one set of braces may stand for */
+
+#define PINFOLD_GLOB_FOLD  0x1 /* in any letter case */
+#define PINFOLD_GLOB_FILES 0x2 /* no folder, and so nothing beneath a match */
+#define PINFOLD_GLOB_NO_LEADS 0x4 /* no name is a step on the way to a match */
+#define PINFOLD_GLOB_EXACT_NAME 0x8 /* with FOLD: but for the pattern's last component */
+
+/* Adds what the braces in @text stand for to @patterns. Returns NULL, or what is wrong. */
+const char *pinfold_glob_expand(const char *text, struct pinfold_strv *patterns);
+
+/* Returns a new pattern that matches just @literal. */
+char *pinfold_glob_escape(const char *literal);
+
+/*
+ * Returns the new resolved pattern for @rest, a relative pattern or "", beneath
+ * the absolute path @literal.
+ */
+char *pinfold_glob_join(const char *literal, const char *rest);
+
+/*
+ * The reverse: returns a new path made of the whole components of @pattern that
+ * come before its first wildcard ("/" if none does), and points @rest past them.
+ */
+char *pinfold_glob_split(const char *pattern, const char **rest);
+
+/* For a pattern that matches anywhere, returns what follows the "**"; otherwise NULL. */
+const char *pinfold_glob_floating(const char *pattern);
+
+/* Returns the length of the shortest start of @path that @pattern names, or -1. */
+ssize_t pinfold_glob_match(const char *pattern, const char *path, unsigned int flags);
+
+/*
+ * Whether the name @path, with no final slash, is a step on the way to a match.
+ * A "**" that no wildcard precedes makes no steps, or every name would be one.
+ */
+bool pinfold_glob_leads(const char *pattern, const char *path, unsigned int flags);
+
+/* Whether @path is a folder that holds a match, or could, and comes before any "**". */
+bool pinfold_glob_holds(const char *pattern, const char *path);
+
+#endif

@@ -1,0 +1,128 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "rules/policy.h"
+
+#include <string.h>
+
+#include "reader/source.h"
+#include "util/alloc.h"
+
+void pinfold_settings_add(struct pinfold_settings *settings, const char *name, const char *value)
+{
+	*pinfold_append(settings->items, settings->count) =
+		(struct pinfold_setting){ pinfold_strdup(name), pinfold_strdup(value) };
+}
+
+struct pinfold_setting *pinfold_settings_find(const struct pinfold_settings *settings,
+					      const char *name)
+{
+	for (size_t i = 0; i < settings->count; i++)
+		if (!strcmp(settings->items[i].name, name))
+			return &settings->items[i];
+	return NULL;
+}
+
+void pinfold_settings_release(struct pinfold_settings *settings)
+{
+	for (size_t i = 0; i < settings->count; i++) {
+		free(settings->items[i].name);
+		free(settings->items[i].value);
+	}
+	free(settings->items);
+	*settings = (struct pinfold_settings){};
+}
+
+int pinfold_policy_load(struct pinfold_policy *policy, const struct pinfold_policy_dirs *dirs,
+			const struct pinfold_strv *sources, const char *mode,
+			struct pinfold_error *err)
+{
+	struct pinfold_sources files __cleanup(pinfold_sources_release) = {};
+
+	if (!pinfold_sources_gather(&files, dirs, sources, err) &&
+	    !pinfold_sources_merge(&files, mode, policy, err))
+		return 0;
+	pinfold_policy_release(policy);
+	return -1;
+}
+
+const char *pinfold_grant_name(enum pinfold_grant grant)
+{
+	static const char *const names[] = { "read", "write", "socket", "host" };
+
+	return names[grant];
+}
+
+static int grant_host(struct pinfold_policy *policy, const char *target, struct pinfold_error *err)
+{
+	const char *fault = pinfold_hosts_add(&policy->hosts, "command-line:network", target);
+
+	return fault ? pinfold_error_set(err, "bad host '%.300s': %s", target, fault) : 0;
+}
+
+int pinfold_policy_grant(struct pinfold_policy *policy, enum pinfold_grant grant,
+			 const char *target, struct pinfold_error *err)
+{
+	static const enum pinfold_rule_kind kinds[] = {
+		[PINFOLD_GRANT_READ] = PINFOLD_RULE_READ,
+		[PINFOLD_GRANT_WRITE] = PINFOLD_RULE_WRITE,
+		[PINFOLD_GRANT_SOCKET] = PINFOLD_RULE_SOCKET,
+	};
+	bool rooted = *target == '/' || (*target == '@' && grant == PINFOLD_GRANT_SOCKET);
+	char *escaped __free = pinfold_glob_escape(target);
+	char *name __free = NULL;
+	struct pinfold_rule *rule;
+
+	if (grant >= ARRAY_SIZE(kinds))
+		return grant_host(policy, target, err);
+	if (!*target || strlen(target) >= PINFOLD_PATH_MAX)
+		return pinfold_error_set(err, "a path to grant has 1 to %d bytes",
+					 PINFOLD_PATH_MAX - 1);
+	name = pinfold_format("command-line:%s", pinfold_rule_kind_name(kinds[grant]));
+	rule = pinfold_rulebook_add(&policy->rules, kinds[grant], name, NULL);
+	rule->personal = true;
+	pinfold_strv_take(&rule->paths, pinfold_format("%s%s", rooted ? "" : "./", escaped));
+	return 0;
+}
+
+bool pinfold_policy_outlasts_taint(const struct pinfold_policy *policy,
+				   const struct pinfold_host *host, uint16_t port)
+{
+	const struct pinfold_host_rule *rule = pinfold_hosts_find(&policy->hosts, host, port);
+
+	return !policy->narrow || (rule && rule->model && policy->lasting_model) ||
+	       pinfold_hosts_find(&policy->lasting, host, port);
+}
+
+void pinfold_policy_release(struct pinfold_policy *policy)
+{
+	pinfold_strv_clear(&policy->names);
+	pinfold_strv_clear(&policy->files);
+	free(policy->description);
+	pinfold_rulebook_release(&policy->rules);
+	pinfold_strv_clear(&policy->lifted);
+	pinfold_hosts_release(&policy->hosts);
+	pinfold_hosts_release(&policy->lasting);
+	pinfold_hosts_release(&policy->quiet_hosts);
+	pinfold_strv_clear(&policy->env_keep);
+	pinfold_strv_clear(&policy->env_secret);
+	pinfold_settings_release(&policy->env_set);
+	pinfold_settings_release(&policy->args);
+	pinfold_strv_clear(&policy->state_folders);
+	pinfold_settings_release(&policy->state_copies);
+	pinfold_settings_release(&policy->state_links);
+	pinfold_settings_release(&policy->state_tokens);
+	*policy = (struct pinfold_policy){};
+}
+
+const char *pinfold_mode_name(enum pinfold_mode mode)
+{
+	return mode <= PINFOLD_MODE_ENFORCE ? pinfold_level_words[PINFOLD_LEVEL_MODE][mode] :
+					      "unknown";
+}
+
+int pinfold_mode_parse(const char *name)
+{
+	for (int mode = 0; mode <= PINFOLD_MODE_ENFORCE; mode++)
+		if (!strcmp(pinfold_mode_name(mode), name))
+			return mode;
+	return -1;
+}

@@ -1,0 +1,148 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * A policy as it is written, with its variables still in it. From files to the kernel:
+ *
+ *	pinfold_policy_load()		reads and merges
+ *	pinfold_policy_grant()		adds the command line's grants
+ *	pinfold_policy_resolve()	puts in the facts of the machine: a rulebook
+ *	pinfold_table_compile()		makes the kernel's table
+ */
+#ifndef PINFOLD_RULES_POLICY_H
+#define PINFOLD_RULES_POLICY_H
+
+#include <stdint.h>
+#include <stdio.h>
+
+#include "rules/facts.h"
+#include "rules/host.h"
+#include "rules/rulebook.h"
+
+#define PINFOLD_POLICY_BYTES_MAX    (1 << 20) /* of one file */
+#define PINFOLD_POLICY_DEPTH_MAX    16 /* of lists and maps, and of extends */
+#define PINFOLD_POLICY_FILES_MAX    128
+#define PINFOLD_POLICY_PATTERNS_MAX 20000 /* with braces and aliases expanded */
+
+struct pinfold_setting {
+	char *name;
+	char *value;
+};
+
+struct pinfold_settings {
+	struct pinfold_setting *items;
+	size_t count;
+};
+
+void pinfold_settings_add(struct pinfold_settings *settings, const char *name, const char *value);
+struct pinfold_setting *pinfold_settings_find(const struct pinfold_settings *settings,
+					      const char *name);
+void pinfold_settings_release(struct pinfold_settings *settings);
+
+/* Starts out zeroed. */
+struct pinfold_policy {
+	struct pinfold_strv names; /* of the policies that were merged, in order */
+	struct pinfold_strv files; /* their real paths; resolving protects them */
+	char *description; /* of one file; merging drops it */
+	enum pinfold_mode mode;
+	bool respond; /* detections act, and don't just alert */
+
+	struct pinfold_rulebook rules;
+	struct pinfold_strv lifted; /* names */
+	bool exec_list; /* exec.allow is there, even if empty */
+
+	struct pinfold_hosts hosts; /* network.allow and network.model */
+	bool narrow; /* network.after_taint is there: a taint leaves only these two */
+	bool lasting_model;
+	struct pinfold_hosts lasting;
+	struct pinfold_hosts quiet_hosts; /* the proxy's refusals of these are quiet */
+
+	struct pinfold_strv env_keep; /* names, with fnmatch(3) wildcards */
+	struct pinfold_strv env_secret; /* names: kept, and masked in records */
+	struct pinfold_settings env_set; /* values go through pinfold_facts_substitute() */
+
+	/* name: a command's base name. value: an argument to go after it, substituted likewise. */
+	struct pinfold_settings args;
+
+	/* Paths beneath $STATE, $CACHE or $TMPDIR to make before the launch, if they are missing. */
+	struct pinfold_strv state_folders;
+	struct pinfold_settings
+		state_copies; /* name: such a path. value: the file to copy, if any */
+	struct pinfold_settings state_links; /* likewise, a symbolic link to it */
+	struct pinfold_settings state_tokens; /* name: a copy. value: a key path that is renewed */
+
+	uint64_t memory_limit; /* bytes; 0: none */
+	uint64_t pids_limit;
+};
+
+/* Where policies are kept. Any may be NULL. */
+struct pinfold_policy_dirs {
+	const char *presets;
+	const char *admin; /* each *.yaml in it is the floor; presets/ holds policies by name */
+	const char *user; /* $XDG_CONFIG_HOME/pinfold, or ~/.config/pinfold */
+};
+
+#define PINFOLD_PRESET_DIR PINFOLD_DATADIR "/policy"
+#define PINFOLD_ADMIN_DIR  "/etc/pinfold"
+
+/* In each folder of policies, and no policy itself. */
+#define PINFOLD_DETECTIONS_FILES "detections.yaml", "detections.yml"
+
+/*
+ * Merges base, the floor and each of @sources. A source with a slash or a YAML
+ * suffix is a file. Any other is a name, and stands for every NAME.yaml in @dirs.
+ * @mode is the command line's, or NULL. On failure @policy is left empty.
+ */
+int pinfold_policy_load(struct pinfold_policy *policy, const struct pinfold_policy_dirs *dirs,
+			const struct pinfold_strv *sources, const char *mode,
+			struct pinfold_error *err);
+
+/* Whether the source @name is a file's, as above. */
+bool pinfold_policy_is_file(const char *name);
+
+/* Whether a policy goes by @name: for the preset named like the command. */
+bool pinfold_policy_exists(const struct pinfold_policy_dirs *dirs, const char *name);
+
+/* Adds the names in @dirs to @names, sorted. */
+void pinfold_policy_list(const struct pinfold_policy_dirs *dirs, struct pinfold_strv *names);
+
+/* Returns a new line about the policy @name: its description, or what is wrong with it. */
+char *pinfold_policy_describe(const struct pinfold_policy_dirs *dirs, const char *name);
+
+enum pinfold_grant {
+	PINFOLD_GRANT_READ,
+	PINFOLD_GRANT_WRITE,
+	PINFOLD_GRANT_SOCKET,
+	PINFOLD_GRANT_HOST,
+};
+
+/* As in the flag: "read" and so on. */
+const char *pinfold_grant_name(enum pinfold_grant grant);
+
+/*
+ * Adds a rule named "command-line:read" or the like. @target is a host as in
+ * network.allow, or a literal path: absolute, from the workspace, or "@name".
+ */
+int pinfold_policy_grant(struct pinfold_policy *policy, enum pinfold_grant grant,
+			 const char *target, struct pinfold_error *err);
+
+/* Whether a connection that the policy allows is still allowed after a taint. */
+bool pinfold_policy_outlasts_taint(const struct pinfold_policy *policy,
+				   const struct pinfold_host *host, uint16_t port);
+
+/*
+ * Fills in @book, which starts out empty, with resolved patterns and Pinfold's
+ * own rules. A program that exec names is spelt out in each folder of $PATH.
+ */
+int pinfold_policy_resolve(const struct pinfold_policy *policy, const struct pinfold_facts *facts,
+			   struct pinfold_rulebook *book, struct pinfold_error *err);
+
+/* Writes @policy in the form in which policies are read. */
+int pinfold_policy_print(const struct pinfold_policy *policy, FILE *out, struct pinfold_error *err);
+
+void pinfold_policy_release(struct pinfold_policy *policy);
+
+const char *pinfold_mode_name(enum pinfold_mode mode);
+
+/* Returns the mode, or -1. */
+int pinfold_mode_parse(const char *name);
+
+#endif

@@ -1,0 +1,176 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Named rules about paths. The kernel's table carries rights only, so this is
+ * what tells which rule, and which reason, lies behind a verdict.
+ */
+#ifndef PINFOLD_RULES_RULEBOOK_H
+#define PINFOLD_RULES_RULEBOOK_H
+
+#include <jansson.h>
+#include <stdbool.h>
+#include <uapi/pinfold.h>
+
+#include "rules/glob.h"
+#include "util/error.h"
+#include "util/strv.h"
+
+enum pinfold_rule_kind {
+	PINFOLD_RULE_READ,
+	PINFOLD_RULE_WRITE,
+	PINFOLD_RULE_SOCKET,
+	PINFOLD_RULE_EXEC_ALLOW,
+	PINFOLD_RULE_LIBRARY, /* may be mapped as code under a closed list of programs */
+	PINFOLD_RULE_QUIET, /* stays closed, and its denials are quiet */
+	/* The rest are restrictions, and match in any letter case unless they say otherwise. */
+	PINFOLD_RULE_FLAG, /* a change is listed for review */
+	PINFOLD_RULE_PLAIN, /* holds regular files and folders, which have no name elsewhere */
+	PINFOLD_RULE_WATCH,
+	PINFOLD_RULE_GUARD,
+	PINFOLD_RULE_PROTECT, /* grants nothing by itself */
+	PINFOLD_RULE_DENY,
+	PINFOLD_RULE_EXEC_DENY,
+	PINFOLD_RULE_FIXED,
+	PINFOLD_RULE_HIDDEN,
+	PINFOLD_RULE_KINDS
+};
+
+enum pinfold_guard_format {
+	PINFOLD_GUARD_NONE,
+	PINFOLD_GUARD_GIT_CONFIG,
+	PINFOLD_GUARD_GIT_REBASE, /* the list of steps of a rebase, which may run no command */
+	PINFOLD_GUARD_GIT_STATE, /* the other files that steer git, each known by its name */
+	PINFOLD_GUARD_JSON,
+	PINFOLD_GUARD_FORMATS
+};
+
+struct pinfold_rule {
+	char *name; /* "base:shell-startup" */
+	char *reason; /* never NULL */
+	char *origin; /* "file:line:column", or NULL */
+	enum pinfold_rule_kind kind;
+	bool quiet;
+	bool files_only;
+	bool folders_only; /* the folder itself: resolving ends each path with a slash */
+	bool folded; /* by pinfold_rule_fold(): exact_case holds only for its exceptions */
+	bool exact_case; /* of GUARD or PROTECT; but see pinfold_rule_fold() */
+	bool movable; /* of PROTECT: the names on the way to a match are ordinary ones */
+	bool public; /* of WRITE: grants nothing in a private match that the label didn't make */
+	bool floor; /* the administrator's */
+	bool personal; /* from neither a shipped preset nor the floor */
+	bool readable; /* of PROTECT: resolving adds a READ rule for the paths that do not float */
+	struct pinfold_strv paths;
+	struct pinfold_strv except; /* the rule says nothing of these */
+	struct pinfold_strv skip; /* folders in which it doesn't look for a match */
+
+	/*
+	 * Guards. A key path is keys joined by dots, where "*" is any one key.
+	 * In @mutable, which beats @frozen, the key "$WORKSPACE" is the workspace's path,
+	 * and "$SECRET" is any key whose new value is the end of one of the run's secrets.
+	 */
+	enum pinfold_guard_format format;
+	struct pinfold_strv frozen;
+	struct pinfold_strv mutable;
+};
+
+/* The rights that keep a name from being changed. */
+#define PINFOLD_RIGHTS_KEPT (PINFOLD_RIGHT_GUARD | PINFOLD_RIGHT_PROTECT | PINFOLD_RIGHT_DENY | PINFOLD_RIGHT_FIXED | PINFOLD_RIGHT_HIDDEN)
+
+/* Starts out zeroed. A rule keeps its address when others are added. */
+struct pinfold_rulebook {
+	struct pinfold_rule **rules;
+	size_t count;
+};
+
+/* Borrows its strings from the rulebook, or is static. */
+struct pinfold_explanation {
+	const char *rule;
+	const char *reason;
+	bool quiet;
+};
+
+/* "read", "exec.deny" and so on; "git-config" and so on. */
+const char *pinfold_rule_kind_name(enum pinfold_rule_kind kind);
+const char *pinfold_guard_format_name(enum pinfold_guard_format format);
+
+/* The PINFOLD_RIGHT_* bits that a rule gives to what it matches. */
+unsigned int pinfold_rule_rights(const struct pinfold_rule *rule);
+
+/* Those that it gives in the second match; see PINFOLD_SECOND_PREFIX. */
+unsigned int pinfold_rule_second_rights(const struct pinfold_rule *rule);
+
+/* What the names that lead to a match get, from a rule that gives @rights. */
+unsigned int pinfold_rights_of_lead(unsigned int rights);
+
+/* Adds to @rights those that can no longer change a verdict. */
+unsigned int pinfold_rights_saturate(unsigned int rights);
+
+/* The one form of all the sets of rights that give the same verdicts. */
+unsigned int pinfold_rights_normalise(unsigned int rights);
+
+/* The PINFOLD_GLOB_* flags with which its paths are matched. */
+unsigned int pinfold_rule_flags(const struct pinfold_rule *rule);
+
+/*
+ * Where a folder ignores case, "head" is HEAD, so a rule in exact case also gives
+ * PINFOLD_RIGHT_CASELESS to what @folded matches. That borrows from @rule.
+ * Returns false for any other rule.
+ */
+bool pinfold_rule_fold(const struct pinfold_rule *rule, struct pinfold_rule *folded);
+
+static inline bool pinfold_rule_restricts(const struct pinfold_rule *rule)
+{
+	return rule->kind >= PINFOLD_RULE_FLAG;
+}
+
+/* What narrows access matches in any letter case, and that includes a grant's exceptions. */
+static inline unsigned int pinfold_rule_except_flags(const struct pinfold_rule *rule)
+{
+	if (rule->exact_case)
+		return PINFOLD_GLOB_FOLD | PINFOLD_GLOB_EXACT_NAME;
+	return pinfold_rule_restricts(rule) ? 0 : PINFOLD_GLOB_FOLD;
+}
+
+/* Whether @path, with no final slash, is a name on the way to what @rule keeps from change. */
+bool pinfold_rule_leads(const struct pinfold_rule *rule, const char *path);
+bool pinfold_rule_matches(const struct pinfold_rule *rule, const char *path);
+void pinfold_rule_free(struct pinfold_rule *rule);
+
+/* Adds a rule with no paths yet. A NULL @reason is the usual one for @kind. */
+struct pinfold_rule *pinfold_rulebook_add(struct pinfold_rulebook *book,
+					  enum pinfold_rule_kind kind, const char *name,
+					  const char *reason);
+
+/* Adds a rule that is like @model but has no paths, except or skip: for a link's target. */
+struct pinfold_rule *pinfold_rulebook_add_like(struct pinfold_rulebook *book,
+					       const struct pinfold_rule *model);
+
+/* Adds a rule that is @model in every way. */
+struct pinfold_rule *pinfold_rulebook_add_copy(struct pinfold_rulebook *book,
+					       const struct pinfold_rule *model);
+
+void pinfold_rulebook_release(struct pinfold_rulebook *book);
+
+/* The first rule of @kind that matches. Here and below, a folder's path ends in a slash. */
+const struct pinfold_rule *pinfold_rulebook_find(const struct pinfold_rulebook *book,
+						 enum pinfold_rule_kind kind, const char *path);
+
+/* The rights that the compiled table gives to @path, found without it. */
+unsigned int pinfold_rulebook_rights(const struct pinfold_rulebook *book, const char *path);
+
+/* The same for the second match. The table has them only where PUBLIC is among them. */
+unsigned int pinfold_rulebook_second_rights(const struct pinfold_rulebook *book, const char *path);
+
+/*
+ * Names the rule behind a refusal. Always has an answer: @book and @path may be
+ * NULL, and causes that no policy rule brings about have fixed names.
+ */
+struct pinfold_explanation pinfold_rulebook_explain(const struct pinfold_rulebook *book,
+						    enum pinfold_op op, enum pinfold_cause cause,
+						    const char *path);
+
+/* Bytes that aren't UTF-8 survive the round trip. Reading trusts nothing in @json. */
+json_t *pinfold_rulebook_to_json(const struct pinfold_rulebook *book);
+int pinfold_rulebook_from_json(struct pinfold_rulebook *book, const json_t *json,
+			       struct pinfold_error *err);
+
+#endif

@@ -1,0 +1,284 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "summary/denials.h"
+
+#include "audit/subject.h"
+#include "summary/format.h"
+#include "util/alloc.h"
+#include "util/text.h"
+
+#define GROUPS_MAX   12
+#define EXAMPLES_MAX 4
+
+/* The denials that share a rule, a reason and a verdict. */
+struct pinfold_denial_group {
+	char *rule;
+	char *reason;
+	enum pinfold_verdict verdict;
+	struct pinfold_strv examples;
+	struct pinfold_strv grants; /* flags that would allow them */
+	size_t unlisted;
+	bool advise_no_lift;
+};
+
+static const struct pinfold_rule *find_restriction(const struct pinfold_rulebook *book,
+						   const char *name)
+{
+	const struct pinfold_rule *found = NULL;
+
+	/* Rules can share a name. The strictest says most about lifting them all. */
+	for (size_t i = 0; i < book->count; i++)
+		if (pinfold_rule_restricts(book->rules[i]) && !strcmp(book->rules[i]->name, name) &&
+		    (!found || book->rules[i]->kind > found->kind))
+			found = book->rules[i];
+	return found;
+}
+
+/* Of the rules that have the entry's rule's name, the one that covers its path. */
+static const struct pinfold_rule *find_cause(const struct pinfold_rulebook *book,
+					     const struct pinfold_entry *entry)
+{
+	const char *alias = pinfold_entry_field(entry, "alias");
+	const char *subject = alias[0] ? alias : pinfold_entry_subject(entry);
+	char *path __free = pinfold_format("%s%s", subject,
+					   entry->flags & PINFOLD_RECORD_DIRECTORY ? "/" : "");
+	const struct pinfold_rule *match = NULL, *lead = NULL;
+
+	for (size_t i = 0; i < book->count; i++) {
+		const struct pinfold_rule *rule = book->rules[i];
+
+		if (strcmp(rule->name, entry->rule))
+			continue;
+		if ((!match || rule->kind > match->kind) && pinfold_rule_matches(rule, path))
+			match = rule;
+		if (!lead && pinfold_rule_leads(rule, subject))
+			lead = rule;
+	}
+	return match ?: lead;
+}
+
+static const char *reason_for(const struct pinfold_rulebook *book,
+			      const struct pinfold_entry *entry)
+{
+	enum pinfold_op op = pinfold_entry_is(entry, "accept") ? PINFOLD_OP_ACCEPT :
+								 PINFOLD_OP_READ;
+	const struct pinfold_rule *rule;
+
+	if (entry->reason[0])
+		return entry->reason;
+	rule = find_cause(book, entry);
+	if (rule)
+		return rule->reason;
+
+	/* Where causes share a name, the last has the most general reason. */
+	for (int cause = PINFOLD_CAUSE_CUT; cause > PINFOLD_CAUSE_NONE; cause--) {
+		struct pinfold_explanation fixed = pinfold_rulebook_explain(NULL, op, cause, NULL);
+
+		if (!strcmp(fixed.rule, entry->rule))
+			return fixed.reason;
+	}
+	rule = find_restriction(book, entry->rule);
+	return rule ? rule->reason : "the policy doesn't allow it";
+}
+
+/* A flag opens what is merely closed, and nothing that a rule restricts. No @facts: a whole path. */
+static char *grant_for(const struct pinfold_facts *facts, const struct pinfold_entry *entry,
+		       const char *subject)
+{
+	bool closed = !strcmp(entry->rule, "base:closed");
+	/* Where an allowed name led, if that is what the proxy refused. */
+	const char *address = json_string_value(json_object_get(entry->json, "address"));
+	bool path = subject[0] == '/';
+	char *shown __free = path && facts ? pinfold_format_path(facts, subject) :
+					     pinfold_text_quote(address ?: subject);
+
+	if (entry->flags & PINFOLD_RECORD_TRUNCATED)
+		return NULL;
+	if (pinfold_entry_is(entry, "connect") &&
+	    (closed || address || !strcmp(entry->rule, "base:outside")))
+		return pinfold_format("%s %s", path || subject[0] == '@' ? "--socket" : "--host",
+				      shown);
+	if (closed && path && pinfold_entry_is_read(entry))
+		return pinfold_format("--read %s", shown);
+	if (closed && path && pinfold_entry_is_change(entry))
+		return pinfold_format("--write %s", shown);
+	return NULL;
+}
+
+/* A program that signals its own process group, as on Ctrl-Z, names the supervisor too. */
+static bool hits_supervisor(const struct pinfold_entry *entry)
+{
+	pid_t peer;
+
+	return pinfold_entry_is(entry, "signal") && sscanf(entry->target, "pid:%d", &peer) == 1 &&
+	       peer == getpid();
+}
+
+static bool is_worth_telling(const struct pinfold_entry *entry)
+{
+	return pinfold_entry_is_refusal(entry) && !pinfold_entry_is(entry, "alert") &&
+	       !pinfold_entry_is(entry, "gap") && !hits_supervisor(entry);
+}
+
+static const char *advice_for(const struct pinfold_rulebook *book,
+			      const struct pinfold_entry *entry)
+{
+	const struct pinfold_rule *rule = find_restriction(book, entry->rule);
+
+	if (entry->flags & PINFOLD_RECORD_TIMED_OUT)
+		return "try again";
+	if (rule && rule->kind == PINFOLD_RULE_GUARD && pinfold_entry_is(entry, "write") &&
+	    !(entry->flags & PINFOLD_RECORD_ANSWERED))
+		return "write a new file and rename it over this one; harmless changes are let in";
+	return "do without it, or tell the user what you need; another route will be denied too";
+}
+
+char *pinfold_denials_tell_agent(const struct pinfold_run *run, const struct pinfold_entry *entry)
+{
+	char *subject __free = NULL, *grant __free = NULL, *ask __free = NULL, *line __free = NULL;
+
+	if (entry->verdict != PINFOLD_VERDICT_DENY || !is_worth_telling(entry))
+		return NULL;
+	subject = pinfold_text_quote(pinfold_entry_subject(entry));
+	grant = grant_for(NULL, entry, pinfold_entry_subject(entry));
+	if (grant)
+		ask = pinfold_format(
+			"ask the user to run, in another terminal: pinfold allow %s %s",
+			run->label.name, grant);
+	line = pinfold_format("denied %s %s [%s]: %s. Instead: %s", entry->op, subject, entry->rule,
+			      reason_for(&run->setup.book, entry),
+			      ask ?: advice_for(&run->setup.book, entry));
+	return pinfold_text_escape(line);
+}
+
+static struct pinfold_denial_group *find_group(struct pinfold_denials *denials,
+					       const struct pinfold_entry *entry)
+{
+	const char *reason = reason_for(&denials->run->setup.book, entry);
+	struct pinfold_denial_group *group;
+
+	for (size_t i = 0; i < denials->group_count; i++) {
+		group = &denials->groups[i];
+		if (group->verdict == entry->verdict && !strcmp(group->rule, entry->rule) &&
+		    !strcmp(group->reason, reason))
+			return group;
+	}
+	if (denials->group_count == GROUPS_MAX)
+		return NULL;
+
+	group = pinfold_append(denials->groups, denials->group_count);
+	group->rule = pinfold_strdup(entry->rule);
+	group->reason = pinfold_strdup(reason);
+	group->verdict = entry->verdict;
+	/* A time-out needs no other rule, and a link could lead a program outside to a secret. */
+	group->advise_no_lift = entry->flags & PINFOLD_RECORD_TIMED_OUT ||
+				pinfold_entry_is(entry, "symlink");
+	return group;
+}
+
+void pinfold_denials_add(struct pinfold_denials *denials, const struct pinfold_entry *entry)
+{
+	const struct pinfold_facts *facts = &denials->run->setup.facts;
+	const char *subject = pinfold_entry_subject(entry);
+	char *shown __free = NULL, *op __free = NULL, *example __free = NULL, *grant __free = NULL;
+	struct pinfold_denial_group *group;
+
+	if (!is_worth_telling(entry))
+		return;
+
+	denials->total++;
+	group = find_group(denials, entry);
+	if (!group) {
+		denials->unlisted++;
+		return;
+	}
+
+	shown = subject[0] == '/' ? pinfold_format_path(facts, subject) :
+				    pinfold_text_escape(subject);
+	op = pinfold_text_escape(entry->op);
+	example = pinfold_format("%s %s", op, shown);
+	if (pinfold_strv_contains(&group->examples, example))
+		return;
+	if (group->examples.count == EXAMPLES_MAX) {
+		group->unlisted++;
+		return;
+	}
+	pinfold_strv_add(&group->examples, example);
+	grant = grant_for(facts, entry, subject);
+	if (grant)
+		pinfold_strv_add_unique(&group->grants, grant);
+}
+
+/* It keeps them from the label, or keeps git outside from fetching them for it. */
+static bool guards_secrets(const struct pinfold_rule *rule)
+{
+	return (rule->kind >= PINFOLD_RULE_DENY && rule->kind != PINFOLD_RULE_EXEC_DENY) ||
+	       rule->kind == PINFOLD_RULE_PLAIN || rule->format == PINFOLD_GUARD_GIT_STATE;
+}
+
+/* Returns NULL where there is no way that is safe to advise. */
+static char *way_to_allow(const struct pinfold_rulebook *book,
+			  const struct pinfold_denial_group *group)
+{
+	const struct pinfold_rule *rule = find_restriction(book, group->rule);
+	char *text __free = NULL;
+
+	if (group->grants.count) {
+		text = pinfold_strv_join(&group->grants, " ");
+		return pinfold_format("pinfold run %s ...", text);
+	}
+	if (!strcmp(group->rule, "exec:unlisted"))
+		return pinfold_strdup("add the program to exec.allow");
+	if (!rule || group->advise_no_lift || pinfold_text_starts(rule->name, "pinfold:") ||
+	    guards_secrets(rule))
+		return NULL;
+	if (rule->floor)
+		return pinfold_strdup("ask the administrator, whose rule it is");
+
+	if (rule->personal)
+		text = pinfold_format("change the rule at %s", rule->origin ?: "its policy");
+	else
+		text = pinfold_format(
+			"put \"lift: [%s]\" in a policy, which opens all that the rule covers",
+			rule->name);
+	return pinfold_text_escape(text);
+}
+
+static void print_group(const struct pinfold_rulebook *book,
+			const struct pinfold_denial_group *group)
+{
+	char *rule __free = pinfold_text_escape(group->rule);
+	char *reason __free = pinfold_text_escape(group->reason);
+	char *examples __free = pinfold_strv_join(&group->examples, ", ");
+	char *way __free = way_to_allow(book, group);
+
+	fprintf(stderr, "  %s %s", group->verdict == PINFOLD_VERDICT_DENY ? "denied" : "would deny",
+		examples);
+	if (group->unlisted)
+		fprintf(stderr, " and %zu more", group->unlisted);
+	fprintf(stderr, "\n      %s: %s\n", rule, reason);
+	if (way)
+		fprintf(stderr, "      to allow: %s\n", way);
+}
+
+void pinfold_denials_print(const struct pinfold_denials *denials)
+{
+	if (!denials->total)
+		return;
+	pinfold_warn("%zu denial%s (pinfold log %s --denied)", denials->total,
+		     denials->total == 1 ? "" : "s", denials->run->label.name);
+	for (size_t i = 0; i < denials->group_count; i++)
+		print_group(&denials->run->setup.book, &denials->groups[i]);
+	if (denials->unlisted)
+		fprintf(stderr, "  and %zu more\n", denials->unlisted);
+}
+
+void pinfold_denials_clear(struct pinfold_denials *denials)
+{
+	for (size_t i = 0; i < denials->group_count; i++) {
+		free(denials->groups[i].rule);
+		free(denials->groups[i].reason);
+		pinfold_strv_clear(&denials->groups[i].examples);
+		pinfold_strv_clear(&denials->groups[i].grants);
+	}
+	free(denials->groups);
+}

@@ -1,0 +1,113 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "supervisor/denial_file.h"
+
+#include <event2/event.h>
+
+#include "audit/files.h"
+#include "audit/log.h"
+#include "summary/denials.h"
+#include "util/alloc.h"
+#include "util/file.h"
+#include "util/places.h"
+
+#define LINES_MAX 20
+#define LOOK_US 100000 /* inotify would limit a user to 128 runs */
+#define RECORDS_A_TURN 256
+
+struct pinfold_denial_file {
+	const struct pinfold_run *run;
+	char *log_path;
+	struct pinfold_log *log;
+	struct event *look;
+	char *lines[LINES_MAX]; /* oldest first */
+	size_t count;
+};
+
+/* Takes over @line. One that is there already moves to the end. */
+static void add_line(struct pinfold_denial_file *denial_file, char *line)
+{
+	size_t old = 0;
+
+	while (old < denial_file->count && strcmp(denial_file->lines[old], line))
+		old++;
+	if (old == LINES_MAX)
+		old = 0;
+	if (old < denial_file->count) {
+		free(denial_file->lines[old]);
+		denial_file->count--;
+		memmove(denial_file->lines + old, denial_file->lines + old + 1,
+			(denial_file->count - old) * sizeof(*denial_file->lines));
+	}
+	denial_file->lines[denial_file->count++] = line;
+}
+
+static int write_file(const struct pinfold_denial_file *denial_file)
+{
+	const char *path = pinfold_facts_get(&denial_file->run->setup.facts, PINFOLD_FACT_DENIALS);
+	struct pinfold_buffer text __buffer = {};
+
+	for (size_t i = 0; i < denial_file->count; i++)
+		pinfold_buffer_printf(&text, "%s\n", denial_file->lines[i]);
+	return pinfold_file_replace(AT_FDCWD, path, 0400, text.data, text.length);
+}
+
+static void on_look(evutil_socket_t fd __maybe_unused, short what __maybe_unused, void *data)
+{
+	struct pinfold_buffer scratch __buffer = {};
+	struct pinfold_denial_file *denial_file = data;
+	struct pinfold_error err;
+	bool changed = false;
+	size_t records = 0;
+	json_t *record;
+
+	/* On a full disk, the log begins late. */
+	if (!denial_file->log) {
+		denial_file->log = pinfold_log_open(denial_file->log_path, &err);
+		if (denial_file->log)
+			pinfold_log_denied_only(denial_file->log);
+	}
+	for (; denial_file->log && records < RECORDS_A_TURN; records++) {
+		struct pinfold_entry entry;
+		char *line;
+
+		if (pinfold_log_next(denial_file->log, &record, &err) <= 0)
+			break;
+		pinfold_entry_from_json(&entry, record, &scratch);
+		line = pinfold_denials_tell_agent(denial_file->run, &entry);
+		changed |= !!line;
+		if (line)
+			add_line(denial_file, line);
+	}
+	if (changed)
+		write_file(denial_file);
+	event_add(denial_file->look,
+		  &(struct timeval){ .tv_usec = records == RECORDS_A_TURN ? 0 : LOOK_US });
+}
+
+struct pinfold_denial_file *pinfold_denial_file_watch(const struct pinfold_run *run,
+						      struct pinfold_error *err)
+{
+	struct pinfold_denial_file *denial_file __denial_file = pinfold_alloc(1,
+									      sizeof(*denial_file));
+
+	denial_file->run = run;
+	denial_file->log_path = pinfold_format(PINFOLD_LOG_DIR "/%u/%s" PINFOLD_LOG_SUFFIX,
+					       geteuid(), run->label.name);
+	denial_file->look = pinfold_must(evtimer_new(run->loop, on_look, denial_file));
+	if (write_file(denial_file)) {
+		pinfold_error_errno(err, "can't make the file of denials");
+		return NULL;
+	}
+	event_add(denial_file->look, &(struct timeval){ .tv_usec = LOOK_US });
+	return pinfold_take(denial_file);
+}
+
+void pinfold_denial_file_free(struct pinfold_denial_file *denial_file)
+{
+	while (denial_file->count)
+		free(denial_file->lines[--denial_file->count]);
+	pinfold_log_close(denial_file->log);
+	event_free(denial_file->look);
+	free(denial_file->log_path);
+	free(denial_file);
+}

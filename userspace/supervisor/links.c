@@ -1,0 +1,139 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "supervisor/links.h"
+
+#include <event2/event.h>
+#include <fcntl.h>
+
+#include "util/alloc.h"
+
+#define LINKS_MAX 64
+#define LOOK_US 250000
+
+struct link {
+	struct pinfold_folder_entry target;
+	int linked; /* held, so that its number is no other file's */
+	int twin;
+	bool removed; /* its name now waits for the twin */
+};
+
+struct pinfold_links {
+	struct link items[LINKS_MAX];
+	size_t count;
+	struct event *tick;
+};
+
+static bool refill(struct link *link, bool last)
+{
+	struct pinfold_error err;
+
+	if (!pinfold_folder_entry_fill(&link->target, link->twin, &err) || err.code == EEXIST)
+		return true;
+	/* The label closed the folder just now. The next look opens it. */
+	if (err.code == EACCES && !last)
+		return false;
+	pinfold_warn("%s was removed: %s", link->target.name, err.text);
+	return true;
+}
+
+/*
+ * Returns whether nothing is left to do. No deadline settles that: a call may
+ * be held up for any time between the kernel's yes and its effect.
+ */
+static bool replace(struct link *link, bool last)
+{
+	struct pinfold_folder_entry *target = &link->target;
+	struct stat linked;
+
+	if (link->removed)
+		return refill(link, last);
+	if (fstat(link->linked, &linked))
+		return false;
+	if (!linked.st_nlink)
+		return true;
+	if (fstatat(target->folder, target->name, &target->status, AT_SYMLINK_NOFOLLOW))
+		return last && errno == ENOENT;
+	if (target->status.st_ino != linked.st_ino)
+		return last;
+
+	/* With one name left, it can wait: only a descriptor still leads to the other. */
+	if (linked.st_nlink == 1 && !last)
+		return false;
+
+	/* The twin has no name to rename it from. */
+	link->removed = !unlinkat(target->folder, target->name, 0);
+	return link->removed && refill(link, last);
+}
+
+/* The label may have closed the folder to its owner. */
+static bool part(struct link *link, bool last)
+{
+	struct stat folder;
+	bool closed, done;
+
+	closed = !fstat(link->target.folder, &folder) && ~folder.st_mode & 0300 &&
+		 !pinfold_folder_entry_chmod_folder(&link->target, folder.st_mode | 0300);
+	done = replace(link, last);
+	if (closed)
+		pinfold_folder_entry_chmod_folder(&link->target, folder.st_mode);
+	return done;
+}
+
+static void drop(struct pinfold_links *links, struct link *link)
+{
+	pinfold_folder_entry_close(&link->target);
+	close(link->linked);
+	close(link->twin);
+	*link = links->items[--links->count];
+}
+
+void pinfold_links_part(struct pinfold_links *links)
+{
+	for (size_t i = links->count; i--;)
+		if (part(&links->items[i], false))
+			drop(links, &links->items[i]);
+	if (!links->count)
+		event_del(links->tick);
+}
+
+static void on_tick(evutil_socket_t fd __maybe_unused, short what __maybe_unused, void *links)
+{
+	pinfold_links_part(links);
+}
+
+int pinfold_links_expect(struct pinfold_links *links, struct pinfold_folder_entry *target,
+			 int linked, int *twin, struct pinfold_error *why)
+{
+	int handle;
+
+	if (links->count == LINKS_MAX)
+		return pinfold_error_set(why, "too many links to guarded files; use rename");
+	handle = fcntl(linked, F_DUPFD_CLOEXEC, 0);
+	if (handle < 0)
+		return pinfold_error_errno(why, "the checker can't keep its copy");
+
+	links->items[links->count++] =
+		(struct link){ .target = *target, .linked = handle, .twin = pinfold_take_fd(twin) };
+	*target = (struct pinfold_folder_entry)PINFOLD_FOLDER_ENTRY_INIT;
+	event_add(links->tick, &(struct timeval){ .tv_usec = LOOK_US });
+	return 0;
+}
+
+struct pinfold_links *pinfold_links_new(struct event_base *loop)
+{
+	struct pinfold_links *links = pinfold_alloc(1, sizeof(*links));
+
+	links->tick = pinfold_must(event_new(loop, -1, EV_PERSIST, on_tick, links));
+	return links;
+}
+
+void pinfold_links_free(struct pinfold_links *links)
+{
+	while (links->count) {
+		if (!part(links->items, true))
+			pinfold_warn("a new %s may have a second name, which no rule guards: %m",
+				     links->items->target.name);
+		drop(links, links->items);
+	}
+	event_free(links->tick);
+	free(links);
+}

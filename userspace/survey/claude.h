@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Where Claude Code keeps a project's sessions and memory, among those of all the others. */
+#ifndef PINFOLD_SURVEY_CLAUDE_H
+#define PINFOLD_SURVEY_CLAUDE_H
+
+#include "rules/facts.h"
+
+/* Adds CLAUDE_PROJECT, once @facts has the home, the workspace and the repository. */
+void pinfold_claude_survey(struct pinfold_facts *facts);
+
+#endif

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The project: the workspace's repository, or without one the workspace itself. */
+#ifndef PINFOLD_SURVEY_PROJECT_H
+#define PINFOLD_SURVEY_PROJECT_H
+
+#include "rules/facts.h"
+
+/* NULL if there is no workspace. */
+const char *pinfold_project_top(const struct pinfold_facts *facts);
+
+/* Never, if the project holds a home: what lies there is the user's own doing. */
+bool pinfold_project_holds(const struct pinfold_facts *facts, const char *path);
+
+/* A file name for the project, which all of its worktrees share. The caller frees it. */
+char *pinfold_project_name(const struct pinfold_facts *facts);
+
+/* Likewise for the folder @top alone. */
+char *pinfold_project_name_of(const char *top);
+
+#define PINFOLD_PROJECT_POLICY ".yaml"
+#define PINFOLD_PROJECT_SAVED ".allowed.yaml"
+
+/* The new path of a file of the project @name, in the user's folder of policies. */
+char *pinfold_project_file(const char *user_dir, const char *name, const char *ending);
+
+#endif

@@ -1,0 +1,172 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "survey/registries.h"
+
+#include <event2/http.h>
+#include <limits.h>
+
+#include "rules/host.h"
+#include "util/alloc.h"
+#include "util/file.h"
+#include "util/text.h"
+
+#define ANSWER_BYTES_MAX (1 << 20)
+
+PINFOLD_DEFINE_CLEANUP(struct evhttp_uri *, evhttp_uri_free)
+
+/* The PATH in the facts leaves out the project's own folders, where an agent may have put an "npm". */
+static char *ask(const struct pinfold_facts *facts, const char *script)
+{
+	char *folders __free = pinfold_strv_join(&facts->values[PINFOLD_FACT_PATH], ":");
+	char *path __free = pinfold_text_quote(folders);
+	char *command __free =
+		pinfold_format("cd / && export PATH=%s && { %s; } 2>/dev/null </dev/null", path,
+			       script);
+	FILE *tool = popen(command, "re");
+	char *answer;
+
+	if (!tool)
+		return pinfold_strdup("");
+	answer = pinfold_fd_read(fileno(tool), ANSWER_BYTES_MAX, NULL);
+	pclose(tool);
+	return answer ?: pinfold_strdup("");
+}
+
+/* Adds the host of @url, and returns the URL without its login; or NULL if it is no web address. */
+static char *add_url(struct pinfold_registries *found, const char *url)
+{
+	struct evhttp_uri *uri __cleanup(evhttp_uri_freep) =
+		evhttp_uri_parse_with_flags(url, EVHTTP_URI_NONCONFORMANT);
+	char *entry __free = NULL, clean[PATH_MAX];
+	struct pinfold_host host;
+
+	if (!uri || !evhttp_uri_get_host(uri) ||
+	    pinfold_host_parse(&host, evhttp_uri_get_host(uri)))
+		return NULL;
+	entry = evhttp_uri_get_port(uri) > 0 ? pinfold_format("%s:%d", evhttp_uri_get_host(uri),
+							      evhttp_uri_get_port(uri)) :
+					       pinfold_strdup(evhttp_uri_get_host(uri));
+	pinfold_strv_add_unique(&found->hosts, entry);
+	evhttp_uri_set_userinfo(uri, NULL);
+	return evhttp_uri_join(uri, clean, sizeof(clean)) ? pinfold_strdup(clean) : NULL;
+}
+
+/*
+ * Takes lines of "NAME=WORDS". URLs among the words are added as hosts. Unless NAME is "-" or
+ * there are no words, the line becomes a setting.
+ */
+static void add_lines(struct pinfold_registries *found, const struct pinfold_facts *facts,
+		      const char *script)
+{
+	char *answer __free = ask(facts, script);
+	char *lines = answer, *words;
+
+	while ((words = strsep(&lines, "\n"))) {
+		const char *name = strsep(&words, "=");
+		struct pinfold_buffer value __buffer = {};
+
+		while (words && *words) {
+			size_t length = strcspn(words, " ,|");
+			char *word __free = pinfold_strndup(words, length);
+			char *url __free = add_url(found, word);
+
+			words += length;
+			/* A URL that can't be read can't be rid of its password either. */
+			if (url || !strchr(word, '@'))
+				pinfold_buffer_printf(&value, "%s%.1s", url ?: word, words);
+			words += !!*words;
+		}
+		if (value.length && strcmp(name, "-"))
+			pinfold_strv_take(&found->settings,
+					  pinfold_format("%s=%s", name,
+							 pinfold_buffer_text(&value)));
+	}
+}
+
+/* Keeps the lines that log in with a variable, and none that holds a token itself. */
+static void add_npm_logins(struct pinfold_registries *found, const char *path)
+{
+	char *text __free = pinfold_file_read(AT_FDCWD, path, ANSWER_BYTES_MAX, NULL);
+	char *lines = text, *line;
+
+	while ((line = strsep(&lines, "\r\n"))) {
+		char variable[128], end;
+
+		if (sscanf(line, "//%*[^=]= ${%127[A-Za-z0-9_]%c", variable, &end) == 2) {
+			pinfold_buffer_printf(&found->npmrc, "%s\n", line);
+			pinfold_strv_add_unique(&found->tokens, variable);
+		}
+	}
+}
+
+void pinfold_registries_ask_npm(struct pinfold_registries *found, const struct pinfold_facts *facts)
+{
+	char *answer __free = ask(facts, "npm config list --json --no-update-notifier");
+	json_auto_t *config = json_loads(answer, 0, NULL);
+	const char *key;
+	json_t *value;
+
+	json_object_foreach(config, key, value) {
+		const char *text = json_string_value(value);
+		char *url __free = NULL;
+
+		if (text && (!strcmp(key, "registry") || pinfold_text_ends(key, ":registry")))
+			url = add_url(found, text);
+		if (url)
+			pinfold_buffer_printf(&found->npmrc, "%s=%s\n", key, url);
+		if (text && !strcmp(key, "userconfig"))
+			add_npm_logins(found, text);
+	}
+}
+
+/* pip has no command that shows its defaults. A Python without pip has one for its venvs. */
+void pinfold_registries_ask_pip(struct pinfold_registries *found, const struct pinfold_facts *facts)
+{
+	add_lines(found, facts,
+		  "python3 -I -c '\n"
+		  "import glob, sys, sysconfig\n"
+		  "for folder in sysconfig.get_config_var(\"WHEEL_PKG_DIR\"), \\\n"
+		  " sysconfig.get_path(\"stdlib\") + \"/ensurepip/_bundled\":\n"
+		  "    sys.path += glob.glob(f\"{folder}/pip-*.whl\") if folder else []\n"
+		  "from pip._internal.commands import create_command\n"
+		  "from pip._internal.models.index import PyPI\n"
+		  "o = create_command(\"install\").parse_args([])[0]\n"
+		  "if o.index_url.rstrip(\"/\") == PyPI.simple_url:\n"
+		  "    print(f\"-={o.index_url} //{PyPI.file_storage_domain}\")\n"
+		  "else:\n"
+		  "    print(f\"PIP_INDEX_URL={o.index_url}\\nUV_DEFAULT_INDEX={o.index_url}\")\n"
+		  "print(\"PIP_EXTRA_INDEX_URL=\" + \" \".join(o.extra_index_urls))\n"
+		  "print(\"PIP_TRUSTED_HOST=\" + \" \".join(o.trusted_hosts))'");
+}
+
+/*
+ * Nor has stable cargo. It names a folder after each index that it has used, and keeps there where
+ * that index sends it for downloads.
+ */
+void pinfold_registries_ask_cargo(struct pinfold_registries *found,
+				  const struct pinfold_facts *facts)
+{
+	add_lines(
+		found, facts,
+		"cd \"${CARGO_HOME:-$HOME/.cargo}\" && {\n"
+		"sed -nE 's,^\\s*(index|registry)\\s*=\\s*.(sparse\\+)?([a-z]+://[^/\"]+).*,-=\\3,p' config.toml config\n"
+		"for index in registry/index/*/config.json; do\n"
+		"echo \"$index\" | sed -nE 's,.*/(.+)-[0-9a-f]+/.*,-=//\\1,p'\n"
+		"sed -nE 's,.*\"dl\"\\s*:\\s*\"([a-z]+://[^/\"]+).*,-=\\1\\n,p' \"$index\"; done; }");
+}
+
+void pinfold_registries_ask_go(struct pinfold_registries *found, const struct pinfold_facts *facts)
+{
+	add_lines(found, facts,
+		  "export GOTOOLCHAIN=local\n"
+		  "for name in GOPROXY GOPRIVATE GONOSUMDB GOSUMDB; do\n"
+		  "echo \"$name=$(go env $name)\"; done\n"
+		  "go env GOSUMDB | sed -nE '/\\./s,^([^+ ]+).*,-=//\\1,p'");
+}
+
+void pinfold_registries_clear(struct pinfold_registries *found)
+{
+	pinfold_strv_clear(&found->hosts);
+	pinfold_strv_clear(&found->settings);
+	pinfold_strv_clear(&found->tokens);
+	pinfold_buffer_clear(&found->npmrc);
+}

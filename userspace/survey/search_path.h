@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The entries of search paths, such as PATH, as patterns for the folders that they stand for. */
+#ifndef PINFOLD_SURVEY_SEARCH_PATH_H
+#define PINFOLD_SURVEY_SEARCH_PATH_H
+
+#include "rules/facts.h"
+
+/* A relative or empty @entry starts wherever the user happens to be, so it holds at any depth. */
+void pinfold_search_path_add(struct pinfold_facts *facts, enum pinfold_fact fact,
+			     const char *entry);
+
+/* Adds LIBRARY_PATH, from the value of LD_LIBRARY_PATH. */
+void pinfold_search_path_add_libraries(struct pinfold_facts *facts, int root,
+				       const char *search_path);
+
+#endif

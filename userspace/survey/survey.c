@@ -1,0 +1,198 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "survey/survey.h"
+
+#include <pwd.h>
+#include <sys/utsname.h>
+
+#include "survey/anchors.h"
+#include "survey/claude.h"
+#include "git/named_files.h"
+#include "util/lookup.h"
+#include "survey/private.h"
+#include "survey/project.h"
+#include "survey/search_path.h"
+#include "survey/startup.h"
+#include "survey/tokens.h"
+#include "survey/toolchains.h"
+#include "git/worktrees.h"
+#include "util/alloc.h"
+#include "util/path.h"
+#include "util/places.h"
+#include "util/text.h"
+
+#define DEFAULT_PATH "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+
+static void add_resolved(struct pinfold_facts *facts, int root, enum pinfold_fact fact,
+			 const char *path)
+{
+	char *resolved __free = NULL;
+
+	if (!path || path[0] != '/')
+		return;
+	resolved = pinfold_path_resolve(root, path, NULL);
+	pinfold_facts_add(facts, fact, resolved);
+}
+
+static int add_other_user(struct pinfold_facts *facts, int root, const char *user, uid_t *uid,
+			  struct pinfold_error *err)
+{
+	bool numeric = user[0] && pinfold_text_consists_of(user, PINFOLD_DIGITS) &&
+		       strlen(user) < 10;
+	const struct passwd *account = numeric ? getpwuid(atoi(user)) : getpwnam(user);
+
+	if (!account && !numeric)
+		return pinfold_error_set(err, "there is no user %s", user);
+	*uid = account ? account->pw_uid : (uid_t)atoi(user);
+	add_resolved(facts, root, PINFOLD_FACT_HOME, account ? account->pw_dir : NULL);
+	return 0;
+}
+
+static int add_caller(struct pinfold_facts *facts, int root, struct pinfold_error *err)
+{
+	const struct passwd *account = getpwuid(geteuid());
+
+	add_resolved(facts, root, PINFOLD_FACT_HOME, getenv("HOME"));
+	add_resolved(facts, root, PINFOLD_FACT_HOME, account ? account->pw_dir : NULL);
+	add_resolved(facts, root, PINFOLD_FACT_XDG_CONFIG, getenv("XDG_CONFIG_HOME"));
+	add_resolved(facts, root, PINFOLD_FACT_XDG_DATA, getenv("XDG_DATA_HOME"));
+	add_resolved(facts, root, PINFOLD_FACT_ZDOTDIR, getenv("ZDOTDIR"));
+
+	if (!pinfold_facts_get(facts, PINFOLD_FACT_HOME))
+		return pinfold_error_set(err,
+					 "you have no home folder: set HOME to an absolute path");
+	return 0;
+}
+
+static int add_workspace(struct pinfold_facts *facts, int root, const char *workspace,
+			 struct pinfold_error *err)
+{
+	char *absolute __free = pinfold_path_absolute(workspace);
+	char *path __free = absolute ? pinfold_path_resolve(root, absolute, NULL) : NULL;
+	int fd __close = path ? pinfold_path_open(root, path, O_PATH | O_DIRECTORY) : -1;
+
+	if (!workspace[0])
+		return pinfold_error_set(err, "the workspace's path is empty");
+	if (fd < 0)
+		return pinfold_error_errno(err, "can't use %s as the workspace",
+					   path ?: "the current folder");
+	pinfold_facts_add(facts, PINFOLD_FACT_WORKSPACE, path);
+	return 0;
+}
+
+static void add_repository(struct pinfold_facts *facts, const struct pinfold_repository *repository)
+{
+	const struct pinfold_strv *homes = &facts->values[PINFOLD_FACT_HOME];
+	/* Git outside follows an unproven pointer too, and the folder may lie where labels write. */
+	enum pinfold_fact fact = repository->unproven ? PINFOLD_FACT_GIT_OTHERS :
+							PINFOLD_FACT_GIT_DIRS;
+
+	if (!repository->top)
+		return;
+	/* A repository of the home holds its dotfiles, and is no part of a project within it. */
+	if (!pinfold_path_holds(repository->top, homes))
+		pinfold_facts_add(facts, PINFOLD_FACT_REPOSITORY, repository->top);
+	else if (strcmp(repository->top, pinfold_facts_get(facts, PINFOLD_FACT_WORKSPACE)))
+		return;
+
+	if (pinfold_path_holds(repository->common_dir, homes))
+		return;
+	pinfold_facts_add(facts, fact, repository->git_dir);
+	pinfold_facts_add(facts, fact, repository->common_dir);
+}
+
+/* Like a policy file in use, one of these may be a link to somewhere that labels write. */
+static void add_detections(struct pinfold_facts *facts, const char *folder)
+{
+	static const char *const names[] = { PINFOLD_DETECTIONS_FILES };
+
+	for (size_t i = 0; folder && i < ARRAY_SIZE(names); i++) {
+		char *path __free = pinfold_path_join(folder, names[i]);
+
+		if (!access(path, F_OK))
+			pinfold_facts_add(facts, PINFOLD_FACT_PINFOLD_FILES, path);
+	}
+}
+
+/* Most are left as they are spelt, so that any link on the way is fixed in place too. */
+static void add_own_files(struct pinfold_setup *setup, int root)
+{
+	struct pinfold_facts *facts = &setup->facts;
+	char *self __free = realpath("/proc/self/exe", NULL);
+	char *modules __free = NULL;
+	struct utsname system;
+
+	uname(&system);
+	modules = pinfold_format("/lib/modules/%s/updates", system.release);
+	add_resolved(facts, root, PINFOLD_FACT_PINFOLD_FILES, modules);
+	add_resolved(facts, root, PINFOLD_FACT_PINFOLD_FILES, self);
+	pinfold_facts_add(facts, PINFOLD_FACT_PINFOLD_FILES, PINFOLD_BINDIR "/pinfold");
+	pinfold_facts_add(facts, PINFOLD_FACT_PINFOLD_FILES, PINFOLD_SBINDIR "/pinfoldd");
+	pinfold_facts_add(facts, PINFOLD_FACT_PINFOLD_FILES, PINFOLD_UNITDIR "/pinfoldd.service");
+	pinfold_facts_add(facts, PINFOLD_FACT_PINFOLD_FILES, PINFOLD_DATADIR);
+	pinfold_facts_add(facts, PINFOLD_FACT_PINFOLD_FILES, PINFOLD_ADMIN_DIR);
+	pinfold_facts_add(facts, PINFOLD_FACT_PINFOLD_DATA, PINFOLD_RUN_DIR);
+	pinfold_facts_add(facts, PINFOLD_FACT_PINFOLD_DATA, PINFOLD_LOG_DIR);
+
+	add_detections(facts, PINFOLD_ADMIN_DIR);
+	add_detections(facts, setup->user_dir);
+	if (setup->user_dir)
+		pinfold_facts_add(facts, PINFOLD_FACT_PINFOLD_FILES, setup->user_dir);
+	pinfold_strv_for_each(home, &facts->values[PINFOLD_FACT_HOME]) {
+		char *policies __free = pinfold_path_join(home, ".config/pinfold");
+
+		pinfold_facts_add(facts, PINFOLD_FACT_PINFOLD_FILES, policies);
+	}
+}
+
+static void find_user_policies(struct pinfold_setup *setup)
+{
+	const char *config = pinfold_facts_get(&setup->facts, PINFOLD_FACT_XDG_CONFIG);
+	const char *home = pinfold_facts_get(&setup->facts, PINFOLD_FACT_HOME);
+	char *project __free = pinfold_project_name(&setup->facts);
+
+	setup->user_dir = config ? pinfold_path_join(config, "pinfold") :
+				   pinfold_path_join(home, ".config/pinfold");
+	setup->project_policy = pinfold_project_file(setup->user_dir, project,
+						     PINFOLD_PROJECT_POLICY);
+	setup->saved_policy = pinfold_project_file(setup->user_dir, project, PINFOLD_PROJECT_SAVED);
+}
+
+int pinfold_facts_survey(struct pinfold_setup *setup, const struct pinfold_setup_request *request,
+			 struct pinfold_repository *repository, struct pinfold_error *err)
+{
+	bool own = request->purpose != PINFOLD_PURPOSE_LOAD;
+	bool create = request->purpose == PINFOLD_PURPOSE_RUN;
+	const char *workspace = request->workspace ?: own ? "." : NULL;
+	int root = pinfold_anchors_root(setup->anchors);
+	struct pinfold_facts *facts = &setup->facts;
+	uid_t uid = geteuid();
+
+	if (own ? add_caller(facts, root, err) :
+		  add_other_user(facts, root, request->user ?: "0", &uid, err))
+		return -1;
+	if (workspace) {
+		if (add_workspace(facts, root, workspace, err))
+			return -1;
+		pinfold_repository_find(repository, root,
+					pinfold_facts_get(facts, PINFOLD_FACT_WORKSPACE));
+		add_repository(facts, repository);
+		pinfold_worktrees_survey(facts, root, repository);
+	}
+
+	pinfold_gitconfig_survey(facts, root, repository);
+	pinfold_toolchains_survey(facts, root, (own ? getenv("PATH") : NULL) ?: DEFAULT_PATH);
+	pinfold_claude_survey(facts);
+	pinfold_search_path_add_libraries(facts, root,
+					  (own ? getenv("LD_LIBRARY_PATH") : NULL) ?: "");
+	pinfold_startup_survey(facts, root, own);
+	pinfold_tokens_survey(facts, root);
+	pinfold_private_hide(facts, root, uid);
+	if (own) {
+		find_user_policies(setup);
+		if (pinfold_private_add(facts, root, request->tmpdir, create, err))
+			return -1;
+		setup->owns_tmpdir = create;
+	}
+	add_own_files(setup, root);
+	return 0;
+}
