@@ -8,6 +8,7 @@ O ?= build
 PREFIX ?= /usr/local
 BINDIR ?= $(PREFIX)/bin
 SBINDIR ?= $(PREFIX)/sbin
+LIBEXECDIR ?= $(PREFIX)/libexec/pinfold
 DATADIR ?= $(PREFIX)/share/pinfold
 MANDIR ?= $(PREFIX)/share/man
 BASH_COMPLETION_DIR ?= $(PREFIX)/share/bash-completion/completions
@@ -25,7 +26,6 @@ NO_HEADERS = The module needs the headers of kernel $(KVER): scripts/install-dep
 CFLAGS ?= -O2 -g
 WERROR ?= -Werror
 HARDENING ?= -D_FORTIFY_SOURCE=3 -fstack-protector-strong -fstack-clash-protection -fcf-protection
-PACKAGES := libnl-genl-3.0 yaml-0.1 jansson libevent libsystemd libidn2
 
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 # To Kbuild, O would name the folder in which the kernel was built.
@@ -38,34 +38,31 @@ MAKEOVERRIDES := $(filter-out O=%,$(MAKEOVERRIDES))
 quiet = $(if $(V),,@printf '  %-7s %s\n' $(1) $@;) mkdir -p $(@D);
 objects = $(patsubst %.c,$(O)/obj/%.o,$(1))
 
-CLI_SOURCES := $(wildcard $(patsubst %,userspace/%/*.c,cli launch supervisor))
-DAEMON_SOURCES := $(wildcard userspace/loader/*.c)
-LIB_SOURCES := $(filter-out $(CLI_SOURCES) $(DAEMON_SOURCES),$(wildcard userspace/*/*.c)) \
-	kmod/dfa.c
+include userspace/programs.mk
+
+SOURCES := $(foreach program,$(PROGRAMS),$($(program)_SOURCES))
+PACKAGES := $(sort $(foreach program,$(PROGRAMS),$($(program)_PACKAGES)))
 POLICIES := $(wildcard policy/*.yaml policy/*.json)
 BASE_PARTS := $(wildcard policy/base/*.yaml)
 MAN_PAGES := $(wildcard Documentation/man/*.[1-8])
-LIBRARY := $(O)/libpinfold.a
-CLI := $(O)/pinfold
-DAEMON := $(O)/pinfoldd
 UNITS := $(patsubst userspace/loader/%.in,$(O)/%,$(wildcard userspace/loader/*.service.in))
 
 -include $(wildcard userspace/*/module.mk)
 
 # Expanded late, and once: the libraries may only be installed while make runs.
 PACKAGE_CFLAGS = $(eval PACKAGE_CFLAGS := $(shell pkg-config --cflags $(PACKAGES)))$(PACKAGE_CFLAGS)
-PACKAGE_LIBS = $(shell pkg-config --libs $(PACKAGES))
+PACKAGE_LIBS = $(shell pkg-config --libs $(or $($(@F)_PACKAGES),$(PACKAGES)))
 
 DEFINES = -D_GNU_SOURCE -DPINFOLD_VERSION=\"$(VERSION)\" "-DPINFOLD_BINDIR=\"$(BINDIR)\"" \
 	"-DPINFOLD_SBINDIR=\"$(SBINDIR)\"" "-DPINFOLD_UNITDIR=\"$(UNITDIR)\"" \
-	"-DPINFOLD_DATADIR=\"$(DATADIR)\""
+	"-DPINFOLD_LIBEXECDIR=\"$(LIBEXECDIR)\"" "-DPINFOLD_DATADIR=\"$(DATADIR)\""
 ALL_CFLAGS = -std=gnu11 -Wall -Wextra $(WERROR) -fPIE -pthread -Iuserspace -Ikmod/include \
 	$(DEFINES) $(HARDENING) $(SANITIZE) $(CPPFLAGS) $(CFLAGS)
 LINK = $(CC) -pie -pthread -Wl,--as-needed,-z,relro,-z,now $(SANITIZE) $(CFLAGS) $(LDFLAGS) \
 	-o $@ $(filter %.o,$^) $(filter %.a,$^) $(PACKAGE_LIBS) $(LDLIBS)
 
-.PHONY: all programs module install install-programs install-module install-source install-dkms \
-	uninstall deb image clean FORCE
+.PHONY: all programs sizes module install install-programs install-module install-source \
+	install-dkms uninstall deb image clean FORCE
 
 all: programs
 ifneq ($(wildcard $(KDIR)),)
@@ -75,7 +72,7 @@ all:
 	@echo "$(NO_HEADERS)"
 endif
 
-programs: $(LIBRARY) $(CLI) $(DAEMON) $(UNITS)
+programs: $(PROGRAMS:%=$(O)/%) $(UNITS)
 
 # A stamp changes only with its text, so that new flags or a removed source cause a rebuild.
 stamp = @mkdir -p $(@D); echo '$(1)' | cmp -s - $@ || echo '$(1)' >$@
@@ -86,19 +83,20 @@ $(O)/flags.stamp: FORCE
 	$(call stamp,$(CC) $(ALL_CFLAGS) $(LDFLAGS) $(SBINDIR))
 
 $(O)/sources.stamp: FORCE
-	$(call stamp,$(LIB_SOURCES) $(CLI_SOURCES) $(DAEMON_SOURCES))
+	$(call stamp,$(SOURCES))
 
 $(O)/obj/%.o: %.c $(O)/flags.stamp
 	$(call quiet,CC) $(CC) $(ALL_CFLAGS) $(PACKAGE_CFLAGS) $(TEST_CFLAGS) -MMD -MP -c -o $@ $<
 
-$(LIBRARY): $(call objects,$(LIB_SOURCES)) $(O)/sources.stamp
-	$(call quiet,AR) rm -f $@; $(AR) qcs $@ $(filter %.o,$^)
-
-$(O)/pinfold: $(call objects,$(CLI_SOURCES)) $(LIBRARY)
+$(foreach program,$(PROGRAMS),$(eval $(O)/$(program): $(call objects,$($(program)_SOURCES))))
+$(PROGRAMS:%=$(O)/%): $(O)/sources.stamp
 	$(call quiet,LD) $(LINK)
 
-$(O)/pinfoldd: $(call objects,$(DAEMON_SOURCES)) $(LIBRARY)
-	$(call quiet,LD) $(LINK)
+# A program's lines are those of its sources and of the headers in userspace/ that they include.
+sizes: programs
+	@$(foreach program,$(PROGRAMS),echo $(program) $$(cat $($(program)_SOURCES) $$(grep -oh \
+		'^userspace/.*\.h' $(patsubst %.c,$(O)/obj/%.d,$($(program)_SOURCES)) | sort -u) | \
+		wc -l) $($(program)_PACKAGES);)
 
 $(O)/%.service: userspace/loader/%.service.in $(O)/flags.stamp
 	$(call quiet,GEN) sed 's|@SBINDIR@|$(SBINDIR)|g; s|@BINDIR@|$(BINDIR)|g' $< >$@
@@ -130,8 +128,9 @@ install: install-programs install-module
 endif
 
 install-programs: programs
-	install -D -t "$(DESTDIR)$(BINDIR)" $(CLI)
-	install -D -t "$(DESTDIR)$(SBINDIR)" $(DAEMON)
+	install -D -t "$(DESTDIR)$(BINDIR)" $(O)/pinfold
+	install -D -t "$(DESTDIR)$(SBINDIR)" $(O)/pinfoldd
+	$(foreach helper,$(HELPERS),install -D -t "$(DESTDIR)$(LIBEXECDIR)" $(O)/$(helper) &&) true
 	install -D -m 644 -t "$(DESTDIR)$(UNITDIR)" $(UNITS)
 	install -D -m 644 -t "$(DESTDIR)$(DATADIR)/policy" $(POLICIES)
 	install -D -m 644 -t "$(DESTDIR)$(DATADIR)/policy/base" $(BASE_PARTS)
@@ -164,12 +163,13 @@ ifeq ($(DESTDIR),)
 	-$(if $(LIVE),systemctl disable --now pinfoldd && rmmod pinfold)
 endif
 	rm -f "$(DESTDIR)$(BINDIR)/pinfold" "$(DESTDIR)$(SBINDIR)/pinfoldd" \
+		$(HELPERS:%="$(DESTDIR)$(LIBEXECDIR)/%") \
 		$(foreach unit,$(notdir $(UNITS)),"$(DESTDIR)$(UNITDIR)/$(unit)") \
 		$(foreach page,$(MAN_PAGES),"$(call man_path,$(page))") \
 		"$(DESTDIR)$(BASH_COMPLETION_DIR)/pinfold" "$(DESTDIR)$(ZSH_COMPLETION_DIR)/_pinfold" \
 		"$(DESTDIR)$(MODULES_LOAD_DIR)/pinfold.conf" "$(DESTDIR)$(MODULE_DIR)/pinfold.ko"
 	rm -rf "$(DESTDIR)$(DATADIR)/policy"
-	rmdir "$(DESTDIR)$(DATADIR)" 2>/dev/null || true
+	rmdir "$(DESTDIR)$(DATADIR)" "$(DESTDIR)$(LIBEXECDIR)" 2>/dev/null || true
 
 # dpkg-buildpackage writes beside the source folder, so it is given a copy.
 deb:

@@ -2,6 +2,11 @@
 #
 # Test programs, and the targets that run them. The top-level Makefile includes this.
 
+# A test takes what it needs from every program's code.
+LIBRARY := $(O)/libpinfold.a
+$(LIBRARY): $(call objects,$(filter-out %/main.c,$(sort $(SOURCES)))) $(O)/sources.stamp
+	$(call quiet,AR) rm -f $@; $(AR) qcs $@ $(filter %.o,$^)
+
 # Beside the tests of a folder, every other C file there is a helper that they all link.
 helpers = $(call objects,$(filter-out %_test.c %_fuzz.c,$(wildcard selftests/$(1)/*.c)))
 
@@ -17,9 +22,6 @@ $(O)/selftests/kernel/%: $(O)/obj/selftests/kernel/%.o $(call helpers,kernel) $(
 $(O)/selftests/stress/%: $(O)/obj/selftests/stress/%.o $(call helpers,stress) \
 		$(call helpers,kernel) $(LIBRARY)
 	$(call quiet,LD) $(LINK) -luring
-
-# It hosts a run's own proxy.
-$(O)/selftests/stress/taint_test: $(call objects,userspace/supervisor/egress.c userspace/supervisor/socket_owner.c)
 
 $(O)/selftests/bench/%: $(O)/obj/selftests/bench/%.o $(LIBRARY)
 	$(call quiet,LD) $(LINK)

@@ -1,0 +1,18 @@
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# Each program's sources and libraries. It is linked from these and nothing else.
+# `make sizes` counts their lines, for the table in Documentation/design.md.
+
+folders = $(wildcard $(1:%=userspace/%/*.c))
+files = $(1:%=userspace/%.c)
+
+# HELPERS are started by the other programs, and are installed in LIBEXECDIR.
+HELPERS :=
+PROGRAMS := pinfold pinfoldd $(HELPERS)
+
+pinfold_SOURCES := kmod/dfa.c $(call folders,util kernel control rules reader compiler audit \
+	guard git detect proxy survey summary supervisor launch learn report doctor cli)
+pinfold_PACKAGES := libnl-genl-3.0 yaml-0.1 jansson libevent_core libevent_extra libsystemd libidn2
+
+pinfoldd_SOURCES := kmod/dfa.c $(call folders,util kernel control rules reader audit detect loader)
+pinfoldd_PACKAGES := libnl-genl-3.0 yaml-0.1 jansson libevent_core libsystemd libidn2
