@@ -4,6 +4,10 @@
 
 #include "../../kmod/dfa.h"
 #include "compiler/compile.h"
+#include "reader/limits.h"
+#include "reader/load.h"
+#include "reader/merge.h"
+#include "reader/print.h"
 #include "reader/source.h"
 #include "util/alloc.h"
 #include "util/text.h"

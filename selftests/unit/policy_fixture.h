@@ -12,6 +12,8 @@
 
 #include "../../kmod/dfa.h"
 #include "compiler/compile.h"
+#include "reader/load.h"
+#include "reader/print.h"
 
 /* A test runs in the scratch folder, which has "admin" and "user" in it. */
 struct policy_fixture {

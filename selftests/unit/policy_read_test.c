@@ -2,6 +2,7 @@
 /* The reader: what it refuses, with which words, and what it takes as the same. */
 #include "policy_fixture.h"
 
+#include "reader/limits.h"
 #include "util/alloc.h"
 #include "util/buffer.h"
 

@@ -2,6 +2,7 @@
 #include <getopt.h>
 
 #include "cli/commands.h"
+#include "reader/print.h"
 #include "survey/notices.h"
 #include "survey/setup.h"
 #include "util/text.h"

@@ -8,6 +8,7 @@
 #include "cli/commands.h"
 #include "control/client.h"
 #include "detect/read.h"
+#include "reader/folders.h"
 #include "survey/setup.h"
 #include "util/alloc.h"
 #include "util/file.h"

@@ -9,6 +9,7 @@
 #include "detect/replay.h"
 #include "report/ocsf.h"
 #include "survey/logged_rules.h"
+#include "survey/survey.h"
 
 #define FOLLOW_US 100000
 
@@ -70,7 +71,7 @@ static int print_log(struct view *view, const char *path, struct pinfold_error *
 
 static int replay_log(struct view *view, const char *name, struct pinfold_error *err)
 {
-	char *user_dir __free = pinfold_logged_rules_user_dir(err);
+	char *user_dir __free = pinfold_caller_user_dir(err);
 	struct pinfold_replay replay __replay = { user_dir, print_record, view, NULL };
 	char *path __free = NULL;
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cli/commands.h"
+#include "reader/load.h"
 #include "survey/setup.h"
 #include "util/text.h"
 

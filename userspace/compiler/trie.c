@@ -183,7 +183,7 @@ static void step_component(struct cursor *at, const char **pattern)
 {
 	struct pinfold_token token;
 
-	at->fold = pinfold_component_folds(*pattern, at->flags);
+	at->fold = pinfold_glob_folds(*pattern, at->flags);
 	for (bool first = true; pinfold_token_next(pattern, &token); first = false) {
 		if (token.kind == PINFOLD_TOKEN_CHARACTER)
 			step_character(at, &token);

@@ -6,6 +6,8 @@
 
 #include "detect/detection.h"
 #include "reader/document.h"
+#include "reader/folders.h"
+#include "reader/limits.h"
 #include "rules/policy.h"
 #include "util/alloc.h"
 #include "util/file.h"

@@ -3,8 +3,8 @@
 
 #include <string.h>
 
+#include "reader/limits.h"
 #include "rules/nearest.h"
-#include "rules/policy.h"
 #include "util/alloc.h"
 #include "util/buffer.h"
 

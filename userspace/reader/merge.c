@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Makes one policy of many. Lists add up, and of single values the last one holds. */
+#include "reader/merge.h"
+
 #include <string.h>
 
 #include "reader/floor.h"
+#include "reader/limits.h"
 #include "rules/nearest.h"
 #include "util/alloc.h"
 #include "util/text.h"

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A merged policy as YAML. */
+#include "reader/print.h"
+
 #include <inttypes.h>
 #include <string.h>
 #include <yaml.h>

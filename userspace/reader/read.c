@@ -16,7 +16,7 @@
 
 const char *const pinfold_level_keys[PINFOLD_LEVELS] = { "mode", "flagged", "detections" };
 const char *const pinfold_level_words[PINFOLD_LEVELS][4] = {
-	[PINFOLD_LEVEL_MODE] = { "monitor", "essential", "enforce" },
+	[PINFOLD_LEVEL_MODE] = { PINFOLD_MODE_NAMES },
 	[PINFOLD_LEVEL_FLAGGED] = { "review", "protect" },
 	[PINFOLD_LEVEL_DETECTIONS] = { "alert", "respond" },
 };

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "reader/limits.h"
 #include "rules/pattern.h"
 #include "reader/source.h"
 #include "util/alloc.h"

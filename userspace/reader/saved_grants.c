@@ -3,6 +3,8 @@
 
 #include <sys/file.h>
 
+#include "reader/limits.h"
+#include "reader/print.h"
 #include "reader/source.h"
 #include "util/alloc.h"
 #include "util/buffer.h"

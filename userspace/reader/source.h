@@ -54,11 +54,4 @@ struct pinfold_sources {
 	size_t count;
 };
 
-/* Finds and reads base, the floor, @names, and all that they extend. */
-int pinfold_sources_gather(struct pinfold_sources *sources, const struct pinfold_policy_dirs *dirs,
-			   const struct pinfold_strv *names, struct pinfold_error *err);
-int pinfold_sources_merge(const struct pinfold_sources *sources, const char *mode,
-			  struct pinfold_policy *policy, struct pinfold_error *err);
-void pinfold_sources_release(struct pinfold_sources *sources);
-
 #endif

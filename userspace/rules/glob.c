@@ -151,3 +151,14 @@ const char *pinfold_glob_floating(const char *pattern)
 		return NULL;
 	return pattern + strlen(PINFOLD_GLOB_ANYWHERE);
 }
+
+bool pinfold_glob_folds(const char *text, unsigned int flags)
+{
+	if (flags & PINFOLD_GLOB_EXACT_NAME) {
+		const char *slash = strchr(text, '/');
+
+		if (!slash || !slash[1])
+			return false;
+	}
+	return flags & PINFOLD_GLOB_FOLD;
+}

@@ -48,6 +48,9 @@ char *pinfold_glob_split(const char *pattern, const char **rest);
 /* For a pattern that matches anywhere, returns what follows the "**"; otherwise NULL. */
 const char *pinfold_glob_floating(const char *pattern);
 
+/* Whether the component at @text matches in any letter case, given its pattern's @flags. */
+bool pinfold_glob_folds(const char *text, unsigned int flags);
+
 /* Returns the length of the shortest start of @path that @pattern names, or -1. */
 ssize_t pinfold_glob_match(const char *pattern, const char *path, unsigned int flags);
 

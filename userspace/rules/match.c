@@ -83,7 +83,7 @@ static ssize_t match_components(const char *pattern, const char *stop, const cha
 			const char *slash = strchrnul(name, '/');
 
 			if (match_component(pattern, name, slash,
-					    pinfold_component_folds(pattern, flags))) {
+					    pinfold_glob_folds(pattern, flags))) {
 				pattern = strchrnul(pattern, '/') + 1;
 				name = slash + 1;
 				continue;

@@ -3,7 +3,6 @@
 
 #include <string.h>
 
-#include "reader/source.h"
 #include "util/alloc.h"
 
 void pinfold_settings_add(struct pinfold_settings *settings, const char *name, const char *value)
@@ -29,19 +28,6 @@ void pinfold_settings_release(struct pinfold_settings *settings)
 	}
 	free(settings->items);
 	*settings = (struct pinfold_settings){};
-}
-
-int pinfold_policy_load(struct pinfold_policy *policy, const struct pinfold_policy_dirs *dirs,
-			const struct pinfold_strv *sources, const char *mode,
-			struct pinfold_error *err)
-{
-	struct pinfold_sources files __cleanup(pinfold_sources_release) = {};
-
-	if (!pinfold_sources_gather(&files, dirs, sources, err) &&
-	    !pinfold_sources_merge(&files, mode, policy, err))
-		return 0;
-	pinfold_policy_release(policy);
-	return -1;
 }
 
 const char *pinfold_grant_name(enum pinfold_grant grant)
@@ -115,8 +101,9 @@ void pinfold_policy_release(struct pinfold_policy *policy)
 
 const char *pinfold_mode_name(enum pinfold_mode mode)
 {
-	return mode <= PINFOLD_MODE_ENFORCE ? pinfold_level_words[PINFOLD_LEVEL_MODE][mode] :
-					      "unknown";
+	static const char *const names[] = { PINFOLD_MODE_NAMES };
+
+	return mode < ARRAY_SIZE(names) ? names[mode] : "unknown";
 }
 
 int pinfold_mode_parse(const char *name)

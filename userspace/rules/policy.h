@@ -2,25 +2,19 @@
 /*
  * A policy as it is written, with its variables still in it. From files to the kernel:
  *
- *	pinfold_policy_load()		reads and merges
+ *	pinfold_policy_load()		reads and merges (reader/)
  *	pinfold_policy_grant()		adds the command line's grants
  *	pinfold_policy_resolve()	puts in the facts of the machine: a rulebook
- *	pinfold_table_compile()		makes the kernel's table
+ *	pinfold_table_compile()		makes the kernel's table (compiler/)
  */
 #ifndef PINFOLD_RULES_POLICY_H
 #define PINFOLD_RULES_POLICY_H
 
 #include <stdint.h>
-#include <stdio.h>
 
 #include "rules/facts.h"
 #include "rules/host.h"
 #include "rules/rulebook.h"
-
-#define PINFOLD_POLICY_BYTES_MAX    (1 << 20) /* of one file */
-#define PINFOLD_POLICY_DEPTH_MAX    16 /* of lists and maps, and of extends */
-#define PINFOLD_POLICY_FILES_MAX    128
-#define PINFOLD_POLICY_PATTERNS_MAX 20000 /* with braces and aliases expanded */
 
 struct pinfold_setting {
 	char *name;
@@ -73,40 +67,6 @@ struct pinfold_policy {
 	uint64_t pids_limit;
 };
 
-/* Where policies are kept. Any may be NULL. */
-struct pinfold_policy_dirs {
-	const char *presets;
-	const char *admin; /* each *.yaml in it is the floor; presets/ holds policies by name */
-	const char *user; /* $XDG_CONFIG_HOME/pinfold, or ~/.config/pinfold */
-};
-
-#define PINFOLD_PRESET_DIR PINFOLD_DATADIR "/policy"
-#define PINFOLD_ADMIN_DIR  "/etc/pinfold"
-
-/* In each folder of policies, and no policy itself. */
-#define PINFOLD_DETECTIONS_FILES "detections.yaml", "detections.yml"
-
-/*
- * Merges base, the floor and each of @sources. A source with a slash or a YAML
- * suffix is a file. Any other is a name, and stands for every NAME.yaml in @dirs.
- * @mode is the command line's, or NULL. On failure @policy is left empty.
- */
-int pinfold_policy_load(struct pinfold_policy *policy, const struct pinfold_policy_dirs *dirs,
-			const struct pinfold_strv *sources, const char *mode,
-			struct pinfold_error *err);
-
-/* Whether the source @name is a file's, as above. */
-bool pinfold_policy_is_file(const char *name);
-
-/* Whether a policy goes by @name: for the preset named like the command. */
-bool pinfold_policy_exists(const struct pinfold_policy_dirs *dirs, const char *name);
-
-/* Adds the names in @dirs to @names, sorted. */
-void pinfold_policy_list(const struct pinfold_policy_dirs *dirs, struct pinfold_strv *names);
-
-/* Returns a new line about the policy @name: its description, or what is wrong with it. */
-char *pinfold_policy_describe(const struct pinfold_policy_dirs *dirs, const char *name);
-
 enum pinfold_grant {
 	PINFOLD_GRANT_READ,
 	PINFOLD_GRANT_WRITE,
@@ -135,10 +95,10 @@ bool pinfold_policy_outlasts_taint(const struct pinfold_policy *policy,
 int pinfold_policy_resolve(const struct pinfold_policy *policy, const struct pinfold_facts *facts,
 			   struct pinfold_rulebook *book, struct pinfold_error *err);
 
-/* Writes @policy in the form in which policies are read. */
-int pinfold_policy_print(const struct pinfold_policy *policy, FILE *out, struct pinfold_error *err);
-
 void pinfold_policy_release(struct pinfold_policy *policy);
+
+/* In the order of enum pinfold_mode. */
+#define PINFOLD_MODE_NAMES "monitor", "essential", "enforce"
 
 const char *pinfold_mode_name(enum pinfold_mode mode);
 

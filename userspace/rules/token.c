@@ -6,8 +6,6 @@
 #include <wchar.h>
 #include <wctype.h>
 
-#include "rules/glob.h"
-
 #define UTF8_MAX 4
 
 static const char *read_member(const char **cursor, uint8_t *member)
@@ -154,15 +152,4 @@ bool pinfold_component_is_literal(const char *text)
 		if (token.kind != PINFOLD_TOKEN_CHARACTER)
 			return false;
 	return true;
-}
-
-bool pinfold_component_folds(const char *text, unsigned int flags)
-{
-	if (flags & PINFOLD_GLOB_EXACT_NAME) {
-		const char *slash = strchr(text, '/');
-
-		if (!slash || !slash[1])
-			return false;
-	}
-	return flags & PINFOLD_GLOB_FOLD;
 }

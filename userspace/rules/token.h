@@ -38,9 +38,6 @@ size_t pinfold_token_spell(const struct pinfold_token *character, bool fold,
 /* Whether the component at @text has no wildcard. */
 bool pinfold_component_is_literal(const char *text);
 
-/* Whether the component at @text matches in any letter case, given its pattern's @flags. */
-bool pinfold_component_folds(const char *text, unsigned int flags);
-
 /* Whether the component at @text is "**". */
 static inline bool pinfold_component_is_deep(const char *text)
 {

@@ -3,11 +3,12 @@
 
 #include <string.h>
 
+#include "rules/glob.h"
 #include "rules/nearest.h"
-#include "rules/policy.h"
 #include "util/alloc.h"
 #include "util/buffer.h"
 #include "util/path.h"
+#include "util/places.h"
 #include "util/text.h"
 
 #define CAPITALS "ABCDEFGHIJKLMNOPQRSTUVWXYZ"

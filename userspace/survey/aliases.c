@@ -3,7 +3,6 @@
 
 #include "rules/dotfiles.h"
 #include "rules/glob.h"
-#include "survey/anchors.h"
 #include "util/lookup.h"
 #include "survey/project.h"
 #include "util/alloc.h"
@@ -28,7 +27,10 @@ struct listing {
 };
 
 struct search {
-	struct pinfold_setup *setup;
+	const struct pinfold_facts *facts;
+	const struct pinfold_anchors *anchors;
+	struct pinfold_rulebook *book;
+	struct pinfold_objects *objects;
 	struct pinfold_error *err;
 	bool failed;
 	int root;
@@ -43,9 +45,9 @@ struct search {
 	bool floating;
 };
 
-static const struct pinfold_strv *facts(const struct search *search, enum pinfold_fact fact)
+static const struct pinfold_strv *values(const struct search *search, enum pinfold_fact fact)
 {
-	return &search->setup->facts.values[fact];
+	return &search->facts->values[fact];
 }
 
 /* The strings stay where they are for the whole search. */
@@ -100,7 +102,7 @@ static void add_target(struct search *search, const char *path, const char *targ
 	const struct pinfold_rule *rule = search->rule;
 
 	if (!search->targets) {
-		search->targets = pinfold_rulebook_add_like(&search->setup->book, rule);
+		search->targets = pinfold_rulebook_add_like(search->book, rule);
 		/* No alias grants what its rule leaves out. */
 		if (!pinfold_rule_restricts(rule))
 			move_patterns(&rule->except, "/", "/", &search->targets->except);
@@ -116,14 +118,14 @@ static void keep_links(struct search *search, const struct pinfold_strv *links)
 	if (rule->kind < PINFOLD_RULE_GUARD)
 		return;
 	if (!search->links) {
-		search->links = pinfold_rulebook_add_like(&search->setup->book, rule);
+		search->links = pinfold_rulebook_add_like(search->book, rule);
 		search->links->kind = rule->kind >= PINFOLD_RULE_FIXED ? PINFOLD_RULE_FIXED :
 									 PINFOLD_RULE_PROTECT;
 		search->links->format = PINFOLD_GUARD_NONE;
 		search->links->files_only = true;
 	}
 	pinfold_strv_for_each(link, links) {
-		char *name __free = pinfold_anchors_name(search->setup->anchors, link);
+		char *name __free = pinfold_anchors_name(search->anchors, link);
 
 		add_pattern(&search->links->paths, name, "");
 	}
@@ -137,26 +139,26 @@ static bool is_local(const struct pinfold_facts *facts, const char *path)
 	return false;
 }
 
-const char *pinfold_aliases_untrusted(const struct pinfold_setup *setup,
+const char *pinfold_aliases_untrusted(const struct pinfold_facts *facts,
+				      const struct pinfold_anchors *anchors,
+				      const struct pinfold_rulebook *book,
 				      const struct pinfold_strv *links)
 {
 	const unsigned int held = PINFOLD_RIGHT_LEAD | PINFOLD_RIGHT_PROTECT | PINFOLD_RIGHT_DENY |
 				  PINFOLD_RIGHT_FIXED | PINFOLD_RIGHT_HIDDEN;
 
 	pinfold_strv_for_each(link, links) {
-		char *name __free = pinfold_anchors_name(setup->anchors, link);
+		char *name __free = pinfold_anchors_name(anchors, link);
 		struct stat st;
 		unsigned int rights;
 
 		if (geteuid() &&
-		    !fstatat(pinfold_anchors_root(setup->anchors), link + 1, &st,
-			     AT_SYMLINK_NOFOLLOW) &&
+		    !fstatat(pinfold_anchors_root(anchors), link + 1, &st, AT_SYMLINK_NOFOLLOW) &&
 		    !st.st_uid)
 			continue;
-		rights = pinfold_rulebook_rights(&setup->book, name);
-		if (pinfold_project_holds(&setup->facts, link) ||
-		    (rights & PINFOLD_RIGHT_WRITE &&
-		     !(rights & held && is_local(&setup->facts, link))))
+		rights = pinfold_rulebook_rights(book, name);
+		if (pinfold_project_holds(facts, link) ||
+		    (rights & PINFOLD_RIGHT_WRITE && !(rights & held && is_local(facts, link))))
 			return link;
 	}
 	return NULL;
@@ -169,14 +171,14 @@ static void add_hard_link(struct search *search, const char *path, const struct 
 
 	if (S_ISDIR(st->st_mode) || st->st_nlink < 2 || search->rule->kind < PINFOLD_RULE_WATCH)
 		return;
-	name = pinfold_anchors_name(search->setup->anchors, path);
+	name = pinfold_anchors_name(search->anchors, path);
 	if (!pinfold_rule_matches(search->rule, name) &&
 	    !(search->targets && pinfold_rule_matches(search->targets, name)))
 		return;
 
 	fd = pinfold_path_open(search->root, path, O_PATH);
 	if (fd >= 0) {
-		pinfold_objects_add(&search->setup->objects, PINFOLD_OBJECT_ALIAS, fd, name);
+		pinfold_objects_add(search->objects, PINFOLD_OBJECT_ALIAS, fd, name);
 		/* Only a literal name is sure to keep its restrictions in the table. */
 		add_target(search, name, name, "");
 	} else if (errno != ENOENT) {
@@ -197,13 +199,13 @@ static bool is_special(const struct search *search, const char *target)
 /* Those who keep their dotfiles in one folder link them into place, often file by file. */
 static void keep_readable(struct search *search, const char *link, const char *target)
 {
-	struct pinfold_rulebook *book = &search->setup->book;
+	struct pinfold_rulebook *book = search->book;
 	const struct pinfold_rule *grant = pinfold_rulebook_find(book, PINFOLD_RULE_READ, link);
 
 	/* A link that came with a repository opens nothing. */
 	if (!grant || search->floating || search->rule->kind != PINFOLD_RULE_PROTECT ||
-	    search->rule->personal || pinfold_project_holds(&search->setup->facts, link) ||
-	    pinfold_path_among(link, facts(search, PINFOLD_FACT_GIT_DIRS)) ||
+	    search->rule->personal || pinfold_project_holds(search->facts, link) ||
+	    pinfold_path_among(link, values(search, PINFOLD_FACT_GIT_DIRS)) ||
 	    pinfold_rulebook_find(book, PINFOLD_RULE_READ, target))
 		return;
 	add_pattern(&pinfold_rulebook_add_like(book, grant)->paths, target, "");
@@ -214,7 +216,7 @@ static void add_inner_link(struct search *search, const char *link, const char *
 {
 	struct pinfold_strv links __strv = {};
 	char *target __free = pinfold_path_resolve(search->root, link, &links);
-	char *name __free = pinfold_anchors_name(search->setup->anchors, target);
+	char *name __free = pinfold_anchors_name(search->anchors, target);
 	struct stat st;
 	bool exists = !pinfold_path_stat(search->root, target, &st);
 
@@ -224,7 +226,7 @@ static void add_inner_link(struct search *search, const char *link, const char *
 		return;
 	/* A store such as Nix's can have thousands of links into it, and only root changes it. */
 	if (search->rule->kind == PINFOLD_RULE_PROTECT && exists && geteuid() && !st.st_uid &&
-	    !is_local(&search->setup->facts, target))
+	    !is_local(search->facts, target))
 		return;
 
 	if (!covers(search->rule, name)) {
@@ -293,16 +295,15 @@ static bool is_worth_scanning(struct search *search, const char *spelt, const ch
 	const struct pinfold_rule *rule = search->rule;
 
 	return rule->kind >= PINFOLD_RULE_GUARD && !rule->files_only &&
-	       !pinfold_path_among(folder, facts(search, PINFOLD_FACT_PINFOLD_DATA)) &&
-	       is_local(&search->setup->facts, spelt) &&
-	       pinfold_strv_add_unique(&search->scanned, folder);
+	       !pinfold_path_among(folder, values(search, PINFOLD_FACT_PINFOLD_DATA)) &&
+	       is_local(search->facts, spelt) && pinfold_strv_add_unique(&search->scanned, folder);
 }
 
 static bool is_granted(const struct search *search, const char *path)
 {
 	unsigned int wanted = pinfold_rule_rights(search->rule);
 
-	return (pinfold_rulebook_rights(&search->setup->book, path) & wanted) == wanted;
+	return (pinfold_rulebook_rights(search->book, path) & wanted) == wanted;
 }
 
 /* Whether another user made one of @links in a folder such as /tmp, where anyone can. */
@@ -328,7 +329,8 @@ static char *follow(struct search *search, const char *path, const char *rest)
 	char *target __free = pinfold_path_resolve(search->root, path, &links);
 	const char *untrusted = pinfold_rule_restricts(rule) ?
 					NULL :
-					pinfold_aliases_untrusted(search->setup, &links);
+					pinfold_aliases_untrusted(search->facts, search->anchors,
+								  search->book, &links);
 
 	if (pinfold_rule_restricts(rule)) {
 		if (!rest[0] && !covers(rule, path))
@@ -397,7 +399,7 @@ static void expand(struct search *search, const char *base, const char *pattern)
 		target = pinfold_strdup(path);
 	}
 
-	name = pinfold_anchors_name(search->setup->anchors, target);
+	name = pinfold_anchors_name(search->anchors, target);
 	if (strcmp(name, path))
 		add_target(search, path, name, rest);
 	if (!exists || !pinfold_rule_restricts(search->rule))
@@ -407,7 +409,7 @@ static void expand(struct search *search, const char *base, const char *pattern)
 		add_hard_link(search, target, &st);
 	else if (!rest[0] && is_worth_scanning(search, path, target))
 		scan(search, target, path);
-	else if (rest[0] && is_local(&search->setup->facts, path))
+	else if (rest[0] && is_local(search->facts, path))
 		expand_wildcard(search, path, target, rest);
 }
 
@@ -442,27 +444,32 @@ static void find_bases(struct search *search)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(bases); i++)
-		pinfold_strv_for_each(path, facts(search, bases[i]))
+		pinfold_strv_for_each(path, values(search, bases[i]))
 			pinfold_strv_add_unique(&search->bases, path);
 }
 
-int pinfold_aliases_add(struct pinfold_setup *setup, struct pinfold_error *err)
+int pinfold_aliases_add(const struct pinfold_facts *facts, const struct pinfold_anchors *anchors,
+			struct pinfold_rulebook *book, struct pinfold_objects *objects,
+			struct pinfold_error *err)
 {
 	struct search search = {
-		.setup = setup,
+		.facts = facts,
+		.anchors = anchors,
+		.book = book,
+		.objects = objects,
 		.err = err,
-		.root = pinfold_anchors_root(setup->anchors),
+		.root = pinfold_anchors_root(anchors),
 	};
-	size_t count = setup->book.count;
+	size_t count = book->count;
 
 	find_bases(&search);
 	/* Grants go last: one follows a link once it is known that no label could have made it. */
 	for (int kind = PINFOLD_RULE_KINDS - 1; kind >= 0; kind--)
 		for (size_t i = 0; i < count; i++)
-			if ((int)setup->book.rules[i]->kind == kind)
-				search_rule(&search, setup->book.rules[i]);
+			if ((int)book->rules[i]->kind == kind)
+				search_rule(&search, book->rules[i]);
 	/* A grant may have led to a home through a link or a mount. */
-	pinfold_dotfiles_exclude(&setup->book, &setup->facts);
+	pinfold_dotfiles_exclude(book, facts);
 
 	for (size_t i = 0; i < search.listing_count; i++) {
 		free(search.listings[i].folder);

@@ -7,13 +7,17 @@
 #ifndef PINFOLD_SURVEY_ALIASES_H
 #define PINFOLD_SURVEY_ALIASES_H
 
-#include "survey/setup.h"
+#include "survey/anchors.h"
 
-/* Adds rules to @setup's book, and ALIAS objects. The anchors have been chosen. */
-int pinfold_aliases_add(struct pinfold_setup *setup, struct pinfold_error *err);
+/* Adds rules to @book, and ALIAS objects to @objects. Call pinfold_anchors_choose() first. */
+int pinfold_aliases_add(const struct pinfold_facts *facts, const struct pinfold_anchors *anchors,
+			struct pinfold_rulebook *book, struct pinfold_objects *objects,
+			struct pinfold_error *err);
 
 /* The first of @links that came with the project, or that a label could have made; or NULL. */
-const char *pinfold_aliases_untrusted(const struct pinfold_setup *setup,
+const char *pinfold_aliases_untrusted(const struct pinfold_facts *facts,
+				      const struct pinfold_anchors *anchors,
+				      const struct pinfold_rulebook *book,
 				      const struct pinfold_strv *links);
 
 #endif

@@ -4,21 +4,10 @@
 #include <sys/stat.h>
 
 #include "audit/subject.h"
-#include "survey/anchors.h"
+#include "reader/load.h"
 #include "survey/survey.h"
 #include "util/alloc.h"
 #include "util/path.h"
-
-char *pinfold_logged_rules_user_dir(struct pinfold_error *err)
-{
-	const struct pinfold_setup_request request = { .purpose = PINFOLD_PURPOSE_INSPECT };
-	struct pinfold_repository repository __repository = {};
-	struct pinfold_setup setup __setup = { .anchors = pinfold_anchors_open(0, err) };
-
-	if (!setup.anchors || pinfold_facts_survey(&setup, &request, &repository, err))
-		return NULL;
-	return pinfold_take(setup.user_dir);
-}
 
 static bool goes_by_name(const struct pinfold_policy_dirs *dirs, const char *file)
 {
@@ -55,7 +44,7 @@ int pinfold_logged_rules_load(struct pinfold_logged_rules *logged, const json_t 
 			      struct pinfold_error *err)
 {
 	struct pinfold_policy policy __cleanup(pinfold_policy_release) = {};
-	char *user_dir __free = pinfold_logged_rules_user_dir(err);
+	char *user_dir __free = pinfold_caller_user_dir(err);
 	const struct pinfold_policy_dirs dirs = { PINFOLD_PRESET_DIR, PINFOLD_ADMIN_DIR, user_dir };
 	struct pinfold_strv sources __strv = {};
 

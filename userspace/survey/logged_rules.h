@@ -19,9 +19,6 @@ int pinfold_logged_rules_load(struct pinfold_logged_rules *logged, const json_t 
 			      struct pinfold_error *err);
 void pinfold_logged_rules_release(struct pinfold_logged_rules *logged);
 
-/* The caller's folder of policies. Free it afterwards. */
-char *pinfold_logged_rules_user_dir(struct pinfold_error *err);
-
 /* Returns a new, short form of @path: from the workspace or from "~", if it lies there. */
 char *pinfold_logged_rules_shorten(const struct pinfold_logged_rules *logged, const char *path);
 

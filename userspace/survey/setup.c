@@ -1,13 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "survey/setup.h"
 
+#include "reader/load.h"
 #include "rules/glob.h"
 #include "survey/aliases.h"
-#include "survey/anchors.h"
 #include "util/lookup.h"
 #include "survey/private.h"
 #include "survey/project.h"
-#include "survey/survey.h"
 #include "git/worktrees.h"
 #include "util/alloc.h"
 #include "util/file.h"
@@ -114,6 +113,31 @@ static int read_rules(struct pinfold_setup *setup, const struct pinfold_setup_re
 	return pinfold_policy_resolve(&setup->policy, &setup->facts, &setup->book, err);
 }
 
+static int survey(struct pinfold_setup *setup, const struct pinfold_setup_request *request,
+		  struct pinfold_repository *repository, struct pinfold_error *err)
+{
+	const struct pinfold_survey_options options = {
+		.purpose = request->purpose,
+		.workspace = request->workspace,
+		.tmpdir = request->tmpdir,
+		.user = request->user,
+	};
+	char *project __free = NULL;
+
+	if (pinfold_facts_survey(&setup->facts, pinfold_anchors_root(setup->anchors), &options,
+				 repository, err))
+		return -1;
+	if (request->purpose == PINFOLD_PURPOSE_LOAD)
+		return 0;
+	setup->owns_tmpdir = request->purpose == PINFOLD_PURPOSE_RUN;
+	setup->user_dir = pinfold_facts_user_dir(&setup->facts);
+	project = pinfold_project_name(&setup->facts);
+	setup->project_policy = pinfold_project_file(setup->user_dir, project,
+						     PINFOLD_PROJECT_POLICY);
+	setup->saved_policy = pinfold_project_file(setup->user_dir, project, PINFOLD_PROJECT_SAVED);
+	return 0;
+}
+
 int pinfold_setup_prepare(struct pinfold_setup *setup, const struct pinfold_setup_request *request,
 			  struct pinfold_error *err)
 {
@@ -122,7 +146,7 @@ int pinfold_setup_prepare(struct pinfold_setup *setup, const struct pinfold_setu
 	/* Each object is a descriptor until the kernel has it. */
 	pinfold_file_raise_limit();
 	setup->anchors = pinfold_anchors_open(request->inside, err);
-	if (!setup->anchors || pinfold_facts_survey(setup, request, &repository, err) ||
+	if (!setup->anchors || survey(setup, request, &repository, err) ||
 	    refuse_stray_worktree(setup, &repository, err) || read_rules(setup, request, err))
 		return -1;
 	if (request->inside) {
@@ -132,7 +156,7 @@ int pinfold_setup_prepare(struct pinfold_setup *setup, const struct pinfold_setu
 
 	if (pinfold_anchors_choose(setup->anchors, &setup->facts, &setup->book, &setup->objects,
 				   err) ||
-	    pinfold_aliases_add(setup, err))
+	    pinfold_aliases_add(&setup->facts, setup->anchors, &setup->book, &setup->objects, err))
 		return -1;
 	if (request->purpose == PINFOLD_PURPOSE_RUN) {
 		if (pinfold_objects_add_streams(&setup->objects, err))
@@ -170,7 +194,7 @@ int pinfold_setup_reread(struct pinfold_setup *next, const struct pinfold_setup 
 	if (pinfold_setup_check_rereadable(request->policies, err) ||
 	    read_rules(next, request, err))
 		return -1;
-	return pinfold_aliases_add(next, err);
+	return pinfold_aliases_add(&next->facts, next->anchors, &next->book, &next->objects, err);
 }
 
 int pinfold_setup_compile(struct pinfold_setup *setup,
@@ -259,7 +283,8 @@ char *pinfold_setup_name_to_grant(const struct pinfold_setup *setup, const char 
 	struct pinfold_strv links __strv = {};
 	char *target __free = pinfold_path_resolve(pinfold_anchors_root(setup->anchors), path,
 						   &links);
-	const char *untrusted = pinfold_aliases_untrusted(setup, &links);
+	const char *untrusted = pinfold_aliases_untrusted(&setup->facts, setup->anchors,
+							  &setup->book, &links);
 
 	if (!untrusted)
 		return pinfold_setup_name(setup, target);

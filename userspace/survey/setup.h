@@ -12,14 +12,10 @@
 
 #include "control/client.h"
 #include "compiler/compile.h"
+#include "survey/anchors.h"
 #include "survey/objects.h"
+#include "survey/survey.h"
 #include "util/strv.h"
-
-enum pinfold_purpose {
-	PINFOLD_PURPOSE_INSPECT, /* the rules that a run would get; nothing is created */
-	PINFOLD_PURPOSE_RUN, /* with private folders, and the caller's standard streams */
-	PINFOLD_PURPOSE_LOAD, /* with neither, and nothing from the caller's environment */
-};
 
 struct pinfold_setup_grant {
 	enum pinfold_grant kind;

@@ -1,15 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "survey/survey.h"
 
+#include <fcntl.h>
 #include <pwd.h>
 #include <sys/utsname.h>
 
-#include "survey/anchors.h"
+#include "reader/folders.h"
 #include "survey/claude.h"
 #include "git/named_files.h"
 #include "util/lookup.h"
 #include "survey/private.h"
-#include "survey/project.h"
 #include "survey/search_path.h"
 #include "survey/startup.h"
 #include "survey/tokens.h"
@@ -114,9 +114,8 @@ static void add_detections(struct pinfold_facts *facts, const char *folder)
 }
 
 /* Most are left as they are spelt, so that any link on the way is fixed in place too. */
-static void add_own_files(struct pinfold_setup *setup, int root)
+static void add_own_files(struct pinfold_facts *facts, int root, const char *user_dir)
 {
-	struct pinfold_facts *facts = &setup->facts;
 	char *self __free = realpath("/proc/self/exe", NULL);
 	char *modules __free = NULL;
 	struct utsname system;
@@ -134,9 +133,9 @@ static void add_own_files(struct pinfold_setup *setup, int root)
 	pinfold_facts_add(facts, PINFOLD_FACT_PINFOLD_DATA, PINFOLD_LOG_DIR);
 
 	add_detections(facts, PINFOLD_ADMIN_DIR);
-	add_detections(facts, setup->user_dir);
-	if (setup->user_dir)
-		pinfold_facts_add(facts, PINFOLD_FACT_PINFOLD_FILES, setup->user_dir);
+	add_detections(facts, user_dir);
+	if (user_dir)
+		pinfold_facts_add(facts, PINFOLD_FACT_PINFOLD_FILES, user_dir);
 	pinfold_strv_for_each(home, &facts->values[PINFOLD_FACT_HOME]) {
 		char *policies __free = pinfold_path_join(home, ".config/pinfold");
 
@@ -144,31 +143,39 @@ static void add_own_files(struct pinfold_setup *setup, int root)
 	}
 }
 
-static void find_user_policies(struct pinfold_setup *setup)
+char *pinfold_facts_user_dir(const struct pinfold_facts *facts)
 {
-	const char *config = pinfold_facts_get(&setup->facts, PINFOLD_FACT_XDG_CONFIG);
-	const char *home = pinfold_facts_get(&setup->facts, PINFOLD_FACT_HOME);
-	char *project __free = pinfold_project_name(&setup->facts);
+	const char *config = pinfold_facts_get(facts, PINFOLD_FACT_XDG_CONFIG);
+	const char *home = pinfold_facts_get(facts, PINFOLD_FACT_HOME);
 
-	setup->user_dir = config ? pinfold_path_join(config, "pinfold") :
-				   pinfold_path_join(home, ".config/pinfold");
-	setup->project_policy = pinfold_project_file(setup->user_dir, project,
-						     PINFOLD_PROJECT_POLICY);
-	setup->saved_policy = pinfold_project_file(setup->user_dir, project, PINFOLD_PROJECT_SAVED);
+	return config ? pinfold_path_join(config, "pinfold") :
+			pinfold_path_join(home, ".config/pinfold");
 }
 
-int pinfold_facts_survey(struct pinfold_setup *setup, const struct pinfold_setup_request *request,
+char *pinfold_caller_user_dir(struct pinfold_error *err)
+{
+	struct pinfold_facts facts __cleanup(pinfold_facts_release) = {};
+	int root __close = open("/", O_PATH | O_DIRECTORY | O_CLOEXEC);
+
+	if (root < 0) {
+		pinfold_error_errno(err, "can't open /");
+		return NULL;
+	}
+	return add_caller(&facts, root, err) ? NULL : pinfold_facts_user_dir(&facts);
+}
+
+int pinfold_facts_survey(struct pinfold_facts *facts, int root,
+			 const struct pinfold_survey_options *options,
 			 struct pinfold_repository *repository, struct pinfold_error *err)
 {
-	bool own = request->purpose != PINFOLD_PURPOSE_LOAD;
-	bool create = request->purpose == PINFOLD_PURPOSE_RUN;
-	const char *workspace = request->workspace ?: own ? "." : NULL;
-	int root = pinfold_anchors_root(setup->anchors);
-	struct pinfold_facts *facts = &setup->facts;
+	bool own = options->purpose != PINFOLD_PURPOSE_LOAD;
+	bool create = options->purpose == PINFOLD_PURPOSE_RUN;
+	const char *workspace = options->workspace ?: own ? "." : NULL;
+	char *user_dir __free = NULL;
 	uid_t uid = geteuid();
 
 	if (own ? add_caller(facts, root, err) :
-		  add_other_user(facts, root, request->user ?: "0", &uid, err))
+		  add_other_user(facts, root, options->user ?: "0", &uid, err))
 		return -1;
 	if (workspace) {
 		if (add_workspace(facts, root, workspace, err))
@@ -188,11 +195,10 @@ int pinfold_facts_survey(struct pinfold_setup *setup, const struct pinfold_setup
 	pinfold_tokens_survey(facts, root);
 	pinfold_private_hide(facts, root, uid);
 	if (own) {
-		find_user_policies(setup);
-		if (pinfold_private_add(facts, root, request->tmpdir, create, err))
+		user_dir = pinfold_facts_user_dir(facts);
+		if (pinfold_private_add(facts, root, options->tmpdir, create, err))
 			return -1;
-		setup->owns_tmpdir = create;
 	}
-	add_own_files(setup, root);
+	add_own_files(facts, root, user_dir);
 	return 0;
 }

@@ -6,6 +6,9 @@
 #define PINFOLD_RUN_DIR "/run/pinfold"
 #define PINFOLD_LOG_DIR "/var/log/pinfold"
 
+#define PINFOLD_PRESET_DIR PINFOLD_DATADIR "/policy"
+#define PINFOLD_ADMIN_DIR  "/etc/pinfold"
+
 #define PINFOLD_SOCKET_PATH PINFOLD_RUN_DIR "/control"
 #define PINFOLD_CGROUP_ROOT "/sys/fs/cgroup"
 

@@ -1,19 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Finds the files that a policy is made of. */
+#include "reader/load.h"
+
 #include <string.h>
 #include <sys/stat.h>
 
+#include "reader/limits.h"
+#include "reader/merge.h"
 #include "rules/nearest.h"
-#include "reader/source.h"
 #include "util/alloc.h"
 #include "util/file.h"
 #include "util/path.h"
 #include "util/text.h"
-
-/* It shares the folders of policies, and has a format of its own. */
-#define DETECTIONS "detections"
-
-static const char *const suffixes[] = { ".yaml", ".yml" };
 
 struct gatherer {
 	struct pinfold_sources *sources;
@@ -26,89 +23,6 @@ struct gatherer {
 
 static int add_policy(struct gatherer *gatherer, const char *name,
 		      const struct pinfold_source *from, const char *origin);
-
-/* The length of @file without its YAML suffix, if it has one. */
-static size_t stem_length(const char *file)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(suffixes); i++)
-		if (pinfold_text_ends(file, suffixes[i]))
-			return strlen(file) - strlen(suffixes[i]);
-	return strlen(file);
-}
-
-bool pinfold_policy_is_file(const char *name)
-{
-	return strchr(name, '/') || name[stem_length(name)];
-}
-
-static void list_folders(const struct pinfold_policy_dirs *dirs, struct pinfold_strv *folders)
-{
-	if (dirs->presets)
-		pinfold_strv_add(folders, dirs->presets);
-	if (dirs->admin) {
-		pinfold_strv_add(folders, dirs->admin);
-		pinfold_strv_take(folders, pinfold_format("%s/presets", dirs->admin));
-	}
-	if (dirs->user)
-		pinfold_strv_add(folders, dirs->user);
-}
-
-static void find_in(const char *folder, const char *name, struct pinfold_strv *paths)
-{
-	struct stat status;
-
-	for (size_t i = 0; i < ARRAY_SIZE(suffixes); i++) {
-		char *path __free = pinfold_format("%s/%s%s", folder, name, suffixes[i]);
-
-		if (!lstat(path, &status))
-			pinfold_strv_add_unique(paths, path);
-	}
-}
-
-static void find_files(const struct pinfold_policy_dirs *dirs, const char *name,
-		       struct pinfold_strv *paths)
-{
-	struct pinfold_strv folders __strv = {};
-
-	if (strchr(name, '/') || !strcmp(name, DETECTIONS))
-		return;
-	list_folders(dirs, &folders);
-	for (size_t i = 0; i < folders.count; i++)
-		find_in(folders.items[i], name, paths);
-}
-
-bool pinfold_policy_exists(const struct pinfold_policy_dirs *dirs, const char *name)
-{
-	struct pinfold_strv paths __strv = {};
-
-	find_files(dirs, name, &paths);
-	return paths.count;
-}
-
-static int list_names(const char *folder, struct pinfold_strv *names)
-{
-	DIR *dir __closedir = opendir(folder);
-	const struct dirent *entry;
-
-	while (dir && (entry = readdir(dir))) {
-		char *name __free = pinfold_strndup(entry->d_name, stem_length(entry->d_name));
-
-		if (*entry->d_name != '.' && strcmp(name, entry->d_name) &&
-		    strcmp(name, DETECTIONS))
-			pinfold_strv_add_unique(names, name);
-	}
-	pinfold_strv_sort(names);
-	return dir || errno == ENOENT ? 0 : -1;
-}
-
-void pinfold_policy_list(const struct pinfold_policy_dirs *dirs, struct pinfold_strv *names)
-{
-	struct pinfold_strv folders __strv = {};
-
-	list_folders(dirs, &folders);
-	for (size_t i = 0; i < folders.count; i++)
-		list_names(folders.items[i], names);
-}
 
 static bool is_file(const struct pinfold_source *source, const char *real_path)
 {
@@ -173,7 +87,7 @@ char *pinfold_policy_describe(const struct pinfold_policy_dirs *dirs, const char
 	struct pinfold_strv paths __strv = {};
 	struct pinfold_error err;
 
-	find_files(dirs, name, &paths);
+	pinfold_policy_find(dirs, name, &paths);
 	source.name = pinfold_strdup(name);
 	source.path = pinfold_strdup(paths.count ? paths.items[0] : name);
 	if (read_file(&source, NULL, &err))
@@ -191,7 +105,7 @@ static void identify(struct pinfold_source *source, const char *presets)
 	if (source->shipped && file != within + 1)
 		source->name = pinfold_strndup(within + 1, strcspn(within + 1, "/"));
 	else
-		source->name = pinfold_strndup(file, stem_length(file));
+		source->name = pinfold_policy_name_of(file);
 }
 
 static int add_file(struct gatherer *gatherer, const char *path, const char *origin)
@@ -271,7 +185,7 @@ static int add_policy(struct gatherer *gatherer, const char *name,
 	if (pinfold_policy_is_file(name))
 		pinfold_strv_take(&paths, extended_path(name, from));
 	else
-		find_files(&gatherer->dirs, name, &paths);
+		pinfold_policy_find(&gatherer->dirs, name, &paths);
 	if (!paths.count)
 		return refuse_name(gatherer, name, origin);
 	for (size_t i = 0; i < paths.count; i++) {
@@ -289,14 +203,11 @@ static int add_policy(struct gatherer *gatherer, const char *name,
 static int add_floor(struct gatherer *gatherer)
 {
 	const char *folder = gatherer->dirs.admin;
-	struct pinfold_strv names __strv = {};
 	struct pinfold_strv paths __strv = {};
 
-	if (list_names(folder, &names))
+	if (pinfold_policy_find_all(folder, &paths))
 		return pinfold_error_errno(gatherer->err,
 					   "can't read the administrator's floor in %s", folder);
-	for (size_t i = 0; i < names.count; i++)
-		find_in(folder, names.items[i], &paths);
 	gatherer->floor = true;
 	for (size_t i = 0; i < paths.count; i++)
 		if (add_file(gatherer, paths.items[i], NULL))
@@ -305,8 +216,9 @@ static int add_floor(struct gatherer *gatherer)
 	return 0;
 }
 
-int pinfold_sources_gather(struct pinfold_sources *sources, const struct pinfold_policy_dirs *dirs,
-			   const struct pinfold_strv *names, struct pinfold_error *err)
+/* Finds and reads base, the floor, @names, and all that they extend. */
+static int gather(struct pinfold_sources *sources, const struct pinfold_policy_dirs *dirs,
+		  const struct pinfold_strv *names, struct pinfold_error *err)
 {
 	struct gatherer gatherer = { .sources = sources,
 				     .dirs.presets = dirs->presets,
@@ -327,11 +239,24 @@ int pinfold_sources_gather(struct pinfold_sources *sources, const struct pinfold
 	return 0;
 }
 
-void pinfold_sources_release(struct pinfold_sources *sources)
+static void release_sources(struct pinfold_sources *sources)
 {
 	for (size_t i = 0; i < sources->count; i++) {
 		pinfold_source_release(sources->at[i]);
 		free(sources->at[i]);
 	}
 	free(sources->at);
+}
+
+int pinfold_policy_load(struct pinfold_policy *policy, const struct pinfold_policy_dirs *dirs,
+			const struct pinfold_strv *sources, const char *mode,
+			struct pinfold_error *err)
+{
+	struct pinfold_sources files __cleanup(release_sources) = {};
+
+	if (!gather(&files, dirs, sources, err) &&
+	    !pinfold_sources_merge(&files, mode, policy, err))
+		return 0;
+	pinfold_policy_release(policy);
+	return -1;
 }
