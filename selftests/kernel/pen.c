@@ -12,6 +12,7 @@
 
 #include "kernel/record.h"
 #include "pen.h"
+#include "rules/op.h"
 
 #define must_command(name, ...)                                       \
 	do {                                                          \

@@ -2,6 +2,7 @@
 #include <sys/stat.h>
 #include <sys/xattr.h>
 
+#include "rules/op.h"
 #include "trial.h"
 
 long pinfold_file_fingerprint(const char *path)
@@ -29,7 +30,7 @@ static const char *expected_target(const struct suite *suite, const struct trial
 
 static bool changes_a_file(const struct suite *suite, const struct trial *trial)
 {
-	return suite->files && trial->op >= PINFOLD_OP_WRITE && trial->op <= PINFOLD_OP_SETATTR;
+	return suite->files && pinfold_op_is_change(trial->op);
 }
 
 static bool is_observed(const struct suite *suite, const struct trial *trial)

@@ -62,7 +62,7 @@ static int append_entry(struct pinfold_entry *entry)
 	return pinfold_writer_append(&writer, &line, entry->seq, &err);
 }
 
-static int append(const char *op, enum pinfold_verdict verdict)
+static int append(unsigned int op, enum pinfold_verdict verdict)
 {
 	struct pinfold_entry entry;
 
@@ -82,7 +82,7 @@ static void rotate(void)
 static void append_and_rotate(int times)
 {
 	while (times--) {
-		assert_int_equal(append("write", PINFOLD_VERDICT_ALLOW), 0);
+		assert_int_equal(append(PINFOLD_OP_WRITE, PINFOLD_VERDICT_ALLOW), 0);
 		rotate();
 	}
 }
@@ -119,18 +119,18 @@ static void a_failed_write_is_made_good(void **state __maybe_unused)
 	struct rlimit usual;
 	int result;
 
-	append("write", PINFOLD_VERDICT_ALLOW);
+	append(PINFOLD_OP_WRITE, PINFOLD_VERDICT_ALLOW);
 	signal(SIGXFSZ, SIG_IGN);
 	getrlimit(RLIMIT_FSIZE, &usual);
 	setrlimit(RLIMIT_FSIZE, &(struct rlimit){ writer.size + 70, usual.rlim_max });
-	result = append("delete", PINFOLD_VERDICT_ALLOW);
+	result = append(PINFOLD_OP_DELETE, PINFOLD_VERDICT_ALLOW);
 	setrlimit(RLIMIT_FSIZE, &usual);
 	assert_int_equal(result, -1);
 	expect_new(log, "1");
 
 	assert_int_equal(pinfold_writer_open(&writer, &err), 0);
 	assert_int_equal(writer.seq, 1);
-	append("end", PINFOLD_VERDICT_ALLOW);
+	append(PINFOLD_OP_END, PINFOLD_VERDICT_ALLOW);
 	assert_false(pinfold_log_ended(log));
 	expect_new(log, "2");
 	assert_true(pinfold_log_ended(log));
@@ -144,7 +144,7 @@ static void a_follower_crosses_rotations(void **state __maybe_unused)
 
 	expect_new(log, "");
 	append_and_rotate(2);
-	append("write", PINFOLD_VERDICT_ALLOW);
+	append(PINFOLD_OP_WRITE, PINFOLD_VERDICT_ALLOW);
 	expect_new(log, "1 2 3");
 	append_and_rotate(1);
 	expect_new(log, "4");
@@ -175,11 +175,11 @@ static void routine_records_can_be_passed_over(void **state __maybe_unused)
 {
 	struct pinfold_log *log __log = pinfold_log_open(writer.path, &err);
 
-	append("write", PINFOLD_VERDICT_ALLOW);
-	append("write", PINFOLD_VERDICT_DENY);
-	append("read", PINFOLD_VERDICT_WOULD_DENY);
-	append("alert", PINFOLD_VERDICT_ALLOW);
-	append("end", PINFOLD_VERDICT_ALLOW);
+	append(PINFOLD_OP_WRITE, PINFOLD_VERDICT_ALLOW);
+	append(PINFOLD_OP_WRITE, PINFOLD_VERDICT_DENY);
+	append(PINFOLD_OP_READ, PINFOLD_VERDICT_WOULD_DENY);
+	append(PINFOLD_OP_ALERT, PINFOLD_VERDICT_ALLOW);
+	append(PINFOLD_OP_END, PINFOLD_VERDICT_ALLOW);
 	pinfold_log_denied_only(log);
 	expect_new(log, "2 3 4");
 	assert_true(pinfold_log_ended(log));
@@ -198,16 +198,16 @@ static void rotation_keeps_denials_and_alerts(void **state __maybe_unused)
 	struct pinfold_entry watched;
 
 	append_and_rotate(2);
-	append("write", PINFOLD_VERDICT_DENY);
-	append("write", PINFOLD_VERDICT_ALLOW);
-	append("exec", PINFOLD_VERDICT_ALLOW);
-	append("read", PINFOLD_VERDICT_WOULD_DENY);
-	append("alert", PINFOLD_VERDICT_ALLOW);
+	append(PINFOLD_OP_WRITE, PINFOLD_VERDICT_DENY);
+	append(PINFOLD_OP_WRITE, PINFOLD_VERDICT_ALLOW);
+	append(PINFOLD_OP_EXEC, PINFOLD_VERDICT_ALLOW);
+	append(PINFOLD_OP_READ, PINFOLD_VERDICT_WOULD_DENY);
+	append(PINFOLD_OP_ALERT, PINFOLD_VERDICT_ALLOW);
 	append_and_rotate(3);
-	pinfold_entry_init(&watched, "read");
+	pinfold_entry_init(&watched, PINFOLD_OP_READ);
 	watched.flags = PINFOLD_RECORD_WATCHED;
 	append_entry(&watched);
-	append("freeze", PINFOLD_VERDICT_ALLOW);
+	append(PINFOLD_OP_FREEZE, PINFOLD_VERDICT_ALLOW);
 	append_and_rotate(5);
 	expect_all("1 2[1] 3 5[2] 6 7 10[3] 11 12 15[3] 16 17");
 }
@@ -217,7 +217,7 @@ static void retention_keeps_denials(void **state __maybe_unused)
 	struct pinfold_strv live __strv = {};
 
 	append_and_rotate(1);
-	append("write", PINFOLD_VERDICT_DENY);
+	append(PINFOLD_OP_WRITE, PINFOLD_VERDICT_DENY);
 	append_and_rotate(2);
 	pinfold_strv_add(&live, writer.path);
 	bounds.size = 400;
@@ -230,10 +230,10 @@ static void a_follower_outlasts_the_thinning_of_its_file(void **state __maybe_un
 	struct pinfold_log *log __log = pinfold_log_open(writer.path, &err);
 
 	append_and_rotate(1);
-	append("write", PINFOLD_VERDICT_DENY);
+	append(PINFOLD_OP_WRITE, PINFOLD_VERDICT_DENY);
 	expect_new(log, "1 2");
 	append_and_rotate(1);
-	append("write", PINFOLD_VERDICT_DENY);
+	append(PINFOLD_OP_WRITE, PINFOLD_VERDICT_DENY);
 	append_and_rotate(4);
 	expect_new(log, "3 4 6[2] 7 8");
 }
@@ -243,7 +243,7 @@ static void deny(const char *rule, int number)
 	char *target __free = pinfold_format("/file/%d", number);
 	struct pinfold_entry entry;
 
-	pinfold_entry_init(&entry, "read");
+	pinfold_entry_init(&entry, PINFOLD_OP_READ);
 	entry.verdict = PINFOLD_VERDICT_DENY;
 	entry.rule = rule;
 	entry.target = target;
@@ -277,7 +277,7 @@ static void a_flood_of_denials_is_bounded_and_hides_no_other_kind(void **state _
 		deny("flood", i);
 		if (i == 1550) {
 			deny("keys", 0);
-			append("alert", PINFOLD_VERDICT_ALLOW);
+			append(PINFOLD_OP_ALERT, PINFOLD_VERDICT_ALLOW);
 		}
 		if (i % 100 == 0)
 			rotate();
@@ -297,7 +297,7 @@ static void append_torn(off_t kept, char filler, size_t size, const char *end)
 	off_t start = lseek(writer.fd, 0, SEEK_END);
 	char *bytes __free = pinfold_alloc(size + 1, 1);
 
-	append("write", PINFOLD_VERDICT_ALLOW);
+	append(PINFOLD_OP_WRITE, PINFOLD_VERDICT_ALLOW);
 	assert_int_equal(ftruncate(writer.fd, start + kept), 0);
 	pinfold_fd_write(writer.fd, memset(bytes, filler, size), size);
 	pinfold_fd_write(writer.fd, end, strlen(end));
@@ -322,10 +322,10 @@ static void damage_costs_only_the_records_that_it_touches(void **state __maybe_u
 
 		pinfold_writer_make_way(&writer, &err);
 		restart("one");
-		append("write", PINFOLD_VERDICT_ALLOW);
+		append(PINFOLD_OP_WRITE, PINFOLD_VERDICT_ALLOW);
 		append_torn(kinds[i].kept, kinds[i].filler, kinds[i].size, kinds[i].end);
-		append("write", PINFOLD_VERDICT_DENY);
-		append("end", PINFOLD_VERDICT_ALLOW);
+		append(PINFOLD_OP_WRITE, PINFOLD_VERDICT_DENY);
+		append(PINFOLD_OP_END, PINFOLD_VERDICT_ALLOW);
 		expect_all("1 2[1] 3 4");
 		assert_int_equal(count_records("one.jsonl:2 is damaged"), 1);
 		denials = pinfold_log_open(writer.path, &err);
@@ -336,11 +336,11 @@ static void damage_costs_only_the_records_that_it_touches(void **state __maybe_u
 
 static void a_rotated_file_may_end_in_a_torn_line(void **state __maybe_unused)
 {
-	append("write", PINFOLD_VERDICT_ALLOW);
+	append(PINFOLD_OP_WRITE, PINFOLD_VERDICT_ALLOW);
 	append_torn(70, 0, 0, "");
 	rotate();
 	writer.seq = 2;
-	append("write", PINFOLD_VERDICT_DENY);
+	append(PINFOLD_OP_WRITE, PINFOLD_VERDICT_DENY);
 	expect_all("1 2[1] 3");
 	assert_int_equal(count_records("one.jsonl.1:2 is damaged"), 1);
 }
@@ -349,12 +349,12 @@ static void the_writer_goes_on_from_the_last_record_before_damage(void **state _
 {
 	struct pinfold_log *log __log = pinfold_log_open(writer.path, &err);
 
-	append("write", PINFOLD_VERDICT_ALLOW);
+	append(PINFOLD_OP_WRITE, PINFOLD_VERDICT_ALLOW);
 	append_torn(70, 0, 1 << 20, "\n");
 	expect_new(log, "1 1[0]");
 	restart("one");
 	assert_int_equal(writer.seq, 1);
-	append("write", PINFOLD_VERDICT_ALLOW);
+	append(PINFOLD_OP_WRITE, PINFOLD_VERDICT_ALLOW);
 	expect_new(log, "2");
 }
 

@@ -147,6 +147,33 @@ static void a_note_forges_nothing(void **state __maybe_unused)
 	expect_note("}\n{", "{\"op\":\"note\",\"seq\":41}");
 }
 
+static void an_unknown_op_is_passed_through(void **state __maybe_unused)
+{
+	struct pinfold_event *event __free = new_event(PINFOLD_OP_READ, "/a", "", 0);
+
+	expect_note("{\"op\":\"checkpoint\"}", "{\"op\":\"checkpoint\"}");
+	expect_note("{\"op\":\"ending\"}", "{\"op\":\"ending\"}");
+	/* A newer module's number doesn't become one of the log's own ops. */
+	event->record.op = PINFOLD_OP_END;
+	expect(event, NULL, "{\"op\":\"unknown\"}");
+}
+
+static void each_op_has_one_name(void **state __maybe_unused)
+{
+	struct pinfold_buffer changes __buffer = {};
+
+	for (unsigned int op = 0; op < PINFOLD_OPS; op++) {
+		const char *name = pinfold_op_name(op);
+
+		assert_int_equal(pinfold_op_parse(name, strlen(name)), op);
+		assert_int_equal(pinfold_op_parse(name, strlen(name) - 1), PINFOLD_OP_UNKNOWN);
+		if (pinfold_op_is_change(op))
+			pinfold_buffer_printf(&changes, " %s", name);
+	}
+	assert_string_equal(pinfold_buffer_text(&changes),
+			    " write create mkdir symlink link rename delete setattr");
+}
+
 /* In these, "|" parts the words. */
 static void expect_masked(const char *words, const char *expected)
 {
@@ -209,6 +236,8 @@ int main(void)
 		cmocka_unit_test(addresses_have_one_form),
 		cmocka_unit_test(arguments_are_listed_and_masked),
 		cmocka_unit_test(a_note_forges_nothing),
+		cmocka_unit_test(an_unknown_op_is_passed_through),
+		cmocka_unit_test(each_op_has_one_name),
 		cmocka_unit_test(credentials_are_masked),
 		cmocka_unit_test(ordinary_arguments_are_not),
 	};

@@ -58,12 +58,6 @@ void pinfold_convert_mask(json_t *fields, const struct pinfold_strv *secrets)
 		json_object_set_new(fields, "truncated", json_true());
 }
 
-/* Readers and the daemon's own recovery rely on these, so no note may pass for one. */
-static bool is_reserved(const char *op)
-{
-	return !strcmp(op, "start") || !strcmp(op, "end") || !strcmp(op, "gap");
-}
-
 static void convert_note(struct pinfold_converter *converter, const struct pinfold_event *event,
 			 struct pinfold_entry *entry)
 {
@@ -73,7 +67,7 @@ static void convert_note(struct pinfold_converter *converter, const struct pinfo
 	struct pinfold_entry sender = *entry;
 
 	converter->json = note;
-	if (!op || is_reserved(op)) {
+	if (!op || pinfold_op_has(pinfold_op_parse(op, strlen(op)), PINFOLD_TRAIT_FRAMING)) {
 		entry->reason = "not a JSON object with an op of its own";
 		return;
 	}
@@ -305,7 +299,7 @@ void pinfold_convert_event(struct pinfold_converter *converter, const struct pin
 	if (converter->last.generation != record->generation)
 		free(pinfold_take(converter->last.path));
 	converter->last.generation = record->generation;
-	pinfold_entry_init(entry, pinfold_op_name(record->op));
+	pinfold_entry_init(entry, pinfold_op_from_kernel(record->op));
 	entry->label = converter->label;
 	entry->seq = record->seq;
 	entry->time = record->time;

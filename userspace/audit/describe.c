@@ -53,7 +53,7 @@ char *pinfold_entry_describe_subject(const struct pinfold_entry *entry)
 	json_t *count = json_object_get(entry->json, "count");
 	struct pinfold_buffer out __buffer = {};
 
-	if (json_integer_value(count) && pinfold_entry_is(entry, "gap"))
+	if (json_integer_value(count) && entry->op == PINFOLD_OP_GAP)
 		pinfold_buffer_printf(&out, "%lld records", json_integer_value(count));
 	if (*entry->source)
 		add_word(&out, " ", entry->source);
@@ -64,7 +64,7 @@ char *pinfold_entry_describe_subject(const struct pinfold_entry *entry)
 	add_arguments(&out, entry);
 	if (*entry->proto)
 		add_word(&out, " ", entry->proto);
-	if (pinfold_entry_is(entry, "alert"))
+	if (entry->op == PINFOLD_OP_ALERT)
 		add_citations(&out, entry);
 	return pinfold_text_escape(pinfold_buffer_text(&out));
 }
@@ -74,11 +74,11 @@ char *pinfold_entry_summarise(const struct pinfold_entry *entry)
 	char *subject __free = pinfold_entry_describe_subject(entry);
 	struct pinfold_buffer out __buffer = {};
 
-	if (pinfold_entry_is(entry, "alert"))
+	if (entry->op == PINFOLD_OP_ALERT)
 		pinfold_buffer_printf(&out, "ALERT %s", subject);
 	else
 		pinfold_buffer_printf(&out, "%-5s %-7s%s%s", pinfold_verdict_name(entry->verdict),
-				      entry->op, *subject ? " " : "", subject);
+				      pinfold_entry_op_name(entry), *subject ? " " : "", subject);
 	if (*entry->rule)
 		pinfold_buffer_printf(&out, "  [%s]", entry->rule);
 	if (*entry->reason)

@@ -58,6 +58,7 @@ static uint64_t parse_time(const char *text)
 void pinfold_entry_from_json(struct pinfold_entry *entry, json_t *record,
 			     struct pinfold_buffer *scratch)
 {
+	const char *op = pinfold_json_string(record, "op");
 	const char *verdict = pinfold_json_string(record, "verdict");
 	json_t *argument;
 	size_t i;
@@ -70,7 +71,8 @@ void pinfold_entry_from_json(struct pinfold_entry *entry, json_t *record,
 		.ppid = pinfold_json_integer(record, "ppid"),
 		.uid = pinfold_json_integer(record, "uid"),
 		.exe = pinfold_json_string(record, "exe"),
-		.op = pinfold_json_string(record, "op"),
+		.op = pinfold_op_parse(op, strlen(op)),
+		.unknown_op = op,
 		.target = pinfold_json_string(record, "target"),
 		.json = record,
 	};
@@ -88,6 +90,12 @@ void pinfold_entry_from_json(struct pinfold_entry *entry, json_t *record,
 		pinfold_buffer_add_word(scratch, json_string_value(argument) ?: "");
 	entry->argv = pinfold_buffer_text(scratch);
 	entry->argv_size = scratch->length;
+}
+
+const char *pinfold_entry_op_name(const struct pinfold_entry *entry)
+{
+	return entry->op == PINFOLD_OP_UNKNOWN && entry->unknown_op ? entry->unknown_op :
+								      pinfold_op_name(entry->op);
 }
 
 /* Every record passes through what follows, so it keeps away from printf() and Jansson. */
@@ -174,7 +182,7 @@ void pinfold_entry_write(const struct pinfold_entry *entry, struct pinfold_buffe
 	add_number(out, "ppid", entry->ppid);
 	add_number(out, "uid", entry->uid);
 	add_string(out, "exe", entry->exe);
-	add_string(out, "op", entry->op);
+	add_string(out, "op", pinfold_entry_op_name(entry));
 	add_string(out, "target", entry->target);
 	add_string(out, "verdict", pinfold_verdict_name(entry->verdict));
 	for (size_t i = 0; i < ARRAY_SIZE(optional); i++)
@@ -199,7 +207,7 @@ void pinfold_entry_write_gap(const struct pinfold_entry *near, uint64_t seq, uin
 	json_auto_t *fields = pinfold_must(json_pack("{sI}", "count", (json_int_t)count));
 	struct pinfold_entry gap;
 
-	pinfold_entry_init(&gap, "gap");
+	pinfold_entry_init(&gap, PINFOLD_OP_GAP);
 	gap.label = near->label;
 	gap.time = near->time;
 	gap.seq = seq;
@@ -208,7 +216,7 @@ void pinfold_entry_write_gap(const struct pinfold_entry *near, uint64_t seq, uin
 	pinfold_entry_write(&gap, out);
 }
 
-void pinfold_entry_init(struct pinfold_entry *entry, const char *op)
+void pinfold_entry_init(struct pinfold_entry *entry, unsigned int op)
 {
 	*entry = (struct pinfold_entry){
 		.label = "", .exe = "", .op = op, .target = "", .argv = ""

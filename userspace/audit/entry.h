@@ -7,6 +7,7 @@
 #include <stdint.h>
 #include <uapi/pinfold.h>
 
+#include "rules/op.h"
 #include "util/buffer.h"
 
 /* The strings are borrowed, untrusted, and empty where the record has no such field. */
@@ -18,7 +19,8 @@ struct pinfold_entry {
 	uint32_t ppid;
 	uint32_t uid;
 	const char *exe;
-	const char *op;
+	unsigned int op; /* enum pinfold_op or enum pinfold_log_op */
+	const char *unknown_op; /* what a log or a note called a PINFOLD_OP_UNKNOWN; may be NULL */
 	const char *target;
 	const char *source;
 	const char *link;
@@ -37,7 +39,10 @@ struct pinfold_entry {
 	     arg += strlen(arg) + 1)
 
 /* An allowed @op with every other field empty. */
-void pinfold_entry_init(struct pinfold_entry *entry, const char *op);
+void pinfold_entry_init(struct pinfold_entry *entry, unsigned int op);
+
+/* The op as a log spells it, even if this program doesn't know it. */
+const char *pinfold_entry_op_name(const struct pinfold_entry *entry);
 
 /* @entry borrows from @record, and from @scratch, which can be used again and again. */
 void pinfold_entry_from_json(struct pinfold_entry *entry, json_t *record,

@@ -98,13 +98,13 @@ static char *glance_at(char *text, struct pinfold_glance *found)
 	const ptrdiff_t first_colon = strlen("{\"v\"");
 	char *colon;
 
-	*found = (struct pinfold_glance){ "", "", "", "", "", "" };
+	*found = (struct pinfold_glance){ "", "", "", "", "", "", PINFOLD_OP_UNKNOWN };
 	for (colon = strchrnul(text, ':'); *colon; colon = strchrnul(colon + 1, ':')) {
 		if (colon - text > first_colon && colon[-first_colon] == '{' &&
 		    pinfold_text_starts(colon - first_colon, RECORD_START))
 			return colon - first_colon;
 		spot(&found->seq, "\"seq\"", text, colon);
-		spot(&found->op, "\"op\"", text, colon);
+		spot(&found->op_name, "\"op\"", text, colon);
 		spot(&found->target, "\"target\"", text, colon);
 		spot(&found->verdict, "\"verdict\"", text, colon);
 		spot(&found->rule, "\"rule\"", text, colon);
@@ -117,6 +117,7 @@ static char *glance_at(char *text, struct pinfold_glance *found)
 static bool take_piece(struct pinfold_lines *lines)
 {
 	char *text = lines->rest, *end;
+	const char *op;
 
 	if (lines->cut)
 		*text = '{';
@@ -126,6 +127,9 @@ static bool take_piece(struct pinfold_lines *lines)
 	lines->rest = end == text ? end + 1 : end;
 	if (end == text || end[-1] != '}' || text[strspn(text, " \t")] != '{')
 		return false;
+	op = lines->glance.op_name;
+	if (*op++ == '"')
+		lines->glance.op = pinfold_op_parse(op, strchrnul(op, '"') - op);
 	lines->text = text;
 	return true;
 }

@@ -11,11 +11,13 @@
 #include <stdint.h>
 #include <sys/types.h>
 
+#include "rules/op.h"
 #include "util/cleanup.h"
 
 /* Where some values of a record begin, quotes included. Each is "" if it is absent. */
 struct pinfold_glance {
-	const char *seq, *op, *target, *verdict, *rule, *watched;
+	const char *seq, *op_name, *target, *verdict, *rule, *watched;
+	unsigned int op; /* what @op_name says */
 };
 
 struct pinfold_lines {

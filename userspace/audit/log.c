@@ -162,8 +162,8 @@ static int next_line(struct pinfold_log *log, struct pinfold_error *err)
 
 static bool is_routine(const struct pinfold_glance *line)
 {
-	return pinfold_glance_is(line->verdict, "allow") && !pinfold_glance_is(line->op, "gap") &&
-	       !pinfold_glance_is(line->op, "alert");
+	return pinfold_glance_is(line->verdict, "allow") && line->op != PINFOLD_OP_GAP &&
+	       line->op != PINFOLD_OP_ALERT;
 }
 
 /* Copies a JSON string, unless it has an escape or doesn't fit. */
@@ -179,13 +179,12 @@ static bool copy_plain(const char *json, char *to, size_t size)
 
 static bool is_wanted(const struct pinfold_log *log, const struct pinfold_glance *line)
 {
-	char name[16], target[PINFOLD_PATH_MAX + 1];
+	char target[PINFOLD_PATH_MAX + 1];
 
 	if (!log->denied_only || !is_routine(line))
 		return true;
-	return log->wanted && (!copy_plain(line->op, name, sizeof(name)) ||
-			       !copy_plain(line->target, target, sizeof(target)) ||
-			       log->wanted(name, target, log->wanted_data));
+	return log->wanted && (!copy_plain(line->target, target, sizeof(target)) ||
+			       log->wanted(line->op, target, log->wanted_data));
 }
 
 /* Makes @text the log's record, unless it is none. */
@@ -219,7 +218,7 @@ static void make_gap(struct pinfold_log *log, uint64_t seq, uint64_t count)
 /* Replaces the record that has just been parsed with a gap, if one belongs before it. */
 static bool put_gap_first(struct pinfold_log *log)
 {
-	bool gap = pinfold_glance_is(log->lines.glance.op, "gap");
+	bool gap = log->lines.glance.op == PINFOLD_OP_GAP;
 	uint64_t seq = pinfold_json_integer(log->record, "seq");
 	uint64_t first = seq - (gap ? pinfold_json_integer(log->record, "count") - 1 : 0);
 	uint64_t expected = log->begun ? log->seq + 1 : 0;
@@ -252,7 +251,7 @@ static bool take_line(struct pinfold_log *log)
 	free(pinfold_take(log->damage));
 	log->begun = true;
 	log->seq = seq;
-	log->ended = !log->held && pinfold_glance_is(line->op, "end");
+	log->ended = !log->held && line->op == PINFOLD_OP_END;
 	return log->held || wanted;
 }
 

@@ -1,16 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "audit/subject.h"
 
-#include "kernel/record.h"
 #include "util/alloc.h"
-
-bool pinfold_entry_is_change(const struct pinfold_entry *entry)
-{
-	for (int op = PINFOLD_OP_WRITE; op <= PINFOLD_OP_SETATTR; op++)
-		if (pinfold_entry_is(entry, pinfold_op_name(op)))
-			return true;
-	return false;
-}
 
 bool pinfold_entry_peer(const struct pinfold_entry *entry, struct pinfold_host *host,
 			uint16_t *port)
@@ -21,7 +12,7 @@ bool pinfold_entry_peer(const struct pinfold_entry *entry, struct pinfold_host *
 	char *end;
 
 	if (!colon || strchr("/@", *entry->target) ||
-	    !(pinfold_entry_is(entry, "connect") || pinfold_entry_is(entry, "accept")))
+	    !pinfold_op_has(entry->op, PINFOLD_TRAIT_CONNECTION))
 		return false;
 	number = strtoul(colon + 1, &end, 10);
 	if (end == colon + 1 || *end || number > UINT16_MAX)

@@ -8,11 +8,6 @@
 #include "rules/host.h"
 #include "util/json.h"
 
-static inline bool pinfold_entry_is(const struct pinfold_entry *entry, const char *op)
-{
-	return !strcmp(entry->op, op);
-}
-
 /* Whether it was denied, or would have been, and someone should hear of that. */
 static inline bool pinfold_entry_is_refusal(const struct pinfold_entry *entry)
 {
@@ -30,16 +25,6 @@ static inline const char *pinfold_entry_field(const struct pinfold_entry *entry,
 {
 	return pinfold_json_string(entry->json, key);
 }
-
-/* Whether its op needs leave to read a file. */
-static inline bool pinfold_entry_is_read(const struct pinfold_entry *entry)
-{
-	return pinfold_entry_is(entry, "read") || pinfold_entry_is(entry, "exec") ||
-	       pinfold_entry_is(entry, "map");
-}
-
-/* Whether its op changes a file or a folder. */
-bool pinfold_entry_is_change(const struct pinfold_entry *entry);
 
 /* Reads a target of the form HOST:PORT. Returns false for any other, such as a Unix socket. */
 bool pinfold_entry_peer(const struct pinfold_entry *entry, struct pinfold_host *host,

@@ -35,20 +35,13 @@ static void thinning_clear(struct thinning *thinning)
 /* A label can't make many of these: alerts are limited, and the rest are its owner's doing. */
 static bool is_rare(const struct pinfold_glance *record)
 {
-	static const char *const ops[] = {
-		"alert", "policy", "freeze", "thaw", "kill", "cut", "unload",
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(ops); i++)
-		if (pinfold_glance_is(record->op, ops[i]))
-			return true;
-	return false;
+	return record->op == PINFOLD_OP_ALERT || pinfold_op_has(record->op, PINFOLD_TRAIT_ACTION);
 }
 
 static bool is_routine(const struct pinfold_glance *record)
 {
 	return pinfold_glance_is(record->verdict, "allow") && !*record->watched &&
-	       !pinfold_glance_is(record->op, "gap");
+	       record->op != PINFOLD_OP_GAP;
 }
 
 /* Up to the closing quote of a JSON string. */
@@ -65,7 +58,7 @@ static int string_length(const char *value)
 static bool add_sample(json_t *samples, const struct pinfold_glance *record)
 {
 	char *kind __free = pinfold_format("%.*s%.*s", string_length(record->rule), record->rule,
-					   string_length(record->op), record->op);
+					   string_length(record->op_name), record->op_name);
 	json_t *targets = json_object_get(samples, kind);
 	size_t count = json_object_size(targets);
 
@@ -98,7 +91,7 @@ static void recall_samples(struct thinning *thinning, const char *path)
 		return;
 	while (pinfold_lines_next(&thinning->from) > 0) {
 		add_sample(thinning->samples, &thinning->from.glance);
-		if (pinfold_glance_is(thinning->from.glance.op, "gap") &&
+		if (thinning->from.glance.op == PINFOLD_OP_GAP &&
 		    strstr(thinning->from.text, FLOOD_REASON))
 			thinning->announced = true;
 	}

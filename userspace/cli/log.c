@@ -30,8 +30,8 @@ static void print_record(json_t *record, const char *stored, void *data)
 	char *line __free = NULL;
 
 	pinfold_entry_from_json(&entry, record, &scratch);
-	if (view->denied && entry.verdict == PINFOLD_VERDICT_ALLOW &&
-	    !pinfold_entry_is(&entry, "gap") && !pinfold_entry_is(&entry, "alert"))
+	if (view->denied && entry.verdict == PINFOLD_VERDICT_ALLOW && entry.op != PINFOLD_OP_GAP &&
+	    entry.op != PINFOLD_OP_ALERT)
 		return;
 	if (view->ocsf) {
 		json_auto_t *event = pinfold_ocsf_event(&entry, view->machine.nodename);

@@ -3,7 +3,6 @@
 
 #include <fnmatch.h>
 
-#include "kernel/record.h"
 #include "rules/glob.h"
 #include "rules/pattern.h"
 #include "util/text.h"
@@ -11,7 +10,6 @@
 #define VALUE_MAX 256
 
 #define BIT(number) (1U << (number))
-#define CHANGES (BIT(PINFOLD_OP_SETATTR + 1) - BIT(PINFOLD_OP_WRITE))
 
 enum peer {
 	PEER_OWN,
@@ -25,13 +23,12 @@ const char *const pinfold_test_names[] = {
 	"program", "subcommand", "args", "host", "path", NULL,
 };
 
-/* Each single op is a word too. */
+/* The words of the "op" test come from the table of ops. */
 static const struct {
 	enum pinfold_test test;
 	const char *word;
 	unsigned int bits;
 } words[] = {
-	{ PINFOLD_TEST_OP, "change", CHANGES },
 	{ PINFOLD_TEST_VERDICT, "allow", BIT(PINFOLD_VERDICT_ALLOW) },
 	{ PINFOLD_TEST_VERDICT, "deny", BIT(PINFOLD_VERDICT_DENY) },
 	{ PINFOLD_TEST_VERDICT, "would-deny", BIT(PINFOLD_VERDICT_WOULD_DENY) },
@@ -44,12 +41,22 @@ static const struct {
 	{ PINFOLD_TEST_PEER, "other", BIT(PEER_OTHER) },
 };
 
-static unsigned int op_bit(const char *name)
+/* Returns a bit for each op that @word stands for, and adds the valid words to @known. */
+static unsigned int op_bits(const char *word, struct pinfold_strv *known)
 {
-	for (int op = PINFOLD_OP_READ; op <= PINFOLD_OP_CONTROL; op++)
-		if (!strcmp(name, pinfold_op_name(op)))
-			return BIT(op);
-	return 0;
+	bool changes = !strcmp(word, "change");
+	unsigned int bits = 0;
+
+	_Static_assert(PINFOLD_OP_UNKNOWN <= 32, "each of the kernel's ops needs a bit");
+	pinfold_strv_add(known, "change");
+	for (unsigned int op = 0; op < PINFOLD_OP_UNKNOWN; op++) {
+		if (!pinfold_op_has(op, PINFOLD_TRAIT_ATTEMPT))
+			continue;
+		if (changes ? pinfold_op_is_change(op) : !strcmp(word, pinfold_op_name(op)))
+			bits |= BIT(op);
+		pinfold_strv_add(known, pinfold_op_name(op));
+	}
+	return bits;
 }
 
 static enum peer peer_of(const struct pinfold_observation *seen, const struct pinfold_hosts *models)
@@ -94,13 +101,14 @@ static const char *command_of(const struct pinfold_entry *entry)
 void pinfold_observation_init(struct pinfold_observation *seen, const struct pinfold_entry *entry,
 			      const struct pinfold_hosts *models)
 {
-	unsigned int op = op_bit(entry->op);
-	bool has_peer = op & (BIT(PINFOLD_OP_CONNECT) | BIT(PINFOLD_OP_ACCEPT));
+	bool has_peer = pinfold_op_has(entry->op, PINFOLD_TRAIT_CONNECTION);
 
 	seen->entry = entry;
-	seen->command = op == BIT(PINFOLD_OP_EXEC) ? command_of(entry) : "";
+	seen->command = entry->op == PINFOLD_OP_EXEC ? command_of(entry) : "";
 	seen->has_host = has_peer && pinfold_entry_peer(entry, &seen->host, &seen->port);
-	seen->words[PINFOLD_TEST_OP] = op;
+	seen->words[PINFOLD_TEST_OP] = pinfold_op_has(entry->op, PINFOLD_TRAIT_ATTEMPT) ?
+					       BIT(entry->op) :
+					       0;
 	seen->words[PINFOLD_TEST_VERDICT] = BIT(entry->verdict);
 	seen->words[PINFOLD_TEST_IS] = entry->flags;
 	seen->words[PINFOLD_TEST_PEER] = has_peer ? BIT(peer_of(seen, models)) : 0;
@@ -109,8 +117,8 @@ void pinfold_observation_init(struct pinfold_observation *seen, const struct pin
 static int add_word(struct pinfold_condition *condition, enum pinfold_test test, const char *word,
 		    struct pinfold_error *err)
 {
-	unsigned int bits = test == PINFOLD_TEST_OP ? op_bit(word) : 0;
 	struct pinfold_strv known __strv = {};
+	unsigned int bits = test == PINFOLD_TEST_OP ? op_bits(word, &known) : 0;
 	char *list __free = NULL;
 
 	for (size_t i = 0; i < ARRAY_SIZE(words); i++) {
@@ -122,8 +130,6 @@ static int add_word(struct pinfold_condition *condition, enum pinfold_test test,
 	condition->words[test] |= bits;
 	if (bits)
 		return 0;
-	for (int op = PINFOLD_OP_READ; test == PINFOLD_TEST_OP && op <= PINFOLD_OP_CONTROL; op++)
-		pinfold_strv_add(&known, pinfold_op_name(op));
 	list = pinfold_strv_join(&known, ", ");
 	return pinfold_error_set(err, "unknown value '%s' for '%s'; expected one of: %s", word,
 				 pinfold_test_names[test], list);
@@ -230,7 +236,7 @@ static bool passes(const struct pinfold_condition *condition, enum pinfold_test 
 		return pinfold_strv_matches(patterns, basename(entry->exe), 0);
 	case PINFOLD_TEST_PROGRAM:
 		/* The file has the name that links lead to, and the command the one that was typed. */
-		return seen->words[PINFOLD_TEST_OP] == BIT(PINFOLD_OP_EXEC) &&
+		return entry->op == PINFOLD_OP_EXEC &&
 		       (pinfold_strv_matches(patterns, basename(entry->target), 0) ||
 			pinfold_strv_matches(patterns, basename(seen->command), 0));
 	case PINFOLD_TEST_SUBCOMMAND:

@@ -133,7 +133,7 @@ void pinfold_detector_feed(struct pinfold_detector *detector, const struct pinfo
 	struct pinfold_observation seen;
 
 	/* Whoever thaws a label has dealt with its alerts, and wants it stopped the next time. */
-	if (pinfold_entry_is(entry, "thaw"))
+	if (entry->op == PINFOLD_OP_THAW)
 		for (size_t i = 0; i < detector->count; i++)
 			memset(detector->trackers[i].alerts, 0, sizeof(detector->trackers->alerts));
 

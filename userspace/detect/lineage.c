@@ -66,7 +66,7 @@ struct pinfold_trail *pinfold_lineage_feed(struct pinfold_lineage *lineage,
 	const struct pinfold_entry *entry = seen->entry;
 	struct pinfold_trail *trail, *next = NULL;
 
-	if (seen->words[PINFOLD_TEST_OP] != 1U << PINFOLD_OP_EXEC)
+	if (seen->entry->op != PINFOLD_OP_EXEC)
 		return NULL;
 	trail = inherit(lineage, entry);
 	if (trail && pinfold_has_expired(trail->began, detection->within, entry->time))

@@ -31,7 +31,7 @@ static int begin(struct pinfold_replay *replay, const struct pinfold_entry *firs
 {
 	json_auto_t *start = json_copy(first->json);
 
-	if (!pinfold_entry_is(first, "start"))
+	if (first->op != PINFOLD_OP_START)
 		pinfold_warn(
 			"the log lacks its \"start\" record, so its home, workspace and model are unknown");
 	pinfold_replay_release(replay);
@@ -47,7 +47,7 @@ int pinfold_replay_feed(struct pinfold_replay *replay, json_t *record, struct pi
 	struct turn turn = { .replay = replay };
 
 	pinfold_entry_from_json(&turn.entry, record, &scratch);
-	if ((!replay->detector || pinfold_entry_is(&turn.entry, "start")) &&
+	if ((!replay->detector || turn.entry.op == PINFOLD_OP_START) &&
 	    begin(replay, &turn.entry, err))
 		return -1;
 	pinfold_detector_feed(replay->detector, &turn.entry, on_alert, &turn);

@@ -3,13 +3,15 @@
 #ifndef PINFOLD_DOCTOR_PROBES_H
 #define PINFOLD_DOCTOR_PROBES_H
 
+#include <uapi/pinfold.h>
+
 #include "doctor/targets.h"
 
 struct pinfold_probe {
 	const char *act;
 	/* Can be repeated, each time in a process that then exits. Fails below 0, with errno. */
 	int (*attempt)(const struct pinfold_targets *targets);
-	const char *op; /* of the denial's record; NULL if the act must be allowed */
+	enum pinfold_op op; /* of the denial's record; 0 if the act must be allowed */
 	const char *mark; /* that record's protocol, or the end of its target */
 };
 

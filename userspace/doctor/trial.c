@@ -103,8 +103,7 @@ static int attempt_in_label(struct trial *trial, struct pinfold_error *err)
 
 static bool is_denial_of(const struct pinfold_entry *entry, const struct pinfold_probe *probe)
 {
-	return probe->op && entry->verdict == PINFOLD_VERDICT_DENY &&
-	       !strcmp(entry->op, probe->op) &&
+	return probe->op && entry->verdict == PINFOLD_VERDICT_DENY && entry->op == probe->op &&
 	       (pinfold_text_ends(entry->target, probe->mark) ||
 		!strcmp(entry->proto, probe->mark));
 }

@@ -40,27 +40,6 @@ bool pinfold_batch_next(struct pinfold_batch *batch, struct pinfold_event *event
 	return true;
 }
 
-const char *pinfold_op_name(enum pinfold_op op)
-{
-	static const char *const names[] = {
-		[PINFOLD_OP_NOTE] = "note",	[PINFOLD_OP_READ] = "read",
-		[PINFOLD_OP_WRITE] = "write",	[PINFOLD_OP_CREATE] = "create",
-		[PINFOLD_OP_MKDIR] = "mkdir",	[PINFOLD_OP_SYMLINK] = "symlink",
-		[PINFOLD_OP_LINK] = "link",	[PINFOLD_OP_RENAME] = "rename",
-		[PINFOLD_OP_DELETE] = "delete", [PINFOLD_OP_SETATTR] = "setattr",
-		[PINFOLD_OP_EXEC] = "exec",	[PINFOLD_OP_MAP] = "map",
-		[PINFOLD_OP_IOCTL] = "ioctl",	[PINFOLD_OP_CONNECT] = "connect",
-		[PINFOLD_OP_ACCEPT] = "accept", [PINFOLD_OP_SOCKET] = "socket",
-		[PINFOLD_OP_SIGNAL] = "signal", [PINFOLD_OP_TRACE] = "trace",
-		[PINFOLD_OP_LIMIT] = "limit",	[PINFOLD_OP_CAPABILITY] = "capability",
-		[PINFOLD_OP_MOUNT] = "mount",	[PINFOLD_OP_CGROUP] = "cgroup",
-		[PINFOLD_OP_BPF] = "bpf",	[PINFOLD_OP_KEY] = "key",
-		[PINFOLD_OP_IPC] = "ipc",	[PINFOLD_OP_CONTROL] = "control",
-	};
-
-	return op < ARRAY_SIZE(names) ? names[op] : "unknown";
-}
-
 const char *pinfold_verdict_name(enum pinfold_verdict verdict)
 {
 	static const char *const names[] = {

@@ -19,8 +19,7 @@ struct pinfold_event {
 /* Moves the first record of @batch to @event. False at the end. */
 bool pinfold_batch_next(struct pinfold_batch *batch, struct pinfold_event *event);
 
-/* These give the names that logs use, and "unknown" for a number from a newer module. */
-const char *pinfold_op_name(enum pinfold_op op);
+/* The name that logs use, or "unknown" for a number from a newer module. */
 const char *pinfold_verdict_name(enum pinfold_verdict verdict);
 
 #define PINFOLD_ENDPOINT_MAX 56

@@ -44,7 +44,8 @@ static void note(struct study *study, enum pinfold_topic topic, const char *what
 static void set_apart(struct study *study, const char *subject, const char *why)
 {
 	char *spelt __free = spell(study, subject);
-	char *line __free = pinfold_format("%s %s: %s", study->entry->op, spelt, why);
+	char *line __free = pinfold_format("%s %s: %s", pinfold_entry_op_name(study->entry), spelt,
+					   why);
 
 	note(study, PINFOLD_TOPIC_APART, line);
 }
@@ -81,13 +82,6 @@ static bool is_covered(const struct pinfold_needs *needs, const char *path)
 	return false;
 }
 
-/* The name of a new or a removed file is often made up afresh each time, unlike its folder's. */
-static bool is_about_a_name(const struct pinfold_entry *entry)
-{
-	return pinfold_entry_is_change(entry) && !pinfold_entry_is(entry, "write") &&
-	       !pinfold_entry_is(entry, "setattr");
-}
-
 static void study_path(struct study *study, enum pinfold_topic topic, const char *subject)
 {
 	const char *home = pinfold_facts_get(&study->logged.facts, PINFOLD_FACT_HOME);
@@ -105,7 +99,9 @@ static void study_path(struct study *study, enum pinfold_topic topic, const char
 		set_apart(study, subject, rule ?: "too wide to grant");
 		return;
 	}
-	for (bool climb = is_about_a_name(entry); climb || !is_exact(path); climb = false) {
+	/* The name of a new or a removed file is often temporary, so grant its folder. */
+	for (bool climb = pinfold_op_has(entry->op, PINFOLD_TRAIT_NAME); climb || !is_exact(path);
+	     climb = false) {
 		slash = strrchr(path + widest, '/');
 		if (!slash)
 			break;
@@ -177,7 +173,7 @@ static void study_refusal(struct study *study)
 {
 	const struct pinfold_entry *entry = study->entry;
 	bool closed = !strcmp(entry->rule, "base:closed");
-	bool connects = pinfold_entry_is(entry, "connect") &&
+	bool connects = entry->op == PINFOLD_OP_CONNECT &&
 			(closed || !strcmp(entry->rule, "base:outside"));
 	struct pinfold_host host;
 	uint16_t port;
@@ -186,11 +182,11 @@ static void study_refusal(struct study *study)
 		study_host(study, &host, port);
 	else if (connects)
 		study_name(study, PINFOLD_TOPIC_SOCKETS);
-	else if (pinfold_entry_is(entry, "exec") && !strcmp(entry->rule, "exec:unlisted"))
+	else if (entry->op == PINFOLD_OP_EXEC && !strcmp(entry->rule, "exec:unlisted"))
 		study_name(study, PINFOLD_TOPIC_PROGRAMS);
-	else if (closed && pinfold_entry_is_change(entry))
+	else if (closed && pinfold_op_is_change(entry->op))
 		study_change(study);
-	else if (closed && pinfold_entry_is_read(entry))
+	else if (closed && pinfold_op_has(entry->op, PINFOLD_TRAIT_READ))
 		study_path(study, PINFOLD_TOPIC_READ, entry->target);
 	else
 		set_apart(study, pinfold_entry_subject(entry), entry->rule);
@@ -225,13 +221,13 @@ int pinfold_lesson_study(struct pinfold_lesson *lesson, struct pinfold_log *log,
 
 	while ((more = pinfold_log_next(log, &record, err)) > 0) {
 		pinfold_entry_from_json(&entry, record, &scratch);
-		if (pinfold_entry_is(&entry, "start") && begin(&study, err))
+		if (entry.op == PINFOLD_OP_START && begin(&study, err))
 			return -1;
 		if (!study.begun)
 			break;
-		if (pinfold_entry_is(&entry, "gap"))
+		if (entry.op == PINFOLD_OP_GAP)
 			lesson->lost += pinfold_json_integer(record, "count");
-		else if (pinfold_entry_is(&entry, "alert"))
+		else if (entry.op == PINFOLD_OP_ALERT)
 			set_apart(&study, entry.target, entry.reason);
 		else if (pinfold_entry_is_refusal(&entry))
 			study_refusal(&study);

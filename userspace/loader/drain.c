@@ -54,7 +54,7 @@ static void add_entry(struct lines *lines, const struct pinfold_entry *entry)
 }
 
 /* A record that the daemon writes itself. Takes over @fields. */
-static void add_own(struct lines *lines, const char *op, uint64_t seq, uint64_t time,
+static void add_own(struct lines *lines, unsigned int op, uint64_t seq, uint64_t time,
 		    json_t *fields)
 {
 	struct pinfold_buffer scratch __buffer = {};
@@ -78,14 +78,14 @@ static void add_start(struct lines *lines)
 	json_object_update_new(fields,
 			       json_pack("{si si ss}", "pid", label->command.pid, "ppid",
 					 label->supervisor.pid, "cgroup", label->cgroup.path));
-	add_own(lines, "start", 0, label->started, fields);
+	add_own(lines, PINFOLD_OP_START, 0, label->started, fields);
 }
 
 /* A gap has the number of the last event that it stands for. */
 static void add_gap_up_to(struct lines *lines, uint64_t seq, uint64_t time)
 {
 	if (seq > lines->seq)
-		add_own(lines, "gap", seq, time ?: pinfold_clock_wall_ns(),
+		add_own(lines, PINFOLD_OP_GAP, seq, time ?: pinfold_clock_wall_ns(),
 			json_pack("{sI}", "count", (json_int_t)(seq - lines->seq)));
 }
 
@@ -213,7 +213,8 @@ int pinfold_drain_finish(struct pinfold_label *label, struct pinfold_error *err)
 	pinfold_prune_soon(label->daemon);
 	if (label->writer.ended)
 		return 1;
-	add_own(&lines, "end", label->writer.seq + 1, pinfold_clock_wall_ns(), json_object());
+	add_own(&lines, PINFOLD_OP_END, label->writer.seq + 1, pinfold_clock_wall_ns(),
+		json_object());
 	if (pinfold_writer_append(&label->writer, &lines.text, lines.seq, err))
 		return -1;
 	label->writer.ended = true;

@@ -64,7 +64,7 @@ static void send_record(uid_t owner, const struct pinfold_entry *entry, bool ale
 	add_number(&fields, "PINFOLD_PID", entry->pid);
 	add_number(&fields, "PINFOLD_UID", entry->uid);
 	add_text(&fields, "PINFOLD_EXE", entry->exe);
-	add_text(&fields, "PINFOLD_OP", entry->op);
+	add_text(&fields, "PINFOLD_OP", pinfold_entry_op_name(entry));
 	add_text(&fields, "PINFOLD_REASON", entry->reason);
 	if (alert) {
 		char *steps __free = json_dumps(json_object_get(entry->json, "steps"),
@@ -102,12 +102,12 @@ void pinfold_journal_feed(struct pinfold_journal *journal, uid_t owner,
 	bool lapsed = entry->time > journal->since + INTERVAL_NS ||
 		      entry->time + INTERVAL_NS < journal->since;
 
-	if (journal->left_out && (lapsed || pinfold_entry_is(entry, "end")))
+	if (journal->left_out && (lapsed || entry->op == PINFOLD_OP_END))
 		send_left_out(journal, owner, entry->label);
 	if (lapsed)
 		*journal = (struct pinfold_journal){ .since = entry->time };
 
-	if (pinfold_entry_is(entry, "alert"))
+	if (entry->op == PINFOLD_OP_ALERT)
 		send_record(owner, entry, true);
 	else if (pinfold_entry_is_refusal(entry) && ++journal->denials <= BURST)
 		send_record(owner, entry, false);

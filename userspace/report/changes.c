@@ -90,22 +90,22 @@ static void move_flagged(struct pinfold_changes *changes, const char *from, cons
 
 void pinfold_changes_add(struct pinfold_changes *changes, const struct pinfold_entry *entry)
 {
-	bool folder = entry->flags & PINFOLD_RECORD_DIRECTORY || pinfold_entry_is(entry, "mkdir");
+	bool folder = entry->flags & PINFOLD_RECORD_DIRECTORY || entry->op == PINFOLD_OP_MKDIR;
 
 	if (!changes->fates) {
 		changes->fates = json_object();
 		changes->flagged = json_object();
 	}
-	if (entry->verdict == PINFOLD_VERDICT_DENY || !pinfold_entry_is_change(entry))
+	if (entry->verdict == PINFOLD_VERDICT_DENY || !pinfold_op_is_change(entry->op))
 		return;
-	if (pinfold_entry_is(entry, "rename")) {
+	if (entry->op == PINFOLD_OP_RENAME) {
 		if (folder)
 			move_flagged(changes, entry->source, entry->target);
 		set_fate(changes, entry->source, FATE_DELETED, folder);
 		set_fate(changes, entry->target, FATE_CHANGED, folder);
-	} else if (pinfold_entry_is(entry, "delete")) {
+	} else if (entry->op == PINFOLD_OP_DELETE) {
 		set_fate(changes, entry->target, FATE_DELETED, folder);
-	} else if (pinfold_entry_is(entry, "write") || pinfold_entry_is(entry, "setattr")) {
+	} else if (entry->op == PINFOLD_OP_WRITE || entry->op == PINFOLD_OP_SETATTR) {
 		set_fate(changes, entry->target, FATE_CHANGED, folder);
 	} else {
 		set_fate(changes, entry->target, FATE_NEW, folder);

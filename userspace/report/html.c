@@ -46,7 +46,7 @@ static void put_record(const struct pinfold_entry *entry, void *data)
 {
 	bool watched = entry->flags & PINFOLD_RECORD_WATCHED;
 	bool routine = !watched && !pinfold_entry_is_refusal(entry) &&
-		       !pinfold_entry_is(entry, "alert");
+		       entry->op != PINFOLD_OP_ALERT;
 	struct page *page = data;
 	char *subject __free = NULL;
 
@@ -60,12 +60,12 @@ static void put_record(const struct pinfold_entry *entry, void *data)
 			      page->records++ ? ",\n" : "", (unsigned long long)entry->seq,
 			      (unsigned long long)entry->time / 1000000, entry->pid, entry->ppid,
 			      entry->verdict, !!(entry->flags & PINFOLD_RECORD_QUIET), watched);
-	add_text(&page->row, entry->op);
+	add_text(&page->row, pinfold_entry_op_name(entry));
 	add_text(&page->row, basename(entry->exe));
 	add_text(&page->row, subject);
 	add_text(&page->row, entry->rule);
 	add_text(&page->row, entry->reason);
-	if (pinfold_entry_is(entry, "exec") && entry->argv_size) {
+	if (entry->op == PINFOLD_OP_EXEC && entry->argv_size) {
 		char *command __free = pinfold_entry_describe_command(entry);
 
 		add_text(&page->row, command);

@@ -42,29 +42,29 @@ enum {
 
 /* Any other op is a base event. */
 static const struct activity {
-	const char *op;
+	unsigned int op;
 	enum class class;
 	int id;
 	const char *name;
 } activities[] = {
-	{ "create", FILE_SYSTEM, 1, "Create" },
-	{ "mkdir", FILE_SYSTEM, 1, "Create" },
-	{ "symlink", FILE_SYSTEM, 1, "Create" },
-	{ "link", FILE_SYSTEM, 1, "Create" },
-	{ "read", FILE_SYSTEM, 2, "Read" },
-	{ "write", FILE_SYSTEM, 3, "Update" },
-	{ "delete", FILE_SYSTEM, 4, "Delete" },
-	{ "rename", FILE_SYSTEM, 5, "Rename" },
-	{ "setattr", FILE_SYSTEM, 6, "Set Attributes" },
-	{ "map", FILE_SYSTEM, OTHER, "map" },
-	{ "ioctl", FILE_SYSTEM, OTHER, "ioctl" },
-	{ "exec", PROCESS, 1, "Launch" },
-	{ "trace", PROCESS, 3, "Open" },
-	{ "signal", PROCESS, OTHER, "signal" },
-	{ "limit", PROCESS, OTHER, "limit" },
-	{ "alert", FINDING, 1, "Create" },
-	{ "connect", NETWORK, 1, "Open" },
-	{ "accept", NETWORK, 1, "Open" },
+	{ PINFOLD_OP_CREATE, FILE_SYSTEM, 1, "Create" },
+	{ PINFOLD_OP_MKDIR, FILE_SYSTEM, 1, "Create" },
+	{ PINFOLD_OP_SYMLINK, FILE_SYSTEM, 1, "Create" },
+	{ PINFOLD_OP_LINK, FILE_SYSTEM, 1, "Create" },
+	{ PINFOLD_OP_READ, FILE_SYSTEM, 2, "Read" },
+	{ PINFOLD_OP_WRITE, FILE_SYSTEM, 3, "Update" },
+	{ PINFOLD_OP_DELETE, FILE_SYSTEM, 4, "Delete" },
+	{ PINFOLD_OP_RENAME, FILE_SYSTEM, 5, "Rename" },
+	{ PINFOLD_OP_SETATTR, FILE_SYSTEM, 6, "Set Attributes" },
+	{ PINFOLD_OP_MAP, FILE_SYSTEM, OTHER, "map" },
+	{ PINFOLD_OP_IOCTL, FILE_SYSTEM, OTHER, "ioctl" },
+	{ PINFOLD_OP_EXEC, PROCESS, 1, "Launch" },
+	{ PINFOLD_OP_TRACE, PROCESS, 3, "Open" },
+	{ PINFOLD_OP_SIGNAL, PROCESS, OTHER, "signal" },
+	{ PINFOLD_OP_LIMIT, PROCESS, OTHER, "limit" },
+	{ PINFOLD_OP_ALERT, FINDING, 1, "Create" },
+	{ PINFOLD_OP_CONNECT, NETWORK, 1, "Open" },
+	{ PINFOLD_OP_ACCEPT, NETWORK, 1, "Open" },
 };
 
 static void set(json_t *object, const char *key, json_t *value)
@@ -103,11 +103,11 @@ static json_t *uid_of(const struct pinfold_entry *entry, json_int_t seq)
 
 static void add_files(json_t *event, const struct pinfold_entry *entry)
 {
-	int type = entry->flags & PINFOLD_RECORD_DIRECTORY || pinfold_entry_is(entry, "mkdir") ?
+	int type = entry->flags & PINFOLD_RECORD_DIRECTORY || entry->op == PINFOLD_OP_MKDIR ?
 			   FILE_TYPE_FOLDER :
-		   pinfold_entry_is(entry, "symlink") ? FILE_TYPE_LINK :
-							UNKNOWN;
-	bool moves = pinfold_entry_is(entry, "rename");
+		   entry->op == PINFOLD_OP_SYMLINK ? FILE_TYPE_LINK :
+						     UNKNOWN;
+	bool moves = entry->op == PINFOLD_OP_RENAME;
 
 	set(event, "file", file_of(moves ? entry->source : entry->target, type));
 	if (moves)
@@ -120,7 +120,7 @@ static void add_process(json_t *event, const struct pinfold_entry *entry)
 	char *command __free = NULL;
 	json_t *process;
 
-	if (!pinfold_entry_is(entry, "exec")) {
+	if (entry->op != PINFOLD_OP_EXEC) {
 		set(event, "process", json_pack("{si}", "pid", number ? atoi(number + 1) : 0));
 		return;
 	}
@@ -132,7 +132,7 @@ static void add_process(json_t *event, const struct pinfold_entry *entry)
 
 static void add_endpoints(json_t *event, const struct pinfold_entry *entry, const char *hostname)
 {
-	bool inbound = pinfold_entry_is(entry, "accept");
+	bool inbound = entry->op == PINFOLD_OP_ACCEPT;
 	json_t *near = json_pack("{ss}", "hostname", hostname), *far;
 	struct pinfold_host host;
 	uint16_t port;
@@ -175,7 +175,7 @@ static void add_finding(json_t *event, const struct pinfold_entry *entry)
 static void add_profiles(json_t *event, const struct pinfold_entry *entry, const char *hostname)
 {
 	bool denied = entry->verdict == PINFOLD_VERDICT_DENY;
-	bool detected = entry->verdict != PINFOLD_VERDICT_ALLOW || pinfold_entry_is(entry, "alert");
+	bool detected = entry->verdict != PINFOLD_VERDICT_ALLOW || entry->op == PINFOLD_OP_ALERT;
 
 	set(json_object_get(event, "metadata"), "profiles",
 	    json_pack("[ss]", "host", "security_control"));
@@ -190,12 +190,12 @@ static void add_profiles(json_t *event, const struct pinfold_entry *entry, const
 
 json_t *pinfold_ocsf_event(const struct pinfold_entry *entry, const char *hostname)
 {
-	struct activity activity = { entry->op, BASE, OTHER, entry->op };
+	struct activity activity = { entry->op, BASE, OTHER, pinfold_entry_op_name(entry) };
 	char *message __free = pinfold_entry_summarise(entry);
 	json_t *event;
 
 	for (size_t i = 0; i < ARRAY_SIZE(activities); i++)
-		if (pinfold_entry_is(entry, activities[i].op))
+		if (entry->op == activities[i].op)
 			activity = activities[i];
 	event = pinfold_must(
 		json_pack("{si, si, si, ss, si, sI, si, ss, s{ss, so, ss, sI, s{ss, ss, ss}}, sO}",

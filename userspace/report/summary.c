@@ -85,44 +85,35 @@ static void count(struct totals *totals, enum tally tally, const char *kind, con
 	pinfold_row_count(totals->tallies[tally], kind, shown ?: subject, remark);
 }
 
-static bool is_action(const struct pinfold_entry *entry)
-{
-	static const char *const ops[] = { "policy", "freeze", "thaw", "kill", "cut", "unload" };
-
-	for (size_t i = 0; i < ARRAY_SIZE(ops); i++)
-		if (pinfold_entry_is(entry, ops[i]))
-			return true;
-	return false;
-}
-
 static void add(struct totals *totals, const struct pinfold_entry *entry)
 {
+	const char *op = pinfold_entry_op_name(entry);
 	bool done = entry->verdict != PINFOLD_VERDICT_DENY;
 
 	totals->records++;
 	totals->latest = entry->time;
-	totals->ended = pinfold_entry_is(entry, "end");
+	totals->ended = entry->op == PINFOLD_OP_END;
 	pinfold_changes_add(&totals->changes, entry);
 	if (pinfold_entry_is_refusal(entry)) {
 		char *rule __free = pinfold_format("%s%s", entry->rule,
 						   done ? ", not enforced" : "");
 
-		count(totals, DENIED, entry->op, pinfold_entry_subject(entry), rule);
+		count(totals, DENIED, op, pinfold_entry_subject(entry), rule);
 	}
 	if (entry->flags & PINFOLD_RECORD_WATCHED)
-		count(totals, WATCHED, entry->op, *entry->source ? entry->source : entry->target,
+		count(totals, WATCHED, op, *entry->source ? entry->source : entry->target,
 		      basename(entry->exe));
 
-	if (pinfold_entry_is(entry, "gap"))
+	if (entry->op == PINFOLD_OP_GAP)
 		totals->lost += pinfold_json_integer(entry->json, "count");
-	else if (pinfold_entry_is(entry, "alert"))
+	else if (entry->op == PINFOLD_OP_ALERT)
 		add_alert(totals, entry);
-	else if (done && pinfold_entry_is(entry, "exec"))
+	else if (done && entry->op == PINFOLD_OP_EXEC)
 		count(totals, PROGRAMS, "", entry->target, "");
-	else if (done && pinfold_entry_is(entry, "connect") && !(entry->flags & PINFOLD_RECORD_OWN))
+	else if (done && entry->op == PINFOLD_OP_CONNECT && !(entry->flags & PINFOLD_RECORD_OWN))
 		count(totals, HOSTS, "", entry->target, "");
-	else if (is_action(entry))
-		count(totals, ACTIONS, entry->op, entry->target, entry->reason);
+	else if (pinfold_op_has(entry->op, PINFOLD_TRAIT_ACTION))
+		count(totals, ACTIONS, op, entry->target, entry->reason);
 }
 
 static __printf(2, 3) void add_fact(json_t *facts, const char *format, ...)

@@ -2,6 +2,7 @@
 /* From the kernel's cause of a refusal to a rule's name and a reason that a person can use. */
 #include <string.h>
 
+#include "rules/op.h"
 #include "rules/rulebook.h"
 #include "util/alloc.h"
 #include "util/text.h"
@@ -62,12 +63,10 @@ static const struct pinfold_rule *find_protection(const struct pinfold_rulebook 
 static const struct pinfold_rule *find_rule(const struct pinfold_rulebook *book, enum pinfold_op op,
 					    enum pinfold_cause cause, const char *path)
 {
-	bool changes = op >= PINFOLD_OP_WRITE && op <= PINFOLD_OP_SETATTR;
-
 	switch (cause) {
 	case PINFOLD_CAUSE_CLOSED:
 		/* The table may have left a protection off it, and a grant would not help. */
-		return (changes ? find_protection(book, path) : NULL) ?:
+		return (pinfold_op_is_change(op) ? find_protection(book, path) : NULL) ?:
 			       pinfold_rulebook_find(book, PINFOLD_RULE_QUIET, path);
 	case PINFOLD_CAUSE_OUTSIDE:
 		return pinfold_rulebook_find(book, PINFOLD_RULE_QUIET, path);

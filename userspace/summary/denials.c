@@ -59,8 +59,7 @@ static const struct pinfold_rule *find_cause(const struct pinfold_rulebook *book
 static const char *reason_for(const struct pinfold_rulebook *book,
 			      const struct pinfold_entry *entry)
 {
-	enum pinfold_op op = pinfold_entry_is(entry, "accept") ? PINFOLD_OP_ACCEPT :
-								 PINFOLD_OP_READ;
+	enum pinfold_op op = entry->op == PINFOLD_OP_ACCEPT ? PINFOLD_OP_ACCEPT : PINFOLD_OP_READ;
 	const struct pinfold_rule *rule;
 
 	if (entry->reason[0])
@@ -93,13 +92,13 @@ static char *grant_for(const struct pinfold_facts *facts, const struct pinfold_e
 
 	if (entry->flags & PINFOLD_RECORD_TRUNCATED)
 		return NULL;
-	if (pinfold_entry_is(entry, "connect") &&
+	if (entry->op == PINFOLD_OP_CONNECT &&
 	    (closed || address || !strcmp(entry->rule, "base:outside")))
 		return pinfold_format("%s %s", path || subject[0] == '@' ? "--socket" : "--host",
 				      shown);
-	if (closed && path && pinfold_entry_is_read(entry))
+	if (closed && path && pinfold_op_has(entry->op, PINFOLD_TRAIT_READ))
 		return pinfold_format("--read %s", shown);
-	if (closed && path && pinfold_entry_is_change(entry))
+	if (closed && path && pinfold_op_is_change(entry->op))
 		return pinfold_format("--write %s", shown);
 	return NULL;
 }
@@ -109,14 +108,14 @@ static bool hits_supervisor(const struct pinfold_entry *entry)
 {
 	pid_t peer;
 
-	return pinfold_entry_is(entry, "signal") && sscanf(entry->target, "pid:%d", &peer) == 1 &&
+	return entry->op == PINFOLD_OP_SIGNAL && sscanf(entry->target, "pid:%d", &peer) == 1 &&
 	       peer == getpid();
 }
 
 static bool is_worth_telling(const struct pinfold_entry *entry)
 {
-	return pinfold_entry_is_refusal(entry) && !pinfold_entry_is(entry, "alert") &&
-	       !pinfold_entry_is(entry, "gap") && !hits_supervisor(entry);
+	return pinfold_entry_is_refusal(entry) && entry->op != PINFOLD_OP_ALERT &&
+	       entry->op != PINFOLD_OP_GAP && !hits_supervisor(entry);
 }
 
 static const char *advice_for(const struct pinfold_rulebook *book,
@@ -126,7 +125,7 @@ static const char *advice_for(const struct pinfold_rulebook *book,
 
 	if (entry->flags & PINFOLD_RECORD_TIMED_OUT)
 		return "try again";
-	if (rule && rule->kind == PINFOLD_RULE_GUARD && pinfold_entry_is(entry, "write") &&
+	if (rule && rule->kind == PINFOLD_RULE_GUARD && entry->op == PINFOLD_OP_WRITE &&
 	    !(entry->flags & PINFOLD_RECORD_ANSWERED))
 		return "write a new file and rename it over this one; harmless changes are let in";
 	return "do without it, or tell the user what you need; another route will be denied too";
@@ -144,8 +143,8 @@ char *pinfold_denials_tell_agent(const struct pinfold_run *run, const struct pin
 		ask = pinfold_format(
 			"ask the user to run, in another terminal: pinfold allow %s %s",
 			run->label.name, grant);
-	line = pinfold_format("denied %s %s [%s]: %s. Instead: %s", entry->op, subject, entry->rule,
-			      reason_for(&run->setup.book, entry),
+	line = pinfold_format("denied %s %s [%s]: %s. Instead: %s", pinfold_entry_op_name(entry),
+			      subject, entry->rule, reason_for(&run->setup.book, entry),
 			      ask ?: advice_for(&run->setup.book, entry));
 	return pinfold_text_escape(line);
 }
@@ -171,7 +170,7 @@ static struct pinfold_denial_group *find_group(struct pinfold_denials *denials,
 	group->verdict = entry->verdict;
 	/* A time-out needs no other rule, and a link could lead a program outside to a secret. */
 	group->advise_no_lift = entry->flags & PINFOLD_RECORD_TIMED_OUT ||
-				pinfold_entry_is(entry, "symlink");
+				entry->op == PINFOLD_OP_SYMLINK;
 	return group;
 }
 
@@ -194,7 +193,7 @@ void pinfold_denials_add(struct pinfold_denials *denials, const struct pinfold_e
 
 	shown = subject[0] == '/' ? pinfold_format_path(facts, subject) :
 				    pinfold_text_escape(subject);
-	op = pinfold_text_escape(entry->op);
+	op = pinfold_text_escape(pinfold_entry_op_name(entry));
 	example = pinfold_format("%s %s", op, shown);
 	if (pinfold_strv_contains(&group->examples, example))
 		return;

@@ -79,19 +79,14 @@ static bool is_flagged(struct pinfold_review *review, const char *path)
 	       pinfold_dfa_rights(dfa, pinfold_dfa_walk(dfa, dfa->table->start, path));
 }
 
-static bool gives_name(const char *op)
+static bool gives_name(unsigned int op)
 {
-	return !strcmp(op, "rename") || !strcmp(op, "symlink") || !strcmp(op, "link");
+	return op == PINFOLD_OP_RENAME || op == PINFOLD_OP_SYMLINK || op == PINFOLD_OP_LINK;
 }
 
-static bool changes_content(const char *op)
+bool pinfold_review_wants(unsigned int op, const char *target, void *review)
 {
-	return !strcmp(op, "create") || !strcmp(op, "write") || !strcmp(op, "delete");
-}
-
-bool pinfold_review_wants(const char *op, const char *target, void *review)
-{
-	return changes_content(op) ? is_flagged(review, target) : gives_name(op);
+	return gives_name(op) || (pinfold_op_is_change(op) && is_flagged(review, target));
 }
 
 static void add_change(struct pinfold_review *review, const char *path, bool folder, bool created)
@@ -111,14 +106,14 @@ static bool is_link(const char *path)
 
 void pinfold_review_add(struct pinfold_review *review, const struct pinfold_entry *entry)
 {
-	bool folder = entry->flags & PINFOLD_RECORD_DIRECTORY;
-	bool creates = pinfold_entry_is(entry, "create");
-	bool moves = pinfold_entry_is(entry, "rename");
+	bool folder = entry->flags & PINFOLD_RECORD_DIRECTORY || entry->op == PINFOLD_OP_MKDIR;
+	bool creates = entry->op == PINFOLD_OP_CREATE;
+	bool moves = entry->op == PINFOLD_OP_RENAME;
 	bool names = gives_name(entry->op);
 
 	if (entry->verdict == PINFOLD_VERDICT_DENY || (folder && !moves))
 		return;
-	if (names || changes_content(entry->op))
+	if (pinfold_op_is_change(entry->op))
 		add_change(review, entry->target, folder, creates);
 	if (moves)
 		add_change(review, entry->source, folder, false);

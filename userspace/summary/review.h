@@ -18,7 +18,7 @@ struct pinfold_review {
 };
 
 /* A sieve for the log: whether an allowed record can matter to @review. */
-bool pinfold_review_wants(const char *op, const char *target, void *review);
+bool pinfold_review_wants(unsigned int op, const char *target, void *review);
 
 void pinfold_review_add(struct pinfold_review *review, const struct pinfold_entry *entry);
 void pinfold_review_print(const struct pinfold_review *review);

@@ -38,9 +38,9 @@ void pinfold_summary_print(const struct pinfold_run *run)
 		struct pinfold_entry entry;
 
 		pinfold_entry_from_json(&entry, record, &scratch);
-		if (pinfold_entry_is(&entry, "gap"))
+		if (entry.op == PINFOLD_OP_GAP)
 			lost += pinfold_json_integer(record, "count");
-		if (pinfold_entry_is(&entry, "alert") && alerts.count < ALERTS_MAX)
+		if (entry.op == PINFOLD_OP_ALERT && alerts.count < ALERTS_MAX)
 			pinfold_strv_take(&alerts, describe_alert(&entry));
 		pinfold_denials_add(&denials, &entry);
 		pinfold_review_add(&review, &entry);

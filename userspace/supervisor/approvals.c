@@ -4,6 +4,7 @@
 #include <event2/event.h>
 #include <sys/param.h>
 
+#include "rules/op.h"
 #include "supervisor/grants.h"
 #include "supervisor/socket_owner.h"
 #include "supervisor/notify.h"
@@ -211,7 +212,7 @@ static void add_word(struct pinfold_buffer *out, const char *before, const char 
 static bool add_path(const struct pinfold_run *run, struct prompt *prompt,
 		     const struct pinfold_record *record, const char *path)
 {
-	bool changes = record->op >= PINFOLD_OP_WRITE && record->op <= PINFOLD_OP_SETATTR;
+	bool changes = pinfold_op_is_change(record->op);
 	bool folder = record->flags & PINFOLD_RECORD_DIRECTORY && !pinfold_text_ends(path, "/");
 	char *name __free = pinfold_format("%s%s", path, folder ? "/" : "");
 	struct pinfold_setup_grant grant = { changes ? PINFOLD_GRANT_WRITE : PINFOLD_GRANT_READ,
