@@ -156,12 +156,12 @@ static void race(struct pinfold_setup *setup, bool proxied, bool reconnect)
 	succeeds(pinfold_kernel_create(pen.kernel, pen.name, USER, pen.cgroup_fd, 0, &contents,
 				       &pen.id, &err));
 	label.id = pen.id;
+	strcpy(label.cgroup, pen.cgroup);
 	label.cgroup_id = pinfold_pen_get(&pen).cgroup_id;
 	child = pinfold_child_fork(&pen, USER);
 	if (!child)
 		steal(proxied ? egress.port : 0, reconnect, !setup->policy.narrow);
-	succeeds(pinfold_egress_start(&egress, loop, pen.kernel, &label, child, &setup->policy,
-				      &err));
+	succeeds(pinfold_egress_start(&egress, loop, &label, &setup->policy, &err));
 	pidfd = must(pidfd_open(child, 0));
 	must(event_base_once(loop, pidfd, EV_READ, on_exit_of_child, NULL, NULL));
 	must(event_base_dispatch(loop));

@@ -18,6 +18,7 @@
 #include <time.h>
 
 #include "proxy/proxy.h"
+#include "proxy/tcp.h"
 #include "util/alloc.h"
 #include "util/buffer.h"
 
@@ -39,7 +40,7 @@ static struct world {
 	struct pinfold_proxy_config config;
 	struct pinfold_upstreams upstreams;
 	struct pinfold_hosts hosts;
-	struct pinfold_proxy_request *waiting;
+	struct pinfold_proxy_attempt *waiting;
 	struct pinfold_buffer records;
 	struct pinfold_strv texts;
 	bool ask, revoked, monitor;
@@ -81,20 +82,20 @@ void freeaddrinfo(struct addrinfo *list)
 	free(list);
 }
 
-static void decide(void *owner __maybe_unused, struct pinfold_proxy_request *request)
+static void decide(void *owner __maybe_unused, struct pinfold_proxy_attempt *attempt)
 {
-	struct pinfold_ruling no = { PINFOLD_VERDICT_DENY, "closed", "no", request->target.text };
+	struct pinfold_ruling no = { PINFOLD_VERDICT_DENY, "closed", "no", attempt->target.text };
 	struct pinfold_ruling yes = { .verdict = PINFOLD_VERDICT_ALLOW, .rule = "open" };
-	bool open = pinfold_hosts_find(&w.hosts, &request->target.host, request->target.port);
+	bool open = pinfold_hosts_find(&w.hosts, &attempt->target.host, attempt->target.port);
 
 	if (w.ask && !open)
-		w.waiting = request;
+		w.waiting = attempt;
 	else
-		pinfold_proxy_answer(request, open ? &yes : &no);
+		pinfold_proxy_answer(attempt, open ? &yes : &no);
 }
 
 static bool revoked(void *owner __maybe_unused,
-		    struct pinfold_proxy_request *request __maybe_unused,
+		    struct pinfold_proxy_attempt *attempt __maybe_unused,
 		    struct pinfold_ruling *ruling)
 {
 	*ruling = (struct pinfold_ruling){ PINFOLD_VERDICT_DENY, "revoked", "no more", NULL };
@@ -112,7 +113,7 @@ static enum pinfold_verdict breach(void *owner __maybe_unused)
 }
 
 static void record(void *owner __maybe_unused,
-		   const struct pinfold_proxy_request *request __maybe_unused, const char *target,
+		   const struct pinfold_proxy_attempt *attempt __maybe_unused, const char *target,
 		   const struct pinfold_ruling *ruling)
 {
 	static const char *const verdicts[] = { "allow", "deny", "would-deny" };
@@ -249,7 +250,7 @@ static void restart(void)
 	struct pinfold_error err;
 
 	pinfold_proxy_free(w.proxy);
-	w.proxy = pinfold_proxy_start(w.base, pinfold_proxy_listen(&w.proxy_port, &err), &w.config,
+	w.proxy = pinfold_proxy_start(w.base, pinfold_tcp_listen(&w.proxy_port, &err), &w.config,
 				      &err);
 	assert_non_null(w.proxy);
 }
@@ -261,13 +262,13 @@ static uint64_t own_cgroup(void)
 	struct sockaddr_in from, to;
 	socklen_t size = sizeof(from);
 	struct pinfold_error err;
-	struct pinfold_peer peer;
+	struct pinfold_client_socket found;
 
 	getpeername(server, &from, &size);
 	getpeername(client, &to, &size);
 	assert_int_equal(pinfold_netstack_open(&netstack, &err), 0);
-	assert_true(pinfold_netstack_find_peer(&netstack, &from, &to, &peer));
-	return peer.cgroup;
+	assert_true(pinfold_netstack_find_client(&netstack, &from, &to, &found));
+	return found.cgroup_id;
 }
 
 static int set_up(void **state __maybe_unused)
@@ -276,7 +277,7 @@ static int set_up(void **state __maybe_unused)
 
 	w = (struct world){ .base = event_base_new() };
 	w.tick = evtimer_new(w.base, on_tick, NULL);
-	w.listener = pinfold_proxy_listen(&w.port, &err);
+	w.listener = pinfold_tcp_listen(&w.port, &err);
 	w.config = (struct pinfold_proxy_config){
 		&ops, NULL, "job", own_cgroup(), &w.upstreams, { .tv_sec = 300 },
 	};

@@ -120,8 +120,8 @@ static int supervise(struct pinfold_run *run, struct pinfold_error *err)
 	if (!frozen)
 		return -1;
 	run->kernel = pinfold_kernel_open(err);
-	if (!run->kernel || pinfold_egress_start(&run->egress, run->loop, run->kernel, &run->label,
-						 run->child.pid, &run->setup.policy, err))
+	if (!run->kernel ||
+	    pinfold_egress_start(&run->egress, run->loop, &run->label, &run->setup.policy, err))
 		return -1;
 	questions = pinfold_questions_watch(run, err);
 	if (!questions)

@@ -3,14 +3,14 @@
 
 #include <errno.h>
 #include <event2/event.h>
-#include <netinet/tcp.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "proxy/tcp.h"
 #include "util/alloc.h"
 
-/* The head start of each attempt, as RFC 8305 recommends. */
+/* How long one address is tried before the next is tried too, as RFC 8305 recommends. */
 static const struct timeval head_start = { .tv_usec = 250000 };
 
 struct pinfold_dial {
@@ -23,15 +23,6 @@ struct pinfold_dial {
 	unsigned int started, failed;
 };
 
-void pinfold_dial_tune(int fd)
-{
-	static const int on = 1, idle_seconds = 120;
-
-	setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &on, sizeof(on));
-	setsockopt(fd, IPPROTO_TCP, TCP_KEEPIDLE, &idle_seconds, sizeof(idle_seconds));
-	setsockopt(fd, SOL_SOCKET, SO_KEEPALIVE, &on, sizeof(on));
-}
-
 static int start_connect(const struct in6_addr *address, uint16_t port)
 {
 	struct sockaddr_in6 six = { AF_INET6, htons(port), .sin6_addr = *address };
@@ -42,7 +33,7 @@ static int start_connect(const struct in6_addr *address, uint16_t port)
 
 	if (fd < 0)
 		return -errno;
-	pinfold_dial_tune(fd);
+	pinfold_tcp_tune(fd);
 	if (!(ipv4 ? connect(fd, &four, sizeof(four)) : connect(fd, &six, sizeof(six))) ||
 	    errno == EINPROGRESS)
 		return fd;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Connects to the first of several addresses that answers, without waiting out a dead one. */
+/* Connects to the first of several addresses that answers, without waiting for a dead one. */
 #ifndef PINFOLD_PROXY_DIAL_H
 #define PINFOLD_PROXY_DIAL_H
 
@@ -9,7 +9,7 @@
 
 struct pinfold_dial;
 
-/* @fd is a connected socket, now the callee's, or -errno. The dial is over once this is called. */
+/* @fd is -errno, or a connected socket that the callee must close. The dial is already freed. */
 typedef void pinfold_dial_fn(void *arg, int fd);
 
 /* @done is called from the event loop. */
@@ -17,8 +17,5 @@ struct pinfold_dial *pinfold_dial_start(struct event_base *base,
 					const struct pinfold_addresses *addresses, uint16_t port,
 					pinfold_dial_fn *done, void *arg);
 void pinfold_dial_cancel(struct pinfold_dial *dial);
-
-/* For a socket of the proxy: no delay of its own, and it notices a peer that has vanished. */
-void pinfold_dial_tune(int fd);
 
 #endif

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Reads what a client asks of the proxy, in whichever dialect it speaks. */
+#include "proxy/greet.h"
+
 #include <string.h>
 
-#include "proxy/session.h"
+#include "proxy/route.h"
 #include "proxy/socks.h"
+#include "proxy/tunnel.h"
 
 static const char bad_host[] = "it names no valid host and port";
 
@@ -20,11 +22,11 @@ static void read_http(struct pinfold_session *session, struct pinfold_span input
 		return pinfold_session_reject(session, 431, "its head is longer than 64 KiB");
 	if (!length)
 		return;
-	if (!pinfold_target_parse(&session->request.target, head.authority,
+	if (!pinfold_target_parse(&session->attempt.target, head.authority,
 				  head.connect ? 0 : PINFOLD_HTTP_PORT))
 		return pinfold_session_reject(session, 400, bad_host);
 
-	/* The Host of a CONNECT goes no further than here. */
+	/* A CONNECT's Host field is never sent on, so it needs no check. */
 	if (head.connect) {
 		evbuffer_drain(session->relay.up.in, length);
 	} else {
@@ -44,7 +46,7 @@ static void read_socks_request(struct pinfold_session *session, struct pinfold_s
 
 	if (!length)
 		return;
-	if (length < 0 || !pinfold_target_set(&session->request.target, message.host, message.port))
+	if (length < 0 || !pinfold_target_set(&session->attempt.target, message.host, message.port))
 		return pinfold_session_reject(session, 400, bad_host);
 	if (message.code != PINFOLD_SOCKS_CONNECT)
 		return pinfold_session_reject(session, 405, "of SOCKS5, only CONNECT is served");
@@ -89,6 +91,6 @@ static void on_readable(int fd, short what __maybe_unused, void *arg)
 
 void pinfold_greet_start(struct pinfold_session *session)
 {
-	evtimer_add(session->deadline, &session->proxy->config.patience);
+	evtimer_add(session->deadline, &session->pool->config.timeout);
 	pinfold_session_read(session, session->client, on_readable);
 }

@@ -34,7 +34,7 @@ struct pinfold_http_response {
 
 bool pinfold_http_is_token(char c);
 
-/* Whatever two servers could frame or route differently is BAD. */
+/* An HTTP request that two servers could frame or route differently is PINFOLD_PARSE_BAD. */
 int pinfold_http_parse_request(const char *data, size_t length,
 			       struct pinfold_http_request *request);
 int pinfold_http_parse_response(const char *data, size_t length,
@@ -45,12 +45,12 @@ int pinfold_http_parse_chunk(const char *data, size_t length, uint64_t *size);
 int pinfold_http_parse_trailer(const char *data, size_t length);
 
 /*
- * Writes a request as the only one of its connection. @credentials is NULL for an origin server;
+ * Writes an HTTP request that closes its connection. @credentials is NULL for an origin server;
  * for another proxy it is the header line that logs in there, or "".
  */
 void pinfold_http_write_request(struct evbuffer *out, const struct pinfold_http_request *request,
 				const char *credentials);
-/* Writes a final response as the last one of its connection. */
+/* Writes a final response that closes its connection. */
 void pinfold_http_write_response(struct evbuffer *out,
 				 const struct pinfold_http_response *response);
 /* A response of our own. Many clients show only its first line, so that holds @text too. */

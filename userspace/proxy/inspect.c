@@ -15,7 +15,7 @@ enum guess {
 	GUESS_OTHER
 };
 
-/* Wider than the parser: what a forgiving server would take for a request must not pass unseen. */
+/* Laxer than the parser, to catch whatever a lenient server would take for an HTTP request. */
 static enum guess guess_protocol(struct pinfold_span input)
 {
 	const char *at = input.at, *end = at + input.length, *method, *newline;
@@ -90,7 +90,7 @@ void pinfold_inspect_last_body(struct pinfold_inspector *inspector,
 	expect_body(inspector, request, flow, PINFOLD_EXPECTING_NOTHING);
 }
 
-/* A first line goes on as it comes, up to its end, in case the client now waits for an answer. */
+/* Sends an incomplete first line on at once: in another protocol, the client may await a reply. */
 static void sniff(struct pinfold_inspector *inspector, struct pinfold_flow *flow,
 		  struct pinfold_span input)
 {
@@ -137,7 +137,7 @@ static int read_request(struct pinfold_inspector *inspector, struct pinfold_flow
 	if (length <= 0)
 		return length;
 	*finding = pinfold_inspect_head(inspector, &request);
-	/* The server may turn an upgrade down, so another request can still follow one. */
+	/* The server may turn an upgrade down, so another HTTP request can still follow. */
 	expect_body(inspector, &request, flow,
 		    request.upgrade ? PINFOLD_EXPECTING_ANYTHING : PINFOLD_EXPECTING_REQUEST);
 	return length;

@@ -39,13 +39,13 @@ struct pinfold_inspector {
 /* A filter for the relay: takes one step. */
 enum pinfold_finding pinfold_inspect_flow(struct pinfold_inspector *inspector,
 					  struct pinfold_flow *flow);
-/* Stops looking, and lets all through. */
+/* Stops inspecting, and lets the rest of the stream through. */
 void pinfold_inspect_waive(struct pinfold_inspector *inspector, struct pinfold_flow *flow);
 
-/* For a request that was made of the proxy itself: checks its head, */
+/* Checks the head of a plain HTTP request that was sent to the proxy itself. */
 enum pinfold_finding pinfold_inspect_head(struct pinfold_inspector *inspector,
 					  const struct pinfold_http_request *request);
-/* and lets through its body and nothing after that. */
+/* Lets that HTTP request's body through, and nothing after it. */
 void pinfold_inspect_last_body(struct pinfold_inspector *inspector,
 			       const struct pinfold_http_request *request,
 			       struct pinfold_flow *flow);

@@ -42,29 +42,29 @@ void pinfold_netstack_close(struct pinfold_netstack *netstack)
 	nl_socket_free(netstack->route);
 }
 
-/* Frees @request. The kernel has replied, with one message, by the time that it is sent. */
-static struct nlmsghdr *ask(struct nl_sock *sock, struct nl_msg *request)
+/* Frees @message. The kernel queues its one reply during the send, so this never waits. */
+static struct nlmsghdr *ask(struct nl_sock *sock, struct nl_msg *message)
 {
-	int ret = nl_send_auto(sock, request);
+	int ret = nl_send_auto(sock, message);
 	unsigned char *reply = NULL;
 	struct sockaddr_nl sender;
 
-	nlmsg_free(request);
+	nlmsg_free(message);
 	if (ret < 0 || nl_recv(sock, &sender, &reply, NULL) <= 0)
 		return NULL;
 	return (struct nlmsghdr *)reply;
 }
 
-static struct nl_msg *new_request(int type, void *header, size_t size)
+static struct nl_msg *new_message(int type, void *header, size_t size)
 {
-	struct nl_msg *request = pinfold_must(nlmsg_alloc_simple(type, 0));
+	struct nl_msg *message = pinfold_must(nlmsg_alloc_simple(type, 0));
 
-	nlmsg_append(request, header, size, NLMSG_ALIGNTO);
-	return request;
+	nlmsg_append(message, header, size, NLMSG_ALIGNTO);
+	return message;
 }
 
-bool pinfold_netstack_find_peer(struct pinfold_netstack *netstack, const struct sockaddr_in *from,
-				const struct sockaddr_in *to, struct pinfold_peer *peer)
+bool pinfold_netstack_find_client(struct pinfold_netstack *netstack, const struct sockaddr_in *from,
+				const struct sockaddr_in *to, struct pinfold_client_socket *client)
 {
 	struct inet_diag_req_v2 query = {
 		.sdiag_family = AF_INET,
@@ -76,7 +76,7 @@ bool pinfold_netstack_find_peer(struct pinfold_netstack *netstack, const struct 
 		.id.idiag_cookie = { INET_DIAG_NOCOOKIE, INET_DIAG_NOCOOKIE },
 	};
 	struct nlmsghdr *reply __free =
-		ask(netstack->diag, new_request(SOCK_DIAG_BY_FAMILY, &query, sizeof(query)));
+		ask(netstack->diag, new_message(SOCK_DIAG_BY_FAMILY, &query, sizeof(query)));
 	struct inet_diag_msg *found;
 	struct nlattr *cgroup;
 
@@ -87,19 +87,19 @@ bool pinfold_netstack_find_peer(struct pinfold_netstack *netstack, const struct 
 	/* Where the connection is gone, the kernel answers with any listener on its port. */
 	if (!cgroup || found->idiag_state == TCP_LISTEN)
 		return false;
-	*peer = (struct pinfold_peer){ nla_get_u64(cgroup), found->idiag_inode, found->idiag_uid };
+	*client = (struct pinfold_client_socket){ nla_get_u64(cgroup), found->idiag_inode, found->idiag_uid };
 	return true;
 }
 
-/* The routing table also knows whole networks that are local, which no interface lists. */
+/* Asks the routing table, since a local route can cover addresses that no interface has. */
 static bool is_own(struct pinfold_netstack *netstack, int family, const void *address, size_t size)
 {
 	struct rtmsg query = { .rtm_family = family, .rtm_dst_len = size * 8 };
-	struct nl_msg *request = new_request(RTM_GETROUTE, &query, sizeof(query));
+	struct nl_msg *message = new_message(RTM_GETROUTE, &query, sizeof(query));
 	struct nlmsghdr *reply __free = NULL;
 
-	nla_put(request, RTA_DST, size, address);
-	reply = ask(netstack->route, request);
+	nla_put(message, RTA_DST, size, address);
+	reply = ask(netstack->route, message);
 	if (!reply)
 		return true;
 	/* An error says that there is no route, which dialling will find too. */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What the proxy asks the kernel's network stack: whose a connection is, and where one would go. */
+/* Queries to the kernel's network stack: who made a client's socket, and is an address local? */
 #ifndef PINFOLD_PROXY_NETSTACK_H
 #define PINFOLD_PROXY_NETSTACK_H
 
@@ -15,9 +15,9 @@ struct pinfold_netstack {
 	struct nl_sock *route;
 };
 
-/* The other end of a connection within this machine. */
-struct pinfold_peer {
-	uint64_t cgroup; /* in which its socket was made */
+/* The socket from which a local client has connected. */
+struct pinfold_client_socket {
+	uint64_t cgroup_id; /* where it was made */
 	uint32_t inode;
 	uint32_t uid;
 };
@@ -26,12 +26,12 @@ int pinfold_netstack_open(struct pinfold_netstack *netstack, struct pinfold_erro
 void pinfold_netstack_close(struct pinfold_netstack *netstack);
 
 /* False if no open socket is connected from @from to @to. */
-bool pinfold_netstack_find_peer(struct pinfold_netstack *netstack, const struct sockaddr_in *from,
-				const struct sockaddr_in *to, struct pinfold_peer *peer);
+bool pinfold_netstack_find_client(struct pinfold_netstack *netstack, const struct sockaddr_in *from,
+				const struct sockaddr_in *to, struct pinfold_client_socket *client);
 
 /*
- * NULL for an ordinary address of another machine. Otherwise what it is, to follow "is" in a
- * sentence: a name alone doesn't open these, as whoever answers for it could point it anywhere.
+ * NULL for an ordinary address of another machine. Otherwise a description, such as "a loopback
+ * address". A rule for a host name doesn't open those, since its DNS server can give any address.
  */
 const char *pinfold_netstack_classify(struct pinfold_netstack *netstack,
 				      const struct in6_addr *address);

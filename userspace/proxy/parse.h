@@ -28,7 +28,7 @@ static inline struct pinfold_span pinfold_parse_input(struct evbuffer *buffer)
 	return (struct pinfold_span){ (char *)evbuffer_pullup(buffer, length) ?: "", length };
 }
 
-/* Whether a parser refused @input, or wants more than it may have. */
+/* Whether a parser refused @input, or needs more than PINFOLD_PARSE_MAX bytes. */
 static inline bool pinfold_parse_failed(int result, struct pinfold_span input)
 {
 	return result == PINFOLD_PARSE_BAD ||

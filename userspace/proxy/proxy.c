@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The listening socket, and who gets past it. */
+#include "proxy/proxy.h"
+
 #include <event2/listener.h>
 #include <signal.h>
 
-#include "proxy/dial.h"
-#include "proxy/session.h"
+#include "proxy/greet.h"
+#include "proxy/resolve.h"
+#include "proxy/route.h"
 #include "util/alloc.h"
 #include "util/file.h"
 
@@ -13,28 +15,22 @@
 
 static const struct timeval accept_pause = { .tv_usec = 100000 };
 
-int pinfold_proxy_listen(uint16_t *port, struct pinfold_error *err)
-{
-	struct sockaddr_in address = { AF_INET, .sin_addr = { htonl(INADDR_LOOPBACK) } };
-	int fd __close = socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-	socklen_t size = sizeof(address);
+struct pinfold_proxy {
+	struct pinfold_session_pool pool;
+	unsigned int capacity; /* in sessions */
+	struct evconnlistener *listener;
+	struct event *resume; /* accepts again after a failure */
+	struct sockaddr_in address;
+};
 
-	if (fd < 0 || bind(fd, &address, size) || listen(fd, PINFOLD_PROXY_CONNECTIONS_MAX) ||
-	    getsockname(fd, &address, &size))
-		return pinfold_error_errno(err, "the proxy can't listen on 127.0.0.1");
-	pinfold_dial_tune(fd);
-	*port = ntohs(address.sin_port);
-	return pinfold_take_fd(&fd);
-}
-
-/* Connections that have asked for nothing must not crowd out one that will. */
+/* At the limit, drops the oldest session that has named no host yet or is closing. */
 static bool make_room(struct pinfold_proxy *proxy)
 {
 	struct pinfold_session *session;
 
-	if (proxy->count < proxy->capacity)
+	if (proxy->pool.count < proxy->capacity)
 		return true;
-	for (session = TAILQ_FIRST(&proxy->sessions); session;
+	for (session = TAILQ_FIRST(&proxy->pool.sessions); session;
 	     session = TAILQ_NEXT(session, link)) {
 		if (session->phase == PINFOLD_PHASE_GREETING ||
 		    session->phase == PINFOLD_PHASE_CLOSING) {
@@ -45,7 +41,7 @@ static bool make_room(struct pinfold_proxy *proxy)
 	return false;
 }
 
-/* Costs no session, and so nothing that an outsider could use up. */
+/* Makes no session, so that clients outside the label can't use up the sessions. */
 static void turn_away(int fd, int status, const char *text)
 {
 	struct evbuffer *out = pinfold_must(evbuffer_new());
@@ -62,17 +58,17 @@ static void on_accept(struct evconnlistener *listener __maybe_unused, int fd, st
 {
 	struct pinfold_proxy *proxy = arg;
 	struct pinfold_session *session;
-	struct pinfold_peer peer;
+	struct pinfold_client_socket client;
 
-	if (!pinfold_netstack_find_peer(&proxy->netstack, (struct sockaddr_in *)from,
-					&proxy->address, &peer) ||
-	    peer.cgroup != proxy->config.cgroup)
+	if (!pinfold_netstack_find_client(&proxy->pool.netstack, (struct sockaddr_in *)from,
+					&proxy->address, &client) ||
+	    client.cgroup_id != proxy->pool.config.cgroup_id)
 		return turn_away(fd, 403, "Pinfold's proxy serves only its own label");
 	if (!make_room(proxy))
 		return turn_away(fd, 503, "Pinfold's proxy has too many connections open");
 
-	session = pinfold_session_new(proxy, fd);
-	session->request.peer = peer;
+	session = pinfold_session_new(&proxy->pool, fd);
+	session->attempt.client = client;
 	pinfold_greet_start(session);
 }
 
@@ -103,10 +99,10 @@ struct pinfold_proxy *pinfold_proxy_start(struct event_base *base, int listener,
 	socklen_t size = sizeof(proxy->address);
 
 	signal(SIGPIPE, SIG_IGN);
-	proxy->config = *config;
-	proxy->base = base;
+	proxy->pool.config = *config;
+	proxy->pool.base = base;
 	proxy->capacity = claim_capacity();
-	proxy->resolver = pinfold_resolver_new(base);
+	proxy->pool.resolver = pinfold_resolver_new(base);
 	proxy->resume = pinfold_must(evtimer_new(base, on_resume, proxy));
 	proxy->listener =
 		pinfold_must(evconnlistener_new(base, on_accept, proxy,
@@ -114,20 +110,26 @@ struct pinfold_proxy *pinfold_proxy_start(struct event_base *base, int listener,
 						listener));
 	evconnlistener_set_error_cb(proxy->listener, on_accept_error);
 	getsockname(listener, &proxy->address, &size);
-	TAILQ_INIT(&proxy->sessions);
+	TAILQ_INIT(&proxy->pool.sessions);
 
-	if (pinfold_netstack_open(&proxy->netstack, err)) {
+	if (pinfold_netstack_open(&proxy->pool.netstack, err)) {
 		pinfold_proxy_free(proxy);
 		return NULL;
 	}
 	return proxy;
 }
 
+void pinfold_proxy_answer(struct pinfold_proxy_attempt *attempt,
+			  const struct pinfold_ruling *ruling)
+{
+	pinfold_route_answer((struct pinfold_session *)attempt, ruling);
+}
+
 void pinfold_proxy_review(struct pinfold_proxy *proxy)
 {
 	struct pinfold_session *session;
 
-	for (session = TAILQ_FIRST(&proxy->sessions); session; session = TAILQ_NEXT(session, link))
+	for (session = TAILQ_FIRST(&proxy->pool.sessions); session; session = TAILQ_NEXT(session, link))
 		if (session->phase == PINFOLD_PHASE_ROUTING ||
 		    session->phase == PINFOLD_PHASE_RELAYING)
 			pinfold_session_revoked(session);
@@ -137,12 +139,12 @@ void pinfold_proxy_free(struct pinfold_proxy *proxy)
 {
 	if (!proxy)
 		return;
-	while (!TAILQ_EMPTY(&proxy->sessions))
-		pinfold_session_free(TAILQ_FIRST(&proxy->sessions));
+	while (!TAILQ_EMPTY(&proxy->pool.sessions))
+		pinfold_session_free(TAILQ_FIRST(&proxy->pool.sessions));
 	evconnlistener_free(proxy->listener);
 	event_free(proxy->resume);
-	pinfold_resolver_free(proxy->resolver);
-	pinfold_netstack_close(&proxy->netstack);
-	pinfold_pipes_release(&proxy->pipes);
+	pinfold_resolver_free(proxy->pool.resolver);
+	pinfold_netstack_close(&proxy->pool.netstack);
+	pinfold_pipes_release(&proxy->pool.pipes);
 	free(proxy);
 }

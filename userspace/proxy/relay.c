@@ -36,7 +36,7 @@ void pinfold_pipes_release(struct pinfold_pipes *pipes)
 	}
 }
 
-/* The next flow to use the pipe must find none of this one's bytes. */
+/* Empties the pipe first, since another flow will use it next. */
 static void return_pipe(struct pinfold_flow *flow)
 {
 	struct pinfold_pipes *pipes = flow->relay->pipes;
@@ -101,7 +101,7 @@ static ssize_t receive(struct pinfold_flow *flow)
 			flow->piped = got;
 			spend(flow, got);
 		}
-		/* splice() never gets past urgent data, and makes it look like a pause or the end. */
+		/* At TCP urgent data, splice() gives EAGAIN or 0. Only recv() gets past it. */
 		if (got > 0 || (got < 0 && errno != EAGAIN))
 			return got;
 	}
@@ -123,7 +123,7 @@ static void send_on(struct pinfold_flow *flow)
 	} else if (evbuffer_get_length(flow->out)) {
 		sent = evbuffer_write(flow->out, flow->to);
 	}
-	/* The other direction goes on: a server that stops reading may have said why. */
+	/* Keep the other direction open: the server may have sent an error before closing. */
 	if (sent < 0 && errno != EAGAIN && errno != EINTR) {
 		stop_flow(flow);
 		return;
@@ -187,10 +187,9 @@ static void init_flow(struct pinfold_flow *flow, struct pinfold_relay *relay)
 	flow->out = pinfold_must(evbuffer_new());
 }
 
-void pinfold_relay_init(struct pinfold_relay *relay, const struct pinfold_relay_ops *ops,
-			struct pinfold_pipes *pipes)
+void pinfold_relay_init(struct pinfold_relay *relay, struct pinfold_pipes *pipes)
 {
-	*relay = (struct pinfold_relay){ .ops = ops, .pipes = pipes };
+	*relay = (struct pinfold_relay){ .pipes = pipes };
 	init_flow(&relay->up, relay);
 	init_flow(&relay->down, relay);
 }
@@ -206,9 +205,10 @@ static void start_flow(struct pinfold_flow *flow, struct event_base *base, int f
 	send_on(flow);
 }
 
-void pinfold_relay_start(struct pinfold_relay *relay, struct event_base *base, int client,
-			 int server)
+void pinfold_relay_start(struct pinfold_relay *relay, const struct pinfold_relay_ops *ops,
+			 struct event_base *base, int client, int server)
 {
+	relay->ops = ops;
 	if (filter(&relay->up) && filter(&relay->down)) {
 		start_flow(&relay->up, base, client, server);
 		start_flow(&relay->down, base, server, client);

@@ -10,14 +10,14 @@
 /* Pipe buffers count against a limit that all of the user's programs share, so there are few. */
 #define PINFOLD_PIPES_MAX 16
 
-/* As a flow's @cleared: all that follows. */
+/* A value of @cleared: the rest of the stream bypasses the filter. */
 #define PINFOLD_FLOW_ALL UINT64_MAX
 
 struct event;
 struct event_base;
 struct pinfold_relay;
 
-/* Pipes for splice(). A flow holds one only while its receiver is slow. Start with zeroes. */
+/* Pipes for splice(). A flow holds one only while its receiver is slow. Starts out zeroed. */
 struct pinfold_pipes {
 	int ends[PINFOLD_PIPES_MAX][2];
 	unsigned int made;
@@ -28,7 +28,7 @@ struct pinfold_pipes {
 struct pinfold_flow {
 	struct evbuffer *in; /* read, and waiting for the filter */
 	struct evbuffer *out; /* to be sent */
-	uint64_t cleared; /* so many more bytes bypass the filter */
+	uint64_t cleared; /* how many of the next bytes bypass the filter */
 
 	/* private */
 	struct pinfold_relay *relay;
@@ -37,7 +37,7 @@ struct pinfold_flow {
 	int pipe; /* which one holds @piped bytes */
 	size_t piped;
 	bool ended; /* nothing more will be read */
-	bool done; /* nor written */
+	bool done; /* nothing more will be written */
 };
 
 struct pinfold_relay_ops {
@@ -48,7 +48,7 @@ struct pinfold_relay_ops {
 	bool (*filter)(struct pinfold_relay *relay, struct pinfold_flow *flow);
 	/* Called after each read from the client, before any of it is sent. False ends the relay. */
 	bool (*permit)(struct pinfold_relay *relay);
-	/* The relay is not touched after this returns. */
+	/* Called when both directions have ended. It may free the relay. */
 	void (*ended)(struct pinfold_relay *relay);
 };
 
@@ -63,11 +63,10 @@ struct pinfold_relay {
 };
 
 /* Makes the buffers, which may be filled before the start. */
-void pinfold_relay_init(struct pinfold_relay *relay, const struct pinfold_relay_ops *ops,
-			struct pinfold_pipes *pipes);
+void pinfold_relay_init(struct pinfold_relay *relay, struct pinfold_pipes *pipes);
 /* The sockets stay the caller's. ended() may be called before this returns. */
-void pinfold_relay_start(struct pinfold_relay *relay, struct event_base *base, int client,
-			 int server);
+void pinfold_relay_start(struct pinfold_relay *relay, const struct pinfold_relay_ops *ops,
+			 struct event_base *base, int client, int server);
 /* Drops whatever has not been sent. May be called again, and without a start. */
 void pinfold_relay_stop(struct pinfold_relay *relay);
 void pinfold_relay_release(struct pinfold_relay *relay);

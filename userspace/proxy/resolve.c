@@ -99,7 +99,7 @@ static void on_answer(int fd, short what __maybe_unused, void *arg)
 	worker->name = NULL;
 }
 
-/* Signals are the main thread's business. */
+/* The thread blocks all signals, so that they go to the main thread. */
 static int start_thread(int fd)
 {
 	pthread_attr_t attributes;
@@ -136,7 +136,7 @@ static struct worker *add_worker(struct pinfold_resolver *resolver)
 	return worker;
 }
 
-/* The worker that is already on this name, or else one that is now. */
+/* Returns the worker that is already looking up @name, or else gives @name to an idle one. */
 static struct worker *assign(struct pinfold_resolver *resolver, const char *name)
 {
 	struct worker *idle = NULL;

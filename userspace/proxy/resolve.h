@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
  * Name lookups that don't hold up the event loop. They go through getaddrinfo(), so that a name
- * means what it means to the user's other programs: /etc/hosts, a VPN's resolver and all.
+ * resolves as it does for the user's other programs, with /etc/hosts and any VPN's resolver.
  */
 #ifndef PINFOLD_PROXY_RESOLVE_H
 #define PINFOLD_PROXY_RESOLVE_H
@@ -21,7 +21,7 @@ struct pinfold_addresses {
 	struct in6_addr at[PINFOLD_LOOKUP_ADDRESSES_MAX]; /* IPv4 is mapped */
 };
 
-/* @failure is NULL if there is at least one address. The lookup is over once this is called. */
+/* @failure is NULL if there is at least one address. The lookup is already freed. */
 typedef void pinfold_lookup_fn(void *arg, const struct pinfold_addresses *found,
 			       const char *failure);
 

@@ -1,24 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* From a request to a connected server: the decision, the lookup, the dial and any upstream. */
+#include "proxy/route.h"
+
 #include <string.h>
 
 #include "proxy/dial.h"
-#include "proxy/session.h"
+#include "proxy/tunnel.h"
 #include "util/alloc.h"
-
-void pinfold_route_record(struct pinfold_session *session)
-{
-	char *rule __free = pinfold_take(session->rule);
-	struct pinfold_ruling ruling = { session->verdict, rule, session->reason, session->grant };
-
-	if (rule)
-		pinfold_session_record(session, session->request.target.text, &ruling);
-}
 
 static void unreachable(struct pinfold_session *session, const char *why)
 {
 	pinfold_session_fail(session, 502, "Pinfold's proxy can't reach %s%s: %s",
-			     session->request.target.text,
+			     session->attempt.target.text,
 			     session->upstream ? " through the upstream proxy" : "", why);
 }
 
@@ -26,7 +18,7 @@ static void negotiate(struct pinfold_session *session)
 {
 	struct pinfold_relay *relay = &session->relay;
 	struct pinfold_error err;
-	int ret = pinfold_upstream_negotiate(session->upstream, &session->request.target,
+	int ret = pinfold_upstream_negotiate(session->upstream, &session->attempt.target,
 					     &session->negotiation, relay->down.in, relay->up.out,
 					     &err);
 
@@ -64,21 +56,21 @@ static void on_dialled(void *arg, int fd)
 
 static const struct pinfold_target *next_hop(const struct pinfold_session *session)
 {
-	return session->upstream ? &session->upstream->server : &session->request.target;
+	return session->upstream ? &session->upstream->server : &session->attempt.target;
 }
 
 static void dial(struct pinfold_session *session, const struct pinfold_addresses *addresses)
 {
-	pinfold_route_record(session);
-	session->dial = pinfold_dial_start(session->proxy->base, addresses, next_hop(session)->port,
+	pinfold_session_record_pending(session);
+	session->dial = pinfold_dial_start(session->pool->base, addresses, next_hop(session)->port,
 					   on_dialled, session);
 }
 
-/* Dials those of a name's addresses that it may lead to. Nothing looks the name up again. */
+/* Drops local addresses that no rule names, and dials the rest without a second lookup. */
 static void screen(struct pinfold_session *session, const struct pinfold_addresses *found)
 {
-	const struct pinfold_proxy_config *config = &session->proxy->config;
-	const struct pinfold_target *target = &session->request.target;
+	const struct pinfold_proxy_config *config = &session->pool->config;
+	const struct pinfold_target *target = &session->attempt.target;
 	struct pinfold_ruling ruling = { .rule = "proxy:local-address" };
 	struct pinfold_addresses usable = {};
 	struct pinfold_target address;
@@ -86,7 +78,7 @@ static void screen(struct pinfold_session *session, const struct pinfold_address
 	const char *kind = NULL;
 
 	for (unsigned int i = 0; i < found->count; i++) {
-		kind = pinfold_netstack_classify(&session->proxy->netstack, &found->at[i]);
+		kind = pinfold_netstack_classify(&session->pool->netstack, &found->at[i]);
 		if (kind)
 			pinfold_target_set_address(&address, &found->at[i], target->port);
 		if (!kind || config->ops->names(config->owner, &address))
@@ -116,26 +108,26 @@ static void on_found(void *arg, const struct pinfold_addresses *found, const cha
 		screen(session, found);
 }
 
-/* To an upstream proxy these would mean its own machine, which is not what was allowed. */
+/* A local target bypasses the upstream proxy, which would take it to mean its own machine. */
 static bool is_local(struct pinfold_session *session)
 {
-	const struct pinfold_target *target = &session->request.target;
+	const struct pinfold_target *target = &session->attempt.target;
 	struct in6_addr address;
 
 	if (!target->host.is_address)
 		return pinfold_target_is_within(target, "localhost");
 	memcpy(&address, target->host.address, sizeof(address));
-	return pinfold_netstack_classify(&session->proxy->netstack, &address);
+	return pinfold_netstack_classify(&session->pool->netstack, &address);
 }
 
-static void set_out(struct pinfold_session *session)
+static void start_connecting(struct pinfold_session *session)
 {
-	struct pinfold_proxy *proxy = session->proxy;
+	struct pinfold_session_pool *pool = session->pool;
 	struct pinfold_addresses literal = { .count = 1 };
 	const struct pinfold_host *host;
 
-	session->upstream = pinfold_upstreams_pick(proxy->config.upstreams,
-						   &session->request.target,
+	session->upstream = pinfold_upstreams_pick(pool->config.upstreams,
+						   &session->attempt.target,
 						   session->dialect == PINFOLD_DIALECT_PLAIN);
 	if (session->upstream && is_local(session))
 		session->upstream = NULL;
@@ -145,18 +137,15 @@ static void set_out(struct pinfold_session *session)
 		memcpy(literal.at, host->address, sizeof(*literal.at));
 		return dial(session, &literal);
 	}
-	session->lookup = pinfold_lookup_start(proxy->resolver, host->name, on_found, session);
+	session->lookup = pinfold_lookup_start(pool->resolver, host->name, on_found, session);
 	if (!session->lookup)
 		unreachable(session, "too many names are being looked up");
 }
 
-void pinfold_proxy_answer(struct pinfold_proxy_request *request,
-			  const struct pinfold_ruling *ruling)
+void pinfold_route_answer(struct pinfold_session *session, const struct pinfold_ruling *ruling)
 {
-	struct pinfold_session *session = (struct pinfold_session *)request;
-
 	if (ruling->verdict == PINFOLD_VERDICT_DENY) {
-		pinfold_session_rule_against(session, request->target.text, ruling);
+		pinfold_session_rule_against(session, session->attempt.target.text, ruling);
 		return;
 	}
 	session->phase = PINFOLD_PHASE_ROUTING;
@@ -164,17 +153,17 @@ void pinfold_proxy_answer(struct pinfold_proxy_request *request,
 	session->rule = pinfold_strdup(ruling->rule);
 	session->reason = ruling->reason ? pinfold_strdup(ruling->reason) : NULL;
 	session->grant = ruling->grant ? pinfold_strdup(ruling->grant) : NULL;
-	evtimer_add(session->deadline, &session->proxy->config.patience);
+	evtimer_add(session->deadline, &session->pool->config.timeout);
 	if (!pinfold_session_revoked(session))
-		set_out(session);
+		start_connecting(session);
 }
 
 void pinfold_route_start(struct pinfold_session *session)
 {
-	const struct pinfold_proxy_config *config = &session->proxy->config;
+	const struct pinfold_proxy_config *config = &session->pool->config;
 
 	session->phase = PINFOLD_PHASE_DECIDING;
 	pinfold_session_read(session, -1, NULL);
 	evtimer_del(session->deadline);
-	config->ops->decide(config->owner, &session->request);
+	config->ops->decide(config->owner, &session->attempt);
 }

@@ -11,7 +11,7 @@
 
 #define READ_BYTES (16 << 10)
 
-/* How long a client that was turned down may go on sending before it gets a reset. */
+/* How long a client that was refused may go on sending before it gets a reset. */
 static const struct timeval linger = { .tv_sec = 2 };
 
 static void on_deadline(int fd __maybe_unused, short what __maybe_unused, void *arg)
@@ -22,30 +22,30 @@ static void on_deadline(int fd __maybe_unused, short what __maybe_unused, void *
 		pinfold_session_fail(session, 408, "Pinfold's proxy got no whole request in time");
 	else if (session->phase == PINFOLD_PHASE_ROUTING)
 		pinfold_session_fail(session, 504, "Pinfold's proxy can't reach %s in time",
-				     session->request.target.text);
+				     session->attempt.target.text);
 	else
 		pinfold_session_free(session);
 }
 
-struct pinfold_session *pinfold_session_new(struct pinfold_proxy *proxy, int client)
+struct pinfold_session *pinfold_session_new(struct pinfold_session_pool *pool, int client)
 {
 	struct pinfold_session *session = pinfold_alloc(1, sizeof(*session));
 
-	session->proxy = proxy;
+	session->pool = pool;
 	session->client = client;
 	session->server = -1;
-	session->inspector.allowed = &session->request.target;
-	session->deadline = pinfold_must(evtimer_new(proxy->base, on_deadline, session));
-	pinfold_relay_init(&session->relay, &pinfold_tunnel_ops, &proxy->pipes);
-	TAILQ_INSERT_TAIL(&proxy->sessions, session, link);
-	proxy->count++;
+	session->inspector.allowed = &session->attempt.target;
+	session->deadline = pinfold_must(evtimer_new(pool->base, on_deadline, session));
+	pinfold_relay_init(&session->relay, &pool->pipes);
+	TAILQ_INSERT_TAIL(&pool->sessions, session, link);
+	pool->count++;
 	return session;
 }
 
-/* Leaves only the client's socket. A request that was let through is recorded however it ends. */
+/* Releases all but the client's socket. An allowed attempt is recorded even if it then failed. */
 static void halt(struct pinfold_session *session)
 {
-	pinfold_route_record(session);
+	pinfold_session_record_pending(session);
 	pinfold_session_read(session, -1, NULL);
 	pinfold_lookup_cancel(pinfold_take(session->lookup));
 	pinfold_dial_cancel(pinfold_take(session->dial));
@@ -59,8 +59,8 @@ void pinfold_session_free(struct pinfold_session *session)
 	pinfold_relay_release(&session->relay);
 	event_free(session->deadline);
 	close(session->client);
-	TAILQ_REMOVE(&session->proxy->sessions, session, link);
-	session->proxy->count--;
+	TAILQ_REMOVE(&session->pool->sessions, session, link);
+	session->pool->count--;
 	free(session->rule);
 	free(session->reason);
 	free(session->grant);
@@ -73,7 +73,7 @@ void pinfold_session_read(struct pinfold_session *session, int fd, event_callbac
 		event_free(pinfold_take(session->reading));
 	if (fd < 0)
 		return;
-	session->reading = pinfold_must(event_new(session->proxy->base, fd, EV_READ | EV_PERSIST,
+	session->reading = pinfold_must(event_new(session->pool->base, fd, EV_READ | EV_PERSIST,
 						  fn, session));
 	event_add(session->reading, NULL);
 }
@@ -98,9 +98,18 @@ bool pinfold_session_receive(int fd, struct evbuffer *in)
 void pinfold_session_record(struct pinfold_session *session, const char *target,
 			    const struct pinfold_ruling *ruling)
 {
-	const struct pinfold_proxy_config *config = &session->proxy->config;
+	const struct pinfold_proxy_config *config = &session->pool->config;
 
-	config->ops->record(config->owner, &session->request, target, ruling);
+	config->ops->record(config->owner, &session->attempt, target, ruling);
+}
+
+void pinfold_session_record_pending(struct pinfold_session *session)
+{
+	char *rule __free = pinfold_take(session->rule);
+	struct pinfold_ruling ruling = { session->verdict, rule, session->reason, session->grant };
+
+	if (rule)
+		pinfold_session_record(session, session->attempt.target.text, &ruling);
 }
 
 /* Closing with input unread would reset the connection, and the client might lose our answer. */
@@ -154,7 +163,7 @@ void pinfold_session_reject(struct pinfold_session *session, int status, const c
 {
 	struct pinfold_ruling ruling = { PINFOLD_VERDICT_DENY, "proxy:malformed", reason, NULL };
 
-	pinfold_session_record(session, session->request.target.text, &ruling);
+	pinfold_session_record(session, session->attempt.target.text, &ruling);
 	pinfold_session_fail(session, status, "Pinfold's proxy refused the request: %s", reason);
 }
 
@@ -163,10 +172,10 @@ bool pinfold_session_rule_against(struct pinfold_session *session, const char *t
 {
 	char *remedy __free = NULL;
 
-	/* This takes the place of an "allow" that is not yet recorded, but not of a "would-deny". */
+	/* This record replaces a pending "allow". A pending "would-deny" is kept. */
 	if (session->verdict == PINFOLD_VERDICT_ALLOW)
 		free(pinfold_take(session->rule));
-	pinfold_route_record(session);
+	pinfold_session_record_pending(session);
 	pinfold_session_record(session, target, ruling);
 	if (ruling->verdict != PINFOLD_VERDICT_DENY)
 		return false;
@@ -175,7 +184,7 @@ bool pinfold_session_rule_against(struct pinfold_session *session, const char *t
 		remedy = pinfold_format(strchr(ruling->grant, '[') ?
 						". To allow it: pinfold allow %s --host '%s'" :
 						". To allow it: pinfold allow %s --host %s",
-					session->proxy->config.label, ruling->grant);
+					session->pool->config.label_name, ruling->grant);
 	pinfold_session_fail(session, 403, "Pinfold refused %s: %s%s", target, ruling->reason,
 			     remedy ?: "");
 	return true;
@@ -183,9 +192,9 @@ bool pinfold_session_rule_against(struct pinfold_session *session, const char *t
 
 bool pinfold_session_revoked(struct pinfold_session *session)
 {
-	const struct pinfold_proxy_config *config = &session->proxy->config;
+	const struct pinfold_proxy_config *config = &session->pool->config;
 	struct pinfold_ruling ruling = {};
 
-	return config->ops->revoked(config->owner, &session->request, &ruling) &&
-	       pinfold_session_rule_against(session, session->request.target.text, &ruling);
+	return config->ops->revoked(config->owner, &session->attempt, &ruling) &&
+	       pinfold_session_rule_against(session, session->attempt.target.text, &ruling);
 }

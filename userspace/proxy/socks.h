@@ -25,7 +25,7 @@ enum pinfold_socks_reply {
 	PINFOLD_SOCKS_UNSUPPORTED = 7,
 };
 
-/* A request and its reply have one layout. */
+/* A SOCKS request and its reply have the same layout. */
 struct pinfold_socks_message {
 	uint8_t code; /* the command, or the reply */
 	uint16_t port;

@@ -14,7 +14,7 @@ struct pinfold_target {
 	char text[PINFOLD_HOST_MAX + sizeof("[]:65535")]; /* "HOST:PORT" */
 };
 
-/* These two return false for what is no host, or no port. A @default_port of 0 requires one. */
+/* These two return false for a bad host or port. With @default_port 0, a port is required. */
 bool pinfold_target_set(struct pinfold_target *target, const char *host, unsigned int port);
 bool pinfold_target_parse(struct pinfold_target *target, struct pinfold_span authority,
 			  uint16_t default_port);

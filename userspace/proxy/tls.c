@@ -16,7 +16,7 @@
 #define EXTENSION_SERVER_NAME 0
 #define NAME_TYPE_HOST	      0
 
-/* Reading past the end yields nothing and sets @bad, here and in every part cut from here on. */
+/* Reading past the end yields nothing and sets @bad, which later sub-readers inherit. */
 struct reader {
 	const uint8_t *at;
 	size_t left;

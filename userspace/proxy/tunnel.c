@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A session once its server is connected: what the relay carries, and what it holds back. */
+#include "proxy/tunnel.h"
+
 #include <stddef.h>
 #include <string.h>
 
-#include "proxy/session.h"
 #include "proxy/socks.h"
 #include "util/alloc.h"
 
@@ -16,9 +16,9 @@ static struct pinfold_session *session_of(struct pinfold_relay *relay)
 
 bool pinfold_tunnel_report(struct pinfold_session *session, enum pinfold_finding finding)
 {
-	const struct pinfold_proxy_config *config = &session->proxy->config;
+	const struct pinfold_proxy_config *config = &session->pool->config;
 	struct pinfold_ruling ruling = { .verdict = config->ops->breach(config->owner) };
-	const char *target = session->request.target.text;
+	const char *target = session->attempt.target.text;
 	char *reason __free = NULL;
 
 	if (finding == PINFOLD_FINDING_OTHER_HOST) {
@@ -33,7 +33,7 @@ bool pinfold_tunnel_report(struct pinfold_session *session, enum pinfold_finding
 	return pinfold_session_rule_against(session, target, &ruling);
 }
 
-/* A plain request has its connection to itself, and the client must be told not to reuse it. */
+/* A connection carries only one plain HTTP request, so the response must say that it closes. */
 static void filter_response(struct pinfold_session *session, struct pinfold_flow *flow)
 {
 	struct pinfold_span input = pinfold_parse_input(flow->in);
@@ -84,7 +84,7 @@ static void ended(struct pinfold_relay *relay)
 		pinfold_session_free(session);
 }
 
-const struct pinfold_relay_ops pinfold_tunnel_ops = { filter, permit, ended };
+static const struct pinfold_relay_ops relay_ops = { filter, permit, ended };
 
 static void forward_request(struct pinfold_session *session)
 {
@@ -92,9 +92,9 @@ static void forward_request(struct pinfold_session *session)
 	struct pinfold_span input = pinfold_parse_input(up->in);
 	struct pinfold_http_request head;
 	int length = pinfold_http_parse_request(input.at, input.length, &head);
-	const struct pinfold_target *target = &session->request.target;
+	const struct pinfold_target *target = &session->attempt.target;
 
-	/* The next hop gets the spelling that was judged. */
+	/* Send the host as it was judged, not as the client spelt it. */
 	head.authority = (struct pinfold_span){ target->text, strlen(target->text) };
 	if (target->port == PINFOLD_HTTP_PORT)
 		head.authority.length -= strlen(":80");
@@ -116,8 +116,8 @@ static void grant_tunnel(struct pinfold_session *session)
 	pinfold_session_send(session->client, relay->down.out);
 
 	relay->down.cleared = PINFOLD_FLOW_ALL;
-	/* An address is open to the label anyway, whatever it asks for there. */
-	if (session->request.target.host.is_address)
+	/* The label can connect to an allowed address directly, so inspecting gains nothing. */
+	if (session->attempt.target.host.is_address)
 		relay->up.cleared = PINFOLD_FLOW_ALL;
 }
 
@@ -130,6 +130,6 @@ void pinfold_tunnel_start(struct pinfold_session *session)
 	else
 		grant_tunnel(session);
 	session->phase = PINFOLD_PHASE_RELAYING;
-	pinfold_relay_start(&session->relay, session->proxy->base, session->client,
+	pinfold_relay_start(&session->relay, &relay_ops, session->pool->base, session->client,
 			    session->server);
 }

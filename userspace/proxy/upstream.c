@@ -24,7 +24,7 @@ enum stage {
 
 PINFOLD_DEFINE_CLEANUP(struct evhttp_uri *, evhttp_uri_free)
 
-/* The first of a variable's two spellings that has a value. */
+/* Returns the name of the first of these variables that is not empty, or NULL. */
 static const char *spelling(const char *lower, const char *upper)
 {
 	return *(getenv(lower) ?: "") ? lower : *(getenv(upper) ?: "") ? upper : NULL;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The user's own proxy, as the usual variables describe it. */
+/* The user's own proxy, from http_proxy, https_proxy, all_proxy and no_proxy. */
 #ifndef PINFOLD_PROXY_UPSTREAM_H
 #define PINFOLD_PROXY_UPSTREAM_H
 
@@ -38,8 +38,8 @@ const struct pinfold_upstream *pinfold_upstreams_pick(const struct pinfold_upstr
 
 /*
  * Asks for a tunnel to @target. Call it with *@stage at 0 once connected, then whenever @in has
- * grown, and send @out each time. Returns 1 when the tunnel stands, and what is left in @in came
- * through it; 0 to go on; or -1.
+ * grown, and send @out each time. Returns 1 once the tunnel is open, when what is left in @in
+ * is from the server; 0 if it needs more input; or -1.
  */
 int pinfold_upstream_negotiate(const struct pinfold_upstream *upstream,
 			       const struct pinfold_target *target, int *stage, struct evbuffer *in,

@@ -6,7 +6,6 @@
 
 #include "rules/op.h"
 #include "supervisor/grants.h"
-#include "supervisor/socket_owner.h"
 #include "supervisor/notify.h"
 #include "util/alloc.h"
 #include "util/clock.h"
@@ -24,10 +23,10 @@
 #define SAID_NO "the user said no"
 #define NO_ANSWER "the user didn't answer"
 
-/* A call that the kernel holds, or else a request to the proxy. */
+/* A call that the kernel holds, or a connection that the proxy holds. */
 struct waiter {
 	uint64_t question;
-	struct pinfold_proxy_request *request;
+	bool proxied;
 };
 
 struct prompt {
@@ -77,8 +76,8 @@ static void release(struct pinfold_run *run, struct waiter waiter, bool yes, con
 {
 	struct pinfold_error lapsed;
 
-	if (waiter.request)
-		pinfold_egress_resume(&run->egress, waiter.request, yes, reason);
+	if (waiter.proxied)
+		pinfold_egress_resume(&run->egress, waiter.question, yes, reason);
 	else
 		pinfold_kernel_answer(run->kernel, run->label.id, waiter.question,
 				      yes ? PINFOLD_VERDICT_ALLOW : PINFOLD_VERDICT_DENY, reason,
@@ -139,14 +138,6 @@ static char *describe_caller(const char *exe, pid_t pid)
 	return quoted ? pinfold_format("%s (pid %d)", quoted, pid) : pinfold_strdup("a program");
 }
 
-static char *find_caller(const struct pinfold_run *run, const struct pinfold_proxy_request *request)
-{
-	char *exe __free = NULL;
-	pid_t pid = pinfold_socket_owner_find(run->child.pid, request->peer.inode, &exe);
-
-	return describe_caller(exe, pid);
-}
-
 static void open_prompt(struct pinfold_approvals *approvals, struct prompt *prompt)
 {
 	prompt->approvals = approvals;
@@ -181,7 +172,6 @@ static void submit(struct pinfold_approvals *approvals, struct prompt *new, stru
 		release(run, waiter, false, reason);
 		return;
 	}
-	new->who = new->who ?: find_caller(run, waiter.request);
 	*pinfold_append(new->waiters, new->waiter_count) = waiter;
 	open_prompt(approvals, pinfold_take(unused));
 }
@@ -196,9 +186,12 @@ static struct prompt *host_prompt(const char *host)
 	return prompt;
 }
 
-static void ask_for_proxy(void *approvals, struct pinfold_proxy_request *request)
+static void ask_for_proxy(void *approvals, const struct pinfold_proxy_question *question)
 {
-	submit(approvals, host_prompt(request->target.text), (struct waiter){ .request = request });
+	struct prompt *prompt = host_prompt(question->target);
+
+	prompt->who = describe_caller(question->exe, question->pid);
+	submit(approvals, prompt, (struct waiter){ question->id, .proxied = true });
 }
 
 static void add_word(struct pinfold_buffer *out, const char *before, const char *word)

@@ -1,25 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "supervisor/socket_owner.h"
+#include "proxy/socket_owner.h"
 
 #include <stdbool.h>
 #include <string.h>
 
 #include "util/alloc.h"
-#include "util/cgroupfs.h"
 #include "util/cleanup.h"
 #include "util/file.h"
 
 #define LIST_BYTES_MAX (1 << 20)
-/* The proxy's other connections wait meanwhile. */
+/* Bounds one search, during which the proxy serves no other connection. */
 #define DESCRIPTORS_MAX 2048
-
-static char *read_members(pid_t member)
-{
-	char *cgroup __free = pinfold_cgroupfs_find(member);
-	char *procs __free = cgroup ? pinfold_format("%s/cgroup.procs", cgroup) : NULL;
-
-	return procs ? pinfold_file_read(AT_FDCWD, procs, LIST_BYTES_MAX, NULL) : NULL;
-}
 
 static bool holds(const char *pid, const char *socket, int *budget)
 {
@@ -37,10 +28,11 @@ static bool holds(const char *pid, const char *socket, int *budget)
 	return false;
 }
 
-pid_t pinfold_socket_owner_find(pid_t member, uint32_t inode, char **exe)
+pid_t pinfold_socket_owner_find(const char *cgroup, uint32_t inode, char **exe)
 {
 	char *socket __free = pinfold_format("socket:[%u]", inode);
-	char *members __free = read_members(member);
+	char *procs __free = pinfold_format("%s/cgroup.procs", cgroup);
+	char *members __free = pinfold_file_read(AT_FDCWD, procs, LIST_BYTES_MAX, NULL);
 	int budget = DESCRIPTORS_MAX;
 	char *rest = members, *pid;
 

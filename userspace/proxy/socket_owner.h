@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Finds the process that has a socket open, for records and prompts. No verdict depends on it. */
+#ifndef PINFOLD_PROXY_SOCKET_OWNER_H
+#define PINFOLD_PROXY_SOCKET_OWNER_H
+
+#include <stdint.h>
+#include <sys/types.h>
+
+/* Searches the cgroup at the path @cgroup. Returns 0, or a pid and sets *@exe, for free(). */
+pid_t pinfold_socket_owner_find(const char *cgroup, uint32_t inode, char **exe);
+
+#endif
