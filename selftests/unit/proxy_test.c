@@ -389,7 +389,7 @@ TEST(local_addresses_are_known)
 
 TEST(another_cgroup_is_turned_away)
 {
-	w.config.cgroup++;
+	w.config.cgroup_id++;
 	restart();
 	hear(ask("CONNECT a.test:PORT HTTP/1.1\r\n\r\n"),
 	     "HTTP/1.1 403 Pinfold's proxy serves only its own label");
@@ -582,11 +582,11 @@ TEST(the_slow_hold_nobody_up)
 	hear(slow, ESTABLISHED);
 }
 
-TEST(patience_ends_requests_and_not_tunnels)
+TEST(timeout_ends_greetings_and_not_tunnels)
 {
 	int server, client;
 
-	w.config.patience.tv_sec = 3;
+	w.config.timeout.tv_sec = 3;
 	restart();
 	client = tunnel(&server);
 	hear(ask("CONNECT a.te"), "HTTP/1.1 408 ");
@@ -726,7 +726,7 @@ int main(void)
 		CASE(revocation_stops_the_next_byte),
 		CASE(bad_requests_are_refused),
 		CASE(the_slow_hold_nobody_up),
-		CASE(patience_ends_requests_and_not_tunnels),
+		CASE(timeout_ends_greetings_and_not_tunnels),
 		CASE(a_thousand_tunnels),
 		CASE(blocked_streams_stay_whole),
 		CASE(an_http_upstream),
