@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "rules/glob.h"
-#include "survey/shell.h"
 #include "util/alloc.h"
+#include "util/shell.h"
 #include "util/text.h"
 
 #define VALUES_MAX 256 /* of one word */

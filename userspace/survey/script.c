@@ -3,11 +3,11 @@
 
 #include "rules/pattern.h"
 #include "util/lookup.h"
-#include "survey/shell.h"
 #include "util/alloc.h"
 #include "util/credential.h"
 #include "util/file.h"
 #include "util/path.h"
+#include "util/shell.h"
 #include "util/text.h"
 
 #define FILES_MAX 2048

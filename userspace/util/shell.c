@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "survey/shell.h"
+#include "util/shell.h"
 
 #include <string.h>
 

@@ -4,8 +4,8 @@
  * Only an array runs past the end of a line, so syntax that isn't understood
  * hides nothing on later lines.
  */
-#ifndef PINFOLD_SURVEY_SHELL_H
-#define PINFOLD_SURVEY_SHELL_H
+#ifndef PINFOLD_UTIL_SHELL_H
+#define PINFOLD_UTIL_SHELL_H
 
 #include "util/strv.h"
 
