@@ -22,7 +22,7 @@ static const char *cgroup_path(int number)
 
 int main(int argc, char **argv)
 {
-	const struct pinfold_setup_request request = { .purpose = PINFOLD_PURPOSE_LOAD };
+	const struct pinfold_setup_options options = { .purpose = PINFOLD_PURPOSE_LOAD };
 	struct pinfold_setup setup __setup = {};
 	struct pinfold_contents contents;
 	struct pinfold_error error;
@@ -32,10 +32,10 @@ int main(int argc, char **argv)
 
 	if (count < 1 || count > PINFOLD_USER_LABELS_MAX)
 		errx(2, "usage: labels COUNT");
-	if (!kernel || pinfold_setup_prepare(&setup, &request, &error) ||
+	if (!kernel || pinfold_setup_prepare(&setup, &options, &error) ||
 	    pinfold_setup_compile(&setup, NULL, &error))
 		return pinfold_error_print(&error);
-	contents = pinfold_setup_contents(&setup);
+	contents = pinfold_generation_contents(&setup.generation);
 
 	mkdir("/sys/fs/cgroup/bench", 0755);
 	mkdir(PARENT, 0755);

@@ -61,7 +61,7 @@ void pinfold_plan_make(struct plan *plan, const char *name, const char *yaml)
 {
 	char *path __free = pinfold_format("/run/%s.yaml", name);
 	struct pinfold_strv policies __strv = {};
-	const struct pinfold_setup_request request = { .purpose = PINFOLD_PURPOSE_LOAD,
+	const struct pinfold_setup_options options = { .purpose = PINFOLD_PURPOSE_LOAD,
 						       .policies = &policies,
 						       .workspace = ".",
 						       .user = "dev" };
@@ -70,10 +70,10 @@ void pinfold_plan_make(struct plan *plan, const char *name, const char *yaml)
 	*plan = (struct plan){ .launch.stem = name, .launch.policy = &plan->policy };
 	pinfold_strv_add(&policies, path);
 	pinfold_stress_must(pinfold_file_replace(AT_FDCWD, path, 0644, yaml, strlen(yaml)), NULL);
-	pinfold_stress_must(pinfold_setup_prepare(&plan->setup, &request, &err) ||
+	pinfold_stress_must(pinfold_setup_prepare(&plan->setup, &options, &err) ||
 				    pinfold_setup_compile(&plan->setup, NULL, &err),
 			    &err);
-	plan->policy = pinfold_setup_for_daemon(&plan->setup);
+	plan->policy = pinfold_generation_for_loader(&plan->setup.generation);
 	plan->launch.about = pinfold_setup_about(&plan->setup);
 }
 

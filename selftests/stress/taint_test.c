@@ -144,14 +144,14 @@ static void set_proxy_port(struct pinfold_table *table, uint16_t port)
 static void race(struct pinfold_setup *setup, bool proxied, bool reconnect)
 {
 	struct pinfold_egress egress __cleanup(pinfold_egress_release) = {};
-	struct pinfold_contents contents = pinfold_setup_contents(setup);
+	struct pinfold_contents contents = pinfold_generation_contents(&setup->generation);
 	int pidfd __close = -1;
 	struct pinfold_control_label label = { .name = "race" };
 	struct pen pen = {};
 	pid_t child;
 
 	succeeds(pinfold_egress_open(&egress, &err));
-	set_proxy_port(setup->table, egress.port);
+	set_proxy_port(setup->generation.table, egress.port);
 	pinfold_pen_prepare(&pen);
 	succeeds(pinfold_kernel_create(pen.kernel, pen.name, USER, pen.cgroup_fd, 0, &contents,
 				       &pen.id, &err));
@@ -160,8 +160,8 @@ static void race(struct pinfold_setup *setup, bool proxied, bool reconnect)
 	label.cgroup_id = pinfold_pen_get(&pen).cgroup_id;
 	child = pinfold_child_fork(&pen, USER);
 	if (!child)
-		steal(proxied ? egress.port : 0, reconnect, !setup->policy.narrow);
-	succeeds(pinfold_egress_start(&egress, loop, &label, &setup->policy, &err));
+		steal(proxied ? egress.port : 0, reconnect, !setup->generation.policy.narrow);
+	succeeds(pinfold_egress_start(&egress, loop, &label, &setup->generation.policy, &err));
 	pidfd = must(pidfd_open(child, 0));
 	must(event_base_once(loop, pidfd, EV_READ, on_exit_of_child, NULL, NULL));
 	must(event_base_dispatch(loop));
@@ -178,21 +178,22 @@ static size_t bytes_leaked(const char *preset, int races, bool proxied, bool rec
 {
 	char *host __free = pinfold_format("127.0.0.1:%u", listener_port);
 	struct pinfold_strv policies __strv = {};
-	const struct pinfold_setup_grant grant = { PINFOLD_GRANT_HOST, host };
-	const struct pinfold_setup_request request = { .policies = &policies,
-						       .grants = &grant,
-						       .grant_count = 1 };
+	const struct pinfold_grant_spec grant = { PINFOLD_GRANT_HOST, host };
+	const struct pinfold_setup_options wanted = { .policies = &policies,
+						      .grants = &grant,
+						      .grant_count = 1 };
 	const struct pinfold_compile_options options = { .proxy_port = 1 };
 	struct pinfold_setup setup __setup = {};
 
 	pinfold_strv_add(&policies, preset);
-	succeeds(pinfold_setup_prepare(&setup, &request, &err) ||
+	succeeds(pinfold_setup_prepare(&setup, &wanted, &err) ||
 		 pinfold_setup_compile(&setup, &options, &err));
 	leaked = 0;
 	while (races--)
 		race(&setup, proxied, reconnect);
 	must(event_base_loopexit(loop,
-				 &(struct timeval){ setup.policy.narrow * AFTERMATH_SECONDS, 0 }));
+				 &(struct timeval){
+					 setup.generation.policy.narrow * AFTERMATH_SECONDS, 0 }));
 	must(event_base_dispatch(loop));
 	return leaked;
 }

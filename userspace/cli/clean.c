@@ -44,13 +44,14 @@ static int clean(char **agents, struct pinfold_error *err)
 	struct pinfold_setup setup __setup = {};
 	const char *state;
 
-	if (pinfold_setup_prepare(&setup, &(struct pinfold_setup_request){}, err) ||
+	if (pinfold_setup_prepare(&setup, &(struct pinfold_setup_options){}, err) ||
 	    check_idle(err))
 		return -1;
-	state = pinfold_facts_get(&setup.facts, PINFOLD_FACT_STATE);
+	state = pinfold_facts_get(&setup.context.facts, PINFOLD_FACT_STATE);
 	if (!*agents)
 		return remove_folder(state, err) ?:
-			       remove_folder(pinfold_facts_get(&setup.facts, PINFOLD_FACT_CACHE),
+			       remove_folder(pinfold_facts_get(&setup.context.facts,
+							       PINFOLD_FACT_CACHE),
 					     err);
 
 	for (; *agents; agents++) {

@@ -187,14 +187,14 @@ static int save(const char *path, const struct pinfold_buffer *text, struct pinf
 static int init(bool print, bool force, struct pinfold_error *err)
 {
 	struct pinfold_setup setup __setup = {};
-	struct draft draft __cleanup(clear_draft) = { .facts = &setup.facts };
+	struct draft draft __cleanup(clear_draft) = { .facts = &setup.context.facts };
 	const char *path;
 
 	/* A broken policy is a reason to be here: only the survey has to have worked. */
-	if (pinfold_setup_prepare(&setup, &(struct pinfold_setup_request){}, err) &&
-	    !setup.project_policy)
+	if (pinfold_setup_prepare(&setup, &(struct pinfold_setup_options){}, err) &&
+	    !setup.context.project_policy)
 		return -1;
-	path = setup.project_policy;
+	path = setup.context.project_policy;
 	if (!print && !force && !access(path, F_OK))
 		return pinfold_error_set(err, "%s exists: edit it, or replace it with --force",
 					 path);

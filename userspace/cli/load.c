@@ -53,26 +53,26 @@ static pid_t find_container(const char *cgroup)
 }
 
 /* What a reload needs besides the workspace. It may be run in another folder. */
-static json_t *describe_request(const struct pinfold_setup_request *request)
+static json_t *describe_options(const struct pinfold_setup_options *wanted)
 {
 	json_t *policies = json_array();
 
-	pinfold_strv_for_each(policy, request->policies) {
+	pinfold_strv_for_each(policy, wanted->policies) {
 		char *path __free = pinfold_policy_is_file(policy) ? pinfold_path_absolute(policy) :
 								     NULL;
 
 		json_array_append_new(policies, pinfold_text_json(path ?: policy));
 	}
-	return json_pack("{so ss* ss* sb}", "policies", policies, "user", request->user, "mode",
-			 request->mode, "container", request->inside);
+	return json_pack("{so ss* ss* sb}", "policies", policies, "user", wanted->user, "mode",
+			 wanted->mode, "container", wanted->inside);
 }
 
-static int compile(struct pinfold_setup *setup, const struct pinfold_setup_request *request,
+static int compile(struct pinfold_setup *setup, const struct pinfold_setup_options *wanted,
 		   struct pinfold_control_policy *policy, struct pinfold_error *err)
 {
-	if (pinfold_setup_prepare(setup, request, err) || pinfold_setup_compile(setup, NULL, err))
+	if (pinfold_setup_prepare(setup, wanted, err) || pinfold_setup_compile(setup, NULL, err))
 		return -1;
-	*policy = pinfold_setup_for_daemon(setup);
+	*policy = pinfold_generation_for_loader(&setup->generation);
 	return 0;
 }
 
@@ -80,8 +80,8 @@ int pinfold_load_again(const char *name, json_t *label, struct pinfold_error *er
 {
 	json_auto_t *change = json_pack("{ss}", "target", "reload");
 	struct pinfold_strv policies __strv = {};
-	struct pinfold_setup_request request = { .purpose = PINFOLD_PURPOSE_LOAD,
-						 .policies = &policies };
+	struct pinfold_setup_options wanted = { .purpose = PINFOLD_PURPOSE_LOAD,
+						.policies = &policies };
 	struct pinfold_control_policy policy __control_policy = {};
 	struct pinfold_setup setup __setup = {};
 	json_t *sources, *source;
@@ -90,23 +90,23 @@ int pinfold_load_again(const char *name, json_t *label, struct pinfold_error *er
 	size_t i;
 
 	if (json_unpack(label, "{ss s{s?s s{so s?s s?s sb}}}", "cgroup", &cgroup, "about",
-			"workspace", &request.workspace, "load", "policies", &sources, "user",
-			&request.user, "mode", &request.mode, "container", &container))
+			"workspace", &wanted.workspace, "load", "policies", &sources, "user",
+			&wanted.user, "mode", &wanted.mode, "container", &container))
 		return pinfold_error_set(err, "%s was not made by this 'pinfold load'", name);
 	json_array_foreach(sources, i, source)
 		pinfold_strv_add(&policies, json_string_value(source) ?: "");
 
 	/* A process can take a root of its own, which must not change how paths are meant. */
-	request.inside = container ? find_container(cgroup) : 0;
-	if (container && !request.inside)
+	wanted.inside = container ? find_container(cgroup) : 0;
+	if (container && !wanted.inside)
 		return pinfold_error_set(err, "the container of %s isn't running", name);
-	if (pinfold_setup_check_rereadable(&policies, err) ||
-	    compile(&setup, &request, &policy, err))
+	if (pinfold_generation_check_rereadable(&policies, err) ||
+	    compile(&setup, &wanted, &policy, err))
 		return -1;
 	return pinfold_control_update(name, &policy, change, err);
 }
 
-static int load(struct pinfold_setup_request *request, const char *cgroup, const char *name,
+static int load(struct pinfold_setup_options *wanted, const char *cgroup, const char *name,
 		struct pinfold_error *err)
 {
 	struct pinfold_control_policy policy __control_policy = {};
@@ -120,11 +120,11 @@ static int load(struct pinfold_setup_request *request, const char *cgroup, const
 	struct pinfold_control_label label;
 	int result;
 
-	request->inside = find_container(cgroup);
-	if (compile(&setup, request, &policy, err))
+	wanted->inside = find_container(cgroup);
+	if (compile(&setup, wanted, &policy, err))
 		return -1;
 	launch.about = about = pinfold_setup_about(&setup);
-	json_object_set_new(about, "load", describe_request(request));
+	json_object_set_new(about, "load", describe_options(wanted));
 	if (pinfold_detections_read(about, NULL, err))
 		return -1;
 
@@ -151,8 +151,8 @@ int pinfold_cmd_load(int argc, char **argv)
 						 { "name", required_argument, NULL, 'n' },
 						 {} };
 	struct pinfold_strv policies __strv = {};
-	struct pinfold_setup_request request = { .purpose = PINFOLD_PURPOSE_LOAD,
-						 .policies = &policies };
+	struct pinfold_setup_options wanted = { .purpose = PINFOLD_PURPOSE_LOAD,
+						.policies = &policies };
 	const char *directory = NULL, *name = NULL;
 	char *cgroup __free = NULL;
 	struct pinfold_error err;
@@ -167,13 +167,13 @@ int pinfold_cmd_load(int argc, char **argv)
 			directory = optarg;
 			break;
 		case 'u':
-			request.user = optarg;
+			wanted.user = optarg;
 			break;
 		case 'w':
-			request.workspace = optarg;
+			wanted.workspace = optarg;
 			break;
 		case 'm':
-			request.mode = optarg;
+			wanted.mode = optarg;
 			break;
 		case 'n':
 			name = optarg;
@@ -192,7 +192,7 @@ int pinfold_cmd_load(int argc, char **argv)
 		pinfold_error_errno(&err, "can't find the cgroup %s", directory);
 	else if (!pinfold_text_starts(cgroup, PINFOLD_CGROUP_ROOT "/"))
 		pinfold_error_set(&err, "%s is not a cgroup beneath " PINFOLD_CGROUP_ROOT, cgroup);
-	else if (!load(&request, cgroup, name, &err))
+	else if (!load(&wanted, cgroup, name, &err))
 		return EXIT_SUCCESS;
 	return pinfold_error_print(&err);
 }

@@ -38,7 +38,7 @@ static const struct option long_options[] = {
 struct command_line {
 	struct pinfold_run_options options;
 	struct pinfold_strv policies;
-	struct pinfold_setup_grant *grants;
+	struct pinfold_grant_spec *grants;
 	size_t grant_count;
 };
 
@@ -62,7 +62,7 @@ static int lend_ssh_agent(struct command_line *line)
 	}
 	pinfold_strv_add(&line->policies, "ssh-agent");
 	*pinfold_append(line->grants, line->grant_count) =
-		(struct pinfold_setup_grant){ PINFOLD_GRANT_SOCKET, socket };
+		(struct pinfold_grant_spec){ PINFOLD_GRANT_SOCKET, socket };
 	return 0;
 }
 
@@ -79,13 +79,13 @@ static int take_option(struct command_line *line, int option, const char *word)
 		pinfold_strv_add(&line->policies, optarg);
 		break;
 	case OPTION_MODE:
-		line->options.request.mode = optarg;
+		line->options.setup.mode = optarg;
 		break;
 	case OPTION_NAME:
 		line->options.name = optarg;
 		break;
 	case OPTION_WORKSPACE:
-		line->options.request.workspace = optarg;
+		line->options.setup.workspace = optarg;
 		break;
 	case OPTION_ENV:
 		pinfold_strv_add(&line->options.keep, optarg);
@@ -100,7 +100,7 @@ static int take_option(struct command_line *line, int option, const char *word)
 		return lend_ssh_agent(line);
 	default:
 		*pinfold_append(line->grants, line->grant_count) =
-			(struct pinfold_setup_grant){ option - OPTION_GRANT, optarg };
+			(struct pinfold_grant_spec){ option - OPTION_GRANT, optarg };
 	}
 	return 0;
 }
@@ -108,7 +108,7 @@ static int take_option(struct command_line *line, int option, const char *word)
 int pinfold_cmd_run(int argc, char **argv)
 {
 	struct command_line line __cleanup(clear) = {};
-	struct pinfold_setup_request *request = &line.options.request;
+	struct pinfold_setup_options *setup = &line.options.setup;
 	int option;
 
 	for (int at = 1; (option = getopt_long(argc, argv, "+:", long_options, NULL)) != -1;
@@ -121,10 +121,10 @@ int pinfold_cmd_run(int argc, char **argv)
 	}
 
 	line.options.command = argv + optind;
-	request->purpose = PINFOLD_PURPOSE_RUN;
-	request->command = argv[optind];
-	request->policies = &line.policies;
-	request->grants = line.grants;
-	request->grant_count = line.grant_count;
+	setup->purpose = PINFOLD_PURPOSE_RUN;
+	setup->command = argv[optind];
+	setup->policies = &line.policies;
+	setup->grants = line.grants;
+	setup->grant_count = line.grant_count;
 	return pinfold_run_command(&line.options);
 }

@@ -104,7 +104,8 @@ static void judge_path(const struct pinfold_setup *setup, const struct pinfold_d
 	const char *alias = abstract ? NULL : pinfold_setup_alias(setup, path), *decisive;
 	unsigned int want = access->want;
 
-	answer->target = abstract ? pinfold_strdup(path) : pinfold_setup_name(setup, path);
+	answer->target = abstract ? pinfold_strdup(path) :
+				    pinfold_context_name(&setup->context, path);
 	decisive = answer->target;
 	if (access->op == PINFOLD_OP_EXEC && dfa->table->flags & PINFOLD_TABLE_EXEC_LIST)
 		want |= PINFOLD_RIGHT_EXEC;
@@ -119,13 +120,13 @@ static void judge_path(const struct pinfold_setup *setup, const struct pinfold_d
 		}
 	}
 	if (answer->cause) {
-		answer->why = pinfold_rulebook_explain(&setup->book, access->op, answer->cause,
-						       decisive);
+		answer->why = pinfold_rulebook_explain(&setup->generation.book, access->op,
+						       answer->cause, decisive);
 		return;
 	}
-	answer->why = explain_grant(&setup->book, access, decisive);
+	answer->why = explain_grant(&setup->generation.book, access, decisive);
 	if (access->op == PINFOLD_OP_READ || access->op == PINFOLD_OP_WRITE)
-		answer->note = pinfold_rulebook_find(&setup->book,
+		answer->note = pinfold_rulebook_find(&setup->generation.book,
 						     access->op == PINFOLD_OP_READ ?
 							     PINFOLD_RULE_WATCH :
 							     PINFOLD_RULE_FLAG,
@@ -150,7 +151,7 @@ static int judge_host(const struct pinfold_setup *setup, const char *target, str
 	ipv6 = strchr(one->host.name, ':');
 	answer->target = pinfold_format("%s%s%s:%u", ipv6 ? "[" : "", one->host.name,
 					ipv6 ? "]" : "", port);
-	rule = pinfold_hosts_find(&setup->policy.hosts, &one->host, port);
+	rule = pinfold_hosts_find(&setup->generation.policy.hosts, &one->host, port);
 	answer->cause = rule ? PINFOLD_CAUSE_NONE : PINFOLD_CAUSE_CLOSED;
 	if (rule)
 		answer->why = (struct pinfold_explanation){
@@ -182,14 +183,16 @@ static int judge(const struct pinfold_setup *setup, const struct access *access,
 {
 	char *path __free = NULL;
 	struct pinfold_dfa dfa;
-	const char *fault = pinfold_dfa_verify(&dfa, setup->table, setup->table_size);
+	const char *fault = pinfold_dfa_verify(&dfa, setup->generation.table,
+					       setup->generation.table_size);
 
 	if (fault)
 		return pinfold_error_set(err, "the compiled policy is unsound: %s", fault);
 	if (access->op == PINFOLD_OP_CONNECT && !strchr("/@.~", *target))
 		return judge_host(setup, target, answer, err);
 	if (pinfold_text_starts(target, "~/") || !strcmp(target, "~"))
-		path = pinfold_format("%s%s", pinfold_facts_get(&setup->facts, PINFOLD_FACT_HOME),
+		path = pinfold_format("%s%s",
+				      pinfold_facts_get(&setup->context.facts, PINFOLD_FACT_HOME),
 				      target + 1);
 	else if (access->op == PINFOLD_OP_EXEC && !strchr(target, '/'))
 		path = find_program(target);
@@ -245,7 +248,7 @@ int pinfold_cmd_why(int argc, char **argv)
 		{},
 	};
 	struct pinfold_strv policies __strv = {};
-	struct pinfold_setup_request request = { .policies = &policies };
+	struct pinfold_setup_options wanted = { .policies = &policies };
 	struct pinfold_setup setup __setup = {};
 	const struct access *access;
 	int option, status = EXIT_SUCCESS;
@@ -255,9 +258,9 @@ int pinfold_cmd_why(int argc, char **argv)
 		if (option == 'p')
 			pinfold_strv_add(&policies, optarg);
 		else if (option == 'm')
-			request.mode = optarg;
+			wanted.mode = optarg;
 		else if (option == 'w')
-			request.workspace = optarg;
+			wanted.workspace = optarg;
 		else
 			return pinfold_cmd_usage(PINFOLD_EXIT_USAGE);
 	}
@@ -265,7 +268,7 @@ int pinfold_cmd_why(int argc, char **argv)
 	if (!access)
 		return pinfold_cmd_usage(PINFOLD_EXIT_USAGE);
 
-	if (pinfold_setup_prepare(&setup, &request, &err) ||
+	if (pinfold_setup_prepare(&setup, &wanted, &err) ||
 	    pinfold_setup_compile(&setup, NULL, &err))
 		return trouble(&err);
 	while (++optind < argc) {
@@ -273,7 +276,7 @@ int pinfold_cmd_why(int argc, char **argv)
 
 		if (judge(&setup, access, argv[optind], &answer, &err))
 			return trouble(&err);
-		status |= print_answer(&answer, access, setup.policy.mode);
+		status |= print_answer(&answer, access, setup.generation.policy.mode);
 	}
 	return status;
 }

@@ -65,7 +65,7 @@ static int attempt_once_labelled(struct trial *trial, int gate)
 static int start_label(struct trial *trial, pid_t child, struct pinfold_error *err)
 {
 	struct pinfold_control_policy policy __control_policy =
-		pinfold_setup_for_daemon(&trial->setup);
+		pinfold_generation_for_loader(&trial->setup.generation);
 	json_auto_t *about = pinfold_setup_about(&trial->setup);
 	const struct pinfold_control_launch launch = {
 		.stem = "doctor",
@@ -135,12 +135,12 @@ static int find_records(struct trial *trial, struct pinfold_error *err)
 static int carry_out(struct trial *trial, struct pinfold_error *err)
 {
 	struct pinfold_strv policies __strv = {};
-	const struct pinfold_setup_request request = { .policies = &policies,
+	const struct pinfold_setup_options options = { .policies = &policies,
 						       .workspace = PINFOLD_TARGETS_WORKSPACE };
 
 	pinfold_strv_add(&policies, PINFOLD_TARGETS_POLICY);
 	if (pinfold_targets_make(&trial->targets, err) ||
-	    pinfold_setup_prepare(&trial->setup, &request, err) ||
+	    pinfold_setup_prepare(&trial->setup, &options, err) ||
 	    pinfold_setup_compile(&trial->setup, NULL, err))
 		return -1;
 	for (size_t i = 0; i < pinfold_probe_count; i++)
@@ -162,7 +162,7 @@ static void judge(struct pinfold_findings *findings, const struct trial *trial,
 		  const struct pinfold_probe *probe, const struct outcome *outcome)
 {
 	char *see_log __free = pinfold_format("see pinfold log %s", trial->label.name);
-	char *tighten __free = fix_for_allowed(&trial->setup.policy);
+	char *tighten __free = fix_for_allowed(&trial->setup.generation.policy);
 	int error = outcome->confined;
 
 	if (outcome->unconfined)
@@ -195,7 +195,7 @@ void pinfold_trial_hold(struct pinfold_findings *findings)
 		pinfold_findings_fail(findings, NULL, "no label could be tried: %s", err.text);
 	} else {
 		pinfold_findings_pass("label %s ran, in %s mode", trial.label.name,
-				      pinfold_mode_name(trial.setup.policy.mode));
+				      pinfold_mode_name(trial.setup.generation.policy.mode));
 		if (pinfold_control_finish(&trial.label, &err) || find_records(&trial, &err))
 			pinfold_findings_fail(findings, MEND_LOG, "%s", err.text);
 		for (size_t i = 0; i < pinfold_probe_count; i++)

@@ -32,7 +32,7 @@ static json_t *list_protected(const struct pinfold_setup *setup, const char *git
 	size_t size;
 
 	if (!top || access(index, F_OK) ||
-	    pinfold_dfa_verify(&dfa, setup->table, setup->table_size))
+	    pinfold_dfa_verify(&dfa, setup->generation.table, setup->generation.table_size))
 		return entries;
 	list = pinfold_git_query(git_dir, args, -1, &size);
 	start = pinfold_dfa_walk(&dfa, pinfold_dfa_walk(&dfa, dfa.table->start, top), "/");
@@ -54,7 +54,7 @@ static json_t *list_protected(const struct pinfold_setup *setup, const char *git
 
 static char *work_tree_of(const struct pinfold_setup *setup, const char *git_dir)
 {
-	return pinfold_repository_work_tree(pinfold_anchors_root(setup->anchors), git_dir);
+	return pinfold_repository_work_tree(pinfold_anchors_root(setup->context.anchors), git_dir);
 }
 
 /* Test suites make and remove repositories by the hundred. */
@@ -129,7 +129,7 @@ static void compare(const struct pinfold_setup *setup, const char *git_dir, json
 {
 	char *top __free = work_tree_of(setup, git_dir);
 	json_auto_t *after = list_protected(setup, git_dir, top);
-	int root = pinfold_anchors_root(setup->anchors);
+	int root = pinfold_anchors_root(setup->context.anchors);
 	const char *name;
 	json_t *entry;
 
@@ -141,11 +141,12 @@ static void compare(const struct pinfold_setup *setup, const char *git_dir, json
 		if (lines->count <= PINFOLD_LIST_LINES_MAX &&
 		    !json_equal(entry, json_object_get(before, name)) &&
 		    !has_content(root, git_dir, path, hash))
-			pinfold_strv_take(lines, command_to_look(&setup->facts, top, path, hash));
+			pinfold_strv_take(lines,
+					  command_to_look(&setup->context.facts, top, path, hash));
 	}
 	json_object_foreach(before, name, entry) {
 		char *path __free = top ? pinfold_path_join(top, name) : NULL;
-		char *shown __free = path ? pinfold_format_path(&setup->facts, path) : NULL;
+		char *shown __free = path ? pinfold_format_path(&setup->context.facts, path) : NULL;
 
 		if (path && !json_object_get(after, name) &&
 		    !faccessat(AT_FDCWD, path, F_OK, AT_SYMLINK_NOFOLLOW))

@@ -29,7 +29,7 @@ static void pass(struct pinfold_run *run, const char *name, const char *value, b
 
 static void apply_policy(struct pinfold_run *run)
 {
-	const struct pinfold_policy *policy = &run->setup.policy;
+	const struct pinfold_policy *policy = &run->setup.generation.policy;
 
 	for (char **entry = environ; *entry; entry++) {
 		const char *value = strchr(*entry, '=');
@@ -42,7 +42,8 @@ static void apply_policy(struct pinfold_run *run)
 
 	for (size_t i = 0; i < policy->env_set.count; i++) {
 		const struct pinfold_setting *setting = &policy->env_set.items[i];
-		char *value __free = pinfold_facts_substitute(&run->setup.facts, setting->value);
+		char *value __free = pinfold_facts_substitute(&run->setup.context.facts,
+							      setting->value);
 
 		if (value)
 			pass(run, setting->name, value,

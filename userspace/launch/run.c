@@ -27,7 +27,7 @@
 /* A preset's arguments go before the user's, where they can't follow a subcommand's "--". */
 static void build_argv(struct pinfold_run *run)
 {
-	const struct pinfold_settings *args = &run->setup.policy.args;
+	const struct pinfold_settings *args = &run->setup.generation.policy.args;
 	char **command = run->options->command;
 
 	pinfold_strv_add(&run->argv, command[0]);
@@ -36,7 +36,8 @@ static void build_argv(struct pinfold_run *run)
 
 		if (strcmp(args->items[i].name, basename((const char *)command[0])))
 			continue;
-		argument = pinfold_facts_substitute(&run->setup.facts, args->items[i].value);
+		argument = pinfold_facts_substitute(&run->setup.context.facts,
+						    args->items[i].value);
 		if (argument)
 			pinfold_strv_take(&run->argv, argument);
 	}
@@ -46,7 +47,7 @@ static void build_argv(struct pinfold_run *run)
 
 static int prepare(struct pinfold_run *run, struct pinfold_error *err)
 {
-	if (pinfold_setup_prepare(&run->setup, &run->options->request, err))
+	if (pinfold_setup_prepare(&run->setup, &run->options->setup, err))
 		return -1;
 	pinfold_notices_print(&run->setup, false);
 	run->loop = event_base_new();
@@ -68,7 +69,7 @@ static int prepare(struct pinfold_run *run, struct pinfold_error *err)
 		return -1;
 	pinfold_toolenv_add(&run->env, run->egress.port);
 	pinfold_environment_set(&run->env, PINFOLD_DENIALS_VARIABLE,
-				pinfold_facts_get(&run->setup.facts, PINFOLD_FACT_DENIALS));
+				pinfold_facts_get(&run->setup.context.facts, PINFOLD_FACT_DENIALS));
 	run->compile.ask = run->options->ask;
 	run->compile.proxy_port = run->egress.port;
 	return pinfold_setup_compile(&run->setup, &run->compile, err);
@@ -77,7 +78,8 @@ static int prepare(struct pinfold_run *run, struct pinfold_error *err)
 static int start_label(struct pinfold_run *run, struct pinfold_error *err)
 {
 	const struct pinfold_setup *setup = &run->setup;
-	struct pinfold_control_policy policy __control_policy = pinfold_setup_for_daemon(setup);
+	struct pinfold_control_policy policy __control_policy =
+		pinfold_generation_for_loader(&setup->generation);
 	json_auto_t *about = pinfold_setup_about(setup);
 	const struct pinfold_control_launch launch = {
 		.name = run->options->name,
@@ -91,10 +93,10 @@ static int start_label(struct pinfold_run *run, struct pinfold_error *err)
 	json_object_set_new(about, "ask", json_boolean(run->options->ask));
 	json_object_set_new(about, "desk", json_string(pinfold_desk_name(run->desk)));
 
-	if (pinfold_detections_read(about, setup->user_dir, err) ||
+	if (pinfold_detections_read(about, setup->context.user_dir, err) ||
 	    pinfold_control_start(&launch, run->child.pid, &run->label, err))
 		return -1;
-	pinfold_objects_clear(&run->setup.objects);
+	pinfold_objects_clear(&run->setup.generation.objects);
 	return 0;
 }
 
@@ -121,7 +123,7 @@ static int supervise(struct pinfold_run *run, struct pinfold_error *err)
 		return -1;
 	run->kernel = pinfold_kernel_open(err);
 	if (!run->kernel ||
-	    pinfold_egress_start(&run->egress, run->loop, &run->label, &run->setup.policy, err))
+	    pinfold_egress_start(&run->egress, run->loop, &run->label, &run->setup.generation.policy, err))
 		return -1;
 	questions = pinfold_questions_watch(run, err);
 	if (!questions)
@@ -144,7 +146,7 @@ static void finish(struct pinfold_run *run)
 		pinfold_guards_finish(run->guards);
 	if (pinfold_control_finish(&run->label, &err)) {
 		/* What still runs could lead the removal of its files anywhere. */
-		run->setup.owns_tmpdir = false;
+		run->setup.context.owns_tmpdir = false;
 		pinfold_warn("can't end label %s: %s", run->label.name, err.text);
 		return;
 	}

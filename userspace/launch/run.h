@@ -16,7 +16,7 @@
 struct event_base;
 
 struct pinfold_run_options {
-	struct pinfold_setup_request request;
+	struct pinfold_setup_options setup;
 	const char *name;
 	struct pinfold_strv keep; /* NAME, or NAME=VALUE */
 	struct pinfold_strv secret; /* NAME */

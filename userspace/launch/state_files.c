@@ -101,10 +101,10 @@ static int place_file(const struct pinfold_facts *facts, make_fn *make, const ch
 /* base denies every agent's login, and a preset copies its own. Anyone else's denial holds. */
 char *pinfold_state_files_original(const struct pinfold_setup *setup, const char *written)
 {
-	char *path __free = pinfold_facts_substitute(&setup->facts, written);
+	char *path __free = pinfold_facts_substitute(&setup->context.facts, written);
 
-	for (size_t i = 0; path && i < setup->book.count; i++) {
-		const struct pinfold_rule *rule = setup->book.rules[i];
+	for (size_t i = 0; path && i < setup->generation.book.count; i++) {
+		const struct pinfold_rule *rule = setup->generation.book.rules[i];
 
 		if (rule->kind == PINFOLD_RULE_DENY && pinfold_rule_matches(rule, path) &&
 		    (rule->personal || !pinfold_text_starts(rule->name, "base:")))
@@ -117,9 +117,11 @@ static int place_copy(const struct pinfold_setup *setup, const struct pinfold_se
 		      struct pinfold_error *err)
 {
 	char *source __free = pinfold_state_files_original(setup, copy->value);
-	bool login = source && pinfold_settings_find(&setup->policy.state_tokens, copy->name);
+	bool login = source &&
+		     pinfold_settings_find(&setup->generation.policy.state_tokens, copy->name);
 
-	return place_file(&setup->facts, login ? make_nothing : make_copy, copy->name, source, err);
+	return place_file(&setup->context.facts, login ? make_nothing : make_copy, copy->name,
+			  source, err);
 }
 
 /*
@@ -129,7 +131,7 @@ static int place_copy(const struct pinfold_setup *setup, const struct pinfold_se
 static int place_link(const struct pinfold_setup *setup, const struct pinfold_setting *link,
 		      struct pinfold_error *err)
 {
-	char *source __free = pinfold_facts_substitute(&setup->facts, link->value);
+	char *source __free = pinfold_facts_substitute(&setup->context.facts, link->value);
 
 	if (!source)
 		return 0;
@@ -138,19 +140,19 @@ static int place_link(const struct pinfold_setup *setup, const struct pinfold_se
 		if (!pinfold_path_make_parents(source))
 			mkdir(source, 0700);
 	}
-	if (pinfold_rulebook_find(&setup->book, PINFOLD_RULE_DENY, source) ||
+	if (pinfold_rulebook_find(&setup->generation.book, PINFOLD_RULE_DENY, source) ||
 	    (access(source, F_OK) &&
-	     !pinfold_rulebook_find(&setup->book, PINFOLD_RULE_WRITE, source)))
+	     !pinfold_rulebook_find(&setup->generation.book, PINFOLD_RULE_WRITE, source)))
 		return 0;
-	return place_file(&setup->facts, make_link, link->name, source, err);
+	return place_file(&setup->context.facts, make_link, link->name, source, err);
 }
 
 int pinfold_state_files_make(const struct pinfold_setup *setup, struct pinfold_error *err)
 {
-	const struct pinfold_policy *policy = &setup->policy;
+	const struct pinfold_policy *policy = &setup->generation.policy;
 
 	pinfold_strv_for_each(folder, &policy->state_folders)
-		if (place_file(&setup->facts, make_folder, folder, NULL, err))
+		if (place_file(&setup->context.facts, make_folder, folder, NULL, err))
 			return -1;
 	for (size_t i = 0; i < policy->state_copies.count; i++)
 		if (place_copy(setup, &policy->state_copies.items[i], err))

@@ -78,6 +78,57 @@ bool pinfold_policy_outlasts_taint(const struct pinfold_policy *policy,
 	       pinfold_hosts_find(&policy->lasting, host, port);
 }
 
+static struct pinfold_strv copy_strv(const struct pinfold_strv *model)
+{
+	struct pinfold_strv copy = {};
+
+	pinfold_strv_add_all(&copy, model);
+	return copy;
+}
+
+static struct pinfold_hosts copy_hosts(const struct pinfold_hosts *model)
+{
+	struct pinfold_hosts copy = {};
+
+	for (size_t i = 0; i < model->count; i++)
+		pinfold_hosts_add_copy(&copy, &model->rules[i]);
+	return copy;
+}
+
+static struct pinfold_settings copy_settings(const struct pinfold_settings *model)
+{
+	struct pinfold_settings copy = {};
+
+	for (size_t i = 0; i < model->count; i++)
+		pinfold_settings_add(&copy, model->items[i].name, model->items[i].value);
+	return copy;
+}
+
+struct pinfold_policy pinfold_policy_copy(const struct pinfold_policy *model)
+{
+	struct pinfold_policy copy = *model;
+
+	copy.description = model->description ? pinfold_strdup(model->description) : NULL;
+	copy.rules = (struct pinfold_rulebook){};
+	for (size_t i = 0; i < model->rules.count; i++)
+		pinfold_rulebook_add_copy(&copy.rules, model->rules.rules[i]);
+	copy.names = copy_strv(&model->names);
+	copy.files = copy_strv(&model->files);
+	copy.lifted = copy_strv(&model->lifted);
+	copy.hosts = copy_hosts(&model->hosts);
+	copy.lasting = copy_hosts(&model->lasting);
+	copy.quiet_hosts = copy_hosts(&model->quiet_hosts);
+	copy.env_keep = copy_strv(&model->env_keep);
+	copy.env_secret = copy_strv(&model->env_secret);
+	copy.env_set = copy_settings(&model->env_set);
+	copy.args = copy_settings(&model->args);
+	copy.state_folders = copy_strv(&model->state_folders);
+	copy.state_copies = copy_settings(&model->state_copies);
+	copy.state_links = copy_settings(&model->state_links);
+	copy.state_tokens = copy_settings(&model->state_tokens);
+	return copy;
+}
+
 void pinfold_policy_release(struct pinfold_policy *policy)
 {
 	pinfold_strv_clear(&policy->names);

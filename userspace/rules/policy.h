@@ -95,6 +95,8 @@ bool pinfold_policy_outlasts_taint(const struct pinfold_policy *policy,
 int pinfold_policy_resolve(const struct pinfold_policy *policy, const struct pinfold_facts *facts,
 			   struct pinfold_rulebook *book, struct pinfold_error *err);
 
+/* A copy that shares no memory with @model. */
+struct pinfold_policy pinfold_policy_copy(const struct pinfold_policy *model);
 void pinfold_policy_release(struct pinfold_policy *policy);
 
 /* In the order of enum pinfold_mode. */

@@ -144,15 +144,15 @@ char *pinfold_denials_tell_agent(const struct pinfold_run *run, const struct pin
 			"ask the user to run, in another terminal: pinfold allow %s %s",
 			run->label.name, grant);
 	line = pinfold_format("denied %s %s [%s]: %s. Instead: %s", pinfold_entry_op_name(entry),
-			      subject, entry->rule, reason_for(&run->setup.book, entry),
-			      ask ?: advice_for(&run->setup.book, entry));
+			      subject, entry->rule, reason_for(&run->setup.generation.book, entry),
+			      ask ?: advice_for(&run->setup.generation.book, entry));
 	return pinfold_text_escape(line);
 }
 
 static struct pinfold_denial_group *find_group(struct pinfold_denials *denials,
 					       const struct pinfold_entry *entry)
 {
-	const char *reason = reason_for(&denials->run->setup.book, entry);
+	const char *reason = reason_for(&denials->run->setup.generation.book, entry);
 	struct pinfold_denial_group *group;
 
 	for (size_t i = 0; i < denials->group_count; i++) {
@@ -176,7 +176,7 @@ static struct pinfold_denial_group *find_group(struct pinfold_denials *denials,
 
 void pinfold_denials_add(struct pinfold_denials *denials, const struct pinfold_entry *entry)
 {
-	const struct pinfold_facts *facts = &denials->run->setup.facts;
+	const struct pinfold_facts *facts = &denials->run->setup.context.facts;
 	const char *subject = pinfold_entry_subject(entry);
 	char *shown __free = NULL, *op __free = NULL, *example __free = NULL, *grant __free = NULL;
 	struct pinfold_denial_group *group;
@@ -266,7 +266,7 @@ void pinfold_denials_print(const struct pinfold_denials *denials)
 	pinfold_warn("%zu denial%s (pinfold log %s --denied)", denials->total,
 		     denials->total == 1 ? "" : "s", denials->run->label.name);
 	for (size_t i = 0; i < denials->group_count; i++)
-		print_group(&denials->run->setup.book, &denials->groups[i]);
+		print_group(&denials->run->setup.generation.book, &denials->groups[i]);
 	if (denials->unlisted)
 		fprintf(stderr, "  and %zu more\n", denials->unlisted);
 }

@@ -53,7 +53,7 @@ static void compile_flags(struct pinfold_review *review)
 {
 	const struct pinfold_policy policy = { .mode = PINFOLD_MODE_MONITOR };
 	struct pinfold_rulebook flags __cleanup(pinfold_rulebook_release) = {};
-	const struct pinfold_rulebook *book = &review->setup->book;
+	const struct pinfold_rulebook *book = &review->setup->generation.book;
 	struct pinfold_error err;
 	size_t size;
 
@@ -129,12 +129,13 @@ void pinfold_review_add(struct pinfold_review *review, const struct pinfold_entr
 /* Scratch files of the run aren't the user's to review. */
 static char *describe_change(const struct pinfold_setup *setup, const char *path, bool created)
 {
-	char *shown __free = pinfold_format_path(&setup->facts, path);
+	char *shown __free = pinfold_format_path(&setup->context.facts, path);
 	struct stat st;
 
 	if (!lstat(path, &st))
 		return pinfold_take(shown);
-	if (!created && pinfold_path_among(path, &setup->facts.values[PINFOLD_FACT_WORKSPACE]))
+	if (!created &&
+	    pinfold_path_among(path, &setup->context.facts.values[PINFOLD_FACT_WORKSPACE]))
 		return pinfold_format("%s (removed)", shown);
 	return NULL;
 }
@@ -142,16 +143,17 @@ static char *describe_change(const struct pinfold_setup *setup, const char *path
 static char *describe_link(const struct pinfold_setup *setup, const char *link)
 {
 	char *folder __free = pinfold_path_parent(link);
-	char *target __free = pinfold_path_resolve(pinfold_anchors_root(setup->anchors), link,
-						   NULL);
+	char *target __free = pinfold_path_resolve(pinfold_anchors_root(setup->context.anchors),
+						   link, NULL);
 	char *from __free = NULL, *to __free = NULL;
 	struct stat st;
 
-	if (is_exempt(&setup->book, folder) || !is_exempt(&setup->book, target) ||
+	if (is_exempt(&setup->generation.book, folder) ||
+	    !is_exempt(&setup->generation.book, target) ||
 	    (!lstat(target, &st) && S_ISREG(st.st_mode)))
 		return NULL;
-	from = pinfold_format_path(&setup->facts, link);
-	to = pinfold_format_path(&setup->facts, target);
+	from = pinfold_format_path(&setup->context.facts, link);
+	to = pinfold_format_path(&setup->context.facts, target);
 	return pinfold_format("%s -> %s (a link to where protected names don't hold)", from, to);
 }
 

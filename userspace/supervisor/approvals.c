@@ -34,7 +34,7 @@ struct prompt {
 	unsigned long id;
 	char *who; /* asked first */
 	char *access; /* tells it from any other */
-	struct pinfold_setup_grant grants[2]; /* a rename may be closed at both ends */
+	struct pinfold_grant_spec grants[2]; /* a rename may be closed at both ends */
 	size_t grant_count;
 	struct waiter *waiters;
 	size_t waiter_count;
@@ -181,8 +181,8 @@ static struct prompt *host_prompt(const char *host)
 	struct prompt *prompt = pinfold_alloc(1, sizeof(*prompt));
 
 	prompt->access = pinfold_format("connect %s", host);
-	prompt->grants[prompt->grant_count++] =
-		(struct pinfold_setup_grant){ PINFOLD_GRANT_HOST, pinfold_strdup(host) };
+	prompt->grants[prompt->grant_count++] = (struct pinfold_grant_spec){ PINFOLD_GRANT_HOST,
+									     pinfold_strdup(host) };
 	return prompt;
 }
 
@@ -208,8 +208,8 @@ static bool add_path(const struct pinfold_run *run, struct prompt *prompt,
 	bool changes = pinfold_op_is_change(record->op);
 	bool folder = record->flags & PINFOLD_RECORD_DIRECTORY && !pinfold_text_ends(path, "/");
 	char *name __free = pinfold_format("%s%s", path, folder ? "/" : "");
-	struct pinfold_setup_grant grant = { changes ? PINFOLD_GRANT_WRITE : PINFOLD_GRANT_READ,
-					     name };
+	struct pinfold_grant_spec grant = { changes ? PINFOLD_GRANT_WRITE : PINFOLD_GRANT_READ,
+					    name };
 	struct pinfold_error err;
 
 	/* Beneath no anchor, nobody knows which rules are meant for it. */
@@ -217,7 +217,8 @@ static bool add_path(const struct pinfold_run *run, struct prompt *prompt,
 		return false;
 	if (pinfold_grants_cover(run->grants, &grant))
 		return true;
-	if (pinfold_rulebook_explain(&run->setup.book, record->op, record->cause, name).quiet)
+	if (pinfold_rulebook_explain(&run->setup.generation.book, record->op, record->cause, name)
+		    .quiet)
 		return false;
 	grant.target = pinfold_take(name);
 	prompt->grants[prompt->grant_count++] = grant;

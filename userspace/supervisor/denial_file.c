@@ -43,7 +43,8 @@ static void add_line(struct pinfold_denial_file *denial_file, char *line)
 
 static int write_file(const struct pinfold_denial_file *denial_file)
 {
-	const char *path = pinfold_facts_get(&denial_file->run->setup.facts, PINFOLD_FACT_DENIALS);
+	const char *path = pinfold_facts_get(&denial_file->run->setup.context.facts,
+					     PINFOLD_FACT_DENIALS);
 	struct pinfold_buffer text __buffer = {};
 
 	for (size_t i = 0; i < denial_file->count; i++)

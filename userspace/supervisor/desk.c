@@ -30,7 +30,7 @@ static int refuse(struct pinfold_error *err)
 	return pinfold_error_set(err, "the run doesn't understand; is it of another version?");
 }
 
-static int add_grant(const struct pinfold_run *run, struct pinfold_setup_grant *grant, char **words,
+static int add_grant(const struct pinfold_run *run, struct pinfold_grant_spec *grant, char **words,
 		     struct pinfold_strv *names, struct pinfold_error *err)
 {
 	char *name;
@@ -54,7 +54,7 @@ static int add_grant(const struct pinfold_run *run, struct pinfold_setup_grant *
 static int allow(struct pinfold_run *run, char **words, size_t count, struct pinfold_error *err)
 {
 	const struct pinfold_term term = { strtoul(words[0], NULL, 10), !strcmp(words[0], "save") };
-	struct pinfold_setup_grant *grants __free = pinfold_alloc(count / 2, sizeof(*grants));
+	struct pinfold_grant_spec *grants __free = pinfold_alloc(count / 2, sizeof(*grants));
 	struct pinfold_strv names __strv = {};
 
 	for (size_t i = 0; i < count / 2; i++)

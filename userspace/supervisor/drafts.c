@@ -29,7 +29,8 @@ struct pinfold_drafts {
 static int publish(const struct pinfold_drafts *drafts, const struct draft *draft,
 		   struct pinfold_error *why)
 {
-	struct pinfold_change change = { .path = draft->path, .book = &drafts->run->setup.book };
+	struct pinfold_change change = { .path = draft->path,
+					 .book = &drafts->run->setup.generation.book };
 	char *text __free = pinfold_fd_read(draft->fd, PINFOLD_GUARD_GIT_MAX, &change.after.size);
 	struct pinfold_copy copy __copy = PINFOLD_COPY_INIT;
 
@@ -46,7 +47,7 @@ static int publish(const struct pinfold_drafts *drafts, const struct draft *draf
 /* The write itself succeeded, so this is the only record of the refusal. */
 static void record_refusal(const struct pinfold_run *run, const char *path, const char *reason)
 {
-	const struct pinfold_rule *rule = pinfold_rulebook_find(&run->setup.book,
+	const struct pinfold_rule *rule = pinfold_rulebook_find(&run->setup.generation.book,
 								PINFOLD_RULE_GUARD, path);
 	json_auto_t *note = json_pack("{sssosssO}", "op", "write", "target",
 				      pinfold_text_json(path), "rule",

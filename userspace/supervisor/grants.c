@@ -29,8 +29,7 @@ struct pinfold_grants {
 	struct pinfold_run *run;
 	struct grant *items;
 	size_t count;
-	size_t own_rules; /* those of the run's setup that come before the grants' */
-	size_t own_hosts;
+	struct pinfold_generation base; /* the policy files' rules, without the grants */
 	struct event *timer;
 	bool paused;
 	bool behind; /* the kernel's table has more than it should */
@@ -54,7 +53,7 @@ static bool names_host(const struct pinfold_hosts *hosts, const struct pinfold_h
 static int vet_network(const struct pinfold_run *run, const struct pinfold_host_rule *host,
 		       struct pinfold_error *err)
 {
-	const struct pinfold_policy *policy = &run->setup.policy;
+	const struct pinfold_policy *policy = &run->setup.generation.policy;
 	struct pinfold_label_info now;
 
 	if (pinfold_kernel_get(run->kernel, run->label.id, &now, err))
@@ -68,10 +67,10 @@ static int vet_network(const struct pinfold_run *run, const struct pinfold_host_
 	return 0;
 }
 
-int pinfold_grants_vet(const struct pinfold_grants *grants, const struct pinfold_setup_grant *grant,
+int pinfold_grants_vet(const struct pinfold_grants *grants, const struct pinfold_grant_spec *grant,
 		       struct pinfold_error *err)
 {
-	const struct pinfold_rulebook *book = &grants->run->setup.book;
+	const struct pinfold_rulebook *book = &grants->run->setup.generation.book;
 	struct pinfold_explanation why;
 	enum pinfold_cause cause;
 
@@ -99,7 +98,7 @@ int pinfold_grants_vet(const struct pinfold_grants *grants, const struct pinfold
 }
 
 bool pinfold_grants_cover(const struct pinfold_grants *grants,
-			  const struct pinfold_setup_grant *grant)
+			  const struct pinfold_grant_spec *grant)
 {
 	struct pinfold_hosts one __cleanup(pinfold_hosts_release) = {};
 	const struct pinfold_setup *setup = &grants->run->setup;
@@ -107,53 +106,57 @@ bool pinfold_grants_cover(const struct pinfold_grants *grants,
 
 	if (grant->kind == PINFOLD_GRANT_HOST)
 		return !pinfold_hosts_add(&one, "", grant->target) &&
-		       names_host(&setup->policy.hosts, one.rules);
+		       names_host(&setup->generation.policy.hosts, one.rules);
 	/* A public folder's rule may not open it, since its entry may be private. */
-	rights = pinfold_rights_withhold(pinfold_rulebook_rights(&setup->book, grant->target),
-					 pinfold_rulebook_second_rights(&setup->book,
+	rights = pinfold_rights_withhold(pinfold_rulebook_rights(&setup->generation.book,
+								 grant->target),
+					 pinfold_rulebook_second_rights(&setup->generation.book,
 									grant->target));
 	return !pinfold_rights_judge(rights, kinds[grant->kind].right);
 }
 
-static void add_rule(struct pinfold_setup *setup, const struct grant *grant)
+static void add_rule(struct pinfold_generation *next, const struct grant *grant)
 {
 	char *name __free = pinfold_format("allowed:%s", pinfold_grant_name(grant->kind));
 	struct pinfold_rule *rule;
 
 	if (grant->kind == PINFOLD_GRANT_HOST) {
-		pinfold_hosts_add(&setup->policy.hosts, name, grant->target);
+		pinfold_hosts_add(&next->policy.hosts, name, grant->target);
 		return;
 	}
-	rule = pinfold_rulebook_add(&setup->book, kinds[grant->kind].rule, name, NULL);
+	rule = pinfold_rulebook_add(&next->book, kinds[grant->kind].rule, name, NULL);
 	rule->personal = true;
 	pinfold_strv_take(&rule->paths, pinfold_glob_join(grant->target, ""));
 }
 
-/* Makes the run's rules its own and the grants'. */
-static void restate(struct pinfold_grants *grants)
+static void derive(const struct pinfold_grants *grants, const struct pinfold_generation *base,
+		   struct pinfold_generation *next)
 {
-	struct pinfold_setup *setup = &grants->run->setup;
-
-	while (setup->book.count > grants->own_rules)
-		pinfold_rule_free(setup->book.rules[--setup->book.count]);
-	pinfold_hosts_truncate(&setup->policy.hosts, grants->own_hosts);
+	pinfold_generation_copy_rules(next, base);
 	for (size_t i = 0; i < grants->count; i++)
 		if (!grants->items[i].withdrawn && !(grants->paused && grants->items[i].end))
-			add_rule(setup, &grants->items[i]);
-	pinfold_dotfiles_exclude(&setup->book, &setup->facts);
+			add_rule(next, &grants->items[i]);
+	pinfold_dotfiles_exclude(&next->book, &grants->run->setup.context.facts);
 }
 
-static int send_table(struct pinfold_run *run, const char *change, const char *reason,
-		      struct pinfold_error *err)
+static void adopt(struct pinfold_run *run, struct pinfold_generation *next)
+{
+	pinfold_objects_clear(&next->objects);
+	pinfold_generation_replace(&run->setup.generation, next);
+	pinfold_egress_set_policy(&run->egress, &run->setup.generation.policy);
+}
+
+static int send_table(struct pinfold_run *run, struct pinfold_generation *next, const char *change,
+		      const char *reason, struct pinfold_error *err)
 {
 	char *brief __free = pinfold_strndup(change, CHANGE_BYTES_MAX);
 	json_auto_t *about = json_pack("{so ss}", "target", pinfold_text_json(brief), "reason",
 				       reason);
 	struct pinfold_control_policy policy __control_policy = {};
 
-	if (pinfold_setup_compile(&run->setup, &run->compile, err))
+	if (pinfold_generation_compile(next, &run->setup.context, &run->compile, err))
 		return -1;
-	policy = pinfold_setup_for_daemon(&run->setup);
+	policy = pinfold_generation_for_loader(next);
 	return pinfold_control_update(run->label.name, &policy, about, err);
 }
 
@@ -163,25 +166,24 @@ enum outcome {
 	FLAWED, /* in force, although a later step failed */
 };
 
-static enum outcome publish(struct pinfold_grants *grants, const char *change, const char *reason,
-			    struct pinfold_error *err)
+static enum outcome publish(struct pinfold_grants *grants, struct pinfold_generation *next,
+			    const char *change, const char *reason, struct pinfold_error *err)
 {
 	struct pinfold_run *run = grants->run;
 	struct pinfold_label_info before, after;
 	enum outcome outcome = DONE;
 	struct pinfold_error other;
 
-	restate(grants);
 	if (pinfold_kernel_get(run->kernel, run->label.id, &before, err))
 		return REFUSED;
-	if (send_table(run, change, reason, err)) {
+	if (send_table(run, next, change, reason, err)) {
 		if (pinfold_kernel_get(run->kernel, run->label.id, &after, &other) ||
 		    after.generation == before.generation)
 			return REFUSED;
 		outcome = FLAWED;
 	}
 	grants->behind = false;
-	pinfold_egress_set_policy(&run->egress, &run->setup.policy);
+	adopt(run, next);
 	return outcome;
 }
 
@@ -218,11 +220,13 @@ static void add_flag(struct pinfold_buffer *change, const struct grant *grant)
 /* For a change that nobody waits for. If the daemon is down, the proxy still follows at once. */
 static void impose(struct pinfold_grants *grants, const char *change, const char *reason)
 {
+	struct pinfold_generation next __generation = {};
 	struct pinfold_error err;
 
-	if (publish(grants, change, reason, &err) == REFUSED) {
+	derive(grants, &grants->base, &next);
+	if (publish(grants, &next, change, reason, &err) == REFUSED) {
 		grants->behind = true;
-		pinfold_egress_set_policy(&grants->run->egress, &grants->run->setup.policy);
+		adopt(grants->run, &next);
 	}
 }
 
@@ -277,8 +281,8 @@ static int save(struct pinfold_grants *grants, size_t first, struct pinfold_erro
 {
 	for (struct grant *grant = grants->items + first; grant < grants->items + grants->count;
 	     grant++) {
-		if (pinfold_saved_add(grants->run->setup.saved_policy, grant->kind, grant->target,
-				      err))
+		if (pinfold_saved_add(grants->run->setup.context.saved_policy, grant->kind,
+				      grant->target, err))
 			return pinfold_error_set(err, "allowed for this run, but not saved: %s",
 						 err->text);
 		grant->saved = true;
@@ -286,11 +290,12 @@ static int save(struct pinfold_grants *grants, size_t first, struct pinfold_erro
 	return 0;
 }
 
-int pinfold_grants_add(struct pinfold_grants *grants, const struct pinfold_setup_grant *items,
+int pinfold_grants_add(struct pinfold_grants *grants, const struct pinfold_grant_spec *items,
 		       size_t count, struct pinfold_term term, struct pinfold_error *err)
 {
 	uint64_t end = term.seconds ? pinfold_clock_ms() + term.seconds * 1000ULL : 0;
 	struct pinfold_buffer change __buffer = {};
+	struct pinfold_generation next __generation = {};
 	char *reason __free = describe_term(term);
 	size_t first = grants->count;
 	enum outcome outcome;
@@ -311,11 +316,11 @@ int pinfold_grants_add(struct pinfold_grants *grants, const struct pinfold_setup
 					pinfold_strdup("/");
 		add_flag(&change, grant);
 	}
-	outcome = publish(grants, pinfold_buffer_text(&change), reason, err);
+	derive(grants, &grants->base, &next);
+	outcome = publish(grants, &next, pinfold_buffer_text(&change), reason, err);
 	if (outcome == REFUSED) {
 		for (size_t i = first; i < grants->count; i++)
 			grants->items[i].withdrawn = true;
-		restate(grants);
 	}
 	sweep(grants);
 	if (outcome != DONE)
@@ -323,38 +328,27 @@ int pinfold_grants_add(struct pinfold_grants *grants, const struct pinfold_setup
 	return term.save ? save(grants, first, err) : 0;
 }
 
-static void adopt(struct pinfold_grants *grants, const struct pinfold_setup *setup)
-{
-	grants->run->setup = *setup;
-	grants->own_rules = setup->book.count;
-	grants->own_hosts = setup->policy.hosts.count;
-}
-
 int pinfold_grants_reload(struct pinfold_grants *grants, bool reset, struct pinfold_error *err)
 {
-	struct pinfold_setup other __cleanup(pinfold_setup_release_rules) = {};
-	const struct pinfold_grants before = *grants;
+	struct pinfold_generation base __generation = {}, next __generation = {};
 	struct pinfold_run *run = grants->run;
-	struct pinfold_setup old = run->setup;
 	enum outcome outcome;
 
-	if (pinfold_setup_reread(&other, &old, &run->options->request, err))
+	if (pinfold_generation_reread(&base, &run->setup.context, &run->options->setup, err))
 		return -1;
-	adopt(grants, &other);
 	for (size_t i = 0; i < grants->count; i++)
 		grants->items[i].withdrawn = reset || grants->items[i].saved;
+	derive(grants, &base, &next);
+	next.objects = base.objects;
+	base.objects = (struct pinfold_objects){};
 
-	outcome = publish(grants, "reload", reset ? "without the live grants" : "", err);
+	outcome = publish(grants, &next, "reload", reset ? "without the live grants" : "", err);
 	if (outcome == REFUSED) {
-		other = run->setup;
-		run->setup = old;
-		*grants = before;
 		for (size_t i = 0; i < grants->count; i++)
 			grants->items[i].withdrawn = false;
 		return -1;
 	}
-	other = old;
-	pinfold_objects_clear(&run->setup.objects);
+	pinfold_generation_replace(&grants->base, &base);
 	sweep(grants);
 	return outcome == DONE ? 0 : -1;
 }
@@ -365,7 +359,7 @@ struct pinfold_grants *pinfold_grants_new(struct pinfold_run *run)
 
 	grants->run = run;
 	grants->timer = pinfold_must(evtimer_new(run->loop, on_timer, grants));
-	adopt(grants, &run->setup);
+	pinfold_generation_copy_rules(&grants->base, &run->setup.generation);
 	return grants;
 }
 
@@ -374,6 +368,7 @@ void pinfold_grants_free(struct pinfold_grants *grants)
 	for (size_t i = 0; i < grants->count; i++)
 		free(grants->items[i].target);
 	free(grants->items);
+	pinfold_generation_release(&grants->base);
 	event_free(grants->timer);
 	free(grants);
 }

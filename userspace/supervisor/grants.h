@@ -17,16 +17,16 @@ struct pinfold_grants *pinfold_grants_new(struct pinfold_run *run);
 void pinfold_grants_free(struct pinfold_grants *grants);
 
 /* Here a path is the kernel's name for it, and a folder's ends in a slash. */
-int pinfold_grants_add(struct pinfold_grants *grants, const struct pinfold_setup_grant *items,
+int pinfold_grants_add(struct pinfold_grants *grants, const struct pinfold_grant_spec *items,
 		       size_t count, struct pinfold_term term, struct pinfold_error *err);
 
 /* Fails if a rule, a taint or a cut would leave @grant with no effect. */
-int pinfold_grants_vet(const struct pinfold_grants *grants, const struct pinfold_setup_grant *grant,
+int pinfold_grants_vet(const struct pinfold_grants *grants, const struct pinfold_grant_spec *grant,
 		       struct pinfold_error *err);
 
 /* Whether the policy in force gives what @grant does. */
 bool pinfold_grants_cover(const struct pinfold_grants *grants,
-			  const struct pinfold_setup_grant *grant);
+			  const struct pinfold_grant_spec *grant);
 
 /* Reads the policy files again. Unless @reset, what was allowed but not saved stays. */
 int pinfold_grants_reload(struct pinfold_grants *grants, bool reset, struct pinfold_error *err);

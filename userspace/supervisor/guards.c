@@ -58,12 +58,12 @@ static void end_inquiry(struct inquiry *inquiry)
 /* In monitor mode, a refusal is only recorded, and the supervisor must change no content. */
 static bool is_enforced(const struct pinfold_guards *guards)
 {
-	return guards->run->setup.policy.mode != PINFOLD_MODE_MONITOR;
+	return guards->run->setup.generation.policy.mode != PINFOLD_MODE_MONITOR;
 }
 
 static const char *workspace_of(const struct pinfold_guards *guards)
 {
-	return pinfold_facts_get(&guards->run->setup.facts, PINFOLD_FACT_WORKSPACE);
+	return pinfold_facts_get(&guards->run->setup.context.facts, PINFOLD_FACT_WORKSPACE);
 }
 
 static int open_slot(const struct pinfold_guards *guards, struct pinfold_folder_entry *entry,
@@ -156,7 +156,7 @@ static void hold_copy(struct pinfold_guards *guards, struct pinfold_copy *copy)
 {
 	int *entry = &guards->held[guards->held_count % ARRAY_SIZE(guards->held)];
 
-	if (!pinfold_anchors_is_on(guards->run->setup.anchors, copy->fd, "9p"))
+	if (!pinfold_anchors_is_on(guards->run->setup.context.anchors, copy->fd, "9p"))
 		return;
 	if (guards->held_count++ >= ARRAY_SIZE(guards->held))
 		close(*entry);
@@ -218,7 +218,7 @@ static int note_effects(struct pinfold_guards *guards, const struct inquiry *inq
 		return -1;
 	if (inquiry->rule->format == PINFOLD_GUARD_GIT_CONFIG)
 		pinfold_remotes_add(&guards->remotes, target, &inquiry->change,
-				    &guards->run->setup.facts);
+				    &guards->run->setup.context.facts);
 	if (inquiry->kind == PINFOLD_GIT_FILE_HEAD && !target->status.st_ino)
 		pinfold_made_add_repository(&guards->made, target->folder);
 	if (inquiry->kind == PINFOLD_GIT_FILE_INDEX) {
@@ -324,7 +324,7 @@ static bool is_stray_head(const struct inquiry *inquiry)
 static int judge(struct pinfold_guards *guards, const struct pinfold_event *question,
 		 struct pinfold_error *why)
 {
-	const struct pinfold_rulebook *book = &guards->run->setup.book;
+	const struct pinfold_rulebook *book = &guards->run->setup.generation.book;
 	char *path __free = pinfold_format("%s%s", question->target,
 					   question->record.flags & PINFOLD_RECORD_DIRECTORY ? "/" :
 											       "");
@@ -403,7 +403,7 @@ void pinfold_guards_finish(struct pinfold_guards *guards)
 void pinfold_guards_print(const struct pinfold_guards *guards)
 {
 	pinfold_stale_print(&guards->stale);
-	pinfold_remotes_print(&guards->remotes, &guards->run->setup.facts);
+	pinfold_remotes_print(&guards->remotes, &guards->run->setup.context.facts);
 }
 
 void pinfold_guards_free(struct pinfold_guards *guards)

@@ -248,8 +248,8 @@ static void look(evutil_socket_t fd __maybe_unused, short what __maybe_unused, v
 static int add_file(struct pinfold_logins *logins, const struct pinfold_setup *setup,
 		    const struct pinfold_setting *copy, struct pinfold_error *err)
 {
-	const struct pinfold_settings *tokens = &setup->policy.state_tokens;
-	char *path __free = pinfold_facts_substitute(&setup->facts, copy->name);
+	const struct pinfold_settings *tokens = &setup->generation.policy.state_tokens;
+	char *path __free = pinfold_facts_substitute(&setup->context.facts, copy->name);
 	char *original __free = pinfold_state_files_original(setup, copy->value);
 	struct login_file *file;
 
@@ -288,7 +288,7 @@ static void release(struct pinfold_logins *logins)
 struct pinfold_logins *pinfold_logins_watch(struct pinfold_run *run, struct pinfold_error *err)
 {
 	const struct timeval period = { .tv_usec = PERIOD_MICROSECONDS };
-	const struct pinfold_policy *policy = &run->setup.policy;
+	const struct pinfold_policy *policy = &run->setup.generation.policy;
 	struct pinfold_logins *logins = pinfold_alloc(1, sizeof(*logins));
 
 	logins->root = open("/", O_PATH | O_CLOEXEC);

@@ -25,7 +25,7 @@ static void refresh(evutil_socket_t fd __maybe_unused, short what __maybe_unused
 	struct pinfold_run *run = remount->run;
 	struct pinfold_error err;
 
-	if (!pinfold_anchors_refresh(run->setup.anchors, &anchors, &err)) {
+	if (!pinfold_anchors_refresh(run->setup.context.anchors, &anchors, &err)) {
 		update.contents.objects = anchors.items;
 		update.contents.object_count = anchors.count;
 		if (!anchors.count || !pinfold_control_update(run->label.name, &update, NULL, &err))
@@ -39,7 +39,7 @@ static void on_edge(evutil_socket_t fd, short what, void *data)
 {
 	const struct pinfold_remount *remount = data;
 
-	if (pinfold_anchors_outdated(remount->run->setup.anchors))
+	if (pinfold_anchors_outdated(remount->run->setup.context.anchors))
 		refresh(fd, what, data);
 }
 

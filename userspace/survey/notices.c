@@ -30,17 +30,17 @@ static bool is_granted(const struct pinfold_rulebook *book, const char *path)
 
 static void tell_of_tokens(const struct pinfold_setup *setup)
 {
-	const char *home = pinfold_facts_get(&setup->facts, PINFOLD_FACT_HOME);
+	const char *home = pinfold_facts_get(&setup->context.facts, PINFOLD_FACT_HOME);
 	struct pinfold_strv closed __strv = {};
 	char *names __free = NULL;
 
-	pinfold_strv_for_each(file, &setup->facts.values[PINFOLD_FACT_STARTUP_TOKENS]) {
-		const struct pinfold_rule *rule = pinfold_rulebook_find(&setup->book,
+	pinfold_strv_for_each(file, &setup->context.facts.values[PINFOLD_FACT_STARTUP_TOKENS]) {
+		const struct pinfold_rule *rule = pinfold_rulebook_find(&setup->generation.book,
 									PINFOLD_RULE_DENY, file);
 		const char *rest = pinfold_path_within(file, home);
 
 		if (rule && !strcmp(rule->name, "base:startup-tokens") &&
-		    is_granted(&setup->book, file))
+		    is_granted(&setup->generation.book, file))
 			pinfold_strv_take(&closed,
 					  pinfold_format("%s%s", rest ? "~" : "", rest ?: file));
 	}
@@ -127,9 +127,10 @@ static bool search_commits(const char *git_dir, const char *count, const char *t
 static void tell_of_history(const struct pinfold_setup *setup, bool thorough)
 {
 	static const char *const list_index[] = { "ls-files", "-z", NULL };
-	const struct pinfold_strv *git_dirs = &setup->facts.values[PINFOLD_FACT_GIT_DIRS];
-	const char *folder = pinfold_facts_get(&setup->facts, PINFOLD_FACT_REPOSITORY) ?:
-				     pinfold_facts_get(&setup->facts, PINFOLD_FACT_WORKSPACE);
+	const struct pinfold_strv *git_dirs = &setup->context.facts.values[PINFOLD_FACT_GIT_DIRS];
+	const char *folder = pinfold_facts_get(&setup->context.facts, PINFOLD_FACT_REPOSITORY) ?:
+				     pinfold_facts_get(&setup->context.facts,
+						       PINFOLD_FACT_WORKSPACE);
 	struct pinfold_rulebook denials __cleanup(pinfold_rulebook_release) = {};
 	char *top __free = NULL, *objects __free = NULL, *names __free = NULL;
 	struct pinfold_strv held __strv = {};
@@ -140,9 +141,9 @@ static void tell_of_history(const struct pinfold_setup *setup, bool thorough)
 	git_dir = git_dirs->items[0];
 	objects = pinfold_format("%s/objects/pack/", git_dirs->items[git_dirs->count - 1]);
 	top = pinfold_format("%s/", folder[1] ? folder : "");
-	find_denials(&setup->book, top, &denials);
+	find_denials(&setup->generation.book, top, &denials);
 	if (!denials.count ||
-	    !(pinfold_rulebook_rights(&setup->book, objects) & PINFOLD_RIGHT_READ))
+	    !(pinfold_rulebook_rights(&setup->generation.book, objects) & PINFOLD_RIGHT_READ))
 		return;
 
 	search(git_dir, list_index, top, &denials, &held);
@@ -157,7 +158,7 @@ static void tell_of_history(const struct pinfold_setup *setup, bool thorough)
 
 void pinfold_notices_print(const struct pinfold_setup *setup, bool thorough)
 {
-	if (setup->policy.mode == PINFOLD_MODE_MONITOR)
+	if (setup->generation.policy.mode == PINFOLD_MODE_MONITOR)
 		return;
 	tell_of_tokens(setup);
 	tell_of_history(setup, thorough);

@@ -45,3 +45,17 @@ char *pinfold_project_file(const char *user_dir, const char *name, const char *e
 {
 	return pinfold_format("%s/projects/%s%s", user_dir, name, ending);
 }
+
+void pinfold_project_add_policies(const char *user_dir, const char *top,
+				  struct pinfold_strv *sources)
+{
+	static const char *const endings[] = { PINFOLD_PROJECT_POLICY, PINFOLD_PROJECT_SAVED };
+	char *name __free = top ? pinfold_project_name_of(top) : NULL;
+
+	for (size_t i = 0; name && i < ARRAY_SIZE(endings); i++) {
+		char *path __free = pinfold_project_file(user_dir, name, endings[i]);
+
+		if (!access(path, F_OK))
+			pinfold_strv_add_unique(sources, path);
+	}
+}

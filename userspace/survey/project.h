@@ -23,4 +23,8 @@ char *pinfold_project_name_of(const char *top);
 /* The new path of a file of the project @name, in the user's folder of policies. */
 char *pinfold_project_file(const char *user_dir, const char *name, const char *ending);
 
+/* Adds the policy and the saved grants of the work tree at @top, if there are any. */
+void pinfold_project_add_policies(const char *user_dir, const char *top,
+				  struct pinfold_strv *sources);
+
 #endif
