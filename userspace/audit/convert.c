@@ -67,7 +67,7 @@ static void convert_note(struct pinfold_converter *converter, const struct pinfo
 	struct pinfold_entry sender = *entry;
 
 	converter->json = note;
-	if (!op || pinfold_op_has(pinfold_op_parse(op, strlen(op)), PINFOLD_TRAIT_FRAMING)) {
+	if (!op || pinfold_op_is(pinfold_op_parse(op, strlen(op)), PINFOLD_CLASS_FRAMING)) {
 		entry->reason = "not a JSON object with an op of its own";
 		return;
 	}

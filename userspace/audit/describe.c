@@ -2,7 +2,7 @@
 /* The readable form of a record. */
 #include <time.h>
 
-#include "audit/subject.h"
+#include "audit/entry.h"
 #include "kernel/record.h"
 #include "util/alloc.h"
 #include "util/clock.h"

@@ -98,6 +98,25 @@ const char *pinfold_entry_op_name(const struct pinfold_entry *entry)
 								      pinfold_op_name(entry->op);
 }
 
+bool pinfold_entry_peer(const struct pinfold_entry *entry, struct pinfold_host *host,
+			uint16_t *port)
+{
+	const char *colon = strrchr(entry->target, ':');
+	char *name __free = NULL;
+	unsigned long number;
+	char *end;
+
+	if (!colon || strchr("/@", *entry->target) ||
+	    !pinfold_op_is(entry->op, PINFOLD_CLASS_CONNECTION))
+		return false;
+	number = strtoul(colon + 1, &end, 10);
+	if (end == colon + 1 || *end || number > UINT16_MAX)
+		return false;
+	*port = number;
+	name = pinfold_strndup(entry->target, colon - entry->target);
+	return !pinfold_host_parse(host, name);
+}
+
 /* Every record passes through what follows, so it keeps away from printf() and Jansson. */
 static void add_digits(struct pinfold_buffer *out, uint64_t number, int width)
 {

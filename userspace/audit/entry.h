@@ -7,8 +7,10 @@
 #include <stdint.h>
 #include <uapi/pinfold.h>
 
+#include "rules/host.h"
 #include "rules/op.h"
 #include "util/buffer.h"
+#include "util/json.h"
 
 /* The strings are borrowed, untrusted, and empty where the record has no such field. */
 struct pinfold_entry {
@@ -54,6 +56,28 @@ void pinfold_entry_write(const struct pinfold_entry *entry, struct pinfold_buffe
 /* Likewise for a gap of @count events up to @seq, with the label and the time of @near. */
 void pinfold_entry_write_gap(const struct pinfold_entry *near, uint64_t seq, uint64_t count,
 			     const char *reason, struct pinfold_buffer *out);
+
+/* Whether it was denied, or would have been, and someone should hear of that. */
+static inline bool pinfold_entry_is_refusal(const struct pinfold_entry *entry)
+{
+	return entry->verdict != PINFOLD_VERDICT_ALLOW && !(entry->flags & PINFOLD_RECORD_QUIET);
+}
+
+/* The one of its target and its source that the verdict is about. */
+static inline const char *pinfold_entry_subject(const struct pinfold_entry *entry)
+{
+	return entry->flags & PINFOLD_RECORD_AT_SOURCE ? entry->source : entry->target;
+}
+
+/* A field that struct pinfold_entry doesn't have, or "". */
+static inline const char *pinfold_entry_field(const struct pinfold_entry *entry, const char *key)
+{
+	return pinfold_json_string(entry->json, key);
+}
+
+/* Reads a target of the form HOST:PORT. Returns false for any other, such as a Unix socket. */
+bool pinfold_entry_peer(const struct pinfold_entry *entry, struct pinfold_host *host,
+			uint16_t *port);
 
 /* One line for people, safe on a terminal and without a newline. The caller frees it. */
 char *pinfold_entry_describe(const struct pinfold_entry *entry);

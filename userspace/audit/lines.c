@@ -79,7 +79,8 @@ static int read_line(struct pinfold_lines *lines)
 }
 
 /* A record's own keys come before those of any object within it. */
-static inline void spot(const char **value, const char *key, const char *text, const char *colon)
+static inline void take_value(const char **value, const char *key, const char *text,
+			      const char *colon)
 {
 	size_t length = strlen(key);
 
@@ -93,22 +94,22 @@ static inline void spot(const char **value, const char *key, const char *text, c
  * Returns the end of the record at @text: a NUL, or the start of another. It takes one pass,
  * where strstr() for each key would cost more than storing the record did.
  */
-static char *glance_at(char *text, struct pinfold_glance *found)
+static char *find_fields(char *text, struct pinfold_raw_fields *found)
 {
 	const ptrdiff_t first_colon = strlen("{\"v\"");
 	char *colon;
 
-	*found = (struct pinfold_glance){ "", "", "", "", "", "", PINFOLD_OP_UNKNOWN };
+	*found = (struct pinfold_raw_fields){ "", "", "", "", "", "", PINFOLD_OP_UNKNOWN };
 	for (colon = strchrnul(text, ':'); *colon; colon = strchrnul(colon + 1, ':')) {
 		if (colon - text > first_colon && colon[-first_colon] == '{' &&
 		    pinfold_text_starts(colon - first_colon, RECORD_START))
 			return colon - first_colon;
-		spot(&found->seq, "\"seq\"", text, colon);
-		spot(&found->op_name, "\"op\"", text, colon);
-		spot(&found->target, "\"target\"", text, colon);
-		spot(&found->verdict, "\"verdict\"", text, colon);
-		spot(&found->rule, "\"rule\"", text, colon);
-		spot(&found->watched, "\"watched\"", text, colon);
+		take_value(&found->seq, "\"seq\"", text, colon);
+		take_value(&found->op_name, "\"op\"", text, colon);
+		take_value(&found->target, "\"target\"", text, colon);
+		take_value(&found->verdict, "\"verdict\"", text, colon);
+		take_value(&found->rule, "\"rule\"", text, colon);
+		take_value(&found->watched, "\"watched\"", text, colon);
 	}
 	return colon;
 }
@@ -121,15 +122,15 @@ static bool take_piece(struct pinfold_lines *lines)
 
 	if (lines->cut)
 		*text = '{';
-	end = glance_at(text, &lines->glance);
+	end = find_fields(text, &lines->raw);
 	lines->cut = *end;
 	*end = '\0';
 	lines->rest = end == text ? end + 1 : end;
 	if (end == text || end[-1] != '}' || text[strspn(text, " \t")] != '{')
 		return false;
-	op = lines->glance.op_name;
+	op = lines->raw.op_name;
 	if (*op++ == '"')
-		lines->glance.op = pinfold_op_parse(op, strchrnul(op, '"') - op);
+		lines->raw.op = pinfold_op_parse(op, strchrnul(op, '"') - op);
 	lines->text = text;
 	return true;
 }
@@ -152,7 +153,7 @@ int pinfold_lines_next(struct pinfold_lines *lines)
 	return -1;
 }
 
-bool pinfold_glance_is(const char *value, const char *word)
+bool pinfold_raw_equals(const char *value, const char *word)
 {
 	return *value == '"' && pinfold_text_starts(value + 1, word) &&
 	       value[1 + strlen(word)] == '"';

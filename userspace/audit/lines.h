@@ -15,7 +15,7 @@
 #include "util/cleanup.h"
 
 /* Where some values of a record begin, quotes included. Each is "" if it is absent. */
-struct pinfold_glance {
+struct pinfold_raw_fields {
 	const char *seq, *op_name, *target, *verdict, *rule, *watched;
 	unsigned int op; /* what @op_name says */
 };
@@ -30,7 +30,7 @@ struct pinfold_lines {
 
 	/* The latest record, until the next call. */
 	const char *text;
-	struct pinfold_glance glance;
+	struct pinfold_raw_fields raw;
 
 	char *buffer;
 	char *rest, *end; /* what is left of the line */
@@ -48,6 +48,6 @@ void pinfold_lines_clear(struct pinfold_lines *lines);
 int pinfold_lines_next(struct pinfold_lines *lines);
 
 /* Whether a @value of a glance is the string @word. */
-bool pinfold_glance_is(const char *value, const char *word);
+bool pinfold_raw_equals(const char *value, const char *word);
 
 #endif

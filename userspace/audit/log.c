@@ -16,7 +16,7 @@ struct pinfold_log {
 	struct pinfold_lines lines;
 	unsigned long segment; /* the number that the open file has, or will get */
 	bool denied_only;
-	pinfold_log_sieve *wanted;
+	pinfold_log_predicate *wanted;
 	void *wanted_data;
 	bool begun; /* a record has gone by */
 	bool ended;
@@ -105,7 +105,7 @@ void pinfold_log_denied_only(struct pinfold_log *log)
 	log->denied_only = true;
 }
 
-void pinfold_log_sift(struct pinfold_log *log, pinfold_log_sieve *wanted, void *data)
+void pinfold_log_filter(struct pinfold_log *log, pinfold_log_predicate *wanted, void *data)
 {
 	pinfold_log_denied_only(log);
 	log->wanted = wanted;
@@ -160,9 +160,9 @@ static int next_line(struct pinfold_log *log, struct pinfold_error *err)
 	}
 }
 
-static bool is_routine(const struct pinfold_glance *line)
+static bool is_routine(const struct pinfold_raw_fields *line)
 {
-	return pinfold_glance_is(line->verdict, "allow") && line->op != PINFOLD_OP_GAP &&
+	return pinfold_raw_equals(line->verdict, "allow") && line->op != PINFOLD_OP_GAP &&
 	       line->op != PINFOLD_OP_ALERT;
 }
 
@@ -177,7 +177,7 @@ static bool copy_plain(const char *json, char *to, size_t size)
 	return true;
 }
 
-static bool is_wanted(const struct pinfold_log *log, const struct pinfold_glance *line)
+static bool is_wanted(const struct pinfold_log *log, const struct pinfold_raw_fields *line)
 {
 	char target[PINFOLD_PATH_MAX + 1];
 
@@ -218,7 +218,7 @@ static void make_gap(struct pinfold_log *log, uint64_t seq, uint64_t count)
 /* Replaces the record that has just been parsed with a gap, if one belongs before it. */
 static bool put_gap_first(struct pinfold_log *log)
 {
-	bool gap = log->lines.glance.op == PINFOLD_OP_GAP;
+	bool gap = log->lines.raw.op == PINFOLD_OP_GAP;
 	uint64_t seq = pinfold_json_integer(log->record, "seq");
 	uint64_t first = seq - (gap ? pinfold_json_integer(log->record, "count") - 1 : 0);
 	uint64_t expected = log->begun ? log->seq + 1 : 0;
@@ -235,7 +235,7 @@ static bool put_gap_first(struct pinfold_log *log)
 /* Returns whether the latest line has given a record, or a gap that comes before it. */
 static bool take_line(struct pinfold_log *log)
 {
-	const struct pinfold_glance *line = &log->lines.glance;
+	const struct pinfold_raw_fields *line = &log->lines.raw;
 	uint64_t seq = strtoull(line->seq, NULL, 10);
 	/* A single file may be an extract, in which a jump in the numbers means nothing. */
 	bool suspect = !log->held &&

@@ -33,10 +33,10 @@ PINFOLD_DEFINE_CLEANUP(struct pinfold_log *, pinfold_log_close)
 /* From now on, passes over allowed records without parsing them; gaps and alerts stay. */
 void pinfold_log_denied_only(struct pinfold_log *log);
 
-typedef bool pinfold_log_sieve(unsigned int op, const char *target, void *data);
+typedef bool pinfold_log_predicate(unsigned int op, const char *target, void *data);
 
 /* Likewise, but keeps those that @wanted takes, and any whose strings need parsing. */
-void pinfold_log_sift(struct pinfold_log *log, pinfold_log_sieve *wanted, void *data);
+void pinfold_log_filter(struct pinfold_log *log, pinfold_log_predicate *wanted, void *data);
 
 /*
  * Returns 1 with the next record, which the log owns until the next call; 0 if

@@ -33,14 +33,14 @@ static void thinning_clear(struct thinning *thinning)
 }
 
 /* A label can't make many of these: alerts are limited, and the rest are its owner's doing. */
-static bool is_rare(const struct pinfold_glance *record)
+static bool is_rare(const struct pinfold_raw_fields *record)
 {
-	return record->op == PINFOLD_OP_ALERT || pinfold_op_has(record->op, PINFOLD_TRAIT_ACTION);
+	return record->op == PINFOLD_OP_ALERT || pinfold_op_is(record->op, PINFOLD_CLASS_ACTION);
 }
 
-static bool is_routine(const struct pinfold_glance *record)
+static bool is_routine(const struct pinfold_raw_fields *record)
 {
-	return pinfold_glance_is(record->verdict, "allow") && !*record->watched &&
+	return pinfold_raw_equals(record->verdict, "allow") && !*record->watched &&
 	       record->op != PINFOLD_OP_GAP;
 }
 
@@ -55,7 +55,7 @@ static int string_length(const char *value)
 }
 
 /* Returns whether @record has become one of the @samples. */
-static bool add_sample(json_t *samples, const struct pinfold_glance *record)
+static bool add_sample(json_t *samples, const struct pinfold_raw_fields *record)
 {
 	char *kind __free = pinfold_format("%.*s%.*s", string_length(record->rule), record->rule,
 					   string_length(record->op_name), record->op_name);
@@ -90,8 +90,8 @@ static void recall_samples(struct thinning *thinning, const char *path)
 	if (open_file(&thinning->from, path))
 		return;
 	while (pinfold_lines_next(&thinning->from) > 0) {
-		add_sample(thinning->samples, &thinning->from.glance);
-		if (thinning->from.glance.op == PINFOLD_OP_GAP &&
+		add_sample(thinning->samples, &thinning->from.raw);
+		if (thinning->from.raw.op == PINFOLD_OP_GAP &&
 		    strstr(thinning->from.text, FLOOD_REASON))
 			thinning->announced = true;
 	}
@@ -114,7 +114,7 @@ static void announce(struct thinning *thinning)
 
 static int copy_kept(struct thinning *thinning)
 {
-	const struct pinfold_glance *record = &thinning->from.glance;
+	const struct pinfold_raw_fields *record = &thinning->from.raw;
 	int more;
 
 	while ((more = pinfold_lines_next(&thinning->from)) > 0) {

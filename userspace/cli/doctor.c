@@ -60,7 +60,7 @@ int pinfold_cmd_doctor(int argc, char **argv __maybe_unused)
 	if (!findings.failures)
 		examine_daemon(&findings);
 	if (!findings.failures)
-		pinfold_trial_hold(&findings);
+		pinfold_trial_run(&findings);
 	examine_git();
 
 	if (!findings.failures) {

@@ -3,9 +3,9 @@
 #include <sys/utsname.h>
 
 #include "audit/log.h"
-#include "audit/subject.h"
+#include "audit/entry.h"
 #include "cli/commands.h"
-#include "cli/logs.h"
+#include "cli/find_log.h"
 #include "detect/replay.h"
 #include "report/ocsf.h"
 #include "survey/logged_rules.h"

@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 
 #include "cli/commands.h"
-#include "cli/logs.h"
+#include "cli/find_log.h"
 #include "util/alloc.h"
 #include "util/cleanup.h"
 #include "util/file.h"

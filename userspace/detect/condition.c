@@ -50,7 +50,7 @@ static unsigned int op_bits(const char *word, struct pinfold_strv *known)
 	_Static_assert(PINFOLD_OP_UNKNOWN <= 32, "each of the kernel's ops needs a bit");
 	pinfold_strv_add(known, "change");
 	for (unsigned int op = 0; op < PINFOLD_OP_UNKNOWN; op++) {
-		if (!pinfold_op_has(op, PINFOLD_TRAIT_ATTEMPT))
+		if (!pinfold_op_is(op, PINFOLD_CLASS_ATTEMPT))
 			continue;
 		if (changes ? pinfold_op_is_change(op) : !strcmp(word, pinfold_op_name(op)))
 			bits |= BIT(op);
@@ -101,12 +101,12 @@ static const char *command_of(const struct pinfold_entry *entry)
 void pinfold_observation_init(struct pinfold_observation *seen, const struct pinfold_entry *entry,
 			      const struct pinfold_hosts *models)
 {
-	bool has_peer = pinfold_op_has(entry->op, PINFOLD_TRAIT_CONNECTION);
+	bool has_peer = pinfold_op_is(entry->op, PINFOLD_CLASS_CONNECTION);
 
 	seen->entry = entry;
 	seen->command = entry->op == PINFOLD_OP_EXEC ? command_of(entry) : "";
 	seen->has_host = has_peer && pinfold_entry_peer(entry, &seen->host, &seen->port);
-	seen->words[PINFOLD_TEST_OP] = pinfold_op_has(entry->op, PINFOLD_TRAIT_ATTEMPT) ?
+	seen->words[PINFOLD_TEST_OP] = pinfold_op_is(entry->op, PINFOLD_CLASS_ATTEMPT) ?
 					       BIT(entry->op) :
 					       0;
 	seen->words[PINFOLD_TEST_VERDICT] = BIT(entry->verdict);

@@ -3,7 +3,8 @@
 #ifndef PINFOLD_DETECT_CONDITION_H
 #define PINFOLD_DETECT_CONDITION_H
 
-#include "audit/subject.h"
+#include "audit/entry.h"
+#include "rules/facts.h"
 #include "util/error.h"
 
 /* The keys of a condition, cheapest first. Those before RULE take words from a fixed list. */

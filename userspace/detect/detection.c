@@ -26,7 +26,7 @@ static int find_word(struct parser *parser, const char *const *words, const char
 	return pinfold_error_set(parser->err, "unknown word '%.80s'", word);
 }
 
-static int spend(struct parser *parser, size_t cost)
+static int add_cost(struct parser *parser, size_t cost)
 {
 	*parser->cost += cost;
 	if (*parser->cost <= PINFOLD_DETECTIONS_COST_MAX)
@@ -56,11 +56,11 @@ static int parse_condition(struct parser *parser, struct pinfold_condition *cond
 
 			if (pinfold_condition_add(condition, test, json_string_value(value) ?: "",
 						  parser->facts, parser->err) ||
-			    spend(parser, condition->cost - before))
+			    add_cost(parser, condition->cost - before))
 				return -1;
 		}
 	}
-	return spend(parser, 1);
+	return add_cost(parser, 1);
 }
 
 static int parse_conditions(struct parser *parser, struct pinfold_conditions *conditions,

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "detect/detector.h"
 
+#include "audit/start.h"
 #include "detect/lineage.h"
 #include "detect/sequence.h"
 #include "util/alloc.h"
@@ -34,7 +35,7 @@ static unsigned int allowed_ops(const struct pinfold_detection *detection)
 {
 	unsigned int ops = 0;
 
-	/* Any exec may hand a trail on. */
+	/* Any exec may hand evidence on. */
 	if (detection->lineage)
 		return 1U << PINFOLD_OP_EXEC;
 	for (size_t i = 0; i < detection->step_count; i++)
@@ -54,7 +55,7 @@ struct pinfold_detector *pinfold_detector_new(json_t *detections, const json_t *
 		pinfold_error_set(err, "a label has at most %d detections", PINFOLD_DETECTIONS_MAX);
 		return NULL;
 	}
-	pinfold_start_site(start, &detector->facts);
+	pinfold_start_facts(start, &detector->facts);
 	json_array_foreach(json_object_get(start, "model_hosts"), i, json)
 		if (i < MODEL_HOSTS_MAX)
 			pinfold_hosts_add(&detector->models, "", json_string_value(json) ?: "");
@@ -85,7 +86,7 @@ void pinfold_detector_free(struct pinfold_detector *detector)
 }
 
 /* A burst is news once in a window. A single last step is news for each new target. */
-static bool is_news(struct tracker *tracker, const struct pinfold_observation *seen)
+static bool should_alert(struct tracker *tracker, const struct pinfold_observation *seen)
 {
 	const struct pinfold_detection *detection = &tracker->detection;
 	bool burst = detection->steps[detection->step_count - 1].count > 1;
@@ -109,7 +110,7 @@ static bool is_news(struct tracker *tracker, const struct pinfold_observation *s
 }
 
 static void raise_alert(const struct pinfold_detection *detection,
-			const struct pinfold_trail *trail, const struct pinfold_entry *last,
+			const struct pinfold_evidence *evidence, const struct pinfold_entry *last,
 			pinfold_alert_handler *handler, void *data)
 {
 	json_auto_t *fields =
@@ -117,7 +118,7 @@ static void raise_alert(const struct pinfold_detection *detection,
 				       "alert", "verdict", "allow", "target", detection->name,
 				       "reason", detection->reason, "severity", detection->severity,
 				       "response", pinfold_response_names[detection->response],
-				       "steps", pinfold_trail_json(trail), "pid",
+				       "steps", pinfold_evidence_json(evidence), "pid",
 				       (json_int_t)last->pid, "ppid", (json_int_t)last->ppid, "uid",
 				       (json_int_t)last->uid, "exe",
 				       pinfold_text_json(strlen(last->exe) <= EXE_MAX ? last->exe :
@@ -144,16 +145,17 @@ void pinfold_detector_feed(struct pinfold_detector *detector, const struct pinfo
 	for (size_t i = 0; i < detector->count; i++) {
 		struct tracker *tracker = &detector->trackers[i];
 		const struct pinfold_detection *detection = &tracker->detection;
-		struct pinfold_trail *trail;
+		struct pinfold_evidence *evidence;
 
 		if (entry->verdict == PINFOLD_VERDICT_ALLOW &&
 		    !(tracker->allowed_ops & seen.words[PINFOLD_TEST_OP]))
 			continue;
-		trail = detection->lineage ?
-				pinfold_lineage_feed(&tracker->lineage, detection, &seen) :
-				pinfold_sequence_feed(&tracker->sequence, detection, &seen, home);
-		if (trail && is_news(tracker, &seen) && handler)
-			raise_alert(detection, trail, entry, handler, data);
-		pinfold_trail_put(trail);
+		evidence = detection->lineage ?
+				   pinfold_lineage_feed(&tracker->lineage, detection, &seen) :
+				   pinfold_sequence_feed(&tracker->sequence, detection, &seen,
+							 home);
+		if (evidence && should_alert(tracker, &seen) && handler)
+			raise_alert(detection, evidence, entry, handler, data);
+		pinfold_evidence_put(evidence);
 	}
 }

@@ -4,17 +4,17 @@
 #define PINFOLD_DETECT_LINEAGE_H
 
 #include "detect/detection.h"
-#include "detect/trail.h"
+#include "detect/evidence.h"
 
 /* Starts out zeroed. */
 struct pinfold_lineage {
-	struct pinfold_heir *heirs;
+	struct pinfold_process *processes;
 };
 
-/* Returns a trail for the caller to put, if @seen completes @detection. */
-struct pinfold_trail *pinfold_lineage_feed(struct pinfold_lineage *lineage,
-					   const struct pinfold_detection *detection,
-					   const struct pinfold_observation *seen);
+/* Returns evidence for the caller to put, if @seen completes @detection. */
+struct pinfold_evidence *pinfold_lineage_feed(struct pinfold_lineage *lineage,
+					      const struct pinfold_detection *detection,
+					      const struct pinfold_observation *seen);
 void pinfold_lineage_release(struct pinfold_lineage *lineage);
 
 #endif

@@ -29,7 +29,7 @@ struct reader {
 	json_t *origins; /* likewise */
 };
 
-static const struct pinfold_facts nowhere;
+static const struct pinfold_facts no_facts;
 
 /* Puts the place of @node before the error. */
 static int locate(struct pinfold_document *document, const yaml_node_t *node)
@@ -52,7 +52,7 @@ static int read_values(struct pinfold_document *document, yaml_node_t *node, enu
 
 		if (!text)
 			return -1;
-		if (pinfold_condition_add(&trial, test, text, &nowhere, document->err))
+		if (pinfold_condition_add(&trial, test, text, &no_facts, document->err))
 			return locate(document, items.at[i]);
 		json_array_append_new(values, json_string(text));
 	}
@@ -201,7 +201,7 @@ static int add_detection(struct reader *reader, yaml_node_t *node)
 
 	if (read_fields(document, node, json))
 		return -1;
-	if (pinfold_detection_parse(&trial, json, &nowhere, &cost, document->err))
+	if (pinfold_detection_parse(&trial, json, &no_facts, &cost, document->err))
 		return locate(document, node);
 	if (check_owner(reader, node, trial.name))
 		return -1;

@@ -7,12 +7,12 @@
 /* Room for records of other groups, in a step that counts those with the same trait. */
 #define OTHER_GROUPS_MAX 256
 
-struct pinfold_mark {
+struct pinfold_hit {
 	uint64_t time;
 	uint64_t seq;
 	uint64_t distinct;
 	uint64_t same;
-	struct pinfold_trail *before; /* as it stood when the record came */
+	struct pinfold_evidence *before; /* as it stood when the record came */
 };
 
 /* A collision only makes two records count as one, as a repeated name would. */
@@ -64,103 +64,104 @@ uint64_t pinfold_trait_digest(enum pinfold_trait trait, const struct pinfold_obs
 	return text ? digest(text, strlen(text)) : 0;
 }
 
-static void drop_marks(struct pinfold_progress *progress, size_t first, size_t count)
+static void drop_hits(struct pinfold_progress *progress, size_t first, size_t count)
 {
-	struct pinfold_mark *marks = progress->marks;
+	struct pinfold_hit *hits = progress->hits;
 
 	if (!count)
 		return;
 	for (size_t i = first; i < first + count; i++)
-		pinfold_trail_put(marks[i].before);
+		pinfold_evidence_put(hits[i].before);
 	progress->count -= count;
-	memmove(marks + first, marks + first + count, (progress->count - first) * sizeof(*marks));
+	memmove(hits + first, hits + first + count, (progress->count - first) * sizeof(*hits));
 }
 
-static uint64_t mark_began(const struct pinfold_mark *mark)
+static uint64_t hit_began(const struct pinfold_hit *hit)
 {
-	return mark->before ? mark->before->began : mark->time;
+	return hit->before ? hit->before->began : hit->time;
 }
 
-/* A later mark never began earlier, so those that have expired come first. */
-static void add_mark(struct pinfold_progress *progress, const struct pinfold_step *step,
-		     const struct pinfold_mark *mark, uint64_t within)
+/* A later hit never began earlier, so those that have expired come first. */
+static void add_hit(struct pinfold_progress *progress, const struct pinfold_step *step,
+		    const struct pinfold_hit *hit, uint64_t within)
 {
 	size_t room = step->count + (step->same ? OTHER_GROUPS_MAX : 0), expired = 0;
 
-	if (!progress->marks)
-		progress->marks = pinfold_alloc(room, sizeof(*mark));
+	if (!progress->hits)
+		progress->hits = pinfold_alloc(room, sizeof(*hit));
 	while (expired < progress->count &&
-	       pinfold_has_expired(mark_began(&progress->marks[expired]), within, mark->time))
+	       pinfold_has_expired(hit_began(&progress->hits[expired]), within, hit->time))
 		expired++;
-	drop_marks(progress, 0, expired);
+	drop_hits(progress, 0, expired);
 	for (size_t i = 0; step->distinct && i < progress->count; i++)
-		if (progress->marks[i].distinct == mark->distinct &&
-		    progress->marks[i].same == mark->same)
-			drop_marks(progress, i, 1);
-	drop_marks(progress, 0, progress->count == room);
-	progress->marks[progress->count++] = *mark;
-	pinfold_trail_get(mark->before);
+		if (progress->hits[i].distinct == hit->distinct &&
+		    progress->hits[i].same == hit->same)
+			drop_hits(progress, i, 1);
+	drop_hits(progress, 0, progress->count == room);
+	progress->hits[progress->count++] = *hit;
+	pinfold_evidence_get(hit->before);
 }
 
-/* Returns a new trail if the latest marks of @group are enough. */
-static struct pinfold_trail *complete(const struct pinfold_progress *progress, size_t needed,
-				      uint64_t group)
+/* Returns new evidence if the latest hits of @group are enough. */
+static struct pinfold_evidence *complete(const struct pinfold_progress *progress, size_t needed,
+					 uint64_t group)
 {
-	const struct pinfold_mark *marks = progress->marks;
+	const struct pinfold_hit *hits = progress->hits;
 	size_t first = progress->count;
-	struct pinfold_trail *trail;
+	struct pinfold_evidence *evidence;
 
 	while (needed && first >= needed)
-		needed -= marks[--first].same == group;
+		needed -= hits[--first].same == group;
 	if (needed)
 		return NULL;
-	trail = pinfold_trail_new(marks[first].before, marks[first].time);
+	evidence = pinfold_evidence_new(hits[first].before, hits[first].time);
 	for (size_t i = first; i < progress->count; i++)
-		if (marks[i].same == group)
-			pinfold_trail_cite(trail, marks[i].seq);
-	return trail;
+		if (hits[i].same == group)
+			pinfold_evidence_cite(evidence, hits[i].seq);
+	return evidence;
 }
 
 static void advance(struct pinfold_sequence *sequence, const struct pinfold_detection *detection,
 		    size_t index, const struct pinfold_observation *seen, const char *home)
 {
-	struct pinfold_trail *before = index ? sequence->steps[index - 1].trail : NULL, *trail;
+	struct pinfold_evidence *before = index ? sequence->steps[index - 1].evidence : NULL,
+				*evidence;
 	struct pinfold_progress *progress = &sequence->steps[index];
 	const struct pinfold_step *step = &detection->steps[index];
 	const struct pinfold_entry *entry = seen->entry;
-	struct pinfold_mark mark = { .time = entry->time, .seq = entry->seq, .before = before };
+	struct pinfold_hit hit = { .time = entry->time, .seq = entry->seq, .before = before };
 
-	if (index && (!before || pinfold_has_expired(before->began, detection->within, mark.time)))
+	if (index && (!before || pinfold_has_expired(before->began, detection->within, hit.time)))
 		return;
 	if (!pinfold_step_matches(step, seen))
 		return;
-	mark.distinct = pinfold_trait_digest(step->distinct, seen, home);
-	mark.same = pinfold_trait_digest(step->same, seen, home);
-	if (!mark.distinct || !mark.same)
+	hit.distinct = pinfold_trait_digest(step->distinct, seen, home);
+	hit.same = pinfold_trait_digest(step->same, seen, home);
+	if (!hit.distinct || !hit.same)
 		return;
-	add_mark(progress, step, &mark, detection->within);
-	trail = complete(progress, step->count, mark.same);
-	if (trail && (!progress->trail || trail->began >= progress->trail->began ||
-		      progress->trail->began > mark.time)) {
-		pinfold_trail_put(progress->trail);
-		progress->trail = pinfold_take(trail);
+	add_hit(progress, step, &hit, detection->within);
+	evidence = complete(progress, step->count, hit.same);
+	if (evidence && (!progress->evidence || evidence->began >= progress->evidence->began ||
+			 progress->evidence->began > hit.time)) {
+		pinfold_evidence_put(progress->evidence);
+		progress->evidence = pinfold_take(evidence);
 	}
-	pinfold_trail_put(trail);
+	pinfold_evidence_put(evidence);
 }
 
-struct pinfold_trail *pinfold_sequence_feed(struct pinfold_sequence *sequence,
-					    const struct pinfold_detection *detection,
-					    const struct pinfold_observation *seen,
-					    const char *home)
+struct pinfold_evidence *pinfold_sequence_feed(struct pinfold_sequence *sequence,
+					       const struct pinfold_detection *detection,
+					       const struct pinfold_observation *seen,
+					       const char *home)
 {
 	struct pinfold_progress *last = &sequence->steps[detection->step_count - 1];
 
-	/* Backwards, so that no record serves as two steps of one trail. */
+	/* Backwards, so that no record serves as two steps of one evidence. */
 	for (size_t i = detection->step_count; i--;)
 		advance(sequence, detection, i, seen, home);
-	if (last->trail)
-		drop_marks(last, 0, last->count);
-	return pinfold_take(last->trail);
+	if (last->evidence)
+		drop_hits(last, 0, last->count);
+	return pinfold_take(last->evidence);
 }
 
 void pinfold_sequence_release(struct pinfold_sequence *sequence)
@@ -168,8 +169,8 @@ void pinfold_sequence_release(struct pinfold_sequence *sequence)
 	for (size_t i = 0; i < PINFOLD_STEPS_MAX; i++) {
 		struct pinfold_progress *progress = &sequence->steps[i];
 
-		drop_marks(progress, 0, progress->count);
-		free(progress->marks);
-		pinfold_trail_put(progress->trail);
+		drop_hits(progress, 0, progress->count);
+		free(progress->hits);
+		pinfold_evidence_put(progress->evidence);
 	}
 }

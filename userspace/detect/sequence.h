@@ -4,13 +4,13 @@
 #define PINFOLD_DETECT_SEQUENCE_H
 
 #include "detect/detection.h"
-#include "detect/trail.h"
+#include "detect/evidence.h"
 
 struct pinfold_progress {
-	struct pinfold_mark *marks; /* the step's latest records, oldest first */
+	struct pinfold_hit *hits; /* the step's latest records, oldest first */
 	size_t count;
 	/* Of all the ways to complete the step, the one that began last: it expires last. */
-	struct pinfold_trail *trail;
+	struct pinfold_evidence *evidence;
 };
 
 /* Starts out zeroed. */
@@ -18,11 +18,11 @@ struct pinfold_sequence {
 	struct pinfold_progress steps[PINFOLD_STEPS_MAX];
 };
 
-/* Returns a trail for the caller to put, if @seen completes @detection. @home may be NULL. */
-struct pinfold_trail *pinfold_sequence_feed(struct pinfold_sequence *sequence,
-					    const struct pinfold_detection *detection,
-					    const struct pinfold_observation *seen,
-					    const char *home);
+/* Returns evidence for the caller to put, if @seen completes @detection. @home may be NULL. */
+struct pinfold_evidence *pinfold_sequence_feed(struct pinfold_sequence *sequence,
+					       const struct pinfold_detection *detection,
+					       const struct pinfold_observation *seen,
+					       const char *home);
 void pinfold_sequence_release(struct pinfold_sequence *sequence);
 
 /* A digest of one trait of a record, or 0 if it has no such trait. */

@@ -183,7 +183,7 @@ static void judge(struct pinfold_findings *findings, const struct trial *trial,
 		pinfold_findings_pass("denied and recorded: %s", probe->act);
 }
 
-void pinfold_trial_hold(struct pinfold_findings *findings)
+void pinfold_trial_run(struct pinfold_findings *findings)
 {
 	size_t size = pinfold_probe_count * sizeof(struct outcome);
 	void *shared = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);

@@ -6,6 +6,6 @@
 #include "doctor/findings.h"
 
 /* Leaves the current folder. */
-void pinfold_trial_hold(struct pinfold_findings *findings);
+void pinfold_trial_run(struct pinfold_findings *findings);
 
 #endif

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A lesson as a policy file. */
-#include "learn/lesson.h"
+/* A proposal as a policy file. */
+#include "learn/proposal.h"
 #include "rules/glob.h"
 #include "util/alloc.h"
 #include "util/text.h"
 
 #define LABELS_SHOWN 3
-#define APART_SHOWN 20
+#define WITHHELD_SHOWN 20
 
 /* Whatever a comment quotes, it ends with its line. */
 static __printf(2, 3) void print_comment(FILE *out, const char *format, ...)
@@ -30,10 +30,10 @@ static char *quote(const char *text)
 	return pinfold_buffer_take(&out);
 }
 
-static void print_topic(const struct pinfold_lesson *lesson, enum pinfold_topic topic,
+static void print_topic(const struct pinfold_proposal *proposal, enum pinfold_topic topic,
 			const char **section, const char *key, FILE *out)
 {
-	const struct pinfold_needs *needs = &lesson->needs[topic];
+	const struct pinfold_needs *needs = &proposal->needs[topic];
 
 	if (!needs->count)
 		return;
@@ -53,9 +53,9 @@ static void print_topic(const struct pinfold_lesson *lesson, enum pinfold_topic 
 	}
 }
 
-static void print_head(const struct pinfold_lesson *lesson, FILE *out)
+static void print_head(const struct pinfold_proposal *proposal, FILE *out)
 {
-	const struct pinfold_strv *labels = &lesson->labels;
+	const struct pinfold_strv *labels = &proposal->labels;
 	struct pinfold_buffer names __buffer = {};
 
 	for (size_t i = 0; i < labels->count && i < LABELS_SHOWN; i++)
@@ -66,47 +66,47 @@ static void print_head(const struct pinfold_lesson *lesson, FILE *out)
 		      "Learnt from %s. It grants what was tried, wanted or not: read it first.",
 		      pinfold_buffer_text(&names));
 	fputs("version: 1\n", out);
-	for (size_t i = 0; i < lesson->extends.count; i++) {
-		char *name __free = quote(lesson->extends.items[i]);
+	for (size_t i = 0; i < proposal->extends.count; i++) {
+		char *name __free = quote(proposal->extends.items[i]);
 
 		fprintf(out, "%s%s%s", i ? ", " : "extends: [", name,
-			i + 1 < lesson->extends.count ? "" : "]\n");
+			i + 1 < proposal->extends.count ? "" : "]\n");
 	}
 }
 
-static void print_tail(const struct pinfold_lesson *lesson, FILE *out)
+static void print_tail(const struct pinfold_proposal *proposal, FILE *out)
 {
-	const struct pinfold_needs *apart = &lesson->needs[PINFOLD_TOPIC_APART];
+	const struct pinfold_needs *withheld = &proposal->needs[PINFOLD_TOPIC_WITHHELD];
 
-	if (apart->count)
+	if (withheld->count)
 		print_comment(out, "Not granted. Look at these:");
-	for (size_t i = 0; i < apart->count && i < APART_SHOWN; i++)
-		print_comment(out, "  %s", apart->at[i].what);
-	if (apart->count > APART_SHOWN)
-		print_comment(out, "  and %zu more", apart->count - APART_SHOWN);
-	if (lesson->unlisted)
+	for (size_t i = 0; i < withheld->count && i < WITHHELD_SHOWN; i++)
+		print_comment(out, "  %s", withheld->at[i].what);
+	if (withheld->count > WITHHELD_SHOWN)
+		print_comment(out, "  and %zu more", withheld->count - WITHHELD_SHOWN);
+	if (proposal->unlisted)
 		print_comment(out,
 			      "%zu more refusals found no room here: see 'pinfold log --denied'.",
-			      lesson->unlisted);
-	if (lesson->lost)
+			      proposal->unlisted);
+	if (proposal->lost)
 		print_comment(out, "%llu records were lost, so a need may be missing.",
-			      lesson->lost);
+			      proposal->lost);
 }
 
-void pinfold_lesson_print(struct pinfold_lesson *lesson, FILE *out)
+void pinfold_proposal_print(struct pinfold_proposal *proposal, FILE *out)
 {
 	const char *files = "files", *network = "network", *exec = "exec";
 
-	pinfold_needs_subtract(&lesson->needs[PINFOLD_TOPIC_READ],
-			       &lesson->needs[PINFOLD_TOPIC_WRITE]);
+	pinfold_needs_subtract(&proposal->needs[PINFOLD_TOPIC_READ],
+			       &proposal->needs[PINFOLD_TOPIC_WRITE]);
 	for (int topic = 0; topic < PINFOLD_TOPICS; topic++)
-		pinfold_needs_sort(&lesson->needs[topic]);
+		pinfold_needs_sort(&proposal->needs[topic]);
 
-	print_head(lesson, out);
-	print_topic(lesson, PINFOLD_TOPIC_READ, &files, "read", out);
-	print_topic(lesson, PINFOLD_TOPIC_WRITE, &files, "write", out);
-	print_topic(lesson, PINFOLD_TOPIC_HOSTS, &network, "allow", out);
-	print_topic(lesson, PINFOLD_TOPIC_SOCKETS, &network, "sockets", out);
-	print_topic(lesson, PINFOLD_TOPIC_PROGRAMS, &exec, "allow", out);
-	print_tail(lesson, out);
+	print_head(proposal, out);
+	print_topic(proposal, PINFOLD_TOPIC_READ, &files, "read", out);
+	print_topic(proposal, PINFOLD_TOPIC_WRITE, &files, "write", out);
+	print_topic(proposal, PINFOLD_TOPIC_HOSTS, &network, "allow", out);
+	print_topic(proposal, PINFOLD_TOPIC_SOCKETS, &network, "sockets", out);
+	print_topic(proposal, PINFOLD_TOPIC_PROGRAMS, &exec, "allow", out);
+	print_tail(proposal, out);
 }

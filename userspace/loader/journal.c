@@ -6,7 +6,7 @@
 #define SD_JOURNAL_SUPPRESS_LOCATION
 #include <systemd/sd-journal.h>
 
-#include "audit/subject.h"
+#include "audit/entry.h"
 #include "kernel/record.h"
 #include "util/alloc.h"
 #include "util/clock.h"

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "report/changes.h"
 
-#include "audit/subject.h"
+#include "audit/entry.h"
 #include "report/row.h"
 #include "util/alloc.h"
 #include "util/json.h"

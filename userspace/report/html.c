@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The report as one page. The log's text goes into it only as JSON, for page.js to show. */
-#include "audit/subject.h"
+#include "audit/entry.h"
 #include "report/page.h"
 #include "report/report.h"
 #include "report/row.h"
-#include "report/summary.h"
+#include "report/overview.h"
 #include "util/alloc.h"
 #include "util/text.h"
 
@@ -77,20 +77,20 @@ static void put_record(const struct pinfold_entry *entry, void *data)
 int pinfold_report_html(const char *path, FILE *out, struct pinfold_error *err)
 {
 	struct page page = { .out = out };
-	json_auto_t *summary = NULL;
+	json_auto_t *overview = NULL;
 	char *text __free = NULL;
 
 	fprintf(out, "%s<style>\n%s</style>\n", pinfold_page_html, pinfold_page_css);
 	fputs("<script type=\"application/json\" id=\"records\">[", out);
-	summary = pinfold_summary_make(path, put_record, &page, err);
+	overview = pinfold_overview_make(path, put_record, &page, err);
 	pinfold_buffer_clear(&page.row);
-	if (!summary)
+	if (!overview)
 		return -1;
 	if (page.left_out)
-		json_array_append_new(json_object_get(summary, "facts"),
+		json_array_append_new(json_object_get(overview, "facts"),
 				      json_sprintf("%zu records are too many for the list below",
 						   page.left_out));
-	text = pinfold_must(json_dumps(summary, JSON_COMPACT));
+	text = pinfold_must(json_dumps(overview, JSON_COMPACT));
 	fputs("]</script>\n<script type=\"application/json\" id=\"summary\">", out);
 	put_json(text, out);
 	fprintf(out, "</script>\n<script>\n%s</script>\n", pinfold_page_js);

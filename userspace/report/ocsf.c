@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "report/ocsf.h"
 
-#include "audit/subject.h"
+#include "audit/entry.h"
 #include "detect/detection.h"
 #include "util/alloc.h"
 

@@ -5,7 +5,7 @@
 #include "audit/log.h"
 #include "report/report.h"
 #include "report/row.h"
-#include "report/summary.h"
+#include "report/overview.h"
 #include "util/alloc.h"
 #include "util/json.h"
 
@@ -99,7 +99,7 @@ static void print_section(const json_t *section, FILE *out)
 	const json_t *rows = json_object_get(section, "rows");
 	const char *title = pinfold_json_string(section, "title");
 	size_t count = json_array_size(rows), kind_width = 0, subject_width = 0;
-	size_t shown = strcmp(title, PINFOLD_SUMMARY_REVIEW) ? MIN(count, ROWS_SHOWN) : count;
+	size_t shown = strcmp(title, PINFOLD_OVERVIEW_REVIEW) ? MIN(count, ROWS_SHOWN) : count;
 
 	for (size_t i = 0; i < shown; i++) {
 		const json_t *row = json_array_get(rows, i);
@@ -117,17 +117,17 @@ static void print_section(const json_t *section, FILE *out)
 
 int pinfold_report_text(const char *path, FILE *out, struct pinfold_error *err)
 {
-	json_auto_t *summary = pinfold_summary_make(path, NULL, NULL, err);
+	json_auto_t *overview = pinfold_overview_make(path, NULL, NULL, err);
 	json_t *item;
 	size_t i;
 
-	if (!summary)
+	if (!overview)
 		return -1;
-	fprintf(out, "%s\n", pinfold_json_string(summary, "label"));
-	json_array_foreach(json_object_get(summary, "facts"), i, item)
+	fprintf(out, "%s\n", pinfold_json_string(overview, "label"));
+	json_array_foreach(json_object_get(overview, "facts"), i, item)
 		fprintf(out, "  %s\n", json_string_value(item));
-	print_alerts(path, json_object_get(summary, "alerts"), out);
-	json_array_foreach(json_object_get(summary, "sections"), i, item)
+	print_alerts(path, json_object_get(overview, "alerts"), out);
+	json_array_foreach(json_object_get(overview, "sections"), i, item)
 		print_section(item, out);
 	return 0;
 }

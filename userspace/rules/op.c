@@ -3,15 +3,15 @@
 
 #include <string.h>
 
-#define ATTEMPT PINFOLD_TRAIT_ATTEMPT
-#define READ (ATTEMPT | PINFOLD_TRAIT_READ)
-#define CHANGE (ATTEMPT | PINFOLD_TRAIT_CHANGE)
-#define CHANGE_OF_NAME (CHANGE | PINFOLD_TRAIT_NAME)
-#define CONNECTION (ATTEMPT | PINFOLD_TRAIT_CONNECTION)
+#define ATTEMPT PINFOLD_CLASS_ATTEMPT
+#define READ (ATTEMPT | PINFOLD_CLASS_READ)
+#define CHANGE (ATTEMPT | PINFOLD_CLASS_CHANGE)
+#define CHANGE_OF_NAME (CHANGE | PINFOLD_CLASS_NAME)
+#define CONNECTION (ATTEMPT | PINFOLD_CLASS_CONNECTION)
 
 static const struct {
 	const char *name;
-	unsigned int traits;
+	unsigned int classes;
 } ops[PINFOLD_OPS] = {
 	[PINFOLD_OP_NOTE] = { "note", 0 },
 	[PINFOLD_OP_READ] = { "read", READ },
@@ -40,21 +40,21 @@ static const struct {
 	[PINFOLD_OP_IPC] = { "ipc", ATTEMPT },
 	[PINFOLD_OP_CONTROL] = { "control", ATTEMPT },
 	[PINFOLD_OP_UNKNOWN] = { "unknown", 0 },
-	[PINFOLD_OP_START] = { "start", PINFOLD_TRAIT_FRAMING },
-	[PINFOLD_OP_END] = { "end", PINFOLD_TRAIT_FRAMING },
-	[PINFOLD_OP_GAP] = { "gap", PINFOLD_TRAIT_FRAMING },
+	[PINFOLD_OP_START] = { "start", PINFOLD_CLASS_FRAMING },
+	[PINFOLD_OP_END] = { "end", PINFOLD_CLASS_FRAMING },
+	[PINFOLD_OP_GAP] = { "gap", PINFOLD_CLASS_FRAMING },
 	[PINFOLD_OP_ALERT] = { "alert", 0 },
-	[PINFOLD_OP_POLICY] = { "policy", PINFOLD_TRAIT_ACTION },
-	[PINFOLD_OP_FREEZE] = { "freeze", PINFOLD_TRAIT_ACTION },
-	[PINFOLD_OP_THAW] = { "thaw", PINFOLD_TRAIT_ACTION },
-	[PINFOLD_OP_KILL] = { "kill", PINFOLD_TRAIT_ACTION },
-	[PINFOLD_OP_CUT] = { "cut", PINFOLD_TRAIT_ACTION },
-	[PINFOLD_OP_UNLOAD] = { "unload", PINFOLD_TRAIT_ACTION },
+	[PINFOLD_OP_POLICY] = { "policy", PINFOLD_CLASS_ACTION },
+	[PINFOLD_OP_FREEZE] = { "freeze", PINFOLD_CLASS_ACTION },
+	[PINFOLD_OP_THAW] = { "thaw", PINFOLD_CLASS_ACTION },
+	[PINFOLD_OP_KILL] = { "kill", PINFOLD_CLASS_ACTION },
+	[PINFOLD_OP_CUT] = { "cut", PINFOLD_CLASS_ACTION },
+	[PINFOLD_OP_UNLOAD] = { "unload", PINFOLD_CLASS_ACTION },
 };
 
-bool pinfold_op_has(unsigned int op, enum pinfold_op_trait trait)
+bool pinfold_op_is(unsigned int op, enum pinfold_op_class class)
 {
-	return op < PINFOLD_OPS && ops[op].traits & trait;
+	return op < PINFOLD_OPS && ops[op].classes & class;
 }
 
 const char *pinfold_op_name(unsigned int op)

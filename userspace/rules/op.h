@@ -26,21 +26,22 @@ enum pinfold_log_op {
 	PINFOLD_OPS
 };
 
-enum pinfold_op_trait {
-	PINFOLD_TRAIT_ATTEMPT = 1 << 0, /* a confined process tried it, and it has a verdict */
-	PINFOLD_TRAIT_READ = 1 << 1, /* needs read access to a file */
-	PINFOLD_TRAIT_CHANGE = 1 << 2, /* changes a file or a folder, and needs write access */
-	PINFOLD_TRAIT_NAME = 1 << 3, /* a change that adds or removes a name in a folder */
-	PINFOLD_TRAIT_CONNECTION = 1 << 4, /* its target is a peer or a Unix socket */
-	PINFOLD_TRAIT_ACTION = 1 << 5, /* done to the label, by a user or a detection */
-	PINFOLD_TRAIT_FRAMING = 1 << 6, /* gives a log its structure, so no note may use it */
+enum pinfold_op_class {
+	PINFOLD_CLASS_ATTEMPT = 1 << 0, /* a confined process tried it, and it has a verdict */
+	PINFOLD_CLASS_READ = 1 << 1, /* needs read access to a file */
+	PINFOLD_CLASS_CHANGE = 1 << 2, /* changes a file or a folder, and needs write access */
+	PINFOLD_CLASS_NAME = 1 << 3, /* a change that adds or removes a name in a folder */
+	PINFOLD_CLASS_CONNECTION = 1 << 4, /* its target is a peer or a Unix socket */
+	PINFOLD_CLASS_ACTION = 1 << 5, /* done to the label, by a user or a detection */
+	PINFOLD_CLASS_FRAMING = 1 << 6, /* gives a log its structure, so no note may use it */
 };
 
-bool pinfold_op_has(unsigned int op, enum pinfold_op_trait trait);
+/* An op can be in several classes. */
+bool pinfold_op_is(unsigned int op, enum pinfold_op_class class);
 
 static inline bool pinfold_op_is_change(unsigned int op)
 {
-	return pinfold_op_has(op, PINFOLD_TRAIT_CHANGE);
+	return pinfold_op_is(op, PINFOLD_CLASS_CHANGE);
 }
 
 /* The op of a record from the kernel, which may be newer than this program. */

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "summary/denials.h"
 
-#include "audit/subject.h"
+#include "audit/entry.h"
 #include "summary/format.h"
 #include "util/alloc.h"
 #include "util/text.h"
@@ -96,7 +96,7 @@ static char *grant_for(const struct pinfold_facts *facts, const struct pinfold_e
 	    (closed || address || !strcmp(entry->rule, "base:outside")))
 		return pinfold_format("%s %s", path || subject[0] == '@' ? "--socket" : "--host",
 				      shown);
-	if (closed && path && pinfold_op_has(entry->op, PINFOLD_TRAIT_READ))
+	if (closed && path && pinfold_op_is(entry->op, PINFOLD_CLASS_READ))
 		return pinfold_format("--read %s", shown);
 	if (closed && path && pinfold_op_is_change(entry->op))
 		return pinfold_format("--write %s", shown);

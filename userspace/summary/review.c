@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "summary/review.h"
 
-#include "audit/subject.h"
+#include "audit/entry.h"
 #include "compiler/compile.h"
 #include "rules/glob.h"
 #include "summary/format.h"

@@ -2,7 +2,7 @@
 #include "summary/summary.h"
 
 #include "audit/log.h"
-#include "audit/subject.h"
+#include "audit/entry.h"
 #include "summary/denials.h"
 #include "supervisor/guards.h"
 #include "summary/review.h"
@@ -33,7 +33,7 @@ void pinfold_summary_print(const struct pinfold_run *run)
 	int more = -1;
 
 	if (log)
-		pinfold_log_sift(log, pinfold_review_wants, &review);
+		pinfold_log_filter(log, pinfold_review_wants, &review);
 	while (log && (more = pinfold_log_next(log, &record, &err)) > 0) {
 		struct pinfold_entry entry;
 

@@ -3,7 +3,7 @@
 
 #include <sys/stat.h>
 
-#include "audit/subject.h"
+#include "audit/start.h"
 #include "reader/load.h"
 #include "survey/survey.h"
 #include "util/alloc.h"
@@ -50,7 +50,7 @@ int pinfold_logged_rules_load(struct pinfold_logged_rules *logged, const json_t 
 
 	if (!user_dir)
 		return -1;
-	pinfold_start_site(start, &logged->facts);
+	pinfold_start_facts(start, &logged->facts);
 	find_policies(logged, &dirs, start);
 	pinfold_strv_add_all(&sources, &logged->names);
 	pinfold_strv_add_all(&sources, &logged->files);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "cli/logs.h"
+#include "cli/find_log.h"
 
 #include <ctype.h>
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Folds a stream of paths into a few that cover them. A path may begin with "~". */
-#ifndef PINFOLD_LEARN_FOLD_H
-#define PINFOLD_LEARN_FOLD_H
+#ifndef PINFOLD_LEARN_NEEDS_H
+#define PINFOLD_LEARN_NEEDS_H
 
 #include <stdbool.h>
 #include <stddef.h>

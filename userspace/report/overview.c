@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "report/summary.h"
+#include "report/overview.h"
 
 #include <time.h>
 
 #include "audit/log.h"
-#include "audit/subject.h"
+#include "audit/entry.h"
 #include "kernel/record.h"
 #include "report/changes.h"
 #include "report/row.h"
@@ -112,7 +112,7 @@ static void add(struct totals *totals, const struct pinfold_entry *entry)
 		count(totals, PROGRAMS, "", entry->target, "");
 	else if (done && entry->op == PINFOLD_OP_CONNECT && !(entry->flags & PINFOLD_RECORD_OWN))
 		count(totals, HOSTS, "", entry->target, "");
-	else if (pinfold_op_has(entry->op, PINFOLD_TRAIT_ACTION))
+	else if (pinfold_op_is(entry->op, PINFOLD_CLASS_ACTION))
 		count(totals, ACTIONS, op, entry->target, entry->reason);
 }
 
@@ -167,7 +167,7 @@ static json_t *list_sections(const struct totals *totals)
 		const char *title;
 		json_t *rows;
 	} sections[] = {
-		{ PINFOLD_SUMMARY_REVIEW, pinfold_changes_flagged(&totals->changes) },
+		{ PINFOLD_OVERVIEW_REVIEW, pinfold_changes_flagged(&totals->changes) },
 		{ "Done to the label", pinfold_rows_sorted(totals->tallies[ACTIONS]) },
 		{ "Denied", pinfold_rows_sorted(totals->tallies[DENIED]) },
 		{ "Secrets read", pinfold_rows_sorted(totals->tallies[WATCHED]) },
@@ -187,8 +187,8 @@ static json_t *list_sections(const struct totals *totals)
 	return list;
 }
 
-json_t *pinfold_summary_make(const char *path, pinfold_entry_visitor *visit, void *data,
-			     struct pinfold_error *err)
+json_t *pinfold_overview_make(const char *path, pinfold_entry_visitor *visit, void *data,
+			      struct pinfold_error *err)
 {
 	struct totals totals __cleanup(release_totals) = { .changes.logged = &totals.logged,
 							   .alerts = json_array() };

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "learn/fold.h"
+#include "learn/needs.h"
 
 #include <fnmatch.h>
 #include <string.h>
@@ -10,9 +10,9 @@
 /* So many names in one folder stand for the folder. */
 #define SIBLINGS_MAX 3
 /* So many paths in one thing's tree give way to a folder that two of them share. */
-#define COUSINS_MAX 4
+#define TREE_PATHS_MAX 4
 
-static bool holds_many(const char *folder, const char *workspace)
+static bool is_too_wide(const char *folder, const char *workspace)
 {
 	/* Devices have nothing in common but their folder. */
 	static const char *const patterns[] = {
@@ -44,7 +44,7 @@ size_t pinfold_path_widest(const char *path, const char *workspace)
 
 		end = strchrnul(end + 1, '/');
 		start = pinfold_strndup(path, end - path);
-		if (!holds_many(start, workspace))
+		if (!is_too_wide(start, workspace))
 			return pinfold_path_within(path, "/dev") ? strlen(path) :
 								   (size_t)(end - path);
 	}
@@ -112,30 +112,30 @@ static size_t shared_length(const char *a, const char *b)
 }
 
 /* Returns whether it merged any, around the tree in which @path lies. */
-static bool fold_once(struct pinfold_needs *needs, const char *path, size_t widest)
+static bool merge_once(struct pinfold_needs *needs, const char *path, size_t widest)
 {
 	char *tree __free = pinfold_strndup(path, widest);
-	const char *cousins[COUSINS_MAX], *deepest = NULL;
+	const char *paths[TREE_PATHS_MAX], *deepest = NULL;
 	size_t count = 0, depth = 0;
 
-	for (size_t i = 0; i < needs->count && count < COUSINS_MAX; i++)
+	for (size_t i = 0; i < needs->count && count < TREE_PATHS_MAX; i++)
 		if (pinfold_path_within(needs->at[i].what, tree))
-			cousins[count++] = needs->at[i].what;
+			paths[count++] = needs->at[i].what;
 	for (size_t i = 0; i < count; i++) {
-		size_t parent = shared_length(cousins[i], cousins[i]), siblings = 1;
+		size_t parent = shared_length(paths[i], paths[i]), siblings = 1;
 
 		for (size_t j = 0; j < count; j++) {
-			size_t shared = j == i ? 0 : shared_length(cousins[i], cousins[j]);
+			size_t shared = j == i ? 0 : shared_length(paths[i], paths[j]);
 
 			siblings += shared && shared == parent;
-			if (count == COUSINS_MAX && shared > depth) {
+			if (count == TREE_PATHS_MAX && shared > depth) {
 				depth = shared;
-				deepest = cousins[i];
+				deepest = paths[i];
 			}
 		}
 		if (siblings >= SIBLINGS_MAX && parent > depth) {
 			depth = parent;
-			deepest = cousins[i];
+			deepest = paths[i];
 		}
 	}
 	if (depth < widest)
@@ -155,7 +155,7 @@ bool pinfold_needs_add_path(struct pinfold_needs *needs, const char *path, size_
 	}
 	append(needs, path, program);
 	merge(needs, path, strlen(path));
-	while (fold_once(needs, path, widest))
+	while (merge_once(needs, path, widest))
 		;
 	if (needs->count <= PINFOLD_NEEDS_MAX)
 		return true;

@@ -7,19 +7,19 @@
  *
  * Every string in it is safe to show as it is. TIMES is 0 where nothing is counted.
  */
-#ifndef PINFOLD_REPORT_SUMMARY_H
-#define PINFOLD_REPORT_SUMMARY_H
+#ifndef PINFOLD_REPORT_OVERVIEW_H
+#define PINFOLD_REPORT_OVERVIEW_H
 
 #include "audit/entry.h"
 #include "util/error.h"
 
 /* The title of the one section that is never cut short. */
-#define PINFOLD_SUMMARY_REVIEW "Review before you run anything"
+#define PINFOLD_OVERVIEW_REVIEW "Review before you run anything"
 
 typedef void pinfold_entry_visitor(const struct pinfold_entry *entry, void *data);
 
 /* Reads the log at @path once, and shows each record to @visit, unless that is NULL. */
-json_t *pinfold_summary_make(const char *path, pinfold_entry_visitor *visit, void *data,
-			     struct pinfold_error *err);
+json_t *pinfold_overview_make(const char *path, pinfold_entry_visitor *visit, void *data,
+			      struct pinfold_error *err);
 
 #endif

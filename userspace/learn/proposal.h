@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* What logs teach about the policy that their jobs need. Its size doesn't grow with theirs. */
-#ifndef PINFOLD_LEARN_LESSON_H
-#define PINFOLD_LEARN_LESSON_H
+#ifndef PINFOLD_LEARN_PROPOSAL_H
+#define PINFOLD_LEARN_PROPOSAL_H
 
 #include "audit/log.h"
-#include "learn/fold.h"
+#include "learn/needs.h"
 #include "util/strv.h"
 
 enum pinfold_topic {
@@ -13,12 +13,12 @@ enum pinfold_topic {
 	PINFOLD_TOPIC_HOSTS,
 	PINFOLD_TOPIC_SOCKETS,
 	PINFOLD_TOPIC_PROGRAMS,
-	PINFOLD_TOPIC_APART, /* not to be granted: each is a line of text */
+	PINFOLD_TOPIC_WITHHELD, /* not to be granted: each is a line of text */
 	PINFOLD_TOPICS
 };
 
 /* Starts out zeroed. */
-struct pinfold_lesson {
+struct pinfold_proposal {
 	struct pinfold_strv labels;
 	struct pinfold_strv extends;
 	struct pinfold_needs needs[PINFOLD_TOPICS];
@@ -26,11 +26,11 @@ struct pinfold_lesson {
 	unsigned long long lost; /* records */
 };
 
-int pinfold_lesson_study(struct pinfold_lesson *lesson, struct pinfold_log *log,
-			 struct pinfold_error *err);
+int pinfold_proposal_add_log(struct pinfold_proposal *proposal, struct pinfold_log *log,
+			     struct pinfold_error *err);
 
 /* Writes the policy. Nothing more can be studied afterwards. */
-void pinfold_lesson_print(struct pinfold_lesson *lesson, FILE *out);
-void pinfold_lesson_release(struct pinfold_lesson *lesson);
+void pinfold_proposal_print(struct pinfold_proposal *proposal, FILE *out);
+void pinfold_proposal_release(struct pinfold_proposal *proposal);
 
 #endif

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* How the commands that read a log are told which. */
-#ifndef PINFOLD_CLI_LOGS_H
-#define PINFOLD_CLI_LOGS_H
+#ifndef PINFOLD_CLI_FIND_LOG_H
+#define PINFOLD_CLI_FIND_LOG_H
 
 #include "util/error.h"
 
