@@ -122,8 +122,8 @@ static int supervise(struct pinfold_run *run, struct pinfold_error *err)
 	if (!frozen)
 		return -1;
 	run->kernel = pinfold_kernel_open(err);
-	if (!run->kernel ||
-	    pinfold_egress_start(&run->egress, run->loop, &run->label, &run->setup.generation.policy, err))
+	if (!run->kernel || pinfold_egress_start(&run->egress, run->loop, &run->label,
+						 &run->setup.generation.policy, err))
 		return -1;
 	questions = pinfold_questions_watch(run, err);
 	if (!questions)
@@ -138,8 +138,16 @@ static int supervise(struct pinfold_run *run, struct pinfold_error *err)
 	return 0;
 }
 
+static void print_git(void *guards)
+{
+	if (guards)
+		pinfold_guards_print(guards);
+}
+
 static void finish(struct pinfold_run *run)
 {
+	const struct pinfold_summary_input input = { run->label.name, &run->setup.context.facts,
+						     &run->setup.generation.book };
 	struct pinfold_error err;
 
 	if (run->guards)
@@ -151,7 +159,7 @@ static void finish(struct pinfold_run *run)
 		return;
 	}
 	pinfold_child_reclaim_terminal();
-	pinfold_summary_print(run);
+	pinfold_summary_print(&input, print_git, run->guards);
 }
 
 static void release(struct pinfold_run *run)

@@ -6,12 +6,11 @@
 #include "util/alloc.h"
 #include "util/json.h"
 #include "util/path.h"
-#include "util/text.h"
 
 #define PATH_BYTES_MAX (64 << 20)
-#define FILES_SHOWN 6 /* of one folder, before it is folded */
+#define FILES_SHOWN 6 /* of one folder; with more, only their number is shown */
 
-/* A rename can't tell whether it replaced a file, so what it leaves is "changed". */
+/* The record of a rename doesn't say whether it replaced a file, so its target is "changed". */
 enum fate {
 	FATE_NEW = 1,
 	FATE_CHANGED,
@@ -34,15 +33,6 @@ static bool is_private(const struct pinfold_changes *changes, const char *path)
 	       pinfold_path_among(path, &facts[PINFOLD_FACT_CACHE]);
 }
 
-static void flag(struct pinfold_changes *changes, const char *path)
-{
-	const struct pinfold_rule *rule = pinfold_rulebook_find(&changes->logged->book,
-								PINFOLD_RULE_FLAG, path);
-
-	if (rule)
-		json_object_set_new(changes->flagged, path, pinfold_text_json(rule->reason));
-}
-
 static void set_fate(struct pinfold_changes *changes, const char *path, enum fate fate, bool folder)
 {
 	char *name __free = pinfold_format("%s%s", path, folder ? "/" : "");
@@ -52,13 +42,9 @@ static void set_fate(struct pinfold_changes *changes, const char *path, enum fat
 		return;
 	if (before == FATE_NEW && fate == FATE_DELETED) {
 		json_object_del(changes->fates, name);
-		json_object_del(changes->flagged, name);
 		changes->bytes -= strlen(name);
 		return;
 	}
-	/* No flood of other changes keeps a file from review. */
-	if (!before && json_object_size(changes->flagged) < PINFOLD_ROWS_MAX)
-		flag(changes, name);
 	if (!before && changes->bytes > PATH_BYTES_MAX) {
 		changes->untracked++;
 		return;
@@ -69,38 +55,15 @@ static void set_fate(struct pinfold_changes *changes, const char *path, enum fat
 	json_object_set_new(changes->fates, name, json_integer(fate));
 }
 
-/* What is to be reviewed goes with its folder. */
-static void move_flagged(struct pinfold_changes *changes, const char *from, const char *to)
-{
-	struct pinfold_strv paths __strv = {};
-	const char *path;
-	json_t *reason;
-
-	json_object_foreach(changes->flagged, path, reason)
-		if (pinfold_path_within(path, from) && !pinfold_text_ends(path, "/") &&
-		    fate_of(changes, path) != FATE_DELETED)
-			pinfold_strv_add(&paths, path);
-	pinfold_strv_for_each(old, &paths) {
-		char *new __free = pinfold_path_move(old, from, to);
-
-		set_fate(changes, old, FATE_DELETED, false);
-		set_fate(changes, new, FATE_CHANGED, false);
-	}
-}
-
 void pinfold_changes_add(struct pinfold_changes *changes, const struct pinfold_entry *entry)
 {
 	bool folder = entry->flags & PINFOLD_RECORD_DIRECTORY || entry->op == PINFOLD_OP_MKDIR;
 
-	if (!changes->fates) {
+	if (!changes->fates)
 		changes->fates = json_object();
-		changes->flagged = json_object();
-	}
 	if (entry->verdict == PINFOLD_VERDICT_DENY || !pinfold_op_is_change(entry->op))
 		return;
 	if (entry->op == PINFOLD_OP_RENAME) {
-		if (folder)
-			move_flagged(changes, entry->source, entry->target);
 		set_fate(changes, entry->source, FATE_DELETED, folder);
 		set_fate(changes, entry->target, FATE_CHANGED, folder);
 	} else if (entry->op == PINFOLD_OP_DELETE) {
@@ -115,10 +78,9 @@ void pinfold_changes_add(struct pinfold_changes *changes, const struct pinfold_e
 void pinfold_changes_release(struct pinfold_changes *changes)
 {
 	json_decref(changes->fates);
-	json_decref(changes->flagged);
 }
 
-/* The first folder of a short path, or the second if it starts at the home or the root. */
+/* Files are grouped by their top folder in the workspace, the home or the root. */
 static size_t group_length(const char *path)
 {
 	const char *end = strchr(path, '/');
@@ -169,21 +131,5 @@ json_t *pinfold_changes_list(const struct pinfold_changes *changes)
 		json_object_foreach(groups, path, files)
 			if ((*path == '/' || *path == '~') == outside)
 				add_group(rows, path, files);
-	return rows;
-}
-
-json_t *pinfold_changes_flagged(const struct pinfold_changes *changes)
-{
-	json_t *rows = json_array(), *reason;
-	const char *path;
-
-	json_object_foreach(changes->flagged, path, reason) {
-		char *shown __free = pinfold_logged_rules_shorten(changes->logged, path);
-		enum fate fate = fate_of(changes, path) ?: FATE_CHANGED;
-
-		/* A folder that was just made shows up through its files. */
-		if (fate != FATE_NEW || !pinfold_text_ends(path, "/"))
-			pinfold_row_add(rows, fate_names[fate], shown, json_string_value(reason));
-	}
 	return rows;
 }

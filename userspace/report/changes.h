@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What became of each file that a label changed, once its temporary files have come and gone. */
+/* The net change to each file that a label touched. Files made and deleted again are left out. */
 #ifndef PINFOLD_REPORT_CHANGES_H
 #define PINFOLD_REPORT_CHANGES_H
 
@@ -10,7 +10,6 @@
 struct pinfold_changes {
 	const struct pinfold_logged_rules *logged;
 	json_t *fates; /* by path */
-	json_t *flagged; /* likewise: the reason for a review */
 	size_t bytes; /* of the paths in @fates */
 	size_t untracked; /* changes for which there was no room */
 };
@@ -18,8 +17,7 @@ struct pinfold_changes {
 void pinfold_changes_add(struct pinfold_changes *changes, const struct pinfold_entry *entry);
 void pinfold_changes_release(struct pinfold_changes *changes);
 
-/* Rows for a summary: the changes, with busy folders folded, and the files to review. */
+/* Returns rows for the overview. A folder with many changes gets one row of counts. */
 json_t *pinfold_changes_list(const struct pinfold_changes *changes);
-json_t *pinfold_changes_flagged(const struct pinfold_changes *changes);
 
 #endif

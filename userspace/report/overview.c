@@ -8,6 +8,7 @@
 #include "kernel/record.h"
 #include "report/changes.h"
 #include "report/row.h"
+#include "summary/review.h"
 #include "util/alloc.h"
 #include "util/clock.h"
 #include "util/json.h"
@@ -27,6 +28,7 @@ enum tally {
 struct totals {
 	struct pinfold_logged_rules logged;
 	struct pinfold_changes changes;
+	struct pinfold_review review;
 	json_t *tallies[TALLIES];
 	json_t *alerts;
 	json_t *first; /* record */
@@ -38,6 +40,7 @@ struct totals {
 static void release_totals(struct totals *totals)
 {
 	pinfold_changes_release(&totals->changes);
+	pinfold_review_clear(&totals->review);
 	pinfold_logged_rules_release(&totals->logged);
 	for (int i = 0; i < TALLIES; i++)
 		json_decref(totals->tallies[i]);
@@ -94,6 +97,7 @@ static void add(struct totals *totals, const struct pinfold_entry *entry)
 	totals->latest = entry->time;
 	totals->ended = entry->op == PINFOLD_OP_END;
 	pinfold_changes_add(&totals->changes, entry);
+	pinfold_review_add(&totals->review, entry);
 	if (pinfold_entry_is_refusal(entry)) {
 		char *rule __free = pinfold_format("%s%s", entry->rule,
 						   done ? ", not enforced" : "");
@@ -156,9 +160,44 @@ static json_t *list_facts(const struct totals *totals)
 		add_fact(facts, "%llu more records were lost, and are missing here", totals->lost);
 	if (totals->changes.untracked)
 		add_fact(facts, "%zu changes are left out of 'Changed'", totals->changes.untracked);
+	if (totals->review.incomplete)
+		add_fact(facts, "there is too much to review: only the first %d are listed",
+			 PINFOLD_REVIEW_MAX);
 	if (totals->alerts_left_out)
 		add_fact(facts, "%llu more alerts are only in the log", totals->alerts_left_out);
 	return facts;
+}
+
+struct review_rows {
+	const struct pinfold_logged_rules *logged;
+	json_t *rows;
+};
+
+static void add_review_row(const struct pinfold_review_item *item, void *data)
+{
+	static const char *const kinds[] = {
+		[PINFOLD_REVIEW_NEW] = "new",
+		[PINFOLD_REVIEW_CHANGED] = "changed",
+		[PINFOLD_REVIEW_DELETED] = "deleted",
+		[PINFOLD_REVIEW_LINK] = "link",
+	};
+	const struct review_rows *list = data;
+	char *path __free = pinfold_logged_rules_shorten(list->logged, item->path);
+	char *destination __free = NULL, *link __free = NULL;
+
+	if (item->destination) {
+		destination = pinfold_logged_rules_shorten(list->logged, item->destination);
+		link = pinfold_format("%s -> %s", path, destination);
+	}
+	pinfold_row_add(list->rows, kinds[item->kind], link ?: path, item->reason);
+}
+
+static json_t *list_review(const struct totals *totals)
+{
+	struct review_rows list = { &totals->logged, json_array() };
+
+	pinfold_review_for_each(&totals->review, add_review_row, &list);
+	return list.rows;
 }
 
 static json_t *list_sections(const struct totals *totals)
@@ -167,7 +206,7 @@ static json_t *list_sections(const struct totals *totals)
 		const char *title;
 		json_t *rows;
 	} sections[] = {
-		{ PINFOLD_OVERVIEW_REVIEW, pinfold_changes_flagged(&totals->changes) },
+		{ PINFOLD_OVERVIEW_REVIEW, list_review(totals) },
 		{ "Done to the label", pinfold_rows_sorted(totals->tallies[ACTIONS]) },
 		{ "Denied", pinfold_rows_sorted(totals->tallies[DENIED]) },
 		{ "Secrets read", pinfold_rows_sorted(totals->tallies[WATCHED]) },
@@ -191,6 +230,8 @@ json_t *pinfold_overview_make(const char *path, pinfold_entry_visitor *visit, vo
 			      struct pinfold_error *err)
 {
 	struct totals totals __cleanup(release_totals) = { .changes.logged = &totals.logged,
+							   .review.facts = &totals.logged.facts,
+							   .review.book = &totals.logged.book,
 							   .alerts = json_array() };
 	struct pinfold_log *log __log = pinfold_log_open(path, err);
 	struct pinfold_buffer scratch __buffer = {};

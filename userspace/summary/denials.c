@@ -131,7 +131,8 @@ static const char *advice_for(const struct pinfold_rulebook *book,
 	return "do without it, or tell the user what you need; another route will be denied too";
 }
 
-char *pinfold_denials_tell_agent(const struct pinfold_run *run, const struct pinfold_entry *entry)
+char *pinfold_denials_tell_agent(const struct pinfold_summary_input *input,
+				 const struct pinfold_entry *entry)
 {
 	char *subject __free = NULL, *grant __free = NULL, *ask __free = NULL, *line __free = NULL;
 
@@ -142,17 +143,17 @@ char *pinfold_denials_tell_agent(const struct pinfold_run *run, const struct pin
 	if (grant)
 		ask = pinfold_format(
 			"ask the user to run, in another terminal: pinfold allow %s %s",
-			run->label.name, grant);
+			input->label_name, grant);
 	line = pinfold_format("denied %s %s [%s]: %s. Instead: %s", pinfold_entry_op_name(entry),
-			      subject, entry->rule, reason_for(&run->setup.generation.book, entry),
-			      ask ?: advice_for(&run->setup.generation.book, entry));
+			      subject, entry->rule, reason_for(input->book, entry),
+			      ask ?: advice_for(input->book, entry));
 	return pinfold_text_escape(line);
 }
 
 static struct pinfold_denial_group *find_group(struct pinfold_denials *denials,
 					       const struct pinfold_entry *entry)
 {
-	const char *reason = reason_for(&denials->run->setup.generation.book, entry);
+	const char *reason = reason_for(denials->input->book, entry);
 	struct pinfold_denial_group *group;
 
 	for (size_t i = 0; i < denials->group_count; i++) {
@@ -176,7 +177,7 @@ static struct pinfold_denial_group *find_group(struct pinfold_denials *denials,
 
 void pinfold_denials_add(struct pinfold_denials *denials, const struct pinfold_entry *entry)
 {
-	const struct pinfold_facts *facts = &denials->run->setup.context.facts;
+	const struct pinfold_facts *facts = denials->input->facts;
 	const char *subject = pinfold_entry_subject(entry);
 	char *shown __free = NULL, *op __free = NULL, *example __free = NULL, *grant __free = NULL;
 	struct pinfold_denial_group *group;
@@ -264,9 +265,9 @@ void pinfold_denials_print(const struct pinfold_denials *denials)
 	if (!denials->total)
 		return;
 	pinfold_warn("%zu denial%s (pinfold log %s --denied)", denials->total,
-		     denials->total == 1 ? "" : "s", denials->run->label.name);
+		     denials->total == 1 ? "" : "s", denials->input->label_name);
 	for (size_t i = 0; i < denials->group_count; i++)
-		print_group(&denials->run->setup.generation.book, &denials->groups[i]);
+		print_group(denials->input->book, &denials->groups[i]);
 	if (denials->unlisted)
 		fprintf(stderr, "  and %zu more\n", denials->unlisted);
 }

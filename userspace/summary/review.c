@@ -1,42 +1,71 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "summary/review.h"
 
-#include "audit/entry.h"
 #include "compiler/compile.h"
 #include "rules/glob.h"
-#include "summary/format.h"
-#include "survey/anchors.h"
-#include "util/lookup.h"
 #include "util/alloc.h"
+#include "util/json.h"
+#include "util/lookup.h"
 #include "util/path.h"
-#include "util/text.h"
 
-#define LINES_MAX 20
+/* Compiling the flag rules pays off only for a run that changes more files than this. */
+#define LOOKUPS_BEFORE_COMPILING 256
 
-static void remember(json_t **set, const char *path, bool created)
+#define LINK_REASON "a link to where protected names don't hold"
+
+/* The state of a path. With no bit set, it has changed, and may have existed before the run. */
+enum {
+	MADE = 1 << 0, /* it didn't exist before the run */
+	GONE = 1 << 1,
+	MADE_EMPTY = 1 << 2, /* by mkdir, so its files are listed and the folder need not be */
+};
+
+static void compile_flag_rules(struct pinfold_review *review)
 {
-	if (!*set)
-		*set = pinfold_must(json_object());
-	if (!json_object_get(*set, path))
-		json_object_set_new_nocheck(*set, path, json_boolean(created));
+	const struct pinfold_policy policy = { .mode = PINFOLD_MODE_MONITOR };
+	struct pinfold_rulebook flags __cleanup(pinfold_rulebook_release) = {};
+	const struct pinfold_rulebook *book = review->book;
+	struct pinfold_error ignored;
+	size_t size;
+
+	/* A table has no bit for "flagged", so use the one for "watched". */
+	for (size_t i = 0; i < book->count; i++)
+		if (book->rules[i]->kind == PINFOLD_RULE_FLAG)
+			pinfold_rulebook_add_copy(&flags, book->rules[i])->kind =
+				PINFOLD_RULE_WATCH;
+	review->table = pinfold_table_compile(&policy, &flags, NULL, &size, &ignored);
+	if (review->table)
+		pinfold_dfa_verify(&review->dfa, review->table, size);
 }
 
-/* What was noted in a folder goes with it. */
-static void follow_folder(json_t **set, const char *from, const char *to)
+/* A quick test that rules out most paths, as a file and as a folder. Without a table, none. */
+static bool may_be_flagged(struct pinfold_review *review, const char *path)
 {
-	struct pinfold_strv moved __strv = {};
-	const char *path;
-	json_t *created;
+	const struct pinfold_dfa *dfa = &review->dfa;
+	unsigned int state;
 
-	json_object_foreach(*set, path, created)
-		if (pinfold_path_within(path, from))
-			pinfold_strv_take(&moved, pinfold_path_move(path, from, to));
-	pinfold_strv_for_each(path, &moved)
-		remember(set, path, true);
+	if (review->lookups++ == LOOKUPS_BEFORE_COMPILING)
+		compile_flag_rules(review);
+	if (!dfa->table)
+		return true;
+	state = pinfold_dfa_walk(dfa, dfa->table->start, path);
+	return pinfold_dfa_rights(dfa, state) ||
+	       pinfold_dfa_rights(dfa, pinfold_dfa_walk(dfa, state, "/"));
 }
 
-/* Whether @folder lies where the names that are protected anywhere else are not. */
-static bool is_exempt(const struct pinfold_rulebook *book, const char *folder)
+/* The label's private TMPDIR and caches hold nothing that the user will run. */
+static const struct pinfold_rule *find_flag(const struct pinfold_review *review, const char *path)
+{
+	const struct pinfold_strv *facts = review->facts->values;
+
+	if (*path != '/' || pinfold_path_among(path, &facts[PINFOLD_FACT_TMPDIR]) ||
+	    pinfold_path_among(path, &facts[PINFOLD_FACT_CACHE]))
+		return NULL;
+	return pinfold_rulebook_find(review->book, PINFOLD_RULE_FLAG, path);
+}
+
+/* Whether protect rules skip @folder, as they do node_modules. */
+static bool is_unprotected(const struct pinfold_rulebook *book, const char *folder)
 {
 	char *path __free = pinfold_format("%s/", folder);
 
@@ -48,144 +77,186 @@ static bool is_exempt(const struct pinfold_rulebook *book, const char *folder)
 	return false;
 }
 
-/* A run can change a great many files, so the flagged names get a matcher of their own. */
-static void compile_flags(struct pinfold_review *review)
+/* Returns the S_IFMT bits of what is at @path now, or 0 if nothing is. */
+static mode_t type_on_disk(const char *path)
 {
-	const struct pinfold_policy policy = { .mode = PINFOLD_MODE_MONITOR };
-	struct pinfold_rulebook flags __cleanup(pinfold_rulebook_release) = {};
-	const struct pinfold_rulebook *book = &review->setup->generation.book;
-	struct pinfold_error err;
-	size_t size;
+	struct stat st;
 
-	for (size_t i = 0; i < book->count; i++)
-		if (book->rules[i]->kind == PINFOLD_RULE_FLAG)
-			pinfold_rulebook_add_copy(&flags, book->rules[i])->kind =
-				PINFOLD_RULE_WATCH;
-	review->compiled = true;
-	review->table = pinfold_table_compile(&policy, &flags, NULL, &size, &err);
-	if (review->table)
-		pinfold_dfa_verify(&review->dfa, review->table, size);
+	return lstat(path, &st) ? 0 : st.st_mode & S_IFMT;
+}
+
+static void set_state(struct pinfold_review *review, json_t **set, const char *path, int state)
+{
+	if (!*set)
+		*set = pinfold_must(json_object());
+	if (json_object_size(*set) < PINFOLD_REVIEW_MAX || json_object_get(*set, path))
+		json_object_set_new_nocheck(*set, path, json_integer(state));
 	else
-		pinfold_warn("can't look for flagged files: %s", err.text);
+		review->incomplete = true;
 }
 
-static bool is_flagged(struct pinfold_review *review, const char *path)
+/*
+ * The kernel records a call before it happens. It may yet fail, and a rename may be an exchange
+ * that leaves its source in place. So a removal counts only if the path is really gone.
+ */
+static void note_removal(struct pinfold_review *review, json_t **set, const char *path)
 {
-	const struct pinfold_dfa *dfa = &review->dfa;
+	int state = pinfold_json_integer(*set, path);
 
-	if (!review->compiled)
-		compile_flags(review);
-	return dfa->table &&
-	       pinfold_dfa_rights(dfa, pinfold_dfa_walk(dfa, dfa->table->start, path));
+	if (type_on_disk(path))
+		set_state(review, set, path, state);
+	else if (state & MADE)
+		json_object_del(*set, path);
+	else
+		set_state(review, set, path, state | GONE);
 }
 
-static bool gives_name(unsigned int op)
+/* What was noted in a folder moves with it. Whether it is still flagged is decided at the end. */
+static void move_folder(struct pinfold_review *review, json_t **set, const char *from,
+			const char *to)
 {
-	return op == PINFOLD_OP_RENAME || op == PINFOLD_OP_SYMLINK || op == PINFOLD_OP_LINK;
+	struct pinfold_strv inside __strv = {};
+	const char *path;
+	json_t *value;
+
+	json_object_foreach(*set, path, value)
+		if (pinfold_path_within(path, from) && !(json_integer_value(value) & GONE))
+			pinfold_strv_add(&inside, path);
+	pinfold_strv_for_each(old, &inside) {
+		char *new __free = pinfold_format("%s%s", to, pinfold_path_within(old, from));
+		int state = pinfold_json_integer(*set, old) & MADE_EMPTY;
+
+		state |= json_object_get(*set, new) ? pinfold_json_integer(*set, new) & MADE : MADE;
+		note_removal(review, set, old);
+		set_state(review, set, new, state);
+	}
+}
+
+/* @op is PINFOLD_OP_DELETE for the source of a rename too. */
+static void note_change(struct pinfold_review *review, unsigned int op, const char *name,
+			bool folder)
+{
+	char *path __free = NULL;
+	int state;
+
+	if (!may_be_flagged(review, name))
+		return;
+	path = pinfold_format("%s%s", name, folder ? "/" : "");
+	if (!find_flag(review, path))
+		return;
+	if (op == PINFOLD_OP_DELETE) {
+		note_removal(review, &review->files, path);
+		return;
+	}
+	/* The record of a rename doesn't say whether it replaced a file. */
+	if (json_object_get(review->files, path))
+		state = pinfold_json_integer(review->files, path) & MADE;
+	else
+		state = pinfold_op_is(op, PINFOLD_CLASS_NAME) && op != PINFOLD_OP_RENAME ? MADE : 0;
+	set_state(review, &review->files, path, state | (op == PINFOLD_OP_MKDIR ? MADE_EMPTY : 0));
+}
+
+static bool can_place_link(unsigned int op)
+{
+	return op == PINFOLD_OP_SYMLINK || op == PINFOLD_OP_RENAME || op == PINFOLD_OP_LINK;
+}
+
+static void note_link(struct pinfold_review *review, const struct pinfold_entry *entry)
+{
+	char *folder __free = NULL;
+
+	if (*entry->target != '/' ||
+	    (entry->op != PINFOLD_OP_SYMLINK && !json_object_get(review->links, entry->source) &&
+	     type_on_disk(entry->target) != S_IFLNK))
+		return;
+	folder = pinfold_path_parent(entry->target);
+	if (!is_unprotected(review->book, folder))
+		set_state(review, &review->links, entry->target, MADE);
 }
 
 bool pinfold_review_wants(unsigned int op, const char *target, void *review)
 {
-	return gives_name(op) || (pinfold_op_is_change(op) && is_flagged(review, target));
-}
-
-static void add_change(struct pinfold_review *review, const char *path, bool folder, bool created)
-{
-	char *name __free = folder ? pinfold_format("%s/", path) : NULL;
-
-	if (is_flagged(review, name ?: path))
-		remember(&review->flagged, path, created);
-}
-
-static bool is_link(const char *path)
-{
-	struct stat st;
-
-	return !lstat(path, &st) && S_ISLNK(st.st_mode);
+	return can_place_link(op) || (pinfold_op_is_change(op) && may_be_flagged(review, target));
 }
 
 void pinfold_review_add(struct pinfold_review *review, const struct pinfold_entry *entry)
 {
 	bool folder = entry->flags & PINFOLD_RECORD_DIRECTORY || entry->op == PINFOLD_OP_MKDIR;
-	bool creates = entry->op == PINFOLD_OP_CREATE;
-	bool moves = entry->op == PINFOLD_OP_RENAME;
-	bool names = gives_name(entry->op);
 
-	if (entry->verdict == PINFOLD_VERDICT_DENY || (folder && !moves))
+	if (entry->verdict == PINFOLD_VERDICT_DENY || !pinfold_op_is_change(entry->op))
 		return;
-	if (pinfold_op_is_change(entry->op))
-		add_change(review, entry->target, folder, creates);
-	if (moves)
-		add_change(review, entry->source, folder, false);
-
-	if (folder) {
-		follow_folder(&review->flagged, entry->source, entry->target);
-		follow_folder(&review->links, entry->source, entry->target);
-	} else if (names && is_link(entry->target)) {
-		remember(&review->links, entry->target, true);
+	if (entry->op == PINFOLD_OP_RENAME) {
+		if (folder && *entry->source == '/' && *entry->target == '/') {
+			move_folder(review, &review->files, entry->source, entry->target);
+			move_folder(review, &review->links, entry->source, entry->target);
+		}
+		note_change(review, PINFOLD_OP_DELETE, entry->source, folder);
 	}
+	/* A folder's mode and times change nothing that runs. */
+	if (!folder || entry->op != PINFOLD_OP_SETATTR)
+		note_change(review, entry->op, entry->target, folder);
+	if (!folder && can_place_link(entry->op))
+		note_link(review, entry);
 }
 
-/* Scratch files of the run aren't the user's to review. */
-static char *describe_change(const struct pinfold_setup *setup, const char *path, bool created)
-{
-	char *shown __free = pinfold_format_path(&setup->context.facts, path);
-	struct stat st;
-
-	if (!lstat(path, &st))
-		return pinfold_take(shown);
-	if (!created &&
-	    pinfold_path_among(path, &setup->context.facts.values[PINFOLD_FACT_WORKSPACE]))
-		return pinfold_format("%s (removed)", shown);
-	return NULL;
-}
-
-static char *describe_link(const struct pinfold_setup *setup, const char *link)
+/* Returns where @link leads, if protected names could be made there through it. Otherwise NULL. */
+static char *risky_destination(const struct pinfold_review *review, int root, const char *link)
 {
 	char *folder __free = pinfold_path_parent(link);
-	char *target __free = pinfold_path_resolve(pinfold_anchors_root(setup->context.anchors),
-						   link, NULL);
-	char *from __free = NULL, *to __free = NULL;
-	struct stat st;
+	char *destination __free = NULL;
 
-	if (is_exempt(&setup->generation.book, folder) ||
-	    !is_exempt(&setup->generation.book, target) ||
-	    (!lstat(target, &st) && S_ISREG(st.st_mode)))
+	if (type_on_disk(link) != S_IFLNK || is_unprotected(review->book, folder))
 		return NULL;
-	from = pinfold_format_path(&setup->context.facts, link);
-	to = pinfold_format_path(&setup->context.facts, target);
-	return pinfold_format("%s -> %s (a link to where protected names don't hold)", from, to);
+	destination = pinfold_path_resolve(root, link, NULL);
+	if (!is_unprotected(review->book, destination) || type_on_disk(destination) == S_IFREG)
+		return NULL;
+	return pinfold_take(destination);
 }
 
-static void add_line(struct pinfold_strv *lines, char *line)
+/* Builds and tests leave and remove many such files in /tmp. */
+static bool was_scratch(const struct pinfold_review *review, const char *path)
 {
-	if (line)
-		pinfold_strv_take(lines, line);
+	const struct pinfold_strv *facts = review->facts->values;
+
+	return pinfold_path_within(path, "/tmp") &&
+	       !pinfold_path_among(path, &facts[PINFOLD_FACT_WORKSPACE]) &&
+	       !pinfold_path_among(path, &facts[PINFOLD_FACT_HOME]);
 }
 
-void pinfold_review_print(const struct pinfold_review *review)
+void pinfold_review_for_each(const struct pinfold_review *review,
+			     void (*visit)(const struct pinfold_review_item *item, void *data),
+			     void *data)
 {
-	struct pinfold_strv lines __strv = {};
+	int root __close = review->links ? open("/", O_PATH | O_CLOEXEC) : -1;
 	const char *path;
-	json_t *created;
+	json_t *value;
 
-	json_object_foreach(review->links, path, created)
-		add_line(&lines, describe_link(review->setup, path));
-	json_object_foreach(review->flagged, path, created)
-		add_line(&lines, describe_change(review->setup, path, json_is_true(created)));
-	if (!lines.count)
-		return;
+	json_object_foreach(review->links, path, value) {
+		char *destination __free = risky_destination(review, root, path);
+		struct pinfold_review_item item = { PINFOLD_REVIEW_LINK, path, LINK_REASON,
+						    destination };
 
-	pinfold_warn("review these before you run anything:");
-	for (size_t i = 0; i < lines.count && i < LINES_MAX; i++)
-		fprintf(stderr, "  %s\n", lines.items[i]);
-	if (lines.count > LINES_MAX)
-		fprintf(stderr, "  and %zu more\n", lines.count - LINES_MAX);
+		if (destination)
+			visit(&item, data);
+	}
+	json_object_foreach(review->files, path, value) {
+		const struct pinfold_rule *rule = find_flag(review, path);
+		struct pinfold_review_item item = { .path = path };
+		json_int_t state = json_integer_value(value);
+
+		if (!rule || state & MADE_EMPTY || (state & GONE && was_scratch(review, path)))
+			continue;
+		item.reason = rule->reason;
+		item.kind = state & GONE ? PINFOLD_REVIEW_DELETED :
+			    state & MADE ? PINFOLD_REVIEW_NEW :
+					   PINFOLD_REVIEW_CHANGED;
+		visit(&item, data);
+	}
 }
 
 void pinfold_review_clear(struct pinfold_review *review)
 {
 	free(review->table);
-	json_decref(review->flagged);
+	json_decref(review->files);
 	json_decref(review->links);
 }

@@ -4,7 +4,7 @@
 #include "audit/log.h"
 #include "audit/entry.h"
 #include "summary/denials.h"
-#include "supervisor/guards.h"
+#include "summary/format.h"
 #include "summary/review.h"
 #include "util/alloc.h"
 #include "util/json.h"
@@ -20,14 +20,51 @@ static char *describe_alert(const struct pinfold_entry *alert)
 			      acted ? ", answered with " : "", acted ? response : "");
 }
 
-void pinfold_summary_print(const struct pinfold_run *run)
+struct review_lines {
+	const struct pinfold_facts *facts;
+	struct pinfold_strv lines;
+};
+
+static void add_review_line(const struct pinfold_review_item *item, void *data)
 {
-	struct pinfold_denials denials __cleanup(pinfold_denials_clear) = { .run = run };
-	struct pinfold_review review __cleanup(pinfold_review_clear) = { .setup = &run->setup };
+	struct review_lines *list = data;
+	char *path __free = pinfold_format_path(list->facts, item->path);
+	char *destination __free = NULL;
+	char *line;
+
+	if (item->kind == PINFOLD_REVIEW_LINK) {
+		destination = pinfold_format_path(list->facts, item->destination);
+		line = pinfold_format("%s -> %s (%s)", path, destination, item->reason);
+	} else {
+		line = pinfold_format("%s%s", path,
+				      item->kind == PINFOLD_REVIEW_DELETED ? " (removed)" : "");
+	}
+	pinfold_strv_take(&list->lines, line);
+}
+
+static void print_review(const struct pinfold_review *review, const char *label_name)
+{
+	char *more __free = pinfold_format("and more: pinfold report %s", label_name);
+	struct review_lines list = { .facts = review->facts };
+
+	pinfold_review_for_each(review, add_review_line, &list);
+	if (list.lines.count || review->incomplete) {
+		pinfold_warn("review these before you run anything:");
+		pinfold_format_list(&list.lines, review->incomplete, more);
+	}
+	pinfold_strv_clear(&list.lines);
+}
+
+void pinfold_summary_print(const struct pinfold_summary_input *input, void (*print_git)(void *data),
+			   void *data)
+{
+	struct pinfold_denials denials __cleanup(pinfold_denials_clear) = { .input = input };
+	struct pinfold_review review __cleanup(pinfold_review_clear) = { .facts = input->facts,
+									 .book = input->book };
 	struct pinfold_strv alerts __strv = {};
 	struct pinfold_buffer scratch __buffer = {};
 	struct pinfold_error err;
-	struct pinfold_log *log __log = pinfold_log_open_label(run->label.name, &err);
+	struct pinfold_log *log __log = pinfold_log_open_label(input->label_name, &err);
 	json_int_t lost = 0;
 	json_t *record;
 	int more = -1;
@@ -47,13 +84,12 @@ void pinfold_summary_print(const struct pinfold_run *run)
 	}
 
 	pinfold_denials_print(&denials);
-	if (run->guards)
-		pinfold_guards_print(run->guards);
-	pinfold_review_print(&review);
+	print_git(data);
+	print_review(&review, input->label_name);
 	pinfold_strv_for_each(alert, &alerts)
 		pinfold_warn("%s", alert);
 	if (alerts.count)
-		pinfold_warn("to see what led to that: pinfold report %s", run->label.name);
+		pinfold_warn("to see what led to that: pinfold report %s", input->label_name);
 	if (lost)
 		pinfold_warn("%" JSON_INTEGER_FORMAT
 			     " records are missing from the log, and so from this summary",

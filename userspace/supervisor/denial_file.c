@@ -54,8 +54,11 @@ static int write_file(const struct pinfold_denial_file *denial_file)
 
 static void on_look(evutil_socket_t fd __maybe_unused, short what __maybe_unused, void *data)
 {
-	struct pinfold_buffer scratch __buffer = {};
 	struct pinfold_denial_file *denial_file = data;
+	const struct pinfold_run *run = denial_file->run;
+	const struct pinfold_summary_input input = { run->label.name, &run->setup.context.facts,
+						     &run->setup.generation.book };
+	struct pinfold_buffer scratch __buffer = {};
 	struct pinfold_error err;
 	bool changed = false;
 	size_t records = 0;
@@ -74,7 +77,7 @@ static void on_look(evutil_socket_t fd __maybe_unused, short what __maybe_unused
 		if (pinfold_log_next(denial_file->log, &record, &err) <= 0)
 			break;
 		pinfold_entry_from_json(&entry, record, &scratch);
-		line = pinfold_denials_tell_agent(denial_file->run, &entry);
+		line = pinfold_denials_tell_agent(&input, &entry);
 		changed |= !!line;
 		if (line)
 			add_line(denial_file, line);

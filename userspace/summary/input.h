@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PINFOLD_SUMMARY_INPUT_H
+#define PINFOLD_SUMMARY_INPUT_H
+
+#include "rules/facts.h"
+#include "rules/rulebook.h"
+
+/* What the summary needs to know about a run, besides its log. Everything is borrowed. */
+struct pinfold_summary_input {
+	const char *label_name;
+	const struct pinfold_facts *facts;
+	const struct pinfold_rulebook *book;
+};
+
+#endif
