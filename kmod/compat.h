@@ -11,16 +11,16 @@
 #include <net/tcp.h>
 #include <net/udp.h>
 
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 1, 0) || !defined(CONFIG_X86_64) || \
-	defined(CONFIG_PREEMPT_RT)
-#error "Pinfold needs Linux 6.1 or later on x86-64, without PREEMPT_RT"
+#include "requirements.h"
+
+#if LINUX_VERSION_CODE < KERNEL_VERSION(PINFOLD_LINUX_MAJOR, PINFOLD_LINUX_MINOR, 0)
+#error "This kernel is older than the version in Pinfold's requirements.h"
 #endif
 
-#if !defined(CONFIG_SECURITY_NETWORK) || !defined(CONFIG_DYNAMIC_FTRACE_WITH_ARGS) || \
-	!defined(CONFIG_KPROBES_ON_FTRACE) || !defined(CONFIG_SOCK_CGROUP_DATA) ||    \
-	!defined(CONFIG_NETFILTER) || !defined(CONFIG_IPV6) || !defined(CONFIG_FSNOTIFY)
-#error "This kernel lacks an option that Pinfold's Kconfig depends on"
-#endif
+#define PINFOLD_ENABLED(name) static_assert(IS_ENABLED(CONFIG_##name), "needs CONFIG_" #name);
+#define PINFOLD_BUILTIN(name) static_assert(IS_BUILTIN(CONFIG_##name), "needs CONFIG_" #name "=y");
+#define PINFOLD_DISABLED(name) static_assert(!IS_ENABLED(CONFIG_##name), "can't use CONFIG_" #name);
+PINFOLD_KERNEL_OPTIONS(PINFOLD_ENABLED, PINFOLD_BUILTIN, PINFOLD_DISABLED)
 
 #define PINFOLD_HAS_ACL_HOOKS	      (LINUX_VERSION_CODE >= KERNEL_VERSION(6, 2, 0))
 #define PINFOLD_HAS_FILE_SETATTR_HOOK (LINUX_VERSION_CODE >= KERNEL_VERSION(6, 17, 0))

@@ -5,6 +5,7 @@
 #include <sys/utsname.h>
 #include <uapi/pinfold.h>
 
+#include "../../kmod/requirements.h"
 #include "util/alloc.h"
 #include "util/file.h"
 #include "util/text.h"
@@ -13,19 +14,16 @@
 #define PATCH_DIR  "/sys/kernel/livepatch/"
 #define FILE_MAX   (16 << 20)
 
-#define USE_STOCK_KERNEL "boot a kernel that meets Pinfold's Kconfig, as Debian's standard one does"
+#define USE_STOCK_KERNEL "boot a kernel that meets Pinfold's requirements, such as Debian's standard one"
 
-/* Those that kmod/compat.h demands. */
-static const char *const options[] = {
-	"X86_64",
-	"SECURITY_NETWORK",
-	"DYNAMIC_FTRACE_WITH_ARGS",
-	"KPROBES_ON_FTRACE",
-	"SOCK_CGROUP_DATA",
-	"NETFILTER",
-	"IPV6",
-	"FSNOTIFY",
-};
+#define ENABLED(name) { #name, "ym" },
+#define BUILTIN(name) { #name, "y" },
+#define DISABLED(name) { #name, "n" },
+
+static const struct {
+	const char *name;
+	const char *accepted; /* values */
+} options[] = { PINFOLD_KERNEL_OPTIONS(ENABLED, BUILTIN, DISABLED) };
 
 static char *read_text(const char *path)
 {
@@ -39,31 +37,31 @@ static bool file_has(const char *path, const char *part)
 	return text && strstr(text, part);
 }
 
-static bool is_set(const char *config, const char *option)
+/* Returns 'y', 'm' or 'n'. */
+static char value_of(const char *config, const char *option)
 {
-	char *line __free = pinfold_format("\nCONFIG_%s=y\n", option);
+	char *start __free = pinfold_format("\nCONFIG_%s=", option);
+	const char *line = strstr(config, start);
 
-	return strstr(config, line);
+	return line ? line[strlen(start)] : 'n';
 }
 
 static void check_kernel(struct pinfold_findings *findings, const char *release)
 {
+	char *oldest __free = pinfold_format("%d.%d", PINFOLD_LINUX_MAJOR, PINFOLD_LINUX_MINOR);
 	char *in_boot __free = pinfold_format("/boot/config-%s", release);
 	char *in_headers __free = pinfold_format("/lib/modules/%s/build/.config", release);
 	char *config __free = read_text(in_boot) ?: read_text(in_headers);
 
-	if (strverscmp(release, "6.1") < 0)
-		pinfold_findings_fail(findings, USE_STOCK_KERNEL, "Linux %s is older than 6.1",
-				      release);
-	if (!config)
-		return;
-	for (size_t i = 0; i < ARRAY_SIZE(options); i++)
-		if (!is_set(config, options[i]))
+	if (strverscmp(release, oldest) < 0)
+		pinfold_findings_fail(findings, USE_STOCK_KERNEL, "Linux %s is older than %s",
+				      release, oldest);
+	for (size_t i = 0; config && i < ARRAY_SIZE(options); i++)
+		if (!strchr(options[i].accepted, value_of(config, options[i].name)))
 			pinfold_findings_fail(findings, USE_STOCK_KERNEL,
-					      "the kernel lacks CONFIG_%s=y", options[i]);
-	if (is_set(config, "PREEMPT_RT"))
-		pinfold_findings_fail(findings, USE_STOCK_KERNEL,
-				      "the kernel has CONFIG_PREEMPT_RT=y");
+					      "the kernel %s CONFIG_%s=y",
+					      *options[i].accepted == 'n' ? "has" : "lacks",
+					      options[i].name);
 }
 
 static void check_built(struct pinfold_findings *findings, const char *release)
