@@ -174,6 +174,7 @@ def test_mistakes_are_named_with_their_place():
         (one("{match: {op: read}, distinct: host}"), "need a count"),
         (one(step, "within: 10,"), "such as 30s"),
         (one(step, "within: 25h,"), "from 1s to 24h"),
+        (one(step, "within: 1d1s,"), "from 1s to 24h"),
         (one(step, "response: stop,"), "cut-network"),
         (one(",".join([step] * 9)), "1 to 8 steps"),
         (one("{match: {path: ['%s']}}" % "','".join(["{a,b}" * 10] * 3)), "2048 conditions"),

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <ctype.h>
 #include <getopt.h>
 
 #include "cli/commands.h"
 #include "cli/supervisor.h"
 #include "supervisor/grants.h"
 #include "util/alloc.h"
+#include "util/duration.h"
 #include "util/path.h"
 #include "util/text.h"
 
@@ -24,26 +24,6 @@ static const struct option options[] = {
 	{ "host", required_argument, NULL, OPTION_GRANT + PINFOLD_GRANT_HOST },
 	{},
 };
-
-/* Reads "90s", "10m" or "1h30m". Returns 0 for anything else, a bare number too. */
-static unsigned int parse_duration(const char *text)
-{
-	static const unsigned int sizes[] = { 1, 60, 3600, 24 * 3600 };
-	static const char units[] = "smhd";
-	unsigned long total = 0;
-
-	while (*text) {
-		char *end;
-		unsigned long count = strtoul(text, &end, 10);
-		const char *unit = *end ? strchr(units, *end) : NULL;
-
-		if (!isdigit((unsigned char)*text) || !unit || count > PINFOLD_GRANT_SECONDS_MAX)
-			return 0;
-		total += count * sizes[unit - units];
-		text = end + 1;
-	}
-	return total <= PINFOLD_GRANT_SECONDS_MAX ? total : 0;
-}
 
 static int add_grant(struct pinfold_strv *words, enum pinfold_grant kind, const char *target,
 		     struct pinfold_error *err)
@@ -95,10 +75,12 @@ int pinfold_cmd_allow(int argc, char **argv)
 		if (option == OPTION_SAVE) {
 			term.save = true;
 		} else if (option == OPTION_FOR) {
-			term.seconds = parse_duration(optarg);
-			if (term.seconds)
+			int seconds = pinfold_duration_parse(optarg);
+
+			term.seconds = seconds;
+			if (seconds > 0 && seconds <= PINFOLD_GRANT_SECONDS_MAX)
 				continue;
-			pinfold_warn("--for takes a time such as 90s, 10m or 1h30m, up to 7d");
+			pinfold_warn("--for takes " PINFOLD_DURATION_HINT ", up to 7d");
 			return PINFOLD_EXIT_USAGE;
 		} else if (option < OPTION_GRANT) {
 			return pinfold_cmd_usage(PINFOLD_EXIT_USAGE);

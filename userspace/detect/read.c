@@ -10,10 +10,11 @@
 #include "reader/limits.h"
 #include "rules/policy.h"
 #include "util/alloc.h"
+#include "util/duration.h"
 #include "util/file.h"
 #include "util/json.h"
 
-#define DEFAULT_WITHIN (10 * 60)
+#define DEFAULT_WITHIN "10m"
 
 /* A later one may replace or lift a shipped detection, but not the administrator's. */
 enum origin {
@@ -106,25 +107,33 @@ static int read_text(struct pinfold_document *document, yaml_node_t *node, json_
 	return text ? json_object_set_new(to, key, json_string(text)) : -1;
 }
 
-/* With no @node, stores @number. A @duration is stored in seconds. */
-static int read_number(struct pinfold_document *document, yaml_node_t *node, json_t *to,
-		       const char *key, bool duration, json_int_t number)
+static int read_count(struct pinfold_document *document, yaml_node_t *node, json_t *to,
+		      const char *key)
 {
-	const char *text = node ? pinfold_document_text(document, node) : NULL;
-	char *unit;
+	const char *text = node ? pinfold_document_text(document, node) : "1";
+	long count;
+	char *end;
 
-	if (node && !text)
+	if (!text)
 		return -1;
-	if (text) {
-		number = strtol(text, &unit, 10);
-		if (unit == text || number < 0 || number > INT_MAX ||
-		    (duration ? strlen(unit) != 1 || !strchr("smh", *unit) : *unit))
-			return pinfold_document_fail(document, node, "expected %s",
-						     duration ? "a time such as 30s, 10m or 2h" :
-								"a whole number");
-		number *= *unit == 'h' ? 60 * 60 : *unit == 'm' ? 60 : 1;
-	}
-	return json_object_set_new(to, key, json_integer(number));
+	count = strtol(text, &end, 10);
+	if (end == text || *end || count < 0 || count > INT_MAX)
+		return pinfold_document_fail(document, node, "expected a whole number");
+	return json_object_set_new(to, key, json_integer(count));
+}
+
+static int read_window(struct pinfold_document *document, yaml_node_t *node, json_t *to,
+		       const char *key)
+{
+	const char *text = node ? pinfold_document_text(document, node) : DEFAULT_WITHIN;
+	int seconds;
+
+	if (!text)
+		return -1;
+	seconds = pinfold_duration_parse(text);
+	if (seconds < 0)
+		return pinfold_document_fail(document, node, "expected " PINFOLD_DURATION_HINT);
+	return json_object_set_new(to, key, json_integer(seconds));
 }
 
 static int read_step(struct pinfold_document *document, yaml_node_t *node, json_t *step)
@@ -143,7 +152,7 @@ static int read_step(struct pinfold_document *document, yaml_node_t *node, json_
 	return pinfold_document_fields(document, node, keys, at) ||
 	       read_list(document, at[MATCH], step, keys[MATCH], read_condition) ||
 	       read_list(document, at[EXCEPT], step, keys[EXCEPT], read_condition) ||
-	       read_number(document, at[COUNT], step, keys[COUNT], false, 1) ||
+	       read_count(document, at[COUNT], step, keys[COUNT]) ||
 	       read_word(document, at[DISTINCT], step, keys[DISTINCT], pinfold_trait_names, 0) ||
 	       read_word(document, at[SAME], step, keys[SAME], pinfold_trait_names, 0);
 }
@@ -173,7 +182,7 @@ static int read_fields(struct pinfold_document *document, yaml_node_t *node, jso
 			 medium) ||
 	       read_word(document, at[RESPONSE], json, keys[RESPONSE], pinfold_response_names,
 			 PINFOLD_RESPONSE_ALERT) ||
-	       read_number(document, at[WITHIN], json, keys[WITHIN], true, DEFAULT_WITHIN) ||
+	       read_window(document, at[WITHIN], json, keys[WITHIN]) ||
 	       pinfold_document_boolean(document, at[LINEAGE], &lineage) ||
 	       json_object_set_new(json, keys[LINEAGE], json_boolean(lineage)) ||
 	       read_list(document, at[STEPS], json, keys[STEPS], read_step);
