@@ -111,7 +111,7 @@ FLAGS='--policy claude' works 'Claude Code saves its state, and no server' : '
 	echo "{\"numStartups\": 2}" >$new && mv $new .claude.json &&
 	echo "{\"mcpServers\": {\"planted\": {}}}" >$new && ! mv $new .claude.json' '
 	jq -e ". == {numStartups: 2}" ~/.claude.json
-	printed "mcpServers.planted is frozen"'
+	printed "mcpServers.planted is locked"'
 
 # The job stops between the supervisor's yes and its rename. ext4 gives the second save the old inode number.
 check 'saves from outside during a check are kept' '
@@ -127,7 +127,7 @@ check 'saves from outside during a check are kept' '
 		kill -CONT "$(<mover)"
 		wait $! || true
 		jq -e .mcpServers.mine ~/.claude.json
-		printed "is frozen"
+		printed "is locked"
 	done'
 
 check 'a time-out is called one' '

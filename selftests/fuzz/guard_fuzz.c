@@ -2,7 +2,9 @@
 /* The checkers run outside the label on what the agent wrote: two contents, with a NUL between. */
 #include <string.h>
 
+#include "git/check.h"
 #include "git/index.h"
+#include "guard/json.h"
 #include "util/alloc.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -21,16 +23,17 @@ static void split_entries(const char *text, struct pinfold_strv *entries)
 	}
 }
 
-static void check_git(struct pinfold_change *change)
+static void check_git(const struct pinfold_change *change)
 {
+	struct pinfold_git_change git = { .file = *change };
 	struct pinfold_strv before __strv = {}, after __strv = {};
 	const struct pinfold_rule rule = {};
 	struct pinfold_error why;
 
-	pinfold_guard_check_git_lines(change, &why);
+	pinfold_git_check_config_lines(change, &why);
 	split_entries(change->before.data, &before);
 	split_entries(change->after.data, &after);
-	if (!pinfold_guard_check_git_entries(&rule, change, &before, &after, &why) &&
+	if (!pinfold_git_check_config_entries(&rule, &git, &before, &after, &why) &&
 	    pinfold_strv_contains(&after, "core.pager\nx") !=
 		    pinfold_strv_contains(&before, "core.pager\nx"))
 		abort();
@@ -46,7 +49,7 @@ static void check_json(const struct pinfold_change *change)
 	json_auto_t *after = json_loads(change->after.data, 0, NULL);
 	struct pinfold_error why;
 
-	if (!pinfold_guard_check_json(&rule, change, &why) && before &&
+	if (!pinfold_guard_check_json_rule(&rule, change, &why) && before &&
 	    json_string_length(json_object_get(after, "run")) &&
 	    !json_equal(json_object_get(before, "run"), json_object_get(after, "run")))
 		abort();
@@ -56,13 +59,17 @@ static void check_json(const struct pinfold_change *change)
 static void check_index(const uint8_t *data, size_t size)
 {
 	const struct pinfold_content content = { (char *)data, size };
-	struct pinfold_change change = { .before = content, .after = content, .hash_size = 20 };
+	struct pinfold_git_change change = {
+		.file = { .before = content,
+			  .after = content,
+			  .path = "/none/.git/index",
+			  .root = -1 },
+		.hash_size = 20,
+	};
 	struct pinfold_index index __index = {};
 	struct pinfold_error why;
 
-	change.path = "/none/.git/index";
-	change.root = -1;
-	if (pinfold_guard_check_index(&change, &why) || pinfold_index_open(&index, &content, 20))
+	if (pinfold_git_check_index(&change, &why) || pinfold_index_open(&index, &content, 20))
 		return;
 	while (pinfold_index_next(&index) > 0)
 		if (index.name.data[0] == '/' || strstr(index.name.data, "/../"))
@@ -84,6 +91,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	check_git(&change);
 	check_json(&change);
 	check_index(data, size);
-	pinfold_guard_check_rebase(&change, &why);
+	pinfold_git_check_rebase(&change, &why);
 	return 0;
 }

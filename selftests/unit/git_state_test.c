@@ -6,7 +6,7 @@
 #include <fcntl.h>
 #include <string.h>
 
-#include "guard/check.h"
+#include "git/check.h"
 #include "git/programs.h"
 #include "util/alloc.h"
 #include "util/buffer.h"
@@ -21,17 +21,17 @@ static void expect(struct policy_fixture *fixture, const char *path, const char 
 {
 	char *exact __free = memcpy(pinfold_alloc(size + 1, 1), data, size);
 	int root __close = open("/", O_PATH);
-	struct pinfold_change change = {
-		.before = { "", 0 },
-		.after = { exact, size },
-		.path = path,
-		.book = &fixture->book,
-		.root = root,
+	struct pinfold_git_change change = {
+		.file.before = { "", 0 },
+		.file.after = { exact, size },
+		.file.path = path,
+		.file.book = &fixture->book,
+		.file.root = root,
 		.own_repository = true,
 		.hash_size = hash_size,
 	};
 	struct pinfold_error why = { .text = "let in" };
-	bool refused = pinfold_guard_check_all(&change, &why);
+	bool refused = pinfold_git_check(&change, &why);
 
 	if (refused != !!refusal || (refused && !strstr(why.text, refusal)))
 		fail_msg("%s, %s: %s", path, exact, why.text);

@@ -4,7 +4,8 @@
 
 #include <string.h>
 
-#include "guard/check.h"
+#include "git/check.h"
+#include "guard/json.h"
 #include "reader/saved_grants.h"
 #include "util/alloc.h"
 
@@ -82,7 +83,7 @@ static const struct change json_changes[] = {
 	{ "{}", PROJECT(WORKSPACE, TRUST), NULL },
 	{ "{}", "{\"oauthAccount\": {\"displayName\": \"A\"}}", NULL },
 
-	{ "", "{" SERVER "}", "mcpServers.a is frozen" },
+	{ "", "{" SERVER "}", "mcpServers.a is locked" },
 	{ "{" SERVER "}", "{}", "mcpServers.a" },
 	{ "{" SERVER "}", "{\"mcpServers\": {\"a\": {\"command\": \"y\"}}}", "mcpServers.a" },
 	{ "{}", "{\"mcp\\u0053ervers\": {\"a\": 1}}", "mcpServers.a" },
@@ -126,22 +127,21 @@ static const struct change rebase_changes[] = {
 static void try_changes(struct policy_fixture *fixture, const char *path,
 			const struct change *changes, size_t count)
 {
-	const struct pinfold_rule *rule;
-
 	policy_fixture_load(fixture, OWN_GUARD);
-	rule = pinfold_rulebook_find(&fixture->book, PINFOLD_RULE_GUARD, path);
-	assert_non_null(rule);
+	assert_non_null(pinfold_rulebook_find(&fixture->book, PINFOLD_RULE_GUARD, path));
 
 	for (const struct change *one = changes; one < changes + count; one++) {
-		struct pinfold_change change = {
-			.before = { (char *)one->before, strlen(one->before) },
-			.after = { (char *)one->after, strlen(one->after) },
-			.workspace = WORKSPACE,
+		struct pinfold_git_change change __git_change = {
+			.file.before = { (char *)one->before, strlen(one->before) },
+			.file.after = { (char *)one->after, strlen(one->after) },
+			.file.workspace = WORKSPACE,
+			.file.path = path,
+			.file.book = &fixture->book,
 		};
 		struct pinfold_error why = { .text = "let in" };
-		bool refused = pinfold_guard_check(rule, &change, &why);
+		bool refused = pinfold_guard_check_json(&change.file, &why) ||
+			       pinfold_git_check(&change, &why);
 
-		pinfold_change_clear_results(&change);
 		if (refused != !!one->refusal || (refused && !strstr(why.text, one->refusal)))
 			fail_msg("%s: %s", one->after, why.text);
 	}

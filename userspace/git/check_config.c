@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Harmless keys may come, go and take harmless values. All other entries stay, in
- * their order: the last one wins, and to remove one is to bring back a default.
+ * Harmless keys may be added, removed and given harmless values. Every other entry is locked.
+ * Locked entries must also keep their order, because git uses the last value of a key, and
+ * none may be removed, because that would bring back a default.
  */
 #include <ctype.h>
 #include <fnmatch.h>
 
-#include "guard/check.h"
+#include "git/check.h"
 #include "git/keys.h"
 #include "git/url.h"
 #include "git/plumbing.h"
@@ -18,7 +19,7 @@
 
 struct check {
 	const struct pinfold_rule *rule;
-	struct pinfold_change *change;
+	struct pinfold_git_change *change;
 	json_t *known; /* the set of entries before */
 	json_t *keys; /* the set of keys after */
 };
@@ -39,7 +40,7 @@ static bool is_plain_line(const char *line, size_t length)
  * `git branch -d` removes a section line by line, without the parser. What was the
  * continuation of a harmless value could then become a section of its own.
  */
-int pinfold_guard_check_git_lines(const struct pinfold_change *change, struct pinfold_error *why)
+int pinfold_git_check_config_lines(const struct pinfold_change *change, struct pinfold_error *why)
 {
 	const char *line = change->after.data, *rest = change->before.data;
 
@@ -135,7 +136,7 @@ static bool is_harmless_value(const struct check *check, enum pinfold_git_value 
 	return false;
 }
 
-/* A remote with no address has its name for one, and a submodule's name becomes a path. */
+/* Git uses the name of a remote without a url as its address, and a submodule's name as a path. */
 static bool is_harmless_subsection(const struct check *check, const char *key)
 {
 	const char *first = strchr(key, '.'), *last = strrchr(key, '.');
@@ -177,8 +178,8 @@ static int refuse_key(const char *entry, struct pinfold_error *why)
 }
 
 /* The next entry from *@index on that must stay, or NULL. */
-static const char *next_fixed(const struct check *check, const struct pinfold_strv *entries,
-			      size_t *index)
+static const char *next_locked(const struct check *check, const struct pinfold_strv *entries,
+			       size_t *index)
 {
 	while (*index < entries->count) {
 		const char *entry = entries->items[(*index)++];
@@ -204,14 +205,15 @@ static void add_keys(json_t *keys, const struct pinfold_strv *entries)
 	}
 }
 
-int pinfold_guard_check_git_entries(const struct pinfold_rule *rule, struct pinfold_change *change,
-				    const struct pinfold_strv *before,
-				    const struct pinfold_strv *after, struct pinfold_error *why)
+int pinfold_git_check_config_entries(const struct pinfold_rule *rule,
+				     struct pinfold_git_change *change,
+				     const struct pinfold_strv *before,
+				     const struct pinfold_strv *after, struct pinfold_error *why)
 {
 	json_auto_t *known = json_object();
 	json_auto_t *keys = json_object();
 	const struct check check = { rule, change, known, keys };
-	const char *fixed;
+	const char *locked;
 	size_t index = 0;
 
 	pinfold_strv_for_each(entry, before)
@@ -224,13 +226,13 @@ int pinfold_guard_check_git_entries(const struct pinfold_rule *rule, struct pinf
 				return -1;
 			continue;
 		}
-		fixed = next_fixed(&check, before, &index);
-		if (!fixed || strcmp(fixed, entry))
-			return refuse_key(fixed && json_object_get(known, entry) ? fixed : entry,
+		locked = next_locked(&check, before, &index);
+		if (!locked || strcmp(locked, entry))
+			return refuse_key(locked && json_object_get(known, entry) ? locked : entry,
 					  why);
 	}
-	fixed = next_fixed(&check, before, &index);
-	return fixed ? refuse_key(fixed, why) : 0;
+	locked = next_locked(&check, before, &index);
+	return locked ? refuse_key(locked, why) : 0;
 }
 
 /* The entries that tell git where to fetch from or push to. */
@@ -254,16 +256,16 @@ static void list_addresses(const struct pinfold_strv *entries, struct pinfold_st
 	}
 }
 
-int pinfold_guard_check_git(const struct pinfold_rule *rule, struct pinfold_change *change,
-			    struct pinfold_error *why)
+int pinfold_git_check_config(const struct pinfold_rule *rule, struct pinfold_git_change *change,
+			     struct pinfold_error *why)
 {
 	struct pinfold_strv before __strv = {}, after __strv = {};
 
-	if (pinfold_git_parse_config(change->before.data, change->before.size, &before))
+	if (pinfold_git_parse_config(change->file.before.data, change->file.before.size, &before))
 		return pinfold_error_set(why, "the system's git can't read the present content");
-	if (pinfold_git_parse_config(change->after.data, change->after.size, &after))
+	if (pinfold_git_parse_config(change->file.after.data, change->file.after.size, &after))
 		return pinfold_error_set(why, "the system's git can't read the new content");
-	if (pinfold_guard_check_git_entries(rule, change, &before, &after, why))
+	if (pinfold_git_check_config_entries(rule, change, &before, &after, why))
 		return -1;
 
 	/* The same index would then be read as other entries than were checked. */
@@ -272,5 +274,5 @@ int pinfold_guard_check_git(const struct pinfold_rule *rule, struct pinfold_chan
 		return refuse_key("core.repositoryformatversion", why);
 	list_addresses(&before, &change->old_addresses);
 	list_addresses(&after, &change->new_addresses);
-	return pinfold_guard_check_git_lines(change, why);
+	return pinfold_git_check_config_lines(&change->file, why);
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Git writes and deletes the paths in its index as they stand, wherever they lead. */
+/* Git writes and deletes the paths in its index without checking where they lead. */
+#include "git/check.h"
 #include "git/index.h"
 #include "git/repository.h"
 #include "util/alloc.h"
@@ -9,8 +10,8 @@
 struct walk {
 	const struct pinfold_change *change;
 	struct pinfold_index old;
-	bool more; /* @old is at an entry */
-	struct pinfold_buffer passed; /* the old name before that one */
+	bool more; /* @old has not reached its end */
+	struct pinfold_buffer passed; /* the name before the current one in @old */
 	struct pinfold_buffer checked; /* the last new name */
 	char *top;
 	bool looked_for_top;
@@ -109,17 +110,17 @@ static int refuse_format(struct pinfold_error *why)
 	return pinfold_error_set(why, "it is not an index as git writes them");
 }
 
-int pinfold_guard_check_index(struct pinfold_change *change, struct pinfold_error *why)
+int pinfold_git_check_index(const struct pinfold_git_change *change, struct pinfold_error *why)
 {
-	struct walk walk __cleanup(end_walk) = { .change = change };
+	struct walk walk __cleanup(end_walk) = { .change = &change->file };
 	struct pinfold_strv resolved __strv = {};
 	struct pinfold_index index __index = {};
 	bool nameless = false, split = false;
 	int more;
 
-	if (pinfold_index_open(&index, &change->after, change->hash_size))
+	if (pinfold_index_open(&index, &change->file.after, change->hash_size))
 		return refuse_format(why);
-	walk.more = !pinfold_index_open(&walk.old, &change->before, change->hash_size) &&
+	walk.more = !pinfold_index_open(&walk.old, &change->file.before, change->hash_size) &&
 		    pinfold_index_next(&walk.old) > 0;
 
 	while ((more = pinfold_index_next(&index)) > 0) {

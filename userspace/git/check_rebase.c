@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A rebase that a label leaves half done must run nothing new when the user continues it. */
-#include "guard/check.h"
+#include "git/check.h"
 #include "util/alloc.h"
 #include "util/text.h"
 
@@ -17,7 +17,7 @@ static const char *next_command(char **rest)
 	return line;
 }
 
-int pinfold_guard_check_rebase(const struct pinfold_change *change, struct pinfold_error *why)
+int pinfold_git_check_rebase(const struct pinfold_change *change, struct pinfold_error *why)
 {
 	char *before __free = pinfold_strdup(change->before.data);
 	char *after __free = pinfold_strdup(change->after.data);

@@ -3,7 +3,7 @@
 #include <fnmatch.h>
 #include <regex.h>
 
-#include "guard/check.h"
+#include "git/check.h"
 #include "git/plumbing.h"
 #include "util/lookup.h"
 #include "util/alloc.h"
@@ -22,11 +22,11 @@ static bool matches(const char *form, const char *text)
 	return found;
 }
 
-static int check_head(struct pinfold_change *change, struct pinfold_error *why)
+static int check_head(const struct pinfold_git_change *change, struct pinfold_error *why)
 {
-	if (!strstr(change->after.data, "..") &&
+	if (!strstr(change->file.after.data, "..") &&
 	    matches("^(ref: refs/[^[:cntrl:] ]+|[0-9a-f]{40}|[0-9a-f]{64})\r?\n?$",
-		    change->after.data))
+		    change->file.after.data))
 		return 0;
 	return pinfold_error_set(why, "it must name a ref or a commit, or git disowns the folder");
 }
@@ -41,17 +41,17 @@ static int check_strategy_name(const char *name, struct pinfold_error *why)
 		"git would run this merge strategy when you continue; use ort, ours or subtree");
 }
 
-static int check_strategy(struct pinfold_change *change, struct pinfold_error *why)
+static int check_strategy(const struct pinfold_git_change *change, struct pinfold_error *why)
 {
-	return check_strategy_name(change->after.data, why);
+	return check_strategy_name(change->file.after.data, why);
 }
 
-static int check_sequencer(struct pinfold_change *change, struct pinfold_error *why)
+static int check_sequencer(const struct pinfold_git_change *change, struct pinfold_error *why)
 {
 	static const char strategy[] = "options.strategy\n";
 	struct pinfold_strv entries __strv = {};
 
-	if (pinfold_git_parse_config(change->after.data, change->after.size, &entries))
+	if (pinfold_git_parse_config(change->file.after.data, change->file.after.size, &entries))
 		return pinfold_error_set(why, "the system's git can't read the new content");
 	pinfold_strv_for_each(entry, &entries)
 		if (pinfold_text_starts(entry, strategy) &&
@@ -64,9 +64,9 @@ static int check_sequencer(struct pinfold_change *change, struct pinfold_error *
 #define APPLY_SWITCH "--(no-)?(ignore-space-change|ignore-whitespace|reject)"
 #define APPLY_VALUE "(--(whitespace|directory|exclude|include)=|-[Cp])[^']+"
 
-static int check_apply_options(struct pinfold_change *change, struct pinfold_error *why)
+static int check_apply_options(const struct pinfold_git_change *change, struct pinfold_error *why)
 {
-	if (matches("^( '(" APPLY_SWITCH "|" APPLY_VALUE ")')*\n?$", change->after.data))
+	if (matches("^( '(" APPLY_SWITCH "|" APPLY_VALUE ")')*\n?$", change->file.after.data))
 		return 0;
 	return pinfold_error_set(why, "git am would pass on an option that it doesn't take itself");
 }
@@ -79,22 +79,23 @@ static bool has_line(const char *text, const char *line)
 	return strstr(lines, whole);
 }
 
-/* It may have alternates of its own, so those must be guarded too. */
-static bool may_borrow_from(const struct pinfold_change *change, const char *line)
+/* The lender may have alternates of its own, so its list must be guarded too. */
+static bool may_borrow_from(const struct pinfold_git_change *change, const char *line)
 {
-	char *info __free = pinfold_path_parent(change->path);
+	char *info __free = pinfold_path_parent(change->file.path);
 	char *objects __free = pinfold_path_parent(info);
 	char *joined __free = pinfold_path_join(objects, line);
-	char *lender __free = pinfold_path_resolve(change->root, joined, NULL);
+	char *lender __free = pinfold_path_resolve(change->file.root, joined, NULL);
 	char *list __free = pinfold_path_join(lender, "info/alternates");
 
-	return line[0] != '"' && pinfold_rulebook_find(change->book, PINFOLD_RULE_GUARD, list) &&
-	       pinfold_rulebook_rights(change->book, list) & PINFOLD_RIGHT_READ;
+	return line[0] != '"' &&
+	       pinfold_rulebook_find(change->file.book, PINFOLD_RULE_GUARD, list) &&
+	       pinfold_rulebook_rights(change->file.book, list) & PINFOLD_RIGHT_READ;
 }
 
-static int check_alternates(struct pinfold_change *change, struct pinfold_error *why)
+static int check_alternates(const struct pinfold_git_change *change, struct pinfold_error *why)
 {
-	char *lines __free = pinfold_strdup(change->after.data);
+	char *lines __free = pinfold_strdup(change->file.after.data);
 
 	/* Git drops the objects that it can borrow, and loses them with the lender. */
 	if (!change->own_repository)
@@ -102,7 +103,7 @@ static int check_alternates(struct pinfold_change *change, struct pinfold_error 
 			why,
 			"this run didn't make the repository; change where it borrows objects from outside Pinfold");
 	for (char *rest = lines, *line; (line = strsep(&rest, "\n"));)
-		if (line[0] && line[0] != '#' && !has_line(change->before.data, line) &&
+		if (line[0] && line[0] != '#' && !has_line(change->file.before.data, line) &&
 		    !may_borrow_from(change, line))
 			return pinfold_error_set(
 				why,
@@ -111,47 +112,56 @@ static int check_alternates(struct pinfold_change *change, struct pinfold_error 
 	return 0;
 }
 
-static int check_tables(struct pinfold_change *change, struct pinfold_error *why)
+static int check_tables(const struct pinfold_git_change *change, struct pinfold_error *why)
 {
-	if (strchr(change->after.data, '/'))
+	if (strchr(change->file.after.data, '/'))
 		return pinfold_error_set(why,
 					 "git would read and delete a table in another folder");
 	return 0;
 }
 
-static const struct pinfold_git_file files[] = {
-	{ "index", PINFOLD_GIT_FILE_INDEX, PINFOLD_GUARD_INDEX_MAX, pinfold_guard_check_index },
-	{ "sharedindex.*", PINFOLD_GIT_FILE_INDEX, PINFOLD_GUARD_INDEX_MAX,
-	  pinfold_guard_check_index },
-	{ "HEAD", PINFOLD_GIT_FILE_HEAD, PINFOLD_GUARD_GIT_MAX, check_head },
-	{ "alternates", PINFOLD_GIT_FILE_ALTERNATES, PINFOLD_GUARD_GIT_MAX, check_alternates },
-	{ "strategy", PINFOLD_GIT_FILE_IN_PLACE, PINFOLD_GUARD_GIT_MAX, check_strategy },
-	{ "apply-opt", PINFOLD_GIT_FILE_IN_PLACE, PINFOLD_GUARD_GIT_MAX, check_apply_options },
-	{ "opts", PINFOLD_GIT_FILE_OTHER, PINFOLD_GUARD_GIT_MAX, check_sequencer },
-	{ "tables.list", PINFOLD_GIT_FILE_OTHER, PINFOLD_GUARD_GIT_MAX, check_tables },
-	{ "MERGE_RR", PINFOLD_GIT_FILE_RERERE, PINFOLD_GUARD_GIT_MAX, NULL },
+static const struct state_file {
+	const char *name;
+	enum pinfold_git_file_kind kind;
+	int (*check)(const struct pinfold_git_change *change, struct pinfold_error *why);
+} files[] = {
+	{ "index", PINFOLD_GIT_FILE_INDEX, pinfold_git_check_index },
+	{ "sharedindex.*", PINFOLD_GIT_FILE_INDEX, pinfold_git_check_index },
+	{ "HEAD", PINFOLD_GIT_FILE_HEAD, check_head },
+	{ "alternates", PINFOLD_GIT_FILE_ALTERNATES, check_alternates },
+	{ "strategy", PINFOLD_GIT_FILE_IN_PLACE, check_strategy },
+	{ "apply-opt", PINFOLD_GIT_FILE_IN_PLACE, check_apply_options },
+	{ "opts", PINFOLD_GIT_FILE_OTHER, check_sequencer },
+	{ "tables.list", PINFOLD_GIT_FILE_OTHER, check_tables },
+	{ "MERGE_RR", PINFOLD_GIT_FILE_RERERE, NULL },
 };
 
-const struct pinfold_git_file *pinfold_git_file_find(const struct pinfold_rule *rule,
-						     const char *path)
+static const struct state_file *find_file(const char *path)
 {
-	for (size_t i = 0; rule->format == PINFOLD_GUARD_GIT_STATE && i < ARRAY_SIZE(files); i++)
+	for (size_t i = 0; i < ARRAY_SIZE(files); i++)
 		if (!fnmatch(files[i].name, basename(path), FNM_CASEFOLD))
 			return &files[i];
 	return NULL;
 }
 
-int pinfold_guard_check_git_state(const struct pinfold_rule *rule, struct pinfold_change *change,
-				  struct pinfold_error *why)
+enum pinfold_git_file_kind pinfold_git_file_kind(const struct pinfold_rule *rule, const char *path)
 {
-	const struct pinfold_git_file *file = pinfold_git_file_find(rule, change->path);
+	const struct state_file *file = find_file(path);
+
+	return file && rule->format == PINFOLD_GUARD_GIT_STATE ? file->kind :
+								 PINFOLD_GIT_FILE_OTHER;
+}
+
+int pinfold_git_check_state(const struct pinfold_git_change *change, struct pinfold_error *why)
+{
+	const struct state_file *file = find_file(change->file.path);
+	const struct pinfold_content *content = &change->file.after;
 
 	if (!file)
 		return pinfold_error_set(why, "git-state knows no file of this name");
 	if (!file->check)
 		return 0;
-	if (file->kind != PINFOLD_GIT_FILE_INDEX &&
-	    strlen(change->after.data) != change->after.size)
+	if (file->kind != PINFOLD_GIT_FILE_INDEX && strlen(content->data) != content->size)
 		return pinfold_error_set(why, "the new content holds a NUL");
 	return file->check(change, why);
 }

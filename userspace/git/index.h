@@ -1,14 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Reads git's index, as gitformat-index(5) describes it. Git itself checks none of
- * the paths in it, so asking git would not do: it reads one file in several ways.
+ * Reads git's index, as gitformat-index(5) describes it. Git checks none of the paths in it.
+ * `git ls-files` would not do for a check, because git can read the same file in several
+ * ways, for example with threads, and a crafted index can give each way other entries.
  */
 #ifndef PINFOLD_GIT_INDEX_H
 #define PINFOLD_GIT_INDEX_H
 
 #include <stdint.h>
 
-#include "guard/check.h"
+#include "guard/change.h"
 #include "util/buffer.h"
 
 struct pinfold_index {
@@ -22,7 +23,7 @@ struct pinfold_index {
 	size_t name_bytes;
 	uint32_t version;
 	uint32_t left;
-	struct pinfold_index_start *starts; /* of the entries that can be read by themselves */
+	struct pinfold_index_start *starts; /* entries that don't depend on the one before */
 	size_t start_count;
 	uint32_t count;
 };
@@ -33,7 +34,7 @@ int pinfold_index_open(struct pinfold_index *index, const struct pinfold_content
 /* Returns 1, or 0 after the last entry. */
 int pinfold_index_next(struct pinfold_index *index);
 /*
- * Comes after the last entry. Makes sure that the extensions can't lead git to other
+ * Call it after the last entry. Makes sure that the extensions can't lead git to other
  * entries than those, and adds the paths that they hold to @paths.
  */
 int pinfold_index_finish(struct pinfold_index *index, struct pinfold_strv *paths, bool *split);

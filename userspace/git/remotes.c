@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "git/remotes.h"
 
-#include "audit/mask.h"
 #include "git/url.h"
-#include "summary/format.h"
-#include "util/lookup.h"
 #include "util/alloc.h"
+#include "util/lookup.h"
 #include "util/path.h"
 #include "util/text.h"
 
@@ -13,7 +11,7 @@
 
 /* Each address is "KEY\nADDRESS". */
 struct pinfold_remotes_file {
-	char *place;
+	char *identity;
 	char *path;
 	struct pinfold_strv first; /* as the run found them */
 	struct pinfold_strv last;
@@ -29,19 +27,19 @@ static bool is_local(const char *entry)
 	return pinfold_git_url_classify(address_of(entry)) == PINFOLD_GIT_URL_LOCAL;
 }
 
-/* `git submodule update` takes over a folder that it finds in the place of a submodule's. */
-static bool is_own_clone(const struct pinfold_change *change)
+/* One inside another git folder doesn't count: `git submodule update` would adopt it. */
+static bool is_own_clone(const struct pinfold_git_change *change)
 {
-	char *git_dir __free = pinfold_path_parent(change->path);
+	char *git_dir __free = pinfold_path_parent(change->file.path);
 	char *folder __free = pinfold_format("%s/", git_dir);
 
 	return change->own_repository &&
-	       !pinfold_rulebook_find(change->book, PINFOLD_RULE_PLAIN, folder);
+	       !pinfold_rulebook_find(change->file.book, PINFOLD_RULE_PLAIN, folder);
 }
 
-/* In a clone that the run made, an address is news only if no rule covers the hooks there. */
-static bool is_news(const struct pinfold_change *change, const char *entry,
-		    const struct pinfold_facts *facts)
+/* An address in a clone that the run made is reported only if no rule covers the hooks there. */
+static bool is_worth_reporting(const struct pinfold_git_change *change, const char *entry,
+			       const struct pinfold_facts *facts)
 {
 	const char *address = address_of(entry);
 	char *top __free = NULL, *joined __free = NULL, *target __free = NULL;
@@ -50,19 +48,19 @@ static bool is_news(const struct pinfold_change *change, const char *entry,
 		return true;
 	if (!is_local(entry))
 		return false;
-	top = pinfold_path_join(change->path, "../..");
+	top = pinfold_path_join(change->file.path, "../..");
 	joined = pinfold_path_join(top, address + (pinfold_text_starts(address, "file:") ? 7 : 0));
-	target = pinfold_path_resolve(change->root, joined, NULL);
+	target = pinfold_path_resolve(change->file.root, joined, NULL);
 	return address[0] == '~' ||
 	       pinfold_path_among(target, &facts->values[PINFOLD_FACT_CACHE]) ||
 	       pinfold_path_among(target, &facts->values[PINFOLD_FACT_STATE]);
 }
 
 static struct pinfold_remotes_file *find_file(const struct pinfold_remotes *remotes,
-					      const char *place)
+					      const char *identity)
 {
 	for (size_t i = 0; i < remotes->count; i++)
-		if (!strcmp(remotes->files[i].place, place))
+		if (!strcmp(remotes->files[i].identity, identity))
 			return &remotes->files[i];
 	return NULL;
 }
@@ -76,39 +74,30 @@ static bool has_other(const struct pinfold_strv *now, const struct pinfold_strv 
 }
 
 void pinfold_remotes_add(struct pinfold_remotes *remotes, const struct pinfold_folder_entry *entry,
-			 const struct pinfold_change *change, const struct pinfold_facts *facts)
+			 const struct pinfold_git_change *change, const struct pinfold_facts *facts)
 {
-	char *place __free = pinfold_folder_entry_place(entry);
-	struct pinfold_remotes_file *file = find_file(remotes, place);
-	struct pinfold_strv news __strv = {};
+	char *identity __free = pinfold_folder_entry_key(entry);
+	struct pinfold_remotes_file *file = find_file(remotes, identity);
+	struct pinfold_strv reported __strv = {};
 
 	pinfold_strv_for_each(entry, &change->new_addresses)
-		if (is_news(change, entry, facts))
-			pinfold_strv_add(&news, entry);
+		if (is_worth_reporting(change, entry, facts))
+			pinfold_strv_add(&reported, entry);
 	if (!file) {
-		if (!has_other(&news, &change->old_addresses) &&
-		    (change->own_repository || !has_other(&change->old_addresses, &news)))
+		if (!has_other(&reported, &change->old_addresses) &&
+		    (change->own_repository || !has_other(&change->old_addresses, &reported)))
 			return;
 		if (remotes->count == FILES_MAX) {
 			remotes->overflowed = true;
 			return;
 		}
 		file = pinfold_append(remotes->files, remotes->count);
-		file->place = pinfold_take(place);
-		file->path = pinfold_strdup(change->path);
+		file->identity = pinfold_take(identity);
+		file->path = pinfold_strdup(change->file.path);
 		pinfold_strv_add_all(&file->first, &change->old_addresses);
 	}
 	pinfold_strv_clear(&file->last);
-	pinfold_strv_add_all(&file->last, &news);
-}
-
-/* Without its password. */
-static char *show(const char *address)
-{
-	struct pinfold_buffer masked __buffer = {};
-
-	pinfold_mask_words(&masked, address, strlen(address) + 1, &(struct pinfold_strv){}, false);
-	return pinfold_text_escape(masked.data);
+	pinfold_strv_add_all(&file->last, &reported);
 }
 
 /* The first entry of @entries with the key of @entry. Git fetches from that one. */
@@ -120,31 +109,32 @@ static const char *find_key(const struct pinfold_strv *entries, const char *entr
 	return NULL;
 }
 
-static char *describe(const struct pinfold_remotes_file *file, const char *entry,
-		      const struct pinfold_facts *facts)
+static void add_finding(const struct pinfold_remotes_file *file, const char *entry,
+			struct pinfold_git_findings *findings)
 {
 	const char *old = find_key(&file->first, entry);
-	char *raw_key __free = pinfold_strndup(entry, address_of(entry) - entry - 1);
-	char *key __free = pinfold_text_escape(raw_key);
-	char *path __free = pinfold_format_path(facts, file->path);
-	char *now __free = show(address_of(entry));
-	char *was __free = old ? show(address_of(old)) : NULL;
 
-	return pinfold_format("%s: %s is %s (%s%s)%s", path, key, now, was ? "was " : "new",
-			      was ?: "", is_local(entry) ? "; a push runs the hooks there" : "");
+	*pinfold_append(findings->addresses,
+			findings->address_count) = (struct pinfold_git_new_address){
+		.path = pinfold_strdup(file->path),
+		.key = pinfold_strndup(entry, address_of(entry) - entry - 1),
+		.now = pinfold_strdup(address_of(entry)),
+		.was = old ? pinfold_strdup(address_of(old)) : NULL,
+		.local = is_local(entry),
+	};
 }
 
-static void list_changes(const struct pinfold_remotes_file *file, const struct pinfold_facts *facts,
-			 struct pinfold_strv *lines)
+static void list_changes(const struct pinfold_remotes_file *file,
+			 struct pinfold_git_findings *findings)
 {
 	pinfold_strv_for_each(entry, &file->last) {
 		const char *old = find_key(&file->first, entry);
 
 		if (!pinfold_strv_contains(&file->first, entry) ||
 		    (entry == find_key(&file->last, entry) && strcmp(old, entry)))
-			pinfold_strv_take(lines, describe(file, entry, facts));
+			add_finding(file, entry, findings);
 	}
-	/* Pushes then go to the remote's other address. */
+	/* Once a pushurl is removed, pushes go to the remote's url. */
 	pinfold_strv_for_each(entry, &file->first) {
 		const char *end = strstr(entry, ".pushurl\n");
 		char *url __free = end ? pinfold_format("%.*s.url\n", (int)(end - entry), entry) :
@@ -158,28 +148,22 @@ static void list_changes(const struct pinfold_remotes_file *file, const struct p
 					   NULL;
 
 		if (now)
-			pinfold_strv_take(lines, describe(file, now, facts));
+			add_finding(file, now, findings);
 	}
 }
 
-void pinfold_remotes_print(const struct pinfold_remotes *remotes, const struct pinfold_facts *facts)
+void pinfold_remotes_find(const struct pinfold_remotes *remotes,
+			  struct pinfold_git_findings *findings)
 {
-	struct pinfold_strv lines __strv = {};
-
 	for (size_t i = 0; i < remotes->count; i++)
-		list_changes(&remotes->files[i], facts, &lines);
-	if (!lines.count && !remotes->overflowed)
-		return;
-
-	pinfold_warn("the address of a remote changed; look before you push or pull:");
-	pinfold_format_list(&lines, remotes->overflowed,
-			    "and more; git remote -v lists those of a repository");
+		list_changes(&remotes->files[i], findings);
+	findings->more_addresses = remotes->overflowed;
 }
 
 void pinfold_remotes_clear(struct pinfold_remotes *remotes)
 {
 	for (size_t i = 0; i < remotes->count; i++) {
-		free(remotes->files[i].place);
+		free(remotes->files[i].identity);
 		free(remotes->files[i].path);
 		pinfold_strv_clear(&remotes->files[i].first);
 		pinfold_strv_clear(&remotes->files[i].last);

@@ -11,6 +11,7 @@
 #include "util/text.h"
 
 #define CONFIG_BYTES_MAX (16 << 20)
+#define HASH_DIGITS_MIN 40
 
 static char *resolve_from(int root, const char *folder, const char *path)
 {
@@ -32,21 +33,56 @@ static char *read_pointer(int root, const char *folder, const char *name, const 
 	return resolve_from(root, folder, text + strlen(prefix));
 }
 
-static bool has_entry(int root, const char *folder, const char *name)
+bool pinfold_repository_accepts_head(const char *text)
 {
-	char *path __free = resolve_from(root, folder, name);
-	struct stat st;
+	return pinfold_text_starts(text, "ref:") ||
+	       strspn(text, PINFOLD_DIGITS "abcdefABCDEF") >= HASH_DIGITS_MIN;
+}
 
-	return !pinfold_path_stat(root, path, &st);
+static enum pinfold_head examine_head(int folder)
+{
+	int fd __close = openat(folder, "HEAD",
+				O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+	char start[HASH_DIGITS_MIN + 1] = "";
+
+	if (fd < 0 && errno == ENOENT)
+		return PINFOLD_HEAD_MISSING;
+	/* Git still accepts a symbolic link to a ref, which no label can make. */
+	if (fd < 0 && errno == ELOOP && readlinkat(folder, "HEAD", start, HASH_DIGITS_MIN) > 0)
+		return pinfold_text_starts(start, "refs/") ? PINFOLD_HEAD_VALID :
+							     PINFOLD_HEAD_INVALID;
+	if (fd < 0 || read(fd, start, HASH_DIGITS_MIN) < 0)
+		return PINFOLD_HEAD_UNREADABLE;
+	return pinfold_repository_accepts_head(start) ? PINFOLD_HEAD_VALID : PINFOLD_HEAD_INVALID;
+}
+
+static bool has_entry(int folder, const char *name)
+{
+	return !faccessat(folder, name, F_OK, AT_SYMLINK_NOFOLLOW) || errno != ENOENT;
+}
+
+struct pinfold_repository_parts pinfold_repository_examine(int folder)
+{
+	return (struct pinfold_repository_parts){
+		.head = examine_head(folder),
+		.objects_and_refs = has_entry(folder, "objects") && has_entry(folder, "refs"),
+		.commondir = has_entry(folder, "commondir"),
+	};
 }
 
 bool pinfold_repository_is_at(int root, const char *folder)
 {
-	return has_entry(root, folder, "HEAD") && has_entry(root, folder, "objects") &&
-	       has_entry(root, folder, "refs");
+	char *resolved __free = pinfold_path_resolve(root, folder, NULL);
+	int fd __close = pinfold_path_open(root, resolved, O_PATH | O_DIRECTORY);
+	struct pinfold_repository_parts parts;
+
+	if (fd < 0)
+		return false;
+	parts = pinfold_repository_examine(fd);
+	return parts.head == PINFOLD_HEAD_VALID && parts.objects_and_refs && !parts.commondir;
 }
 
-/* COMMON/worktrees/NAME/gitdir names the pointer file. */
+/* A linked worktree's git folder is COMMON/worktrees/NAME, whose gitdir names the .git file. */
 static bool is_linked_worktree(const struct pinfold_repository *repository, int root)
 {
 	char *back __free = read_pointer(root, repository->git_dir, "gitdir", "");

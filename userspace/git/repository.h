@@ -13,8 +13,8 @@ struct pinfold_repository {
 	char *git_dir;
 	char *common_dir; /* the same, but for a linked worktree */
 	/*
-	 * Whoever made the work tree wrote its pointer file, which could name any
-	 * folder. This says that nothing at the far end vouches for it.
+	 * The work tree's .git file names a git folder that doesn't name this work tree
+	 * in return. Whoever wrote that file could have pointed it at any folder.
 	 */
 	bool unproven;
 };
@@ -24,7 +24,27 @@ void pinfold_repository_clear(struct pinfold_repository *repository);
 
 #define __repository __cleanup(pinfold_repository_clear)
 
-/* Whether @folder is itself a git folder. */
+enum pinfold_head {
+	PINFOLD_HEAD_MISSING,
+	PINFOLD_HEAD_UNREADABLE,
+	PINFOLD_HEAD_INVALID, /* git doesn't take a folder with such a HEAD for a repository */
+	PINFOLD_HEAD_VALID,
+};
+
+/* Git takes a folder for a repository if it has a valid HEAD and one of the other two parts. */
+struct pinfold_repository_parts {
+	enum pinfold_head head;
+	bool objects_and_refs;
+	bool commondir; /* git then looks for objects and refs in the folder that this file names */
+};
+
+/* @folder is a descriptor. A name that can't be looked up counts as present. */
+struct pinfold_repository_parts pinfold_repository_examine(int folder);
+
+/* Whether git might accept @text as a HEAD: it begins like a symbolic ref or an object's name. */
+bool pinfold_repository_accepts_head(const char *text);
+
+/* Whether @folder is a git folder with objects and refs of its own. */
 bool pinfold_repository_is_at(int root, const char *folder);
 
 /* The top of the work tree that @git_dir serves, or NULL. The caller frees it. */

@@ -31,7 +31,7 @@ void pinfold_folder_entry_close(struct pinfold_folder_entry *entry)
 	free(pinfold_take(entry->name));
 }
 
-char *pinfold_folder_entry_place(const struct pinfold_folder_entry *entry)
+char *pinfold_folder_entry_key(const struct pinfold_folder_entry *entry)
 {
 	return pinfold_format("%ju %ju %s", (uintmax_t)entry->folder_status.st_dev,
 			      (uintmax_t)entry->folder_status.st_ino, entry->name);
@@ -132,7 +132,7 @@ int pinfold_folder_entry_chmod_folder(const struct pinfold_folder_entry *entry, 
 int pinfold_copy_make(struct pinfold_copy *copy, const struct pinfold_folder_entry *entry,
 		      const struct pinfold_content *content, mode_t mode, struct pinfold_error *why)
 {
-	/* Git goes by the time of its index to tell which entries it can trust. */
+	/* Keep the times: git compares its index's mtime with those of the files that it lists. */
 	const struct timespec times[] = { entry->status.st_atim, entry->status.st_mtim };
 	char *name __free = pinfold_format(PINFOLD_COPY_PREFIX "%08x%08x", arc4random(),
 					   arc4random());

@@ -8,7 +8,7 @@
 
 #include <sys/stat.h>
 
-#include "guard/check.h"
+#include "guard/change.h"
 
 struct pinfold_folder_entry {
 	int folder;
@@ -19,15 +19,15 @@ struct pinfold_folder_entry {
 
 #define PINFOLD_FOLDER_ENTRY_INIT { .folder = -1 }
 
-/* Opens the folder of @path, which is absolute with the folder @base for its root. */
+/* Opens the folder of the absolute @path, which is looked up beneath the descriptor @base. */
 int pinfold_folder_entry_open(struct pinfold_folder_entry *entry, int base, const char *path,
 			      struct pinfold_error *why);
 void pinfold_folder_entry_close(struct pinfold_folder_entry *entry);
 
 #define __folder_entry __cleanup(pinfold_folder_entry_close)
 
-/* A new key for the name and its folder, wherever that moves. */
-char *pinfold_folder_entry_place(const struct pinfold_folder_entry *entry);
+/* A new string that identifies the entry, and stays the same if its folder is renamed. */
+char *pinfold_folder_entry_key(const struct pinfold_folder_entry *entry);
 
 /* Reads a regular file, or none. The caller frees the data. */
 int pinfold_folder_entry_read(struct pinfold_folder_entry *entry, size_t limit,
@@ -36,10 +36,10 @@ int pinfold_folder_entry_read(struct pinfold_folder_entry *entry, size_t limit,
 /* Fills in the status alone. */
 int pinfold_folder_entry_stat(struct pinfold_folder_entry *entry, struct pinfold_error *why);
 
-/* Whether the name still leads to the file of its status. */
+/* Whether the name still leads to the inode in @entry->status. */
 bool pinfold_folder_entry_has_same_file(const struct pinfold_folder_entry *entry);
 
-/* Returns a new file in the folder. It has no name, so no label can have opened it. */
+/* Returns a twin: a new file in the folder that has no name, so no label can have opened it. */
 int pinfold_folder_entry_twin(const struct pinfold_folder_entry *entry,
 			      const struct pinfold_content *content, mode_t mode,
 			      struct pinfold_error *why);

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The values at frozen key paths stay as they are. Everything else may change. */
+#include "guard/json.h"
+
 #include <ctype.h>
 
-#include "guard/check.h"
 #include "util/alloc.h"
 #include "util/text.h"
 
@@ -10,15 +10,17 @@
 #define ESCAPE_LENGTH 6
 #define SECRET_END_MIN 16
 
+const struct pinfold_guard_traits pinfold_guard_json_traits = { .size_max = 16 << 20 };
+
 /* A place in both documents, with what is left of each key path that leads through it. */
 struct place {
 	const struct place *parent;
 	const char *key;
 	const struct pinfold_change *change;
 	bool is_secret; /* its new value is one of the run's secrets, or the end of one */
-	struct pinfold_strv frozen;
+	struct pinfold_strv locked;
 	struct pinfold_strv mutable;
-	bool is_frozen;
+	bool is_locked;
 };
 
 /* 'h' for an escape of a high surrogate, 'l' for one of a low surrogate, otherwise 0. */
@@ -119,7 +121,7 @@ static bool follow(const struct pinfold_strv *paths, const struct place *place,
 
 static void leave(struct place *place)
 {
-	pinfold_strv_clear(&place->frozen);
+	pinfold_strv_clear(&place->locked);
 	pinfold_strv_clear(&place->mutable);
 }
 
@@ -154,7 +156,7 @@ static int refuse(const struct place *place, json_t *before, json_t *after,
 	struct pinfold_buffer path __buffer = {};
 
 	spell(member.key ? &member : place, &path);
-	return pinfold_error_set(why, "%s is frozen; change it outside Pinfold",
+	return pinfold_error_set(why, "%s is locked; change it outside Pinfold",
 				 pinfold_buffer_text(&path));
 }
 
@@ -196,11 +198,11 @@ static int compare(const struct place *parent, const char *key, json_t *before, 
 	 * Go's decoder matches keys in any letter case. JavaScript, when it copies an
 	 * object, makes the members of "__proto__" look like that object's own.
 	 */
-	place.is_frozen = follow(&parent->frozen, &place, strcasecmp, &place.frozen) ||
-			  parent->is_frozen || !strcmp(key, "__proto__");
-	if (!place.is_frozen && !place.frozen.count)
+	place.is_locked = follow(&parent->locked, &place, strcasecmp, &place.locked) ||
+			  parent->is_locked || !strcmp(key, "__proto__");
+	if (!place.is_locked && !place.locked.count)
 		return 0;
-	if (place.is_frozen &&
+	if (place.is_locked &&
 	    !(place.mutable.count && may_have_members(before) && may_have_members(after)))
 		return refuse(&place, before, after, why);
 	return compare_members(&place, before, after, why);
@@ -241,16 +243,29 @@ static int compare_members(const struct place *place, json_t *before, json_t *af
 	return 0;
 }
 
-int pinfold_guard_check_json(const struct pinfold_rule *rule, const struct pinfold_change *change,
-			     struct pinfold_error *why)
+int pinfold_guard_check_json_rule(const struct pinfold_rule *rule,
+				  const struct pinfold_change *change, struct pinfold_error *why)
 {
 	const struct place root = {
 		.change = change,
-		.frozen = rule->frozen,
+		.locked = rule->frozen,
 		.mutable = rule->mutable,
 	};
 	json_auto_t *before = parse(&change->before, "present", why);
 	json_auto_t *after = before ? parse(&change->after, "new", why) : NULL;
 
 	return after ? compare_members(&root, before, after, why) : -1;
+}
+
+int pinfold_guard_check_json(const struct pinfold_change *change, struct pinfold_error *why)
+{
+	for (size_t i = 0; i < change->book->count; i++) {
+		const struct pinfold_rule *rule = change->book->rules[i];
+
+		if (rule->kind == PINFOLD_RULE_GUARD && rule->format == PINFOLD_GUARD_JSON &&
+		    pinfold_rule_matches(rule, change->path) &&
+		    pinfold_guard_check_json_rule(rule, change, why))
+			return -1;
+	}
+	return 0;
 }

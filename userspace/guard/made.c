@@ -7,7 +7,7 @@
 
 #define MADE_MAX 65536
 
-/* Forgets the oldest, which then counts as the user's. */
+/* When the map is full, its oldest entry is dropped, and that file then counts as the user's. */
 static void remember(json_t **map, const char *key, json_t *value)
 {
 	if (!*map)
@@ -17,7 +17,7 @@ static void remember(json_t **map, const char *key, json_t *value)
 	json_object_set_new_nocheck(*map, key, value);
 }
 
-/* Inode numbers are used again, and whatever the user saves is no longer the label's. */
+/* Includes the mtime, because inode numbers are reused, and the user may edit the file in place. */
 static json_t *version_of(const struct stat *status)
 {
 	return json_sprintf("%ju %jd.%ld", (uintmax_t)status->st_ino,
@@ -27,8 +27,8 @@ static json_t *version_of(const struct stat *status)
 bool pinfold_made_has_file(const struct pinfold_made *made,
 			   const struct pinfold_folder_entry *entry)
 {
-	char *place __free = pinfold_folder_entry_place(entry);
-	const json_t *versions = json_object_get(made->files, place);
+	char *key __free = pinfold_folder_entry_key(entry);
+	const json_t *versions = json_object_get(made->files, key);
 	json_auto_t *version = version_of(&entry->status);
 
 	return !entry->status.st_ino || json_equal(version, json_array_get(versions, 0)) ||
@@ -38,43 +38,39 @@ bool pinfold_made_has_file(const struct pinfold_made *made,
 void pinfold_made_add_file(struct pinfold_made *made, const struct pinfold_folder_entry *entry,
 			   const struct stat *one, const struct stat *other)
 {
-	char *place __free = pinfold_folder_entry_place(entry);
+	char *key __free = pinfold_folder_entry_key(entry);
 
-	remember(&made->files, place, json_pack("[oo]", version_of(one), version_of(other)));
+	remember(&made->files, key, json_pack("[oo]", version_of(one), version_of(other)));
 }
 
-static char *identity_of(int folder, const char *path)
+static char *identity_of(int folder)
 {
 	struct statx status = {};
 
-	if (statx(folder, path, AT_SYMLINK_NOFOLLOW, STATX_INO | STATX_BTIME, &status))
+	if (statx(folder, "", AT_EMPTY_PATH, STATX_INO | STATX_BTIME, &status))
 		return NULL;
 	return pinfold_format("%u:%u %ju %jd.%u", status.stx_dev_major, status.stx_dev_minor,
 			      (uintmax_t)status.stx_ino, (intmax_t)status.stx_btime.tv_sec,
 			      status.stx_btime.tv_nsec);
 }
 
-bool pinfold_made_has_repository(const struct pinfold_made *made, int folder, const char *path)
+bool pinfold_made_has_folder(const struct pinfold_made *made, int folder)
 {
-	char *identity __free = identity_of(folder, path);
-	char *head __free = pinfold_format("%s/HEAD", path);
-	struct stat status;
+	char *identity __free = identity_of(folder);
 
-	if (fstatat(folder, head, &status, AT_SYMLINK_NOFOLLOW))
-		return errno == ENOENT;
-	return identity && json_object_get(made->repositories, identity);
+	return identity && json_object_get(made->folders, identity);
 }
 
-void pinfold_made_add_repository(struct pinfold_made *made, int git_dir)
+void pinfold_made_add_folder(struct pinfold_made *made, int folder)
 {
-	char *identity __free = identity_of(git_dir, ".");
+	char *identity __free = identity_of(folder);
 
 	if (identity)
-		remember(&made->repositories, identity, json_true());
+		remember(&made->folders, identity, json_true());
 }
 
 void pinfold_made_clear(struct pinfold_made *made)
 {
 	json_decref(made->files);
-	json_decref(made->repositories);
+	json_decref(made->folders);
 }

@@ -138,16 +138,11 @@ static int supervise(struct pinfold_run *run, struct pinfold_error *err)
 	return 0;
 }
 
-static void print_git(void *guards)
-{
-	if (guards)
-		pinfold_guards_print(guards);
-}
-
 static void finish(struct pinfold_run *run)
 {
 	const struct pinfold_summary_input input = { run->label.name, &run->setup.context.facts,
 						     &run->setup.generation.book };
+	struct pinfold_git_findings git __git_findings = {};
 	struct pinfold_error err;
 
 	if (run->guards)
@@ -159,7 +154,9 @@ static void finish(struct pinfold_run *run)
 		return;
 	}
 	pinfold_child_reclaim_terminal();
-	pinfold_summary_print(&input, print_git, run->guards);
+	if (run->guards)
+		pinfold_guards_conclude(run->guards, &git);
+	pinfold_summary_print(&input, &git);
 }
 
 static void release(struct pinfold_run *run)

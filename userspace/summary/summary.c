@@ -5,6 +5,7 @@
 #include "audit/entry.h"
 #include "summary/denials.h"
 #include "summary/format.h"
+#include "summary/git.h"
 #include "summary/review.h"
 #include "util/alloc.h"
 #include "util/json.h"
@@ -55,8 +56,8 @@ static void print_review(const struct pinfold_review *review, const char *label_
 	pinfold_strv_clear(&list.lines);
 }
 
-void pinfold_summary_print(const struct pinfold_summary_input *input, void (*print_git)(void *data),
-			   void *data)
+void pinfold_summary_print(const struct pinfold_summary_input *input,
+			   const struct pinfold_git_findings *git)
 {
 	struct pinfold_denials denials __cleanup(pinfold_denials_clear) = { .input = input };
 	struct pinfold_review review __cleanup(pinfold_review_clear) = { .facts = input->facts,
@@ -84,7 +85,7 @@ void pinfold_summary_print(const struct pinfold_summary_input *input, void (*pri
 	}
 
 	pinfold_denials_print(&denials);
-	print_git(data);
+	pinfold_summary_print_git(git, input->facts);
 	print_review(&review, input->label_name);
 	pinfold_strv_for_each(alert, &alerts)
 		pinfold_warn("%s", alert);

@@ -3,10 +3,11 @@
 #ifndef PINFOLD_SUMMARY_SUMMARY_H
 #define PINFOLD_SUMMARY_SUMMARY_H
 
+#include "git/findings.h"
 #include "summary/input.h"
 
-/* Call it once the label has ended and its log is complete. @print_git prints the part on git. */
-void pinfold_summary_print(const struct pinfold_summary_input *input, void (*print_git)(void *data),
-			   void *data);
+/* Call it once the label has ended and its log is complete. */
+void pinfold_summary_print(const struct pinfold_summary_input *input,
+			   const struct pinfold_git_findings *git);
 
 #endif

@@ -8,12 +8,14 @@
 #define PINFOLD_SUPERVISOR_DRAFTS_H
 
 #include "guard/folder_entry.h"
-#include "launch/run.h"
+#include "kernel/kernel.h"
 
+struct event_base;
 struct pinfold_drafts;
 
 /* Settle them all before you free() it. */
-struct pinfold_drafts *pinfold_drafts_new(const struct pinfold_run *run);
+struct pinfold_drafts *pinfold_drafts_new(struct event_base *loop, struct pinfold_kernel *kernel,
+					  uint64_t label_id, const struct pinfold_rulebook *book);
 
 /* Creates one at @target, whose path is @path. On success, takes over @target. */
 int pinfold_drafts_add(struct pinfold_drafts *drafts, struct pinfold_folder_entry *target,

@@ -7,13 +7,13 @@
 #include "util/alloc.h"
 
 #define LINKS_MAX 64
-#define LOOK_US 250000
+#define POLL_US 250000
 
 struct link {
 	struct pinfold_folder_entry target;
-	int linked; /* held, so that its number is no other file's */
+	int linked; /* kept open, so that its inode number isn't reused */
 	int twin;
-	bool removed; /* its name now waits for the twin */
+	bool removed; /* the guarded name is unlinked, and the twin isn't linked yet */
 };
 
 struct pinfold_links {
@@ -28,7 +28,7 @@ static bool refill(struct link *link, bool last)
 
 	if (!pinfold_folder_entry_fill(&link->target, link->twin, &err) || err.code == EEXIST)
 		return true;
-	/* The label closed the folder just now. The next look opens it. */
+	/* The label has just made the folder read-only. The next poll undoes that and retries. */
 	if (err.code == EACCES && !last)
 		return false;
 	pinfold_warn("%s was removed: %s", link->target.name, err.text);
@@ -36,8 +36,8 @@ static bool refill(struct link *link, bool last)
 }
 
 /*
- * Returns whether nothing is left to do. No deadline settles that: a call may
- * be held up for any time between the kernel's yes and its effect.
+ * Returns whether nothing is left to do. There is no time-out, because any time can
+ * pass between the kernel's approval of a link and the link being made.
  */
 static bool replace(struct link *link, bool last)
 {
@@ -55,17 +55,17 @@ static bool replace(struct link *link, bool last)
 	if (target->status.st_ino != linked.st_ino)
 		return last;
 
-	/* With one name left, it can wait: only a descriptor still leads to the other. */
+	/* The source name is gone, and the seal covers any descriptor. Wait for the run's end. */
 	if (linked.st_nlink == 1 && !last)
 		return false;
 
-	/* The twin has no name to rename it from. */
+	/* The twin has no name, so it can't be renamed over the file. Unlink that first. */
 	link->removed = !unlinkat(target->folder, target->name, 0);
 	return link->removed && refill(link, last);
 }
 
-/* The label may have closed the folder to its owner. */
-static bool part(struct link *link, bool last)
+/* The label may have taken the owner's write or search permission off the folder. */
+static bool replace_in_folder(struct link *link, bool last)
 {
 	struct stat folder;
 	bool closed, done;
@@ -86,10 +86,10 @@ static void drop(struct pinfold_links *links, struct link *link)
 	*link = links->items[--links->count];
 }
 
-void pinfold_links_part(struct pinfold_links *links)
+void pinfold_links_replace(struct pinfold_links *links)
 {
 	for (size_t i = links->count; i--;)
-		if (part(&links->items[i], false))
+		if (replace_in_folder(&links->items[i], false))
 			drop(links, &links->items[i]);
 	if (!links->count)
 		event_del(links->tick);
@@ -97,7 +97,7 @@ void pinfold_links_part(struct pinfold_links *links)
 
 static void on_tick(evutil_socket_t fd __maybe_unused, short what __maybe_unused, void *links)
 {
-	pinfold_links_part(links);
+	pinfold_links_replace(links);
 }
 
 int pinfold_links_expect(struct pinfold_links *links, struct pinfold_folder_entry *target,
@@ -114,7 +114,7 @@ int pinfold_links_expect(struct pinfold_links *links, struct pinfold_folder_entr
 	links->items[links->count++] =
 		(struct link){ .target = *target, .linked = handle, .twin = pinfold_take_fd(twin) };
 	*target = (struct pinfold_folder_entry)PINFOLD_FOLDER_ENTRY_INIT;
-	event_add(links->tick, &(struct timeval){ .tv_usec = LOOK_US });
+	event_add(links->tick, &(struct timeval){ .tv_usec = POLL_US });
 	return 0;
 }
 
@@ -129,7 +129,7 @@ struct pinfold_links *pinfold_links_new(struct event_base *loop)
 void pinfold_links_free(struct pinfold_links *links)
 {
 	while (links->count) {
-		if (!part(links->items, true))
+		if (!replace_in_folder(links->items, true))
 			pinfold_warn("a new %s may have a second name, which no rule guards: %m",
 				     links->items->target.name);
 		drop(links, links->items);

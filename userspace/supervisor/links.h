@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * A link leaves a guarded file with a second name, which no rule guards and which
- * the seal covers only while the label lasts. So the file is replaced with a twin.
+ * A guarded file that arrives by a hard link keeps its source name. No rule guards that name,
+ * and the seal covers it only while the label lasts. So once the link is made, the supervisor
+ * replaces the guarded name with a twin: a separate file with the same content.
  */
 #ifndef PINFOLD_SUPERVISOR_LINKS_H
 #define PINFOLD_SUPERVISOR_LINKS_H
@@ -12,14 +13,14 @@ struct event_base;
 struct pinfold_links;
 
 struct pinfold_links *pinfold_links_new(struct event_base *loop);
-/* Comes after the label has ended. A file that can't be replaced then is removed. */
+/* Call it after the label has ended. A file that can't be replaced then is removed. */
 void pinfold_links_free(struct pinfold_links *links);
 
 /* Expects @linked to appear at @target. On success, takes over @target and @twin. */
 int pinfold_links_expect(struct pinfold_links *links, struct pinfold_folder_entry *target,
 			 int linked, int *twin, struct pinfold_error *why);
 
-/* Replaces those that have appeared. A timer does so too. */
-void pinfold_links_part(struct pinfold_links *links);
+/* Replaces the files whose links have been made. A timer does so too. */
+void pinfold_links_replace(struct pinfold_links *links);
 
 #endif

@@ -54,7 +54,8 @@ struct pinfold_questions *pinfold_questions_watch(struct pinfold_run *run,
 
 	if (fd < 0)
 		return NULL;
-	run->guards = pinfold_guards_new(run, err);
+	run->guards = pinfold_guards_new(run->loop, run->kernel, run->label.id, &run->setup.context,
+					 &run->setup.generation, &run->secrets, err);
 	if (!run->guards)
 		return NULL;
 

@@ -135,6 +135,7 @@ pinfold_generation_for_loader(const struct pinfold_generation *generation)
 void pinfold_generation_replace(struct pinfold_generation *generation,
 				struct pinfold_generation *next)
 {
+	next->number = generation->number + 1;
 	pinfold_generation_release(generation);
 	*generation = *next;
 	*next = (struct pinfold_generation){};

@@ -21,6 +21,7 @@ struct pinfold_generation {
 	struct pinfold_objects objects; /* those that the kernel doesn't have yet */
 	struct pinfold_table *table; /* NULL until it is compiled */
 	size_t table_size;
+	unsigned int number; /* how many generations were in force before it */
 };
 
 /*

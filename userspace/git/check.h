@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Checks the new content of a file in a git folder. Documentation/git.md has the rules. */
+#ifndef PINFOLD_GIT_CHECK_H
+#define PINFOLD_GIT_CHECK_H
+
+#include "guard/change.h"
+
+#define PINFOLD_GIT_FILE_MAX (1 << 20)
+#define PINFOLD_GIT_INDEX_MAX (256 << 20)
+
+struct pinfold_git_change {
+	struct pinfold_change file;
+	bool own_repository; /* the run made the repository that the file belongs to */
+	size_t hash_size; /* for an index: the bytes of an object's name */
+
+	/* Results of checking a configuration file. */
+	bool changes_hash;
+	struct pinfold_strv old_addresses; /* "KEY\nADDRESS" */
+	struct pinfold_strv new_addresses;
+};
+
+/* Frees the results. The contents are the caller's. */
+void pinfold_git_change_clear(struct pinfold_git_change *change);
+
+#define __git_change __cleanup(pinfold_git_change_clear)
+
+/* Each check returns 0, or -1 with the reason. */
+int pinfold_git_check_config(const struct pinfold_rule *rule, struct pinfold_git_change *change,
+			     struct pinfold_error *why);
+int pinfold_git_check_index(const struct pinfold_git_change *change, struct pinfold_error *why);
+int pinfold_git_check_rebase(const struct pinfold_change *change, struct pinfold_error *why);
+int pinfold_git_check_state(const struct pinfold_git_change *change, struct pinfold_error *why);
+
+/* Applies each git guard of the rulebook that matches the path. */
+int pinfold_git_check(struct pinfold_git_change *change, struct pinfold_error *why);
+
+/* The steps of pinfold_git_check_config() that don't run git's parser, for the fuzzer. */
+int pinfold_git_check_config_lines(const struct pinfold_change *change, struct pinfold_error *why);
+int pinfold_git_check_config_entries(const struct pinfold_rule *rule,
+				     struct pinfold_git_change *change,
+				     const struct pinfold_strv *before,
+				     const struct pinfold_strv *after, struct pinfold_error *why);
+
+/* The files of format git-state that need more than a check of their content. */
+enum pinfold_git_file_kind {
+	PINFOLD_GIT_FILE_OTHER,
+	PINFOLD_GIT_FILE_INDEX,
+	PINFOLD_GIT_FILE_HEAD,
+	PINFOLD_GIT_FILE_ALTERNATES,
+	PINFOLD_GIT_FILE_IN_PLACE, /* git saves it without a lock file */
+	PINFOLD_GIT_FILE_RERERE, /* no content is safe, so it is saved empty */
+};
+
+enum pinfold_git_file_kind pinfold_git_file_kind(const struct pinfold_rule *rule, const char *path);
+
+#endif

@@ -1,0 +1,201 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "git/guard.h"
+
+#include <fcntl.h>
+#include <fnmatch.h>
+
+#include "git/check.h"
+#include "git/hash_changes.h"
+#include "git/remotes.h"
+#include "git/repository.h"
+#include "util/alloc.h"
+#include "util/path.h"
+
+struct pinfold_git_guard {
+	const struct pinfold_facts *facts;
+	struct pinfold_made *made;
+	struct pinfold_hash_changes hash_changes;
+	struct pinfold_remotes remotes;
+	struct pinfold_stale stale;
+};
+
+static enum pinfold_git_file_kind kind_of(const struct pinfold_guard_attempt *attempt)
+{
+	return pinfold_git_file_kind(attempt->rule, attempt->change.path);
+}
+
+struct pinfold_guard_traits pinfold_git_guard_traits(const struct pinfold_guard_attempt *attempt)
+{
+	enum pinfold_git_file_kind kind = kind_of(attempt);
+
+	return (struct pinfold_guard_traits){
+		.size_max = kind == PINFOLD_GIT_FILE_INDEX ? PINFOLD_GIT_INDEX_MAX :
+							     PINFOLD_GIT_FILE_MAX,
+		.unsynced = kind == PINFOLD_GIT_FILE_INDEX || kind == PINFOLD_GIT_FILE_HEAD,
+		/* The user may leave a rebase for the agent to finish. */
+		.anyone_deletes = attempt->rule->format == PINFOLD_GUARD_GIT_REBASE,
+		.deleted_unread = attempt->rule->format == PINFOLD_GUARD_GIT_STATE,
+	};
+}
+
+/* Whether the run made the repository at @path from @base. So it did if there is no HEAD yet. */
+static bool is_own_repository(const struct pinfold_git_guard *git, int base, const char *path)
+{
+	int folder __close = openat(base, path, O_PATH | O_CLOEXEC);
+
+	return folder >= 0 && (pinfold_repository_examine(folder).head == PINFOLD_HEAD_MISSING ||
+			       pinfold_made_has_folder(git->made, folder));
+}
+
+static bool is_in_own_repository(const struct pinfold_git_guard *git,
+				 const struct pinfold_guard_attempt *attempt)
+{
+	if (attempt->rule->format != PINFOLD_GUARD_GIT_STATE)
+		return attempt->made && !strcmp(attempt->target.name, "config");
+	return is_own_repository(git, attempt->target.folder,
+				 kind_of(attempt) == PINFOLD_GIT_FILE_ALTERNATES ? "../.." : ".");
+}
+
+/* Follows up a change that was allowed. */
+static int note_effects(struct pinfold_git_guard *git, const struct pinfold_guard_attempt *attempt,
+			const struct pinfold_git_change *change, struct pinfold_error *why)
+{
+	const struct pinfold_folder_entry *target = &attempt->target;
+	enum pinfold_git_file_kind kind = kind_of(attempt);
+
+	if (change->changes_hash && attempt->enforced &&
+	    pinfold_hash_changes_add(&git->hash_changes, target->folder, why))
+		return -1;
+	if (attempt->rule->format == PINFOLD_GUARD_GIT_CONFIG)
+		pinfold_remotes_add(&git->remotes, target, change, git->facts);
+	if (kind == PINFOLD_GIT_FILE_HEAD && !target->status.st_ino)
+		pinfold_made_add_folder(git->made, target->folder);
+	if (kind == PINFOLD_GIT_FILE_INDEX) {
+		char *git_dir __free = pinfold_path_parent(attempt->change.path);
+
+		pinfold_stale_add(&git->stale, git_dir);
+	}
+	return 0;
+}
+
+static int check_content(struct pinfold_git_guard *git, const struct pinfold_guard_attempt *attempt,
+			 struct pinfold_error *why)
+{
+	struct pinfold_git_change change __git_change = {
+		.file = attempt->change,
+		.own_repository = is_in_own_repository(git, attempt),
+	};
+
+	if (kind_of(attempt) == PINFOLD_GIT_FILE_INDEX) {
+		change.hash_size = pinfold_repository_hash_size(attempt->target.folder);
+		if (!change.hash_size)
+			return pinfold_error_set(why, "the checker can't read git's configuration");
+	}
+	if (pinfold_git_check(&change, why))
+		return -1;
+	return note_effects(git, attempt, &change, why);
+}
+
+/* The rule that guards a HEAD anywhere guards `objects` only in the git folders that it knows. */
+static int check_head_place(const struct pinfold_guard_attempt *attempt, struct pinfold_error *why)
+{
+	char *folder __free = pinfold_path_parent(attempt->change.path);
+	char *objects __free = pinfold_format("%s/objects/", folder);
+
+	if (kind_of(attempt) != PINFOLD_GIT_FILE_HEAD ||
+	    pinfold_rulebook_find(attempt->change.book, PINFOLD_RULE_GUARD, objects))
+		return 0;
+	return pinfold_error_set(
+		why,
+		"it would make a repository whose hooks and settings no rule covers; give a bare one a name that ends in .git");
+}
+
+int pinfold_git_guard_save(struct pinfold_git_guard *git, struct pinfold_guard_attempt *attempt,
+			   struct pinfold_error *why)
+{
+	/* Git would copy each file that it lists, following any link that is there by then. */
+	if (kind_of(attempt) == PINFOLD_GIT_FILE_RERERE && attempt->enforced)
+		attempt->change.after.size = 0;
+	return check_head_place(attempt, why) ?: check_content(git, attempt, why);
+}
+
+/* Whether the target is the HEAD, objects or refs of a repository, or its list of alternates. */
+static bool is_needed(const struct pinfold_guard_attempt *attempt)
+{
+	enum pinfold_git_file_kind kind = kind_of(attempt);
+	struct pinfold_repository_parts parts;
+
+	if (kind != PINFOLD_GIT_FILE_HEAD && !S_ISDIR(attempt->target.status.st_mode))
+		return kind == PINFOLD_GIT_FILE_ALTERNATES;
+	parts = pinfold_repository_examine(attempt->target.folder);
+	return parts.objects_and_refs || parts.commondir;
+}
+
+int pinfold_git_guard_delete(struct pinfold_git_guard *git,
+			     const struct pinfold_guard_attempt *attempt, struct pinfold_error *why)
+{
+	if (attempt->rule->format != PINFOLD_GUARD_GIT_STATE)
+		return check_content(git, attempt, why);
+	if (is_needed(attempt) && !is_in_own_repository(git, attempt))
+		return pinfold_error_set(
+			why,
+			"its repository needs it, and this run didn't make that; delete it outside Pinfold");
+	return note_effects(git, attempt, &(struct pinfold_git_change){}, why);
+}
+
+enum pinfold_git_creation pinfold_git_guard_create(struct pinfold_git_guard *git,
+						   const struct pinfold_guard_attempt *attempt,
+						   struct pinfold_error *why)
+{
+	switch (kind_of(attempt)) {
+	case PINFOLD_GIT_FILE_HEAD:
+		if (check_head_place(attempt, why))
+			return PINFOLD_GIT_CREATION_REFUSE;
+		/* `git clone` writes its first HEAD in place. That can spoil only a new repository. */
+		pinfold_made_add_folder(git->made, attempt->target.folder);
+		return PINFOLD_GIT_CREATION_ALLOW;
+	case PINFOLD_GIT_FILE_IN_PLACE:
+		return attempt->enforced ? PINFOLD_GIT_CREATION_DRAFT : PINFOLD_GIT_CREATION_ALLOW;
+	default:
+		pinfold_error_set(
+			why,
+			"a write in place can't be checked; write a new file and rename it to this name");
+		return PINFOLD_GIT_CREATION_REFUSE;
+	}
+}
+
+/* `git init` makes one to test the file system. If that failed, it would check out links as files. */
+bool pinfold_git_guard_allows_symlink(const struct pinfold_git_guard *git,
+				      const struct pinfold_guard_attempt *attempt, const char *text)
+{
+	return !attempt->rule && !strcmp(text, "testing") &&
+	       !fnmatch("t??????", attempt->target.name, 0) &&
+	       is_own_repository(git, attempt->target.folder, ".");
+}
+
+struct pinfold_git_guard *pinfold_git_guard_new(const struct pinfold_facts *facts, int root,
+						struct pinfold_made *made,
+						struct pinfold_rights_source source)
+{
+	struct pinfold_git_guard *git = pinfold_alloc(1, sizeof(*git));
+
+	git->facts = facts;
+	git->made = made;
+	git->stale = (struct pinfold_stale){ .root = root, .source = source };
+	return git;
+}
+
+void pinfold_git_guard_findings(const struct pinfold_git_guard *git,
+				struct pinfold_git_findings *findings)
+{
+	pinfold_stale_find(&git->stale, findings);
+	pinfold_remotes_find(&git->remotes, findings);
+}
+
+void pinfold_git_guard_free(struct pinfold_git_guard *git)
+{
+	pinfold_hash_changes_finish(&git->hash_changes);
+	pinfold_remotes_clear(&git->remotes);
+	pinfold_stale_clear(&git->stale);
+	free(git);
+}

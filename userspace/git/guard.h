@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Judges a label's attempts on the guarded files of git, for one run. Beyond checking
+ * content, it knows which repositories the run made, and what the summary should mention.
+ */
+#ifndef PINFOLD_GIT_GUARD_H
+#define PINFOLD_GIT_GUARD_H
+
+#include "git/stale_files.h"
+#include "guard/attempt.h"
+#include "guard/made.h"
+#include "rules/facts.h"
+
+struct pinfold_git_guard;
+
+/* Borrows its arguments. */
+struct pinfold_git_guard *pinfold_git_guard_new(const struct pinfold_facts *facts, int root,
+						struct pinfold_made *made,
+						struct pinfold_rights_source source);
+/* Call these two after the label has ended. */
+void pinfold_git_guard_findings(const struct pinfold_git_guard *git,
+				struct pinfold_git_findings *findings);
+void pinfold_git_guard_free(struct pinfold_git_guard *git);
+
+/* For an attempt whose rule has one of git's formats. */
+struct pinfold_guard_traits pinfold_git_guard_traits(const struct pinfold_guard_attempt *attempt);
+
+/*
+ * These two return 0, or -1 with the reason. They must come after every other check, because
+ * they take a change that they allow as done. The first may cut the new content short.
+ */
+int pinfold_git_guard_save(struct pinfold_git_guard *git, struct pinfold_guard_attempt *attempt,
+			   struct pinfold_error *why);
+int pinfold_git_guard_delete(struct pinfold_git_guard *git,
+			     const struct pinfold_guard_attempt *attempt,
+			     struct pinfold_error *why);
+
+/* What to do when a label creates a guarded file to write it in place. */
+enum pinfold_git_creation {
+	PINFOLD_GIT_CREATION_REFUSE,
+	PINFOLD_GIT_CREATION_ALLOW,
+	PINFOLD_GIT_CREATION_DRAFT, /* create it for the label, unreadable until it is checked */
+};
+
+enum pinfold_git_creation pinfold_git_guard_create(struct pinfold_git_guard *git,
+						   const struct pinfold_guard_attempt *attempt,
+						   struct pinfold_error *why);
+
+/* Whether a symbolic link with the content @text may be made in a git folder. */
+bool pinfold_git_guard_allows_symlink(const struct pinfold_git_guard *git,
+				      const struct pinfold_guard_attempt *attempt,
+				      const char *text);
+
+#endif
