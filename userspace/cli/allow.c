@@ -25,10 +25,10 @@ static const struct option options[] = {
 	{},
 };
 
-static int add_grant(struct pinfold_strv *words, enum pinfold_grant kind, const char *target,
+static int add_grant(struct pinfold_buffer *words, enum pinfold_grant kind, const char *target,
 		     struct pinfold_error *err)
 {
-	char *word;
+	char *word __free = NULL;
 
 	if (!*target)
 		return pinfold_error_set(err, "a grant is empty");
@@ -38,35 +38,33 @@ static int add_grant(struct pinfold_strv *words, enum pinfold_grant kind, const 
 		word = pinfold_path_typed(target, getenv("HOME"));
 	if (!word)
 		return pinfold_error_errno(err, "can't find the current folder");
-	pinfold_strv_add(words, pinfold_grant_name(kind));
-	pinfold_strv_take(words, word);
+	pinfold_buffer_add_word(words, pinfold_grant_name(kind));
+	pinfold_buffer_add_word(words, word);
 	return 0;
 }
 
-static int allow(const char *name, const struct pinfold_strv *grants, struct pinfold_term term,
+static int allow(const char *name, const struct pinfold_buffer *grants, struct pinfold_term term,
 		 struct pinfold_error *err)
 {
-	json_auto_t *label = pinfold_control_find(name, err);
-	struct pinfold_strv words __strv = {};
+	json_auto_t *status = pinfold_control_find(name, err);
 	json_auto_t *result = NULL;
 
-	if (!label)
+	if (!status)
 		return -1;
-	if (!json_object_get(label, "pid"))
+	if (!json_object_get(status, "pid"))
 		return pinfold_error_set(
 			err,
 			"that label was loaded, not run: edit its policy, then 'pinfold reload'");
-	pinfold_strv_add(&words, "allow");
-	pinfold_strv_take(&words,
-			  term.save ? pinfold_strdup("save") : pinfold_format("%u", term.seconds));
-	pinfold_strv_add_all(&words, grants);
-	result = pinfold_supervisor_call(label, (const char *const *)words.items, err);
+	result = pinfold_supervisor_call(status,
+					 json_pack("{ss si sb}", "op", "allow", "seconds",
+						   term.seconds, "save", term.save),
+					 grants, err);
 	return result ? 0 : -1;
 }
 
 int pinfold_cmd_allow(int argc, char **argv)
 {
-	struct pinfold_strv grants __strv = {};
+	struct pinfold_buffer grants __buffer = {};
 	struct pinfold_term term = {};
 	struct pinfold_error err;
 	int option;
@@ -88,7 +86,7 @@ int pinfold_cmd_allow(int argc, char **argv)
 			return pinfold_error_print(&err);
 		}
 	}
-	if (argc - optind != 1 || !grants.count || (term.save && term.seconds))
+	if (argc - optind != 1 || !grants.length || (term.save && term.seconds))
 		return pinfold_cmd_usage(PINFOLD_EXIT_USAGE);
 	return allow(argv[optind], &grants, term, &err) ? pinfold_error_print(&err) : EXIT_SUCCESS;
 }

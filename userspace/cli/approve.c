@@ -21,7 +21,7 @@ static json_t *find_labels(const char *name, struct pinfold_error *err)
 	return label ? json_pack("[o]", label) : NULL;
 }
 
-/* Returns the prompts that wait, each with its "label". */
+/* Returns the waiting prompts. Each has the status of its label added, as "label". */
 static json_t *gather(const char *name, struct pinfold_error *err)
 {
 	json_auto_t *labels = find_labels(name, err);
@@ -34,8 +34,8 @@ static json_t *gather(const char *name, struct pinfold_error *err)
 		json_auto_t *prompts = NULL;
 
 		if (asks)
-			prompts = pinfold_supervisor_call(label, (const char *[]){ "list", NULL },
-							  err);
+			prompts = pinfold_supervisor_call(label, json_pack("{ss}", "op", "list"),
+							  NULL, err);
 		else
 			pinfold_error_set(err, "%s was not started with --ask", name ?: "");
 		if (!prompts && name)
@@ -90,10 +90,10 @@ static const char *read_choice(void)
 
 static int send_choice(const json_t *prompt, const char *choice, struct pinfold_error *err)
 {
-	char *id __free = pinfold_format("%lld", pinfold_json_integer(prompt, "id"));
-	json_auto_t *result =
-		pinfold_supervisor_call(json_object_get(prompt, "label"),
-					(const char *[]){ "answer", id, choice, NULL }, err);
+	json_t *header = json_pack("{ss sI ss}", "op", "answer", "id",
+				   pinfold_json_integer(prompt, "id"), "choice", choice);
+	json_auto_t *result = pinfold_supervisor_call(json_object_get(prompt, "label"), header,
+						      NULL, err);
 
 	return result ? 0 : -1;
 }
@@ -109,7 +109,7 @@ static int converse(const char *name, bool follow)
 		const json_t *prompt = json_array_get(prompts, 0);
 		const char *choice;
 
-		/* The label may well end on the last answer. */
+		/* The last answer may have ended the run, which is no error. */
 		if (!prompts)
 			return first ? pinfold_error_print(&err) : status;
 		if (!prompt && first)

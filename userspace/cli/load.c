@@ -27,7 +27,7 @@ static bool has_other_root(pid_t pid)
 	       (ours.st_dev != theirs.st_dev || ours.st_ino != theirs.st_ino);
 }
 
-/* For nftw(), which stops with the first process that has a root of its own. */
+/* An nftw() callback. It ends the walk with the first pid that has another root folder. */
 static int find_contained(const char *path, const struct stat *status __maybe_unused, int type,
 			  struct FTW *place)
 {
@@ -43,7 +43,10 @@ static int find_contained(const char *path, const struct stat *status __maybe_un
 	return 0;
 }
 
-/* A container has its own paths. A slice may hold some, but is still judged by the host's. */
+/*
+ * If @cgroup is a container, returns one of its processes, by whose view paths are resolved.
+ * A slice may hold containers, but it uses the host's paths.
+ */
 static pid_t find_container(const char *cgroup)
 {
 	int pid = pinfold_text_ends(cgroup, ".slice") ? 0 :
@@ -52,36 +55,36 @@ static pid_t find_container(const char *cgroup)
 	return pid > 0 ? pid : 0;
 }
 
-/* What a reload needs besides the workspace. It may be run in another folder. */
-static json_t *describe_options(const struct pinfold_setup_options *wanted)
+/* What a reload needs besides the workspace. Paths are absolute, as it may run anywhere. */
+static json_t *describe_options(const struct pinfold_setup_options *options)
 {
 	json_t *policies = json_array();
 
-	pinfold_strv_for_each(policy, wanted->policies) {
+	pinfold_strv_for_each(policy, options->policies) {
 		char *path __free = pinfold_policy_is_file(policy) ? pinfold_path_absolute(policy) :
 								     NULL;
 
 		json_array_append_new(policies, pinfold_text_json(path ?: policy));
 	}
-	return json_pack("{so ss* ss* sb}", "policies", policies, "user", wanted->user, "mode",
-			 wanted->mode, "container", wanted->inside);
+	return json_pack("{so ss* ss* sb}", "policies", policies, "user", options->user, "mode",
+			 options->mode, "container", options->inside);
 }
 
-static int compile(struct pinfold_setup *setup, const struct pinfold_setup_options *wanted,
+static int compile(struct pinfold_setup *setup, const struct pinfold_setup_options *options,
 		   struct pinfold_control_policy *policy, struct pinfold_error *err)
 {
-	if (pinfold_setup_prepare(setup, wanted, err) || pinfold_setup_compile(setup, NULL, err))
+	if (pinfold_setup_prepare(setup, options, err) || pinfold_setup_compile(setup, NULL, err))
 		return -1;
 	*policy = pinfold_generation_for_loader(&setup->generation);
 	return 0;
 }
 
-int pinfold_load_again(const char *name, json_t *label, struct pinfold_error *err)
+int pinfold_load_again(const char *name, json_t *status, struct pinfold_error *err)
 {
 	json_auto_t *change = json_pack("{ss}", "target", "reload");
 	struct pinfold_strv policies __strv = {};
-	struct pinfold_setup_options wanted = { .purpose = PINFOLD_PURPOSE_LOAD,
-						.policies = &policies };
+	struct pinfold_setup_options options = { .purpose = PINFOLD_PURPOSE_LOAD,
+						 .policies = &policies };
 	struct pinfold_control_policy policy __control_policy = {};
 	struct pinfold_setup setup __setup = {};
 	json_t *sources, *source;
@@ -89,24 +92,24 @@ int pinfold_load_again(const char *name, json_t *label, struct pinfold_error *er
 	int container;
 	size_t i;
 
-	if (json_unpack(label, "{ss s{s?s s{so s?s s?s sb}}}", "cgroup", &cgroup, "about",
-			"workspace", &wanted.workspace, "load", "policies", &sources, "user",
-			&wanted.user, "mode", &wanted.mode, "container", &container))
+	if (json_unpack(status, "{ss s{s?s s{so s?s s?s sb}}}", "cgroup", &cgroup, "about",
+			"workspace", &options.workspace, "load", "policies", &sources, "user",
+			&options.user, "mode", &options.mode, "container", &container))
 		return pinfold_error_set(err, "%s was not made by this 'pinfold load'", name);
 	json_array_foreach(sources, i, source)
 		pinfold_strv_add(&policies, json_string_value(source) ?: "");
 
-	/* A process can take a root of its own, which must not change how paths are meant. */
-	wanted.inside = container ? find_container(cgroup) : 0;
-	if (container && !wanted.inside)
+	/* Only if it was a container when loaded: a later chroot must not move the rules. */
+	options.inside = container ? find_container(cgroup) : 0;
+	if (container && !options.inside)
 		return pinfold_error_set(err, "the container of %s isn't running", name);
 	if (pinfold_generation_check_rereadable(&policies, err) ||
-	    compile(&setup, &wanted, &policy, err))
+	    compile(&setup, &options, &policy, err))
 		return -1;
 	return pinfold_control_update(name, &policy, change, err);
 }
 
-static int load(struct pinfold_setup_options *wanted, const char *cgroup, const char *name,
+static int load(struct pinfold_setup_options *options, const char *cgroup, const char *name,
 		struct pinfold_error *err)
 {
 	struct pinfold_control_policy policy __control_policy = {};
@@ -120,15 +123,15 @@ static int load(struct pinfold_setup_options *wanted, const char *cgroup, const 
 	struct pinfold_control_label label;
 	int result;
 
-	wanted->inside = find_container(cgroup);
-	if (compile(&setup, wanted, &policy, err))
+	options->inside = find_container(cgroup);
+	if (compile(&setup, options, &policy, err))
 		return -1;
 	launch.about = about = pinfold_setup_about(&setup);
-	json_object_set_new(about, "load", describe_options(wanted));
+	json_object_set_new(about, "load", describe_options(options));
 	if (pinfold_detections_read(about, NULL, err))
 		return -1;
 
-	/* Named after its cgroup where it can be, a service keeps one name across restarts. */
+	/* Prefer the cgroup's name, so that a service keeps one name across restarts. */
 	if (!name && !pinfold_label_name_check(launch.stem, err))
 		launch.name = launch.stem;
 	result = pinfold_control_load(&launch, cgroup, &label, err);
@@ -143,22 +146,22 @@ static int load(struct pinfold_setup_options *wanted, const char *cgroup, const 
 
 int pinfold_cmd_load(int argc, char **argv)
 {
-	static const struct option options[] = { { "policy", required_argument, NULL, 'p' },
-						 { "cgroup", required_argument, NULL, 'c' },
-						 { "user", required_argument, NULL, 'u' },
-						 { "workspace", required_argument, NULL, 'w' },
-						 { "mode", required_argument, NULL, 'm' },
-						 { "name", required_argument, NULL, 'n' },
-						 {} };
+	static const struct option flags[] = { { "policy", required_argument, NULL, 'p' },
+					       { "cgroup", required_argument, NULL, 'c' },
+					       { "user", required_argument, NULL, 'u' },
+					       { "workspace", required_argument, NULL, 'w' },
+					       { "mode", required_argument, NULL, 'm' },
+					       { "name", required_argument, NULL, 'n' },
+					       {} };
 	struct pinfold_strv policies __strv = {};
-	struct pinfold_setup_options wanted = { .purpose = PINFOLD_PURPOSE_LOAD,
-						.policies = &policies };
+	struct pinfold_setup_options options = { .purpose = PINFOLD_PURPOSE_LOAD,
+						 .policies = &policies };
 	const char *directory = NULL, *name = NULL;
 	char *cgroup __free = NULL;
 	struct pinfold_error err;
 	int option;
 
-	while ((option = getopt_long(argc, argv, "", options, NULL)) != -1) {
+	while ((option = getopt_long(argc, argv, "", flags, NULL)) != -1) {
 		switch (option) {
 		case 'p':
 			pinfold_strv_add(&policies, optarg);
@@ -167,13 +170,13 @@ int pinfold_cmd_load(int argc, char **argv)
 			directory = optarg;
 			break;
 		case 'u':
-			wanted.user = optarg;
+			options.user = optarg;
 			break;
 		case 'w':
-			wanted.workspace = optarg;
+			options.workspace = optarg;
 			break;
 		case 'm':
-			wanted.mode = optarg;
+			options.mode = optarg;
 			break;
 		case 'n':
 			name = optarg;
@@ -192,7 +195,7 @@ int pinfold_cmd_load(int argc, char **argv)
 		pinfold_error_errno(&err, "can't find the cgroup %s", directory);
 	else if (!pinfold_text_starts(cgroup, PINFOLD_CGROUP_ROOT "/"))
 		pinfold_error_set(&err, "%s is not a cgroup beneath " PINFOLD_CGROUP_ROOT, cgroup);
-	else if (!load(&wanted, cgroup, name, &err))
+	else if (!load(&options, cgroup, name, &err))
 		return EXIT_SUCCESS;
 	return pinfold_error_print(&err);
 }

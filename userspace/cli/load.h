@@ -6,7 +6,7 @@
 
 #include "util/error.h"
 
-/* Compiles the policy of a loaded label anew, and swaps it in. @label is its description. */
-int pinfold_load_again(const char *name, json_t *label, struct pinfold_error *err);
+/* Compiles the policy of a loaded label anew, and swaps it in. @status is its description. */
+int pinfold_load_again(const char *name, json_t *status, struct pinfold_error *err);
 
 #endif

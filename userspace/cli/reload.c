@@ -8,15 +8,16 @@
 
 static int reload(const char *name, bool reset, struct pinfold_error *err)
 {
-	const char *const words[] = { "reload", reset ? "reset" : "keep", NULL };
-	json_auto_t *label = pinfold_control_find(name, err);
+	json_auto_t *status = pinfold_control_find(name, err);
 	json_auto_t *result = NULL;
 
-	if (!label)
+	if (!status)
 		return -1;
-	if (!json_object_get(label, "pid"))
-		return pinfold_load_again(name, label, err);
-	result = pinfold_supervisor_call(label, words, err);
+	if (!json_object_get(status, "pid"))
+		return pinfold_load_again(name, status, err);
+	result = pinfold_supervisor_call(status,
+					 json_pack("{ss sb}", "op", "reload", "reset", reset), NULL,
+					 err);
 	return result ? 0 : -1;
 }
 

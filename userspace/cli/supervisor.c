@@ -1,77 +1,75 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "cli/supervisor.h"
 
-#include <sys/socket.h>
-
-#include "supervisor/desk.h"
-#include "util/buffer.h"
-#include "util/file.h"
+#include "rpc/call.h"
+#include "supervisor/process_state.h"
+#include "supervisor/server.h"
+#include "util/json.h"
+#include "util/text.h"
 
 #define REPLY_MAX (16 << 20)
 
-static int connect_to(const char *name, uid_t owner)
+/* Anyone can bind an abstract name once the run has gone, so check who is listening. */
+static int connect_to(const char *address, uid_t owner)
 {
-	int fd __close = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-	struct sockaddr_un address;
-	struct ucred peer;
-	socklen_t size = sizeof(peer);
+	int fd __close = pinfold_rpc_connect(address, 0);
 
-	if (fd < 0 ||
-	    connect(fd, (struct sockaddr *)&address, pinfold_desk_address(&address, name)) ||
-	    getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &size))
+	if (fd < 0)
 		return -1;
+	if (pinfold_rpc_user(fd) == owner)
+		return pinfold_take_fd(&fd);
 	errno = ECONNREFUSED;
-	return peer.uid == owner ? pinfold_take_fd(&fd) : -1;
+	return -1;
 }
 
-static int open_desk(json_t *label, struct pinfold_error *err)
+static int connect_to_run(const json_t *status, struct pinfold_error *err)
 {
-	const char *name = "", *desk = NULL;
-	json_int_t owner = 0;
-	int pid = 0, fd;
+	const char *address = pinfold_json_string(json_object_get(status, "about"), "desk");
+	const char *name = pinfold_json_string(status, "label");
+	pid_t pid = pinfold_json_integer(status, "supervisor");
+	int fd;
 
-	json_unpack(label, "{ss sI s?i s{s?s}}", "label", &name, "uid", &owner, "supervisor", &pid,
-		    "about", "desk", &desk);
-	if (!pid || !desk)
+	if (!pid || !*address)
 		return pinfold_error_set(
 			err, "the 'pinfold run' of %s is gone, so its policy stays as it is", name);
-	if (pinfold_child_is_stopped(pid))
+	if (!pinfold_text_starts(address, PINFOLD_SERVER_PREFIX))
+		return pinfold_error_set(
+			err,
+			"%s was started by another version of Pinfold: start it again to change its policy",
+			name);
+	if (pinfold_process_is_stopped(pid))
 		return pinfold_error_set(err, "%s is stopped: resume it, and use another terminal",
 					 name);
-	fd = connect_to(desk, owner);
+	fd = connect_to(address, pinfold_json_integer(status, "uid"));
 	return fd < 0 ? pinfold_error_errno(err, "can't reach the 'pinfold run' of %s", name) : fd;
 }
 
-static json_t *exchange(int fd, const struct pinfold_buffer *request)
+json_t *pinfold_supervisor_call(const json_t *status, json_t *header,
+				const struct pinfold_buffer *data, struct pinfold_error *err)
 {
-	char *text __free = NULL;
+	struct pinfold_stream stream __cleanup(pinfold_stream_clear) = {
+		.fd = -1,
+		.limits.header = REPLY_MAX,
+	};
+	struct pinfold_message reply __rpc_message = {};
+	json_auto_t *owned = header;
+	const struct pinfold_message request = {
+		.header = owned,
+		.data = data ? data->data : NULL,
+		.size = data ? data->length : 0,
+	};
 
-	if (send(fd, request->data, request->length, MSG_NOSIGNAL) == (ssize_t)request->length &&
-	    !shutdown(fd, SHUT_WR))
-		text = pinfold_fd_read(fd, REPLY_MAX, NULL);
-	return text ? json_loads(text, 0, NULL) : NULL;
-}
-
-json_t *pinfold_supervisor_call(json_t *label, const char *const *words, struct pinfold_error *err)
-{
-	struct pinfold_buffer request __buffer = {};
-	json_auto_t *reply = NULL;
-	int fd __close = -1;
-
-	for (; *words; words++)
-		pinfold_buffer_add_word(&request, *words);
-	if (request.length > PINFOLD_DESK_REQUEST_MAX) {
+	if (request.size > PINFOLD_SERVER_DATA_MAX) {
 		pinfold_error_set(err, "a request has at most %d KiB",
-				  PINFOLD_DESK_REQUEST_MAX >> 10);
+				  PINFOLD_SERVER_DATA_MAX >> 10);
 		return NULL;
 	}
-	fd = open_desk(label, err);
-	if (fd < 0)
+	stream.fd = connect_to_run(status, err);
+	if (stream.fd < 0)
 		return NULL;
-	reply = exchange(fd, &request);
-	if (!json_object_get(reply, "result"))
-		pinfold_error_set(err, "%s",
-				  json_string_value(json_object_get(reply, "error")) ?:
-					  "the run gave no answer");
-	return json_incref(json_object_get(reply, "result"));
+	if (pinfold_rpc_call(&stream, &request, &reply, err)) {
+		pinfold_error_set(err, "the run gave no answer");
+		return NULL;
+	}
+	return pinfold_rpc_result(reply.header, err);
 }

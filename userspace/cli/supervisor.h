@@ -1,13 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The client of a run's desk: supervisor/desk.h has the protocol. */
+/* Sends a request to a run's supervisor. supervisor/requests.h lists the requests. */
 #ifndef PINFOLD_CLI_SUPERVISOR_H
 #define PINFOLD_CLI_SUPERVISOR_H
 
 #include <jansson.h>
 
+#include "util/buffer.h"
 #include "util/error.h"
 
-/* @label is the daemon's description of a run, and @words end in NULL. Returns the result. */
-json_t *pinfold_supervisor_call(json_t *label, const char *const *words, struct pinfold_error *err);
+/*
+ * @status is the loader's description of the run's label. Takes over @header; @data may be NULL.
+ * Returns the result, or NULL.
+ */
+json_t *pinfold_supervisor_call(const json_t *status, json_t *header,
+				const struct pinfold_buffer *data, struct pinfold_error *err);
 
 #endif

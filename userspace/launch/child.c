@@ -8,9 +8,7 @@
 #include <sys/wait.h>
 #include <uapi/pinfold.h>
 
-#include "launch/run.h"
 #include "util/alloc.h"
-#include "util/file.h"
 
 #define EXIT_CANNOT_RUN 126
 #define EXIT_NOT_FOUND	127
@@ -21,19 +19,20 @@ void pinfold_child_init(struct pinfold_child *child)
 	int fd;
 
 	*child = (struct pinfold_child){ .gate = -1 };
-	child->interactive = isatty(STDIN_FILENO) && isatty(STDOUT_FILENO);
+	child->command.interactive = isatty(STDIN_FILENO) && isatty(STDOUT_FILENO);
 	sigprocmask(SIG_SETMASK, NULL, &child->mask);
 	sigaction(SIGCHLD, &waited_for, &child->on_child);
 	getrlimit(RLIMIT_NOFILE, &child->files);
 
-	/* No descriptor of Pinfold's may take the place of a closed standard stream. */
+	/* Fill any closed standard stream, so that none of our descriptors gets its number. */
 	do
 		fd = open("/dev/null", O_RDWR | O_CLOEXEC);
 	while (fd >= 0 && fd <= STDERR_FILENO);
 	close(fd);
 }
 
-static int keep_only(int gate)
+/* Closes every descriptor but the standard streams and @gate. Returns the gate's new number. */
+static int close_all_but(int gate)
 {
 	if (dup2(gate, STDERR_FILENO + 1) < 0 || close_range(STDERR_FILENO + 2, ~0U, 0))
 		return -1;
@@ -43,16 +42,16 @@ static int keep_only(int gate)
 static int become_command(const struct pinfold_child *child, int gate,
 			  const struct pinfold_strv *argv, const struct pinfold_strv *env)
 {
-	char label[PINFOLD_NAME_MAX] = "";
+	char label_name[PINFOLD_NAME_MAX] = "";
 	int status;
 
 	/* If the supervisor fails or dies before the label is in place, this reads nothing. */
-	gate = keep_only(gate);
-	if (gate >= 0 && TEMP_FAILURE_RETRY(read(gate, label, sizeof(label) - 1)) <= 0)
+	gate = close_all_but(gate);
+	if (gate >= 0 && TEMP_FAILURE_RETRY(read(gate, label_name, sizeof(label_name) - 1)) <= 0)
 		return PINFOLD_EXIT_FAILED;
 
 	environ = env->items;
-	if (gate < 0 || close(gate) || setenv(PINFOLD_LABEL_VARIABLE, label, 1) ||
+	if (gate < 0 || close(gate) || setenv(PINFOLD_LABEL_VARIABLE, label_name, 1) ||
 	    prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) || setrlimit(RLIMIT_NOFILE, &child->files) ||
 	    sigaction(SIGCHLD, &child->on_child, NULL) ||
 	    sigprocmask(SIG_SETMASK, &child->mask, NULL)) {
@@ -87,70 +86,39 @@ int pinfold_child_fork(struct pinfold_child *child, const struct pinfold_strv *a
 	child->gate = ends[1];
 	if (pid < 0)
 		return pinfold_error_errno(err, "can't start a process");
-	child->pid = pid;
+	child->command.pid = pid;
 	return 0;
 }
 
-void pinfold_child_release(struct pinfold_child *child, const char *label)
+void pinfold_child_release(struct pinfold_child *child, const char *label_name)
 {
 	int null __close = open("/dev/null", O_RDWR | O_CLOEXEC);
 
-	/* A pipeline must see the command close its ends, so the supervisor holds neither. */
+	/* Drop our copies, so that a pipeline sees it when the command closes its own. */
 	dup2(null, STDIN_FILENO);
 	dup2(null, STDOUT_FILENO);
-	send(child->gate, label, strlen(label), MSG_NOSIGNAL);
+	send(child->gate, label_name, strlen(label_name), MSG_NOSIGNAL);
 	pinfold_closep(&child->gate);
 }
 
 void pinfold_child_end(struct pinfold_child *child)
 {
 	pinfold_closep(&child->gate);
-	if (!child->pid)
+	if (!child->command.pid)
 		return;
-	kill(child->pid, SIGKILL);
-	TEMP_FAILURE_RETRY(waitpid(child->pid, &child->status, 0));
-	child->pid = 0;
-}
-
-bool pinfold_child_is_stopped(pid_t pid)
-{
-	char *path __free = pinfold_format("/proc/%d/stat", pid);
-	char *stat __free = pinfold_file_read(AT_FDCWD, path, 4096, NULL);
-	const char *name_end = stat ? strrchr(stat, ')') : NULL;
-
-	return name_end && !strncasecmp(name_end, ") T", 3);
-}
-
-int pinfold_child_open_terminal(void)
-{
-	return open("/dev/tty", O_RDWR | O_NONBLOCK | O_CLOEXEC);
-}
-
-bool pinfold_child_lend_terminal(const struct pinfold_child *child)
-{
-	int terminal __close = pinfold_child_open_terminal();
-
-	return getpgid(child->pid) == child->pid && tcgetpgrp(terminal) == getpid() &&
-	       !tcsetpgrp(terminal, child->pid);
-}
-
-void pinfold_child_reclaim_terminal(void)
-{
-	int terminal __close = pinfold_child_open_terminal();
-	pid_t group = tcgetpgrp(terminal);
-
-	if (group > 1 && kill(-group, 0) && errno == ESRCH)
-		tcsetpgrp(terminal, getpgrp());
+	kill(child->command.pid, SIGKILL);
+	TEMP_FAILURE_RETRY(waitpid(child->command.pid, &child->command.status, 0));
+	child->command.pid = 0;
 }
 
 /* A shell ends a loop or a script on Ctrl-C only if the command died of it. */
 int pinfold_child_pass_on_status(const struct pinfold_child *child)
 {
-	int number = WTERMSIG(child->status);
+	int number = WTERMSIG(child->command.status);
 	sigset_t one;
 
-	if (WIFEXITED(child->status))
-		return WEXITSTATUS(child->status);
+	if (WIFEXITED(child->command.status))
+		return WEXITSTATUS(child->command.status);
 
 	prctl(PR_SET_DUMPABLE, 0, 0, 0, 0);
 	signal(number, SIG_DFL);

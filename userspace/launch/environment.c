@@ -20,33 +20,32 @@ void pinfold_environment_set(struct pinfold_strv *env, const char *name, const c
 	pinfold_strv_take(env, entry);
 }
 
-static void pass(struct pinfold_run *run, const char *name, const char *value, bool secret)
+static void pass(struct pinfold_environment *env, const char *name, const char *value, bool secret)
 {
-	pinfold_environment_set(&run->env, name, value);
+	pinfold_environment_set(&env->variables, name, value);
 	if (secret && value[0])
-		pinfold_strv_add_unique(&run->secrets, value);
+		pinfold_strv_add_unique(&env->secrets, value);
 }
 
-static void apply_policy(struct pinfold_run *run)
+void pinfold_environment_add_policy(struct pinfold_environment *env,
+				    const struct pinfold_policy *policy,
+				    const struct pinfold_facts *facts)
 {
-	const struct pinfold_policy *policy = &run->setup.generation.policy;
-
 	for (char **entry = environ; *entry; entry++) {
 		const char *value = strchr(*entry, '=');
 		char *name __free = value ? pinfold_strndup(*entry, value - *entry) : NULL;
 		bool secret = name && pinfold_strv_matches(&policy->env_secret, name, 0);
 
 		if (secret || (name && pinfold_strv_matches(&policy->env_keep, name, 0)))
-			pass(run, name, value + 1, secret);
+			pass(env, name, value + 1, secret);
 	}
 
 	for (size_t i = 0; i < policy->env_set.count; i++) {
 		const struct pinfold_setting *setting = &policy->env_set.items[i];
-		char *value __free = pinfold_facts_substitute(&run->setup.context.facts,
-							      setting->value);
+		char *value __free = pinfold_facts_substitute(facts, setting->value);
 
 		if (value)
-			pass(run, setting->name, value,
+			pass(env, setting->name, value,
 			     pinfold_strv_matches(&policy->env_secret, setting->name, 0));
 	}
 }
@@ -59,8 +58,8 @@ static bool is_name(const char *text)
 	return text[0] && !isdigit((unsigned char)text[0]);
 }
 
-static int apply_flags(struct pinfold_run *run, const struct pinfold_strv *words, bool secret,
-		       struct pinfold_error *err)
+int pinfold_environment_add_flags(struct pinfold_environment *env, const struct pinfold_strv *words,
+				  bool secret, struct pinfold_error *err)
 {
 	const char *flag = secret ? "--secret" : "--env";
 
@@ -69,7 +68,7 @@ static int apply_flags(struct pinfold_run *run, const struct pinfold_strv *words
 		char *name __free = pinfold_strndup(word, length);
 		const char *value = word[length] ? word + length + 1 : getenv(name);
 
-		/* The word isn't shown: --secret $TOKEN, for --secret TOKEN, is an easy slip. */
+		/* Don't print the word: it is the secret itself after --secret $TOKEN. */
 		if (!is_name(name))
 			return pinfold_error_set(err, "%s takes the name of a variable", flag);
 		if (secret && word[length])
@@ -80,14 +79,13 @@ static int apply_flags(struct pinfold_run *run, const struct pinfold_strv *words
 		if (secret && !value)
 			return pinfold_error_set(err, "--secret names a variable that isn't set");
 		if (value)
-			pass(run, name, value, secret);
+			pass(env, name, value, secret);
 	}
 	return 0;
 }
 
-int pinfold_environment_build(struct pinfold_run *run, struct pinfold_error *err)
+void pinfold_environment_clear(struct pinfold_environment *env)
 {
-	apply_policy(run);
-	return apply_flags(run, &run->options->keep, false, err) ?:
-		       apply_flags(run, &run->options->secret, true, err);
+	pinfold_strv_clear(&env->variables);
+	pinfold_strv_clear(&env->secrets);
 }

@@ -43,7 +43,7 @@ static int make_nothing(int dir __maybe_unused, const char *name __maybe_unused,
 	return 0;
 }
 
-/* It takes the place of a file that the agent made while there was nothing to link to. */
+/* The link replaces any file that the agent made there while the target was missing. */
 static int make_link(int dir, const char *name, const char *source)
 {
 	char now[PATH_MAX] = "";
@@ -98,8 +98,11 @@ static int place_file(const struct pinfold_facts *facts, make_fn *make, const ch
 	return 0;
 }
 
-/* base denies every agent's login, and a preset copies its own. Anyone else's denial holds. */
-char *pinfold_state_files_original(const struct pinfold_setup *setup, const char *written)
+/*
+ * Returns the path of the file to copy, or NULL if a rule denies it. The denies of `base` don't
+ * count: they cover every agent's login, and a preset may copy that of its own agent.
+ */
+static char *find_original(const struct pinfold_setup *setup, const char *written)
 {
 	char *path __free = pinfold_facts_substitute(&setup->context.facts, written);
 
@@ -116,7 +119,7 @@ char *pinfold_state_files_original(const struct pinfold_setup *setup, const char
 static int place_copy(const struct pinfold_setup *setup, const struct pinfold_setting *copy,
 		      struct pinfold_error *err)
 {
-	char *source __free = pinfold_state_files_original(setup, copy->value);
+	char *source __free = find_original(setup, copy->value);
 	bool login = source &&
 		     pinfold_settings_find(&setup->generation.policy.state_tokens, copy->name);
 
@@ -147,7 +150,24 @@ static int place_link(const struct pinfold_setup *setup, const struct pinfold_se
 	return place_file(&setup->context.facts, make_link, link->name, source, err);
 }
 
-int pinfold_state_files_make(const struct pinfold_setup *setup, struct pinfold_error *err)
+static int add_login(const struct pinfold_setup *setup, const struct pinfold_setting *copy,
+		     struct pinfold_logins *logins, struct pinfold_error *err)
+{
+	const struct pinfold_settings *tokens = &setup->generation.policy.state_tokens;
+	char *path __free = pinfold_facts_substitute(&setup->context.facts, copy->name);
+	char *original __free = find_original(setup, copy->value);
+	struct pinfold_strv key_paths __strv = {};
+
+	for (size_t i = 0; i < tokens->count; i++)
+		if (!strcmp(tokens->items[i].name, copy->name))
+			pinfold_strv_add(&key_paths, tokens->items[i].value);
+	if (!path || !original || !key_paths.count)
+		return 0;
+	return pinfold_logins_add(logins, path, original, &key_paths, err);
+}
+
+int pinfold_state_files_make(const struct pinfold_setup *setup, struct pinfold_logins *logins,
+			     struct pinfold_error *err)
 {
 	const struct pinfold_policy *policy = &setup->generation.policy;
 
@@ -159,6 +179,9 @@ int pinfold_state_files_make(const struct pinfold_setup *setup, struct pinfold_e
 			return -1;
 	for (size_t i = 0; i < policy->state_links.count; i++)
 		if (place_link(setup, &policy->state_links.items[i], err))
+			return -1;
+	for (size_t i = 0; i < policy->state_copies.count; i++)
+		if (add_login(setup, &policy->state_copies.items[i], logins, err))
 			return -1;
 	return 0;
 }

@@ -236,7 +236,7 @@ static void add_integrity(struct pinfold_rulebook *book, const struct pinfold_po
 	add_literals(&hidden->paths, &facts->values[PINFOLD_FACT_PINFOLD_DATA]);
 	add_tmp_roots(&fixed->paths, facts);
 	add_tmp_roots(&hidden->paths, facts);
-	pinfold_strv_add(&hidden->paths, PINFOLD_DESK_PREFIX);
+	pinfold_strv_add(&hidden->paths, PINFOLD_SUPERVISOR_SOCKETS);
 	for (enum pinfold_fact fact = PINFOLD_FACT_TMPDIR; fact <= PINFOLD_FACT_DENIALS; fact++) {
 		for (size_t i = 0; i < facts->values[fact].count; i++)
 			spare(hidden, facts->values[fact].items[i]);

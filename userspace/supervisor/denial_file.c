@@ -11,19 +11,19 @@
 #include "util/places.h"
 
 #define LINES_MAX 20
-#define LOOK_US 100000 /* inotify would limit a user to 128 runs */
-#define RECORDS_A_TURN 256
+#define POLL_US 100000 /* inotify would limit a user to 128 runs */
+#define RECORDS_PER_TURN 256
 
 struct pinfold_denial_file {
-	const struct pinfold_run *run;
+	struct pinfold_summary_input input;
 	char *log_path;
 	struct pinfold_log *log;
-	struct event *look;
+	struct event *poll;
 	char *lines[LINES_MAX]; /* oldest first */
 	size_t count;
 };
 
-/* Takes over @line. One that is there already moves to the end. */
+/* Takes over @line. If an equal line is there already, it moves to the end. */
 static void add_line(struct pinfold_denial_file *denial_file, char *line)
 {
 	size_t old = 0;
@@ -43,8 +43,7 @@ static void add_line(struct pinfold_denial_file *denial_file, char *line)
 
 static int write_file(const struct pinfold_denial_file *denial_file)
 {
-	const char *path = pinfold_facts_get(&denial_file->run->setup.context.facts,
-					     PINFOLD_FACT_DENIALS);
+	const char *path = pinfold_facts_get(denial_file->input.facts, PINFOLD_FACT_DENIALS);
 	struct pinfold_buffer text __buffer = {};
 
 	for (size_t i = 0; i < denial_file->count; i++)
@@ -52,57 +51,55 @@ static int write_file(const struct pinfold_denial_file *denial_file)
 	return pinfold_file_replace(AT_FDCWD, path, 0400, text.data, text.length);
 }
 
-static void on_look(evutil_socket_t fd __maybe_unused, short what __maybe_unused, void *data)
+static void on_poll(evutil_socket_t fd __maybe_unused, short what __maybe_unused, void *data)
 {
 	struct pinfold_denial_file *denial_file = data;
-	const struct pinfold_run *run = denial_file->run;
-	const struct pinfold_summary_input input = { run->label.name, &run->setup.context.facts,
-						     &run->setup.generation.book };
 	struct pinfold_buffer scratch __buffer = {};
 	struct pinfold_error err;
 	bool changed = false;
 	size_t records = 0;
 	json_t *record;
 
-	/* On a full disk, the log begins late. */
+	/* On a full disk, the log may not exist yet. */
 	if (!denial_file->log) {
 		denial_file->log = pinfold_log_open(denial_file->log_path, &err);
 		if (denial_file->log)
 			pinfold_log_denied_only(denial_file->log);
 	}
-	for (; denial_file->log && records < RECORDS_A_TURN; records++) {
+	for (; denial_file->log && records < RECORDS_PER_TURN; records++) {
 		struct pinfold_entry entry;
 		char *line;
 
 		if (pinfold_log_next(denial_file->log, &record, &err) <= 0)
 			break;
 		pinfold_entry_from_json(&entry, record, &scratch);
-		line = pinfold_denials_tell_agent(&input, &entry);
+		line = pinfold_denials_tell_agent(&denial_file->input, &entry);
 		changed |= !!line;
 		if (line)
 			add_line(denial_file, line);
 	}
 	if (changed)
 		write_file(denial_file);
-	event_add(denial_file->look,
-		  &(struct timeval){ .tv_usec = records == RECORDS_A_TURN ? 0 : LOOK_US });
+	event_add(denial_file->poll,
+		  &(struct timeval){ .tv_usec = records == RECORDS_PER_TURN ? 0 : POLL_US });
 }
 
-struct pinfold_denial_file *pinfold_denial_file_watch(const struct pinfold_run *run,
+struct pinfold_denial_file *pinfold_denial_file_start(struct event_base *loop,
+						      const struct pinfold_summary_input *input,
 						      struct pinfold_error *err)
 {
-	struct pinfold_denial_file *denial_file __denial_file = pinfold_alloc(1,
-									      sizeof(*denial_file));
+	struct pinfold_denial_file *denial_file __cleanup(pinfold_denial_file_freep) =
+		pinfold_alloc(1, sizeof(*denial_file));
 
-	denial_file->run = run;
+	denial_file->input = *input;
 	denial_file->log_path = pinfold_format(PINFOLD_LOG_DIR "/%u/%s" PINFOLD_LOG_SUFFIX,
-					       geteuid(), run->label.name);
-	denial_file->look = pinfold_must(evtimer_new(run->loop, on_look, denial_file));
+					       geteuid(), input->label_name);
+	denial_file->poll = pinfold_must(evtimer_new(loop, on_poll, denial_file));
 	if (write_file(denial_file)) {
 		pinfold_error_errno(err, "can't make the file of denials");
 		return NULL;
 	}
-	event_add(denial_file->look, &(struct timeval){ .tv_usec = LOOK_US });
+	event_add(denial_file->poll, &(struct timeval){ .tv_usec = POLL_US });
 	return pinfold_take(denial_file);
 }
 
@@ -111,7 +108,7 @@ void pinfold_denial_file_free(struct pinfold_denial_file *denial_file)
 	while (denial_file->count)
 		free(denial_file->lines[--denial_file->count]);
 	pinfold_log_close(denial_file->log);
-	event_free(denial_file->look);
+	event_free(denial_file->poll);
 	free(denial_file->log_path);
 	free(denial_file);
 }

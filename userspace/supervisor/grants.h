@@ -1,37 +1,39 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Changes the policy of a run under way. A change is made whole or not at all, and is recorded. */
+/*
+ * The grants that were made while a run is under way. Each change to them, and each reload,
+ * publishes a new generation: the policy files' rules plus one rule for each grant.
+ */
 #ifndef PINFOLD_SUPERVISOR_GRANTS_H
 #define PINFOLD_SUPERVISOR_GRANTS_H
 
-#include "launch/run.h"
+#include "supervisor/publisher.h"
 
+#define PINFOLD_GRANTS_MAX 1024
 #define PINFOLD_GRANT_SECONDS_MAX (7 * 24 * 3600)
 
-/* Both zero: until the run ends. */
+struct event_base;
+struct pinfold_grants;
+
+/* How long a grant lasts. With both fields zero, it lasts until the run ends. */
 struct pinfold_term {
 	unsigned int seconds;
 	bool save; /* for the project's later runs too */
 };
 
-struct pinfold_grants *pinfold_grants_new(struct pinfold_run *run);
+/* Borrows @publisher, and the @options that its current generation was made from. */
+struct pinfold_grants *pinfold_grants_new(struct event_base *loop,
+					  const struct pinfold_publisher *publisher,
+					  const struct pinfold_setup_options *options);
 void pinfold_grants_free(struct pinfold_grants *grants);
 
-/* Here a path is the kernel's name for it, and a folder's ends in a slash. */
+/* Adds all of @items or none. A path is the kernel's name, and a folder's ends in a slash. */
 int pinfold_grants_add(struct pinfold_grants *grants, const struct pinfold_grant_spec *items,
 		       size_t count, struct pinfold_term term, struct pinfold_error *err);
 
-/* Fails if a rule, a taint or a cut would leave @grant with no effect. */
-int pinfold_grants_vet(const struct pinfold_grants *grants, const struct pinfold_grant_spec *grant,
-		       struct pinfold_error *err);
-
-/* Whether the policy in force gives what @grant does. */
-bool pinfold_grants_cover(const struct pinfold_grants *grants,
-			  const struct pinfold_grant_spec *grant);
-
-/* Reads the policy files again. Unless @reset, what was allowed but not saved stays. */
+/* Reads the policy files again. Grants that weren't saved stay, unless @reset. */
 int pinfold_grants_reload(struct pinfold_grants *grants, bool reset, struct pinfold_error *err);
 
-/* A stopped supervisor can't end a grant on time, so those with a time limit rest meanwhile. */
+/* Suspends the grants that have a time limit, since a stopped supervisor can't end them on time. */
 void pinfold_grants_pause(struct pinfold_grants *grants, bool paused);
 
 #endif

@@ -1,17 +1,28 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Keeps the private copy of a login in step with its original. A refresh token
- * often works only once, so whichever side spends it, the other needs the new one.
+ * Keeps the private copy of a login in sync with its original. A refresh token often
+ * works only once, so whichever side spends it, the other needs the new one.
  */
 #ifndef PINFOLD_SUPERVISOR_LOGINS_H
 #define PINFOLD_SUPERVISOR_LOGINS_H
 
-#include "launch/run.h"
+#include "util/error.h"
+#include "util/strv.h"
 
-/* Makes each copy that has an entry in state.tokens. Its folder must be there. */
-struct pinfold_logins *pinfold_logins_watch(struct pinfold_run *run, struct pinfold_error *err);
+struct event_base;
+struct pinfold_logins;
 
-/* Takes a last look, so call it once the label has ended. */
+struct pinfold_logins *pinfold_logins_new(void);
 void pinfold_logins_free(struct pinfold_logins *logins);
+
+/* Makes or updates @copy, whose folder must exist. @key_paths are its entries in state.tokens. */
+int pinfold_logins_add(struct pinfold_logins *logins, const char *copy, const char *original,
+		       const struct pinfold_strv *key_paths, struct pinfold_error *err);
+
+/* Returns a timer that keeps the files in sync, for event_free(). */
+struct event *pinfold_logins_start(struct pinfold_logins *logins, struct event_base *loop);
+
+/* Syncs once more, and prints any failure. Call it once the label has ended. */
+void pinfold_logins_finish(struct pinfold_logins *logins);
 
 #endif

@@ -3,38 +3,58 @@
 
 #include <event2/event.h>
 
-#include "supervisor/approvals.h"
-#include "supervisor/guards.h"
 #include "util/alloc.h"
 
+struct route {
+	enum pinfold_cause cause;
+	pinfold_question_fn *take;
+	void *data;
+};
+
 struct pinfold_questions {
-	struct pinfold_run *run;
-	struct pinfold_batch batch; /* what is left of the last one fetched */
+	struct pinfold_kernel *kernel;
+	uint64_t label_id;
+	struct route *routes;
+	size_t route_count;
+	struct pinfold_batch batch; /* the questions that were fetched but not yet routed */
 	struct pinfold_event question;
 	struct event *wake;
 	struct event *next;
 };
 
-/* One question a turn, so that a label that keeps asking can't hold up signals or the proxy. */
+static void dispatch(struct pinfold_questions *questions, const struct pinfold_event *question)
+{
+	struct pinfold_error ignored;
+
+	for (size_t i = 0; i < questions->route_count; i++) {
+		const struct route *route = &questions->routes[i];
+
+		if (route->cause == question->record.cause) {
+			route->take(route->data, question);
+			return;
+		}
+	}
+	pinfold_kernel_answer(questions->kernel, questions->label_id, question->record.seq,
+			      PINFOLD_VERDICT_DENY, NULL, &ignored);
+}
+
+/* Takes one question per turn of the loop, so that a flood of them can't starve other events. */
 static void on_next(evutil_socket_t fd __maybe_unused, short what __maybe_unused, void *data)
 {
 	const struct timeval at_once = {};
 	struct pinfold_questions *questions = data;
-	struct pinfold_run *run = questions->run;
 	struct pinfold_error err;
 
 	if (!questions->batch.size &&
-	    pinfold_kernel_questions(run->kernel, run->label.id, &questions->batch, &err))
+	    pinfold_kernel_questions(questions->kernel, questions->label_id, &questions->batch,
+				     &err))
 		return;
 	if (!pinfold_batch_next(&questions->batch, &questions->question)) {
 		questions->batch.size = 0;
 		return;
 	}
 
-	if (questions->question.record.cause == PINFOLD_CAUSE_GUARD)
-		pinfold_guards_answer(run->guards, &questions->question);
-	else
-		pinfold_approvals_ask(run->approvals, &questions->question);
+	dispatch(questions, &questions->question);
 	event_add(questions->next, &at_once);
 }
 
@@ -42,28 +62,26 @@ static void on_wake(evutil_socket_t fd, short what, void *data)
 {
 	struct pinfold_questions *questions = data;
 
-	pinfold_kernel_wakes(questions->run->kernel, NULL, NULL);
+	pinfold_kernel_wakes(questions->kernel, NULL, NULL);
 	on_next(fd, what, data);
 }
 
-struct pinfold_questions *pinfold_questions_watch(struct pinfold_run *run,
+struct pinfold_questions *pinfold_questions_start(struct event_base *loop,
+						  struct pinfold_kernel *kernel, uint64_t label_id,
 						  struct pinfold_error *err)
 {
-	int fd = pinfold_kernel_supervise(run->kernel, run->label.id, err);
-	struct pinfold_questions *questions __questions = NULL;
+	int fd = pinfold_kernel_supervise(kernel, label_id, err);
+	struct pinfold_questions *questions __cleanup(pinfold_questions_freep) = NULL;
 
 	if (fd < 0)
 		return NULL;
-	run->guards = pinfold_guards_new(run->loop, run->kernel, run->label.id, &run->setup.context,
-					 &run->setup.generation, &run->secrets, err);
-	if (!run->guards)
-		return NULL;
 
 	questions = pinfold_alloc(1, sizeof(*questions));
-	questions->run = run;
-	questions->next = pinfold_must(evtimer_new(run->loop, on_next, questions));
+	questions->kernel = kernel;
+	questions->label_id = label_id;
+	questions->next = pinfold_must(evtimer_new(loop, on_next, questions));
 	questions->wake =
-		pinfold_must(event_new(run->loop, fd, EV_READ | EV_PERSIST, on_wake, questions));
+		pinfold_must(event_new(loop, fd, EV_READ | EV_PERSIST, on_wake, questions));
 	if (event_add(questions->wake, NULL)) {
 		pinfold_error_errno(err, "can't wait for the kernel's questions");
 		return NULL;
@@ -71,9 +89,17 @@ struct pinfold_questions *pinfold_questions_watch(struct pinfold_run *run,
 	return pinfold_take(questions);
 }
 
+void pinfold_questions_route(struct pinfold_questions *questions, enum pinfold_cause cause,
+			     pinfold_question_fn *take, void *data)
+{
+	*pinfold_append(questions->routes, questions->route_count) = (struct route){ cause, take,
+										     data };
+}
+
 void pinfold_questions_free(struct pinfold_questions *questions)
 {
 	event_free(questions->wake);
 	event_free(questions->next);
+	free(questions->routes);
 	free(questions);
 }

@@ -1,18 +1,26 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Fetches the kernel's questions, and hands each to whoever can answer it. */
+/* Fetches the kernel's questions, and routes each by its cause to the part that answers it. */
 #ifndef PINFOLD_SUPERVISOR_QUESTIONS_H
 #define PINFOLD_SUPERVISOR_QUESTIONS_H
 
-#include "launch/run.h"
+#include "kernel/record.h"
 
+struct event_base;
 struct pinfold_questions;
 
-/* Without this, and once the supervisor is gone, the answer to every question is no. */
-struct pinfold_questions *pinfold_questions_watch(struct pinfold_run *run,
+/* It must lead to one pinfold_kernel_answer(), now or later. @question lasts only for the call. */
+typedef void pinfold_question_fn(void *data, const struct pinfold_event *question);
+
+/* Before this, and once the supervisor is gone, the kernel answers every question with no. */
+struct pinfold_questions *pinfold_questions_start(struct event_base *loop,
+						  struct pinfold_kernel *kernel, uint64_t label_id,
 						  struct pinfold_error *err);
 void pinfold_questions_free(struct pinfold_questions *questions);
 
 PINFOLD_DEFINE_CLEANUP(struct pinfold_questions *, pinfold_questions_free)
-#define __questions __cleanup(pinfold_questions_freep)
+
+/* Sends the questions that have @cause to @take. A question with no route is denied. */
+void pinfold_questions_route(struct pinfold_questions *questions, enum pinfold_cause cause,
+			     pinfold_question_fn *take, void *data);
 
 #endif

@@ -1,17 +1,20 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Makes the supervisor stand for its child: signals go down to it, and its stops come up. */
+/* Forwards the supervisor's signals to the command, and follows the command's stops and exit. */
 #ifndef PINFOLD_SUPERVISOR_SIGNALS_H
 #define PINFOLD_SUPERVISOR_SIGNALS_H
 
-#include "launch/run.h"
+#include "supervisor/command.h"
+#include "supervisor/job_control.h"
 
 struct pinfold_signals;
 
-/* Breaks the run's loop when its child has ended. */
-struct pinfold_signals *pinfold_signals_watch(struct pinfold_run *run, struct pinfold_error *err);
+/* All signals must be blocked. When the command ends, this updates @command and breaks @loop. */
+struct pinfold_signals *pinfold_signals_start(struct event_base *loop,
+					      struct pinfold_command_process *command,
+					      struct pinfold_job_control *job,
+					      struct pinfold_error *err);
 void pinfold_signals_free(struct pinfold_signals *signals);
 
 PINFOLD_DEFINE_CLEANUP(struct pinfold_signals *, pinfold_signals_free)
-#define __signals __cleanup(pinfold_signals_freep)
 
 #endif

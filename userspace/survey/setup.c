@@ -122,23 +122,6 @@ json_t *pinfold_setup_about(const struct pinfold_setup *setup)
 	return about;
 }
 
-char *pinfold_setup_name_to_grant(const struct pinfold_setup *setup, const char *path,
-				  struct pinfold_error *err)
-{
-	struct pinfold_strv links __strv = {};
-	char *target __free = pinfold_path_resolve(pinfold_anchors_root(setup->context.anchors),
-						   path, &links);
-	const char *untrusted = pinfold_aliases_untrusted(&setup->context.facts,
-							  setup->context.anchors,
-							  &setup->generation.book, &links);
-
-	if (!untrusted)
-		return pinfold_context_name(&setup->context, target);
-	pinfold_error_set(err, "not following %s, which an agent could have made; name %s",
-			  untrusted, target);
-	return NULL;
-}
-
 const char *pinfold_setup_alias(const struct pinfold_setup *setup, const char *path)
 {
 	char *resolved __free = pinfold_context_resolve(&setup->context, path);

@@ -29,10 +29,6 @@ int pinfold_setup_compile(struct pinfold_setup *setup,
 /* New fields for the "start" record: workspace, home, mode, policies and model_hosts. */
 json_t *pinfold_setup_about(const struct pinfold_setup *setup);
 
-/* Like pinfold_context_name() for an absolute @path, but fails at a link that a label could have made. */
-char *pinfold_setup_name_to_grant(const struct pinfold_setup *setup, const char *path,
-				  struct pinfold_error *err);
-
 /* If the file at @path is a hard link to a restricted one, that one's name. Otherwise NULL. */
 const char *pinfold_setup_alias(const struct pinfold_setup *setup, const char *path);
 

@@ -13,7 +13,7 @@
 #define PINFOLD_CGROUP_ROOT "/sys/fs/cgroup"
 
 /* Begins the abstract names of the sockets on which runs take changes. No label may connect. */
-#define PINFOLD_DESK_PREFIX "@pinfold"
+#define PINFOLD_SUPERVISOR_SOCKETS "@pinfold"
 
 /* Begins the name of a guard's checked copy of a file. No label may change such a file. */
 #define PINFOLD_COPY_PREFIX ".pinfold-copy-"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "launch/toolenv.h"
+#include "launch/proxy_variables.h"
 
 #include "launch/environment.h"
 #include "util/alloc.h"
@@ -7,7 +7,7 @@
 
 #define SSH_VARIABLE "GIT_SSH_COMMAND"
 
-/* Adds to the command that the policy or the user has chosen. */
+/* Appends a ProxyCommand to the ssh command, which the policy or the user may have set. */
 static void add_ssh(struct pinfold_strv *env)
 {
 	char *self __free = realpath("/proc/self/exe", NULL);
@@ -24,14 +24,14 @@ static void add_ssh(struct pinfold_strv *env)
 	pinfold_environment_set(env, SSH_VARIABLE, command);
 }
 
-void pinfold_toolenv_add(struct pinfold_strv *env, uint16_t proxy_port)
+void pinfold_proxy_variables_add(struct pinfold_strv *env, uint16_t proxy_port)
 {
-	/* ALL_PROXY doesn't say SOCKS: Python's httpx then wants a module that few have. */
+	/* ALL_PROXY is HTTP too. For SOCKS, Python's httpx would need a module that few have. */
 	static const char *const names[] = {
 		"http_proxy", "HTTP_PROXY", "https_proxy",     "HTTPS_PROXY",
 		"all_proxy",  "ALL_PROXY",  "YARN_HTTP_PROXY", "YARN_HTTPS_PROXY",
 	};
-	/* The kernel knows the label's own servers from others; the proxy can't. */
+	/* Loopback goes direct: only the kernel can tell the label's own servers from others. */
 	static const char direct[] = "localhost,127.0.0.1,::1";
 	char *url __free = pinfold_format("http://127.0.0.1:%u", proxy_port);
 

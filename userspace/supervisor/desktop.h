@@ -1,0 +1,8 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef PINFOLD_SUPERVISOR_DESKTOP_H
+#define PINFOLD_SUPERVISOR_DESKTOP_H
+
+/* Shows a desktop notification, if it can, that a label waits for approval. Never blocks. */
+void pinfold_desktop_notify(const char *label_name);
+
+#endif

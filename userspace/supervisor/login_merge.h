@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A three-way merge of a login file with its private copy, which the label may have written. */
+#ifndef PINFOLD_SUPERVISOR_LOGIN_MERGE_H
+#define PINFOLD_SUPERVISOR_LOGIN_MERGE_H
+
+#include <jansson.h>
+
+#include "util/strv.h"
+
+/* Where the tokens are in a login file. Starts out zeroed. */
+struct pinfold_login_shape {
+	struct pinfold_strv tokens; /* key paths within one login */
+	bool several; /* each member of the file is a login */
+};
+
+/* Whether two values are equal. Either may be NULL. */
+bool pinfold_login_same(const json_t *one, const json_t *other);
+
+/*
+ * Updates *@original and *@copy, given the @base that they last agreed on. NULL stands for a
+ * missing file. A change to the original wins. All that passes from the copy to the original
+ * is a string or a number at a token's key path, for a login that the original has.
+ */
+void pinfold_login_merge(const struct pinfold_login_shape *shape, json_t *base, json_t **original,
+			 json_t **copy);
+
+#endif

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Carries out the requests of `pinfold allow`, `reload` and `approve`. Their headers are:
+ *
+ *	{op: "allow", seconds, save}
+ *	{op: "reload", reset}
+ *	{op: "list"}
+ *	{op: "answer", id, choice}
+ *
+ * The data of "allow" is a kind and a target for each grant, as words that end in a NUL, since a
+ * path need not be UTF-8. The result of "list" is the prompts, and that of the others is true.
+ */
+#ifndef PINFOLD_SUPERVISOR_REQUESTS_H
+#define PINFOLD_SUPERVISOR_REQUESTS_H
+
+#include "rpc/stream.h"
+#include "supervisor/approvals.h"
+
+/* What the requests act on. */
+struct pinfold_requests {
+	const struct pinfold_context *context;
+	const struct pinfold_generation *generation;
+	struct pinfold_grants *grants;
+	struct pinfold_approvals *approvals;
+};
+
+/* A pinfold_server_fn, whose @data is a struct pinfold_requests. */
+json_t *pinfold_requests_serve(const struct pinfold_message *request, void *data,
+			       struct pinfold_error *err);
+
+#endif

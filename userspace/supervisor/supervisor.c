@@ -1,0 +1,275 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "supervisor/supervisor.h"
+
+#include <event2/event.h>
+
+#include "summary/summary.h"
+#include "supervisor/denial_file.h"
+#include "supervisor/desktop.h"
+#include "supervisor/egress.h"
+#include "supervisor/freeze_notice.h"
+#include "supervisor/guards.h"
+#include "supervisor/new_mounts.h"
+#include "supervisor/questions.h"
+#include "supervisor/requests.h"
+#include "supervisor/server.h"
+#include "supervisor/signals.h"
+#include "util/alloc.h"
+
+struct pinfold_supervisor {
+	struct pinfold_supervisor_config config;
+	struct event_base *loop;
+	struct pinfold_egress egress;
+	struct pinfold_publisher publisher;
+	struct pinfold_grants *grants;
+	struct pinfold_approvals *approvals;
+	struct pinfold_requests requests;
+	struct pinfold_server *server;
+	struct event *login_timer;
+
+	/* These are set by pinfold_supervisor_start(). */
+	const struct pinfold_control_label *label;
+	struct pinfold_kernel *kernel;
+	struct pinfold_job_control job;
+	struct pinfold_signals *signals;
+	struct pinfold_new_mounts *new_mounts;
+	struct pinfold_freeze_notice *freeze_notice;
+	struct pinfold_denial_file *denial_file;
+	struct pinfold_questions *questions;
+	struct pinfold_guards *guards;
+};
+
+static int get_label(void *data, struct pinfold_label_info *info, struct pinfold_error *err)
+{
+	struct pinfold_supervisor *supervisor = data;
+
+	return pinfold_kernel_get(supervisor->kernel, supervisor->label->id, info, err);
+}
+
+static int update_label(void *data, const struct pinfold_control_policy *policy, json_t *about,
+			struct pinfold_error *err)
+{
+	struct pinfold_supervisor *supervisor = data;
+
+	return pinfold_control_update(supervisor->label->name, policy, about, err);
+}
+
+static void set_proxy_policy(void *data, const struct pinfold_policy *policy)
+{
+	struct pinfold_supervisor *supervisor = data;
+
+	pinfold_egress_set_policy(&supervisor->egress, policy);
+}
+
+static const struct pinfold_publisher_ops publisher_ops = {
+	.get = get_label,
+	.update = update_label,
+	.set_policy = set_proxy_policy,
+};
+
+static void resume(void *data, struct pinfold_waiter waiter, bool allow, const char *reason)
+{
+	struct pinfold_supervisor *supervisor = data;
+	struct pinfold_error ignored; /* the waiter may have been killed, or timed out */
+
+	if (waiter.proxied)
+		pinfold_egress_resume(&supervisor->egress, waiter.question_id, allow, reason);
+	else
+		pinfold_kernel_answer(supervisor->kernel, supervisor->label->id, waiter.question_id,
+				      allow ? PINFOLD_VERDICT_ALLOW : PINFOLD_VERDICT_DENY, reason,
+				      &ignored);
+}
+
+static void notify(void *data)
+{
+	struct pinfold_supervisor *supervisor = data;
+
+	pinfold_desktop_notify(supervisor->label->name);
+}
+
+static const struct pinfold_approvals_ops approvals_ops = { .resume = resume, .notify = notify };
+
+static void on_proxy_question(void *approvals, const struct pinfold_proxy_question *question)
+{
+	pinfold_approvals_ask_proxied(approvals, question->id, question->target, question->exe,
+				      question->pid);
+}
+
+static void on_closed_question(void *approvals, const struct pinfold_event *question)
+{
+	pinfold_approvals_ask(approvals, question);
+}
+
+static void on_guard_question(void *guards, const struct pinfold_event *question)
+{
+	pinfold_guards_answer(guards, question);
+}
+
+struct pinfold_supervisor *pinfold_supervisor_new(const struct pinfold_supervisor_config *config,
+						  struct pinfold_error *err)
+{
+	struct event_base *loop = event_base_new();
+	struct pinfold_supervisor *supervisor;
+
+	if (!loop) {
+		pinfold_error_errno(err, "can't make an event loop");
+		return NULL;
+	}
+	supervisor = pinfold_alloc(1, sizeof(*supervisor));
+	supervisor->config = *config;
+	supervisor->loop = loop;
+	supervisor->publisher = (struct pinfold_publisher){
+		.context = config->context,
+		.current = config->generation,
+		.compile.ask = config->ask,
+		.ops = &publisher_ops,
+		.data = supervisor,
+	};
+	supervisor->grants = pinfold_grants_new(loop, &supervisor->publisher, config->options);
+	supervisor->approvals = pinfold_approvals_new(loop, config->generation, supervisor->grants,
+						      &approvals_ops, supervisor);
+	supervisor->requests = (struct pinfold_requests){
+		.context = config->context,
+		.generation = config->generation,
+		.grants = supervisor->grants,
+		.approvals = supervisor->approvals,
+	};
+	supervisor->egress.ask = config->ask ? on_proxy_question : NULL;
+	supervisor->egress.asker = supervisor->approvals;
+
+	supervisor->server = pinfold_server_start(loop, pinfold_requests_serve,
+						  &supervisor->requests, err);
+	if (!supervisor->server || pinfold_egress_open(&supervisor->egress, err)) {
+		pinfold_supervisor_stop(supervisor);
+		pinfold_supervisor_free(supervisor);
+		return NULL;
+	}
+	supervisor->publisher.compile.proxy_port = supervisor->egress.port;
+	return supervisor;
+}
+
+const struct pinfold_compile_options *
+pinfold_supervisor_compile_options(const struct pinfold_supervisor *supervisor)
+{
+	return &supervisor->publisher.compile;
+}
+
+const char *pinfold_supervisor_socket(const struct pinfold_supervisor *supervisor)
+{
+	return pinfold_server_name(supervisor->server);
+}
+
+static struct pinfold_summary_input summary_input(const struct pinfold_supervisor *supervisor)
+{
+	return (struct pinfold_summary_input){
+		.label_name = supervisor->label->name,
+		.facts = &supervisor->config.context->facts,
+		.book = &supervisor->config.generation->book,
+	};
+}
+
+/* Starts the parts that follow the command, its cgroup, the mounts and the log. */
+static int start_following(struct pinfold_supervisor *supervisor,
+			   struct pinfold_command_process *command, struct pinfold_error *err)
+{
+	const struct pinfold_summary_input input = summary_input(supervisor);
+	const struct pinfold_control_label *label = supervisor->label;
+	struct event_base *loop = supervisor->loop;
+
+	supervisor->login_timer = pinfold_logins_start(supervisor->config.logins, loop);
+	supervisor->job = (struct pinfold_job_control){ .label = label,
+							.grants = supervisor->grants };
+	supervisor->signals = pinfold_signals_start(loop, command, &supervisor->job, err);
+	if (!supervisor->signals)
+		return -1;
+	supervisor->freeze_notice = pinfold_freeze_notice_start(loop, label,
+								&supervisor->job.left_stopped, err);
+	if (!supervisor->freeze_notice)
+		return -1;
+	supervisor->new_mounts = pinfold_new_mounts_start(loop, supervisor->config.context->anchors,
+							  label->name, err);
+	if (!supervisor->new_mounts)
+		return -1;
+	supervisor->denial_file = pinfold_denial_file_start(loop, &input, err);
+	return supervisor->denial_file ? 0 : -1;
+}
+
+/* Starts the parts that answer the kernel's questions. */
+static int start_answering(struct pinfold_supervisor *supervisor, struct pinfold_error *err)
+{
+	const struct pinfold_supervisor_config *config = &supervisor->config;
+	uint64_t label_id = supervisor->label->id;
+
+	supervisor->kernel = pinfold_kernel_open(err);
+	if (!supervisor->kernel)
+		return -1;
+	supervisor->questions = pinfold_questions_start(supervisor->loop, supervisor->kernel,
+							label_id, err);
+	if (!supervisor->questions)
+		return -1;
+	supervisor->guards = pinfold_guards_new(supervisor->loop, supervisor->kernel, label_id,
+						config->context, config->generation,
+						config->secrets, err);
+	if (!supervisor->guards)
+		return -1;
+
+	pinfold_questions_route(supervisor->questions, PINFOLD_CAUSE_GUARD, on_guard_question,
+				supervisor->guards);
+	pinfold_questions_route(supervisor->questions, PINFOLD_CAUSE_CLOSED, on_closed_question,
+				supervisor->approvals);
+	return 0;
+}
+
+int pinfold_supervisor_start(struct pinfold_supervisor *supervisor,
+			     const struct pinfold_control_label *label,
+			     struct pinfold_command_process *command, struct pinfold_error *err)
+{
+	supervisor->label = label;
+	if (pinfold_egress_start(&supervisor->egress, supervisor->loop, label,
+				 &supervisor->config.generation->policy, err))
+		return -1;
+	return start_following(supervisor, command, err) ?: start_answering(supervisor, err);
+}
+
+int pinfold_supervisor_run(struct pinfold_supervisor *supervisor, struct pinfold_error *err)
+{
+	if (event_base_dispatch(supervisor->loop))
+		return pinfold_error_errno(err, "the event loop failed");
+	return 0;
+}
+
+void pinfold_supervisor_stop(struct pinfold_supervisor *supervisor)
+{
+	pinfold_server_freep(&supervisor->server);
+	pinfold_egress_release(&supervisor->egress);
+	if (supervisor->guards)
+		pinfold_guards_finish(supervisor->guards);
+}
+
+void pinfold_supervisor_summarize(const struct pinfold_supervisor *supervisor)
+{
+	const struct pinfold_summary_input input = summary_input(supervisor);
+	struct pinfold_git_findings git __git_findings = {};
+
+	if (supervisor->guards)
+		pinfold_guards_conclude(supervisor->guards, &git);
+	pinfold_summary_print(&input, &git);
+}
+
+void pinfold_supervisor_free(struct pinfold_supervisor *supervisor)
+{
+	if (supervisor->guards)
+		pinfold_guards_free(supervisor->guards);
+	if (supervisor->login_timer)
+		event_free(supervisor->login_timer);
+	pinfold_questions_freep(&supervisor->questions);
+	pinfold_denial_file_freep(&supervisor->denial_file);
+	pinfold_new_mounts_freep(&supervisor->new_mounts);
+	pinfold_freeze_notice_freep(&supervisor->freeze_notice);
+	pinfold_signals_freep(&supervisor->signals);
+	pinfold_approvals_free(supervisor->approvals);
+	pinfold_grants_free(supervisor->grants);
+	pinfold_kernel_closep(&supervisor->kernel);
+	event_base_free(supervisor->loop);
+	free(supervisor);
+}
