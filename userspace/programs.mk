@@ -14,5 +14,5 @@ pinfold_SOURCES := kmod/dfa.c $(call folders,util rpc kernel control rules reade
 	guard git detect proxy survey summary supervisor launch learn report doctor cli)
 pinfold_PACKAGES := libnl-genl-3.0 yaml-0.1 jansson libevent_core libevent_extra libsystemd libidn2
 
-pinfoldd_SOURCES := kmod/dfa.c $(call folders,util rpc kernel control rules reader audit detect loader)
+pinfoldd_SOURCES := kmod/dfa.c $(call files,git/options) $(call folders,util rpc kernel control rules reader audit detect loader)
 pinfoldd_PACKAGES := libnl-genl-3.0 yaml-0.1 jansson libevent_core libsystemd libidn2

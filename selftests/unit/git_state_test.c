@@ -239,6 +239,9 @@ static void programs_of_commands(void **state)
 		{ "bash -ec 'cd x; node a.js b.js'", "a.js" },
 		{ "!f() { uv run python a\\ b.py \"$@\"; }; f", "a b.py" },
 		{ "'unclosed/x", "unclosed/x" },
+		{ "!f(){ ./a; }; g () { (./b) >out/log; }", "./a,./b" },
+		{ "echo \"$(./a)\" `sh b` # ./c", "./a,b" },
+		{ "if ./a; then ! (./b); fi", "./a,./b" },
 	};
 
 	(void)state;
@@ -246,7 +249,7 @@ static void programs_of_commands(void **state)
 		struct pinfold_strv paths __strv = {};
 		char *found __free = NULL;
 
-		pinfold_gitcommand_programs(cases[i][0], &paths);
+		pinfold_git_command_programs(cases[i][0], &paths);
 		found = pinfold_strv_join(&paths, ",");
 		assert_string_equal(found, cases[i][1]);
 	}

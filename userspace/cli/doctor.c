@@ -1,15 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* pinfold doctor: says what this machine really enforces, and how to mend what it doesn't. */
 #include <string.h>
-#include <sys/wait.h>
 
 #include "cli/commands.h"
 #include "control/client.h"
 #include "doctor/module.h"
 #include "doctor/trial.h"
+#include "git/plumbing.h"
 #include "util/cgroupfs.h"
-
-#define EXIT_NOT_FOUND 127
 
 static void examine_cgroups(struct pinfold_findings *findings)
 {
@@ -32,16 +30,13 @@ static void examine_daemon(struct pinfold_findings *findings)
 		pinfold_findings_fail(findings, NULL, "%s", err.text);
 }
 
-/* The caller's PATH may lead through folders that an agent writes. */
 static void examine_git(void)
 {
-	FILE *git = popen("command -p git -C / config --get safe.bareRepository 2>/dev/null", "re");
-	char value[16] = "";
-	bool explicit = git && fgets(value, sizeof(value), git) && !strcmp(value, "explicit\n");
+	int ignores = pinfold_git_ignores_bare_repositories();
 
-	if (!git || WEXITSTATUS(pclose(git)) == EXIT_NOT_FOUND)
+	if (ignores < 0)
 		return;
-	if (explicit)
+	if (ignores)
 		pinfold_findings_pass("git ignores a bare repository that is hidden in a project");
 	else
 		pinfold_findings_warn(

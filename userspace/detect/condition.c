@@ -5,6 +5,7 @@
 
 #include "rules/glob.h"
 #include "rules/pattern.h"
+#include "git/options.h"
 #include "util/text.h"
 
 #define VALUE_MAX 256
@@ -194,18 +195,7 @@ static bool matches_argument(const struct pinfold_strv *patterns, const struct p
 	return false;
 }
 
-/* These options of git, and of tools that copy it, take the next argument as their value. */
-static bool takes_value(const char *option)
-{
-	static const char *const options[] = { "-c",	      "-C",	     "--git-dir",
-					       "--work-tree", "--namespace", "--config-env" };
-
-	for (size_t i = 0; i < ARRAY_SIZE(options); i++)
-		if (!strcmp(option, options[i]))
-			return true;
-	return false;
-}
-
+/* Goes by git's options, which other tools with subcommands tend to copy. */
 static bool matches_subcommand(const struct pinfold_strv *patterns,
 			       const struct pinfold_observation *seen)
 {
@@ -218,7 +208,7 @@ static bool matches_subcommand(const struct pinfold_strv *patterns,
 		}
 		if (!skip && *argument != '-')
 			return pinfold_strv_matches(patterns, argument, 0);
-		skip = !skip && takes_value(argument);
+		skip = !skip && pinfold_git_option_takes_value(argument);
 	}
 	return false;
 }

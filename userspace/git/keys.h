@@ -7,7 +7,7 @@
 
 enum pinfold_git_value {
 	PINFOLD_GIT_WORD, /* a boolean, a number or a choice */
-	PINFOLD_GIT_VERSION, /* with another, git would refuse the repository */
+	PINFOLD_GIT_VERSION, /* 0 or 1: git refuses a repository with any other */
 	PINFOLD_GIT_TEXT, /* only ever shown or stored */
 	PINFOLD_GIT_REF, /* may become an argument of git's own */
 	PINFOLD_GIT_TAG_OPTION,
@@ -18,7 +18,7 @@ enum pinfold_git_value {
 struct pinfold_git_key {
 	const char *pattern; /* "*" is the subsection */
 	enum pinfold_git_value value;
-	bool own_only; /* it says what kind of repository this is */
+	bool own_only; /* may change only in a repository that the run made */
 };
 
 /* @key is as git lists it. Returns NULL for any that isn't known to be harmless. */

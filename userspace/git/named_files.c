@@ -26,7 +26,7 @@ enum meaning {
 };
 
 static const struct path_key {
-	const char *word; /* is in any file that sets the key: git has no way to disguise it */
+	const char *word; /* any file that sets the key has this word: keys take no escapes */
 	const char *pattern;
 	enum meaning meaning;
 } path_keys[] = {
@@ -67,7 +67,10 @@ struct survey {
 	struct pinfold_strv files; /* read already, or still to be */
 };
 
-/* A label can add no continued line, and only addresses that end in .git. */
+/*
+ * Whether @line may give a local path as a remote's address. A continued line could hide one,
+ * but a label can't add such a line.
+ */
 static bool may_name_folder(const char *line)
 {
 	return strcasestr(line, "url") && (!strchr(line, ':') || strstr(line, "file:"));
@@ -113,17 +116,20 @@ static bool add_path(struct survey *survey, enum pinfold_fact fact, const char *
 	    pinfold_path_holds(target, &survey->facts->values[PINFOLD_FACT_HOME]))
 		return false;
 
-	/* With its links still in it, which the aliases protect and know whether to trust. */
+	/* Leave its links unresolved: survey/aliases.c protects them, and decides whether to follow. */
 	pinfold_facts_add(survey->facts, fact, path);
 	return true;
 }
 
-/* What is added also becomes readable. A hook needs that; a helper may hold a token. */
+/*
+ * A protected program also becomes readable. A hook needs that wherever it is. A helper may
+ * hold a token, so it is added only if it lies in the project.
+ */
 static void add_command(struct survey *survey, const struct path_key *key, const char *command)
 {
 	struct pinfold_strv programs __strv = {};
 
-	pinfold_gitcommand_programs(command, &programs);
+	pinfold_git_command_programs(command, &programs);
 	pinfold_strv_for_each(program, &programs) {
 		char *path __free = expand(survey, survey->top, program);
 
@@ -182,7 +188,7 @@ static void read_config(struct survey *survey, const char *file)
 	int fd __close = pinfold_path_open_file(survey->root, file);
 	struct pinfold_strv entries __strv = {};
 
-	/* What git can't read, it doesn't act on. */
+	/* Git doesn't act on a file that it can't parse. */
 	if (fd < 0 || !may_name_files(fd) || pinfold_git_read_config(fd, &entries))
 		return;
 
@@ -202,8 +208,8 @@ static void add_file(struct survey *survey, const char *folder, const char *name
 		pinfold_strv_take(&survey->files, pinfold_path_join(folder, name));
 }
 
-void pinfold_gitconfig_survey(struct pinfold_facts *facts, int root,
-			      const struct pinfold_repository *repository)
+void pinfold_named_files_survey(struct pinfold_facts *facts, int root,
+				const struct pinfold_repository *repository)
 {
 	struct survey survey = { .facts = facts, .root = root, .top = repository->top };
 	const char *workspace = pinfold_facts_get(facts, PINFOLD_FACT_WORKSPACE);

@@ -12,6 +12,7 @@
 
 #define QUERY_SECONDS	5
 #define QUERY_BYTES_MAX (256 << 20)
+#define EXIT_NOT_FOUND 127
 #define SHA1_SIZE 20
 #define SHA256_SIZE 32
 
@@ -119,4 +120,14 @@ size_t pinfold_git_hash_size(const struct pinfold_strv *entries)
 	if (!format || !pinfold_git_config_value(entries, "core.repositoryformatversion"))
 		return SHA1_SIZE;
 	return strcmp(format, "sha256") ? SHA1_SIZE : SHA256_SIZE;
+}
+
+int pinfold_git_ignores_bare_repositories(void)
+{
+	/* pinfold_git_query() would hide the caller's settings. -p keeps the caller's PATH out. */
+	FILE *git = popen("command -p git -C / config --get safe.bareRepository 2>/dev/null", "re");
+	char value[16] = "";
+	bool explicit = git && fgets(value, sizeof(value), git) && !strcmp(value, "explicit\n");
+
+	return !git || WEXITSTATUS(pclose(git)) == EXIT_NOT_FOUND ? -1 : explicit;
 }

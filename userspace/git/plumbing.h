@@ -25,4 +25,7 @@ const char *pinfold_git_config_value(const struct pinfold_strv *entries, const c
 /* The bytes of an object's name, in the repository that has this configuration. */
 size_t pinfold_git_hash_size(const struct pinfold_strv *entries);
 
+/* Whether the caller's own settings have safe.bareRepository=explicit; -1 if there is no git. */
+int pinfold_git_ignores_bare_repositories(void);
+
 #endif

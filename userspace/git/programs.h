@@ -9,6 +9,6 @@
  * Adds their paths to @paths, as they are written: absolute, from "~/", or from the
  * top of the work tree. Programs that the shell would find on PATH are left out.
  */
-void pinfold_gitcommand_programs(const char *command, struct pinfold_strv *paths);
+void pinfold_git_command_programs(const char *command, struct pinfold_strv *paths);
 
 #endif

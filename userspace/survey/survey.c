@@ -6,15 +6,14 @@
 #include <sys/utsname.h>
 
 #include "reader/folders.h"
+#include "git/survey.h"
 #include "survey/claude.h"
-#include "git/named_files.h"
 #include "util/lookup.h"
 #include "survey/private.h"
 #include "survey/search_path.h"
 #include "survey/startup.h"
 #include "survey/tokens.h"
 #include "survey/toolchains.h"
-#include "git/worktrees.h"
 #include "util/alloc.h"
 #include "util/path.h"
 #include "util/places.h"
@@ -77,27 +76,6 @@ static int add_workspace(struct pinfold_facts *facts, int root, const char *work
 					   path ?: "the current folder");
 	pinfold_facts_add(facts, PINFOLD_FACT_WORKSPACE, path);
 	return 0;
-}
-
-static void add_repository(struct pinfold_facts *facts, const struct pinfold_repository *repository)
-{
-	const struct pinfold_strv *homes = &facts->values[PINFOLD_FACT_HOME];
-	/* Git outside follows an unproven pointer too, and the folder may lie where labels write. */
-	enum pinfold_fact fact = repository->unproven ? PINFOLD_FACT_GIT_OTHERS :
-							PINFOLD_FACT_GIT_DIRS;
-
-	if (!repository->top)
-		return;
-	/* A repository of the home holds its dotfiles, and is no part of a project within it. */
-	if (!pinfold_path_holds(repository->top, homes))
-		pinfold_facts_add(facts, PINFOLD_FACT_REPOSITORY, repository->top);
-	else if (strcmp(repository->top, pinfold_facts_get(facts, PINFOLD_FACT_WORKSPACE)))
-		return;
-
-	if (pinfold_path_holds(repository->common_dir, homes))
-		return;
-	pinfold_facts_add(facts, fact, repository->git_dir);
-	pinfold_facts_add(facts, fact, repository->common_dir);
 }
 
 /* Like a policy file in use, one of these may be a link to somewhere that labels write. */
@@ -177,16 +155,10 @@ int pinfold_facts_survey(struct pinfold_facts *facts, int root,
 	if (own ? add_caller(facts, root, err) :
 		  add_other_user(facts, root, options->user ?: "0", &uid, err))
 		return -1;
-	if (workspace) {
-		if (add_workspace(facts, root, workspace, err))
-			return -1;
-		pinfold_repository_find(repository, root,
-					pinfold_facts_get(facts, PINFOLD_FACT_WORKSPACE));
-		add_repository(facts, repository);
-		pinfold_worktrees_survey(facts, root, repository);
-	}
+	if (workspace && add_workspace(facts, root, workspace, err))
+		return -1;
 
-	pinfold_gitconfig_survey(facts, root, repository);
+	pinfold_git_survey(facts, root, repository);
 	pinfold_toolchains_survey(facts, root, (own ? getenv("PATH") : NULL) ?: DEFAULT_PATH);
 	pinfold_claude_survey(facts);
 	pinfold_search_path_add_libraries(facts, root,

@@ -5,10 +5,7 @@
 
 #include "rules/facts.h"
 
-/*
- * Adds GIT_TOKENS, the machine's own STARTUP_TOKENS, and to TOOLCHAINS.
- * @facts has git's facts and its toolchains already.
- */
+/* Adds the machine's own STARTUP_TOKENS, and to TOOLCHAINS. @facts has its toolchains already. */
 void pinfold_tokens_survey(struct pinfold_facts *facts, int root);
 
 #endif

@@ -5,7 +5,10 @@
 #include <string.h>
 
 #include "util/alloc.h"
+#include "util/file.h"
 #include "util/text.h"
+
+#define FILE_BYTES_MAX (16 << 20)
 
 #define NAME_BYTES PINFOLD_ALNUM "_"
 #define PASSWORD_MIN 4
@@ -223,4 +226,11 @@ bool pinfold_credential_in(const char *text)
 		at += length;
 	}
 	return false;
+}
+
+bool pinfold_credential_in_file(int fd)
+{
+	char *text __free = pinfold_fd_read(fd, FILE_BYTES_MAX, NULL);
+
+	return !text || pinfold_credential_in(text);
 }

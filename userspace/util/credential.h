@@ -17,5 +17,7 @@ size_t pinfold_credential_token(const char *text, bool cut, size_t *prefix);
  * A value that comes from a variable, a command or a file is not one.
  */
 bool pinfold_credential_in(const char *text);
+/* The same for the file that @fd reads. One that can't be read whole counts as holding one. */
+bool pinfold_credential_in_file(int fd);
 
 #endif
