@@ -7,12 +7,16 @@ folders = $(wildcard $(1:%=userspace/%/*.c))
 files = $(1:%=userspace/%.c)
 
 # HELPERS are started by the other programs, and are installed in LIBEXECDIR.
-HELPERS :=
+HELPERS := pinfold-proxy
 PROGRAMS := pinfold pinfoldd $(HELPERS)
 
 pinfold_SOURCES := kmod/dfa.c $(call folders,util rpc kernel control rules reader compiler audit \
-	guard git detect proxy survey summary supervisor launch learn report doctor cli)
+	guard git detect survey summary supervisor launch learn report doctor cli) \
+	$(call files,$(addprefix proxy/,http protocol socks target tcp upstream))
 pinfold_PACKAGES := libnl-genl-3.0 yaml-0.1 jansson libevent_core libevent_extra libsystemd libidn2
+
+pinfold-proxy_SOURCES := $(call folders,util rpc kernel rules proxy)
+pinfold-proxy_PACKAGES := libnl-genl-3.0 jansson libevent_core libevent_extra libidn2
 
 pinfoldd_SOURCES := kmod/dfa.c $(call files,git/options) $(call folders,util rpc kernel control rules reader audit detect loader)
 pinfoldd_PACKAGES := libnl-genl-3.0 yaml-0.1 jansson libevent_core libsystemd libidn2

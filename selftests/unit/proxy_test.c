@@ -17,6 +17,7 @@
 #include <stdatomic.h>
 #include <time.h>
 
+#include "loopback.h"
 #include "proxy/proxy.h"
 #include "proxy/tcp.h"
 #include "util/alloc.h"
@@ -146,15 +147,6 @@ static void turn(void)
 	event_base_loop(w.base, EVLOOP_ONCE);
 }
 
-static int dial(uint16_t port)
-{
-	struct sockaddr_in to = { AF_INET, htons(port), .sin_addr = { htonl(INADDR_LOOPBACK) } };
-	int fd = socket(AF_INET, SOCK_STREAM, 0);
-
-	assert_int_equal(connect(fd, &to, sizeof(to)), 0);
-	return fd;
-}
-
 static void say_n(int fd, const void *data, size_t size)
 {
 	for (ssize_t sent; size; data += sent, size -= sent)
@@ -200,7 +192,7 @@ static void hear_end(int fd)
 
 static int ask(const char *request)
 {
-	int client = dial(w.proxy_port);
+	int client = pinfold_loopback_dial(w.proxy_port);
 
 	say(client, request);
 	return client;
@@ -255,22 +247,6 @@ static void restart(void)
 	assert_non_null(w.proxy);
 }
 
-static uint64_t own_cgroup(void)
-{
-	struct pinfold_netstack netstack __cleanup(pinfold_netstack_close) = {};
-	int client __close = dial(w.port), server __close = serve();
-	struct sockaddr_in from, to;
-	socklen_t size = sizeof(from);
-	struct pinfold_error err;
-	struct pinfold_client_socket found;
-
-	getpeername(server, &from, &size);
-	getpeername(client, &to, &size);
-	assert_int_equal(pinfold_netstack_open(&netstack, &err), 0);
-	assert_true(pinfold_netstack_find_client(&netstack, &from, &to, &found));
-	return found.cgroup_id;
-}
-
 static int set_up(void **state __maybe_unused)
 {
 	struct pinfold_error err;
@@ -279,7 +255,7 @@ static int set_up(void **state __maybe_unused)
 	w.tick = evtimer_new(w.base, on_tick, NULL);
 	w.listener = pinfold_tcp_listen(&w.port, &err);
 	w.config = (struct pinfold_proxy_config){
-		&ops, NULL, "job", own_cgroup(), &w.upstreams, { .tv_sec = 300 },
+		&ops, NULL, "job", pinfold_loopback_cgroup_id(), &w.upstreams, { .tv_sec = 300 },
 	};
 	lookups = 0;
 	allow("*.test:PORT 127.0.0.0/8:PORT");
@@ -400,7 +376,7 @@ TEST(another_cgroup_is_turned_away)
 TEST(socks)
 {
 	uint16_t port = htons(w.port);
-	int client = dial(w.proxy_port);
+	int client = pinfold_loopback_dial(w.proxy_port);
 
 	say_bytes(client, "\5\2\2\0");
 	hear_bytes(client, "\5\0");
@@ -410,11 +386,11 @@ TEST(socks)
 	hear_bytes(client, SOCKS_OK);
 	hear(serve(), "early\n");
 
-	client = dial(w.proxy_port);
+	client = pinfold_loopback_dial(w.proxy_port);
 	say_bytes(client, "\5\1\0\5\1\0\3\4evil\0\x50");
 	hear_bytes(client, "\5\0\5\2\0\1");
 
-	client = dial(w.proxy_port);
+	client = pinfold_loopback_dial(w.proxy_port);
 	say_bytes(client, "\5\1\0\5\3\0\1\x7f\0\0\1\0\x35");
 	hear_bytes(client, "\5\0\5\7\0\1");
 	recorded("allow a.test:PORT open;deny evil:80 closed;deny 127.0.0.1:53 proxy:malformed;");

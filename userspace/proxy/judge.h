@@ -5,17 +5,9 @@
 
 #include "kernel/kernel.h"
 #include "proxy/config.h"
-#include "rules/policy.h"
+#include "proxy/protocol.h"
 
-/* An attempt that waits for the user's approval. */
-struct pinfold_proxy_question {
-	uint64_t id; /* never 0 */
-	const char *target; /* "HOST:PORT" */
-	pid_t pid; /* 0 if the process wasn't found */
-	const char *exe; /* may be NULL */
-};
-
-/* The owner for pinfold_judge_ops. Its private fields start out zeroed. */
+/* The owner for pinfold_judge_ops. The fields after @asker start out zeroed. */
 struct pinfold_judge {
 	struct pinfold_kernel *kernel;
 	uint64_t label_id;
@@ -27,9 +19,10 @@ struct pinfold_judge {
 	void (*ask)(void *asker, const struct pinfold_proxy_question *question);
 	void *asker;
 
+	uint32_t generation; /* how many policies it has been given */
+
 	/* private */
 	const struct pinfold_policy *policy;
-	uint32_t generation; /* of @policy */
 	bool tainted;
 	struct pinfold_waiting_attempt *waiting;
 	size_t waiting_count;

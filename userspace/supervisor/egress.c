@@ -1,18 +1,152 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "supervisor/egress.h"
 
-#include "proxy/tcp.h"
+#include <fcntl.h>
+#include <sys/wait.h>
 
-void pinfold_egress_resume(struct pinfold_egress *egress, uint64_t id, bool once,
-			   const char *reason)
+#include "proxy/tcp.h"
+#include "proxy/upstream.h"
+#include "rpc/call.h"
+#include "util/alloc.h"
+#include "util/json.h"
+#include "util/text.h"
+
+#define REPLY_SECONDS 10
+
+/* Each proxy numbers its questions from 1, so the ids given out have the restart count on top. */
+#define ID_BITS 48
+#define ID_MASK ((1ULL << ID_BITS) - 1)
+
+static int start_proxy(struct pinfold_egress *egress, struct pinfold_error *err);
+
+/* Returns the proxy's wait status. */
+static int kill_proxy(struct pinfold_egress *egress)
 {
-	pinfold_judge_resume(&egress->judge, id, once, reason);
+	int status = pinfold_proxy_process_reap(&egress->process);
+
+	pinfold_channel_free(pinfold_take(egress->questions));
+	pinfold_stream_clear(&egress->requests);
+	return status;
+}
+
+static void on_unserved_client(evutil_socket_t listener, short what __maybe_unused,
+			       void *data __maybe_unused)
+{
+	int client = accept4(listener, NULL, NULL, SOCK_CLOEXEC);
+
+	pinfold_closep(&client);
+}
+
+/* Every connection ends with the old proxy. @why is NULL if its wait status is to tell. */
+static void restart_proxy(struct pinfold_egress *egress, const char *why)
+{
+	int status = kill_proxy(egress);
+	struct pinfold_error err;
+
+	if (why)
+		pinfold_error_set(&err, "%s", why);
+	else if (WIFSIGNALED(status))
+		pinfold_error_set(&err, "%s", strsignal(WTERMSIG(status)));
+	else
+		pinfold_error_set(&err, "exit status %d", WEXITSTATUS(status));
+	if (egress->restarts++ < PINFOLD_EGRESS_RESTARTS_MAX && !start_proxy(egress, &err))
+		return;
+
+	pinfold_warn("the proxy keeps failing (%s), so this run can no longer reach hosts by name",
+		     err.text);
+	egress->refusing = pinfold_must(event_new(egress->base, egress->listener,
+						  EV_READ | EV_PERSIST, on_unserved_client, NULL));
+	event_add(egress->refusing, NULL);
+}
+
+/* Takes over @header. On return, the proxy has carried the request out or has been replaced. */
+static void call(struct pinfold_egress *egress, json_t *header)
+{
+	struct pinfold_message request __rpc_message = { .header = pinfold_must(header) };
+	struct pinfold_message reply __rpc_message = {};
+	struct pinfold_error err;
+
+	if (!egress->process.pid)
+		return;
+	pinfold_proxy_process_wake(&egress->process);
+	if (pinfold_rpc_call(&egress->requests, &request, &reply, &err))
+		restart_proxy(egress, err.code == EAGAIN ? "it doesn't reply" : NULL);
+}
+
+static void on_message(struct pinfold_message *message, void *data)
+{
+	const json_t *body = json_object_get(message->header, "question");
+	json_int_t id = pinfold_json_integer(body, "id");
+	struct pinfold_egress *egress = data;
+	const struct pinfold_proxy_question question = {
+		.id = (uint64_t)egress->restarts << ID_BITS | id,
+		.target = pinfold_json_string(body, "target"),
+		.pid = pinfold_json_integer(body, "pid"),
+		.exe = pinfold_json_string(body, "exe"),
+	};
+
+	if (!body || !egress->ask)
+		restart_proxy(egress, pinfold_json_string(message->header, "error"));
+	else if (pinfold_json_integer(body, "generation") == egress->generation)
+		egress->ask(egress->asker, &question);
+	else /* The policy changed while the question was on its way, and may allow it now. */
+		call(egress, json_pack("{s{sI}}", "retry", "id", id));
+}
+
+static void on_close(const struct pinfold_error *err __maybe_unused, void *egress)
+{
+	restart_proxy(egress, NULL);
+}
+
+static const struct pinfold_channel_ops ops = {
+	.limits.header = PINFOLD_PROXY_HEADER_MAX,
+	.on_message = on_message,
+	.on_close = on_close,
+};
+
+/* The whole request must be in the socket before a client can wake the proxy. */
+static void send_start(struct pinfold_egress *egress)
+{
+	json_auto_t *header = json_pack("{sO}", "start", egress->settings);
+	struct pinfold_stream *stream = &egress->requests;
+	bool sent;
+
+	pinfold_stream_put(stream, &(struct pinfold_message){ .header = header });
+	fcntl(stream->fd, F_SETFL, O_NONBLOCK);
+	sent = !pinfold_stream_flush(stream);
+	fcntl(stream->fd, F_SETFL, 0);
+	if (sent)
+		return;
+	/* The rules don't fit in the socket, so the proxy has to read them now. */
+	pinfold_proxy_process_wake(&egress->process);
+	if (pinfold_stream_flush(stream))
+		shutdown(egress->process.questions, SHUT_RDWR); /* leads to on_close() */
+}
+
+static int start_proxy(struct pinfold_egress *egress, struct pinfold_error *err)
+{
+	struct pinfold_proxy_process *process = &egress->process;
+	const struct timeval timeout = { .tv_sec = REPLY_SECONDS };
+
+	if (pinfold_proxy_process_fork(process, egress->program_fd, egress->listener, err))
+		return -1;
+	setsockopt(process->requests, SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof(timeout));
+	setsockopt(process->requests, SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof(timeout));
+	egress->requests = (struct pinfold_stream){ process->requests, .limits = ops.limits };
+	egress->questions = pinfold_channel_new(egress->base, process->questions, &ops, egress);
+	egress->generation = 1;
+	send_start(egress);
+	return 0;
 }
 
 int pinfold_egress_open(struct pinfold_egress *egress, struct pinfold_error *err)
 {
-	if (pinfold_upstreams_read(&egress->upstreams, err))
+	struct pinfold_upstreams upstreams __cleanup(pinfold_upstreams_clear) = {};
+
+	if (pinfold_upstreams_read(&upstreams, err))
 		return -1;
+	egress->program = PINFOLD_LIBEXECDIR "/" PINFOLD_PROXY_PROGRAM;
+	egress->program_fd = -1;
 	egress->listener = pinfold_tcp_listen(&egress->port, err);
 	return egress->listener < 0 ? -1 : 0;
 }
@@ -21,37 +155,53 @@ int pinfold_egress_start(struct pinfold_egress *egress, struct event_base *base,
 			 const struct pinfold_control_label *label,
 			 const struct pinfold_policy *policy, struct pinfold_error *err)
 {
-	struct pinfold_proxy_config config = {
-		.ops = &pinfold_judge_ops,
-		.owner = &egress->judge,
-		.label_name = label->name,
-		.cgroup_id = label->cgroup_id,
-		.upstreams = &egress->upstreams,
-		.timeout.tv_sec = PINFOLD_PROXY_TIMEOUT_SECONDS,
-	};
-
-	egress->judge = (struct pinfold_judge){ pinfold_kernel_open(err), label->id, label->cgroup,
-						egress->ask, .asker = egress->asker };
-	if (!egress->judge.kernel)
-		return -1;
-	pinfold_judge_set_policy(&egress->judge, policy);
-	egress->proxy = pinfold_proxy_start(base, pinfold_take_fd(&egress->listener), &config, err);
-	return egress->proxy ? 0 : -1;
+	egress->program_fd = open(egress->program, O_PATH | O_CLOEXEC);
+	if (egress->program_fd < 0)
+		return pinfold_error_errno(err, "can't open %s", egress->program);
+	egress->base = base;
+	egress->settings = json_pack("{sI ss sI so sb so}", "label_id", (json_int_t)label->id,
+				     "label_name", label->name, "cgroup_id",
+				     (json_int_t)label->cgroup_id, "cgroup",
+				     pinfold_text_json(label->cgroup), "ask", !!egress->ask,
+				     "policy", pinfold_proxy_policy_to_json(policy));
+	return start_proxy(egress, err);
 }
 
 void pinfold_egress_set_policy(struct pinfold_egress *egress, const struct pinfold_policy *policy)
 {
-	pinfold_judge_set_policy(&egress->judge, policy);
-	pinfold_proxy_review(egress->proxy);
+	json_auto_t *json = pinfold_proxy_policy_to_json(policy);
+
+	if (json_equal(json, json_object_get(egress->settings, "policy")))
+		return;
+	/* First, so that a proxy that replaces this one starts with the new policy. */
+	json_object_set(egress->settings, "policy", json);
+	egress->generation++;
+	call(egress, json_pack("{sO}", "policy", json));
+}
+
+void pinfold_egress_resume(struct pinfold_egress *egress, uint64_t id, bool once,
+			   const char *reason)
+{
+	if (id >> ID_BITS == egress->restarts)
+		call(egress, json_pack("{s{sI sb ss}}", "resume", "id", (json_int_t)(id & ID_MASK),
+				       "once", once, "reason", reason ?: ""));
 }
 
 void pinfold_egress_release(struct pinfold_egress *egress)
 {
-	pinfold_proxy_free(egress->proxy);
-	pinfold_judge_release(&egress->judge);
-	pinfold_kernel_closep(&egress->judge.kernel);
-	if (egress->port)
+	struct pinfold_error closed;
+
+	if (egress->process.pid) {
+		shutdown(egress->requests.fd, SHUT_WR);
+		pinfold_stream_fill(&egress->requests, &closed);
+		kill_proxy(egress);
+	}
+	if (egress->refusing)
+		event_free(egress->refusing);
+	if (egress->port) {
 		pinfold_closep(&egress->listener);
-	pinfold_upstreams_clear(&egress->upstreams);
+		pinfold_closep(&egress->program_fd);
+	}
+	json_decref(egress->settings);
 	*egress = (struct pinfold_egress){};
 }

@@ -105,6 +105,7 @@ static void add_own_files(struct pinfold_facts *facts, int root, const char *use
 	pinfold_facts_add(facts, PINFOLD_FACT_PINFOLD_FILES, PINFOLD_BINDIR "/pinfold");
 	pinfold_facts_add(facts, PINFOLD_FACT_PINFOLD_FILES, PINFOLD_SBINDIR "/pinfoldd");
 	pinfold_facts_add(facts, PINFOLD_FACT_PINFOLD_FILES, PINFOLD_UNITDIR "/pinfoldd.service");
+	pinfold_facts_add(facts, PINFOLD_FACT_PINFOLD_FILES, PINFOLD_LIBEXECDIR);
 	pinfold_facts_add(facts, PINFOLD_FACT_PINFOLD_FILES, PINFOLD_DATADIR);
 	pinfold_facts_add(facts, PINFOLD_FACT_PINFOLD_FILES, PINFOLD_ADMIN_DIR);
 	pinfold_facts_add(facts, PINFOLD_FACT_PINFOLD_DATA, PINFOLD_RUN_DIR);
