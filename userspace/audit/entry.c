@@ -117,7 +117,7 @@ bool pinfold_entry_peer(const struct pinfold_entry *entry, struct pinfold_host *
 	return !pinfold_host_parse(host, name);
 }
 
-/* Every record passes through what follows, so it keeps away from printf() and Jansson. */
+/* The functions below run for every record, so they avoid printf() and Jansson for speed. */
 static void add_digits(struct pinfold_buffer *out, uint64_t number, int width)
 {
 	char digits[20], *end = digits + sizeof(digits), *at = end;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* An audit record as plain data, whether it is on its way to a log or was read from one. */
+/* An audit record as plain data, either before it is written to a log or after it is read. */
 #ifndef PINFOLD_AUDIT_ENTRY_H
 #define PINFOLD_AUDIT_ENTRY_H
 
@@ -30,7 +30,7 @@ struct pinfold_entry {
 	const char *rule;
 	const char *reason;
 	enum pinfold_verdict verdict;
-	unsigned int flags; /* PINFOLD_RECORD_*, of those that have a field */
+	unsigned int flags; /* PINFOLD_RECORD_*; only some are written to a log */
 	const char *argv; /* the arguments, each ending in a NUL */
 	size_t argv_size;
 	json_t *json; /* holds any other fields; may be NULL */
@@ -40,36 +40,36 @@ struct pinfold_entry {
 	for (const char *arg = (entry)->argv; arg < (entry)->argv + (entry)->argv_size; \
 	     arg += strlen(arg) + 1)
 
-/* An allowed @op with every other field empty. */
+/* Makes @entry an allowed @op, with every other field empty. */
 void pinfold_entry_init(struct pinfold_entry *entry, unsigned int op);
 
 /* The op as a log spells it, even if this program doesn't know it. */
 const char *pinfold_entry_op_name(const struct pinfold_entry *entry);
 
-/* @entry borrows from @record, and from @scratch, which can be used again and again. */
+/* @entry borrows its strings from @record and @scratch. The next call may reuse @scratch. */
 void pinfold_entry_from_json(struct pinfold_entry *entry, json_t *record,
 			     struct pinfold_buffer *scratch);
 
-/* Appends the line that a log holds, with its newline. */
+/* Appends @entry to @out as a line of a log, with its newline. */
 void pinfold_entry_write(const struct pinfold_entry *entry, struct pinfold_buffer *out);
 
-/* Likewise for a gap of @count events up to @seq, with the label and the time of @near. */
+/* Appends a gap record for @count events that end at @seq, with the label and time of @near. */
 void pinfold_entry_write_gap(const struct pinfold_entry *near, uint64_t seq, uint64_t count,
 			     const char *reason, struct pinfold_buffer *out);
 
-/* Whether it was denied, or would have been, and someone should hear of that. */
+/* Whether it was denied, or would have been, by a rule that is not quiet. */
 static inline bool pinfold_entry_is_refusal(const struct pinfold_entry *entry)
 {
 	return entry->verdict != PINFOLD_VERDICT_ALLOW && !(entry->flags & PINFOLD_RECORD_QUIET);
 }
 
-/* The one of its target and its source that the verdict is about. */
+/* The path that the verdict is about: the target, or the source of a rename or link. */
 static inline const char *pinfold_entry_subject(const struct pinfold_entry *entry)
 {
 	return entry->flags & PINFOLD_RECORD_AT_SOURCE ? entry->source : entry->target;
 }
 
-/* A field that struct pinfold_entry doesn't have, or "". */
+/* Returns a string field that struct pinfold_entry has no member for, or "". */
 static inline const char *pinfold_entry_field(const struct pinfold_entry *entry, const char *key)
 {
 	return pinfold_json_string(entry->json, key);
@@ -81,7 +81,7 @@ bool pinfold_entry_peer(const struct pinfold_entry *entry, struct pinfold_host *
 
 /* One line for people, safe on a terminal and without a newline. The caller frees it. */
 char *pinfold_entry_describe(const struct pinfold_entry *entry);
-/* Parts of that line: all but the time; what the op was done to; and the arguments alone. */
+/* Parts of that line, in order: all but the time; the target of the op; only the arguments. */
 char *pinfold_entry_summarise(const struct pinfold_entry *entry);
 char *pinfold_entry_describe_subject(const struct pinfold_entry *entry);
 char *pinfold_entry_describe_command(const struct pinfold_entry *entry);

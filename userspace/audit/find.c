@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* From the name of a label, or from none, to its log. */
+/* Finds a label's log by the label's name, or the caller's newest log. */
 #include <fcntl.h>
 #include <glob.h>
 #include <string.h>
@@ -10,7 +10,10 @@
 #include "util/alloc.h"
 #include "util/places.h"
 
-/* When the log was begun. A label's latest record says little about which is the newest label. */
+/*
+ * When the log was created. The newest label is the one that started last, not the one that
+ * wrote last.
+ */
 static double begun(const char *path)
 {
 	char *first __free = pinfold_segment_path(path, 1);
@@ -70,7 +73,7 @@ char *pinfold_log_find(const char *label, struct pinfold_error *err)
 	if (!label)
 		return find_newest(err);
 	path = pinfold_format(PINFOLD_LOG_DIR "/%u/%s" PINFOLD_LOG_SUFFIX, getuid(), label);
-	/* Opening it tells of any other trouble. */
+	/* Any error other than ENOENT is reported when the log is opened. */
 	if (!strchr(label, '/') && (!access(path, F_OK) || errno != ENOENT))
 		return pinfold_take(path);
 	pinfold_error_code(err, ENOENT, "there is no log of a label '%s'", label);

@@ -7,11 +7,11 @@
 #include "util/alloc.h"
 #include "util/text.h"
 
-/* No string can hold this, or any key, since its quotes would be escaped. */
+/* Marks the start of a record. It can't occur inside a string, where quotes are escaped. */
 #define RECORD_START "{\"v\":1,\"time\":"
 #define BOM	     "\xef\xbb\xbf"
 
-/* A copy that begins with this much damage is no log, and may have no end. */
+/* A file with no record in this many bytes isn't a log. It could be endless, like /dev/zero. */
 #define PREAMBLE_MAX (16 << 20)
 
 void pinfold_lines_start(struct pinfold_lines *lines, FILE *file, off_t offset)
@@ -64,7 +64,7 @@ static int read_line(struct pinfold_lines *lines)
 	if (!length)
 		return 0;
 	if (feof(lines->file) && !lines->complete && !(lines->copy && parses(line))) {
-		/* The daemon finishes this line, or cuts it off and writes it afresh. */
+		/* The recorder will finish this line or rewrite it, so read it again later. */
 		fseeko(lines->file, lines->offset, SEEK_SET);
 		fflush(lines->file);
 		return 0;
@@ -78,7 +78,10 @@ static int read_line(struct pinfold_lines *lines)
 	return 1;
 }
 
-/* A record's own keys come before those of any object within it. */
+/*
+ * Sets *@value if @key ends at @colon. The first match wins, since a record's own keys come
+ * before those of any nested object.
+ */
 static inline void take_value(const char **value, const char *key, const char *text,
 			      const char *colon)
 {
@@ -91,8 +94,8 @@ static inline void take_value(const char **value, const char *key, const char *t
 }
 
 /*
- * Returns the end of the record at @text: a NUL, or the start of another. It takes one pass,
- * where strstr() for each key would cost more than storing the record did.
+ * Fills in @found, and returns the end of the record at @text: a NUL, or the start of the next
+ * record. It scans the text once, because a strstr() for each key is too slow.
  */
 static char *find_fields(char *text, struct pinfold_raw_fields *found)
 {

@@ -14,40 +14,40 @@
 #include "rules/op.h"
 #include "util/cleanup.h"
 
-/* Where some values of a record begin, quotes included. Each is "" if it is absent. */
+/* Pointers to the JSON text of a few values in a line, quotes included. "" if one is absent. */
 struct pinfold_raw_fields {
 	const char *seq, *op_name, *target, *verdict, *rule, *watched;
-	unsigned int op; /* what @op_name says */
+	unsigned int op; /* @op_name, parsed */
 };
 
 struct pinfold_lines {
 	FILE *file;
-	bool complete; /* nothing will be added, so a last line needs no newline */
-	bool copy; /* no daemon writes it, so a last line that parses needs none either */
+	bool complete; /* the file won't grow, so its last line needs no newline */
+	bool copy; /* not a live log, so a last line that parses needs no newline */
 	off_t offset; /* of the end of the last line that was read */
 	unsigned long number; /* of that line */
-	unsigned long damaged; /* the first line with damage, since the caller zeroed this */
+	unsigned long damaged; /* the first damaged line; the caller resets it to 0 */
 
-	/* The latest record, until the next call. */
+	/* The record that was just found. Valid until the next call. */
 	const char *text;
 	struct pinfold_raw_fields raw;
 
 	char *buffer;
 	char *rest, *end; /* what is left of the line */
-	bool cut; /* the NUL at @rest stands for the brace of the next record */
+	bool cut; /* the NUL at @rest replaced the next record's opening brace */
 };
 
-/* Takes over @file, which is at @offset. @lines is zeroed, or has been used before. */
+/* Takes ownership of @file, which is at @offset. @lines must be zeroed, or used before. */
 void pinfold_lines_start(struct pinfold_lines *lines, FILE *file, off_t offset);
 void pinfold_lines_clear(struct pinfold_lines *lines);
 
 /*
- * Returns 1 with what looks like a whole record; 0 at the end, for now; or -1 with errno set,
- * to EILSEQ if a copy begins with megabytes that hold no record.
+ * Returns 1 if it found what looks like a whole record, 0 at the current end of the file, or -1
+ * with errno set. EILSEQ means that the first megabytes of a copy hold no record.
  */
 int pinfold_lines_next(struct pinfold_lines *lines);
 
-/* Whether a @value of a glance is the string @word. */
+/* Whether @value, a member of struct pinfold_raw_fields, is the JSON string @word. */
 bool pinfold_raw_equals(const char *value, const char *word);
 
 #endif

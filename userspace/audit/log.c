@@ -18,11 +18,11 @@ struct pinfold_log {
 	bool denied_only;
 	pinfold_log_predicate *wanted;
 	void *wanted_data;
-	bool begun; /* a record has gone by */
+	bool begun; /* a record has been read */
 	bool ended;
-	uint64_t seq; /* of the last one */
+	uint64_t seq; /* of the last record */
 	char *damage; /* "FILE:LINE" of the first damage since then, or NULL */
-	bool told; /* a gap has named it */
+	bool reported; /* @damage has been reported in a gap */
 	bool held; /* a record has been read, but a gap was returned in its place */
 	const char *text;
 	struct pinfold_buffer gap;
@@ -31,7 +31,7 @@ struct pinfold_log {
 
 static int open_next_file(struct pinfold_log *log, struct pinfold_error *err)
 {
-	/* Opened before the others are listed, so that a rotation in between hides no file. */
+	/* Open the live file before listing the rotated ones, or a rotation could hide a file. */
 	FILE *file __fclose = fopen(log->path, "re");
 	int code = errno;
 	struct pinfold_segments segments __segments = pinfold_segments_list(log->path);
@@ -112,7 +112,10 @@ void pinfold_log_filter(struct pinfold_log *log, pinfold_log_predicate *wanted, 
 	log->wanted_data = data;
 }
 
-/* A file with no name left has been rotated and then thinned, unless the whole log was removed. */
+/*
+ * Whether the open file was rotated. If it is unlinked, thinning replaced it after a rotation,
+ * or else the whole log was removed.
+ */
 static bool was_rotated(const struct pinfold_log *log)
 {
 	char *path __free = pinfold_segment_path(log->path, log->segment);
@@ -128,12 +131,12 @@ static void note_damage(struct pinfold_log *log, unsigned long line)
 {
 	bool rotated = log->lines.complete;
 
-	if (log->damage && !log->told)
+	if (log->damage && !log->reported)
 		return;
 	free(log->damage);
 	log->damage = pinfold_format("%s%s%.0lu:%lu", log->path, rotated ? "." : "",
 				     rotated ? log->segment : 0, line);
-	log->told = false;
+	log->reported = false;
 }
 
 static int next_line(struct pinfold_log *log, struct pinfold_error *err)
@@ -187,7 +190,7 @@ static bool is_wanted(const struct pinfold_log *log, const struct pinfold_raw_fi
 			       log->wanted(line->op, target, log->wanted_data));
 }
 
-/* Makes @text the log's record, unless it is none. */
+/* Makes @text the current record. Returns false if it isn't JSON. */
 static bool parse(struct pinfold_log *log, const char *text)
 {
 	json_t *record = json_loads(text, 0, NULL);
@@ -225,14 +228,14 @@ static bool put_gap_first(struct pinfold_log *log)
 
 	if (first > expected && first <= seq + 1)
 		make_gap(log, first - 1, first - expected);
-	else if (log->begun && log->damage && !log->told)
+	else if (log->begun && log->damage && !log->reported)
 		make_gap(log, log->seq, 0);
 	else
 		return false;
 	return true;
 }
 
-/* Returns whether the latest line has given a record, or a gap that comes before it. */
+/* Returns whether the latest line yields something to return: its record, or a gap before it. */
 static bool take_line(struct pinfold_log *log)
 {
 	const struct pinfold_raw_fields *line = &log->lines.raw;
@@ -255,18 +258,18 @@ static bool take_line(struct pinfold_log *log)
 	return log->held || wanted;
 }
 
-/* No record follows the damage yet, so how many events it cost is not known. */
-static int tell_last_damage(struct pinfold_log *log, struct pinfold_error *err)
+/* Reports damage at the end of the log. No record follows, so the gap's size is unknown. */
+static int report_last_damage(struct pinfold_log *log, struct pinfold_error *err)
 {
 	if (log->damage && !log->begun)
 		return pinfold_error_code(
 			err, EINVAL,
 			"%s: not an audit record, and none follows: a log is JSON Lines in UTF-8",
 			log->damage);
-	if (!log->damage || log->told || log->ended)
+	if (!log->damage || log->reported || log->ended)
 		return 0;
 	make_gap(log, log->seq, 0);
-	log->told = true;
+	log->reported = true;
 	return 1;
 }
 
@@ -278,7 +281,7 @@ int pinfold_log_next(struct pinfold_log *log, json_t **record, struct pinfold_er
 		result = log->held ? 1 : next_line(log, err);
 	while (result > 0 && !take_line(log));
 	if (!result)
-		result = tell_last_damage(log, err);
+		result = report_last_damage(log, err);
 	*record = log->record;
 	return result;
 }

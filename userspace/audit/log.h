@@ -13,9 +13,8 @@
 struct pinfold_log;
 
 /*
- * Returns the path of the log of @label, ended or not: the caller's own by that
- * name, or the caller's newest if it is NULL. For root, also NAME or UID/NAME
- * of another user.
+ * Returns the path of the log of the caller's label called @label, or of the newest if @label is
+ * NULL. The label may have ended. Root can name another user's label, as NAME or UID/NAME.
  */
 char *pinfold_log_find(const char *label, struct pinfold_error *err);
 
@@ -30,25 +29,27 @@ void pinfold_log_close(struct pinfold_log *log);
 PINFOLD_DEFINE_CLEANUP(struct pinfold_log *, pinfold_log_close)
 #define __log __cleanup(pinfold_log_closep)
 
-/* From now on, passes over allowed records without parsing them; gaps and alerts stay. */
+/* From now on, skips allowed records without parsing them. Gaps and alerts are still returned. */
 void pinfold_log_denied_only(struct pinfold_log *log);
 
 typedef bool pinfold_log_predicate(unsigned int op, const char *target, void *data);
 
-/* Likewise, but keeps those that @wanted takes, and any whose strings need parsing. */
+/*
+ * Like pinfold_log_denied_only(), but also returns the allowed records that @wanted accepts. A
+ * record whose target has JSON escapes is returned without asking.
+ */
 void pinfold_log_filter(struct pinfold_log *log, pinfold_log_predicate *wanted, void *data);
 
 /*
- * Returns 1 with the next record, which the log owns until the next call; 0 if
- * there is none yet, so that a follower can call again later; or -1. A torn
- * last line isn't a record yet. What rotation dropped, or damage made
- * unreadable, appears as a gap.
+ * Returns 1 with the next record, which is valid until the next call; 0 if there is none yet, so
+ * that the caller can try again later; or -1. An unfinished last line isn't returned. Records
+ * lost to rotation or damage are returned as a gap.
  */
 int pinfold_log_next(struct pinfold_log *log, json_t **record, struct pinfold_error *err);
 
 /* The last record as it was stored, without its newline. */
 const char *pinfold_log_line(const struct pinfold_log *log);
-/* Whether the "end" record has gone by, after which nothing is written. */
+/* Whether the "end" record has been read. Nothing is written after it. */
 bool pinfold_log_ended(const struct pinfold_log *log);
 
 #endif

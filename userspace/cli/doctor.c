@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* pinfold doctor: says what this machine really enforces, and how to mend what it doesn't. */
+/* pinfold doctor: says what this machine really enforces, and how to fix what it doesn't. */
 #include <string.h>
 
 #include "cli/commands.h"
@@ -19,13 +19,13 @@ static void examine_cgroups(struct pinfold_findings *findings)
 		pinfold_findings_pass("cgroup v2 is mounted");
 }
 
-static void examine_daemon(struct pinfold_findings *findings)
+static void examine_loader(struct pinfold_findings *findings)
 {
 	struct pinfold_error err;
 	json_auto_t *labels = pinfold_control_status(&err);
 
 	if (labels)
-		pinfold_findings_pass("the daemon answers");
+		pinfold_findings_pass("the loader answers");
 	else
 		pinfold_findings_fail(findings, NULL, "%s", err.text);
 }
@@ -53,7 +53,7 @@ int pinfold_cmd_doctor(int argc, char **argv __maybe_unused)
 	examine_cgroups(&findings);
 	pinfold_module_examine(&findings);
 	if (!findings.failures)
-		examine_daemon(&findings);
+		examine_loader(&findings);
 	if (!findings.failures)
 		pinfold_trial_run(&findings);
 	examine_git();
@@ -62,6 +62,6 @@ int pinfold_cmd_doctor(int argc, char **argv __maybe_unused)
 		puts("Pinfold enforces all that was tried.");
 		return EXIT_SUCCESS;
 	}
-	printf("%u failed: don't rely on Pinfold here until that is mended.\n", findings.failures);
+	printf("%u failed: don't rely on Pinfold here until that is fixed.\n", findings.failures);
 	return EXIT_FAILURE;
 }

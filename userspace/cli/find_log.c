@@ -10,7 +10,10 @@
 #include "util/places.h"
 #include "util/text.h"
 
-/* So that what has just happened is there. An ended label, or no daemon, has nothing to add. */
+/*
+ * Has the label's queued records written to its log. Errors are ignored: if the label has ended
+ * or the loader is down, the log is read as it is.
+ */
 static void catch_up(const char *path)
 {
 	const char *name = path + strlen(PINFOLD_LOG_DIR "/");

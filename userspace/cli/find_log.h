@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* How the commands that read a log are told which. */
+/* Turns the LABEL or FILE argument of log, report and learn into a path. */
 #ifndef PINFOLD_CLI_FIND_LOG_H
 #define PINFOLD_CLI_FIND_LOG_H
 

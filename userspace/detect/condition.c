@@ -82,7 +82,10 @@ static bool is_interpreter(const char *name)
 	return false;
 }
 
-/* What the kernel runs, and records, for a script is its interpreter. */
+/*
+ * Returns the argument that names the command. For a script, the kernel records an exec of its
+ * interpreter, so this is the script's name.
+ */
 static const char *command_of(const struct pinfold_entry *entry)
 {
 	if (!entry->argv_size)
@@ -90,7 +93,7 @@ static const char *command_of(const struct pinfold_entry *entry)
 	if (!is_interpreter(basename(entry->target)))
 		return entry->argv;
 	pinfold_entry_for_each_arg(argument, entry) {
-		/* Such as -c, -lc or -e: code follows, and no script. */
+		/* After -c, -lc or -e comes inline code, not the name of a script. */
 		if (!fnmatch("-[!-]*[ce]", argument, 0) || !fnmatch("-[ce]", argument, 0))
 			break;
 		if (argument != entry->argv && *argument != '-')
@@ -225,7 +228,7 @@ static bool passes(const struct pinfold_condition *condition, enum pinfold_test 
 	case PINFOLD_TEST_BY:
 		return pinfold_strv_matches(patterns, basename(entry->exe), 0);
 	case PINFOLD_TEST_PROGRAM:
-		/* The file has the name that links lead to, and the command the one that was typed. */
+		/* Try both the file that symlinks led to and the name that was typed. */
 		return entry->op == PINFOLD_OP_EXEC &&
 		       (pinfold_strv_matches(patterns, basename(entry->target), 0) ||
 			pinfold_strv_matches(patterns, basename(seen->command), 0));

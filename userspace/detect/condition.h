@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A test of one record. */
+/* A condition of a detection: tests that a single record must pass. */
 #ifndef PINFOLD_DETECT_CONDITION_H
 #define PINFOLD_DETECT_CONDITION_H
 
@@ -25,16 +25,19 @@ enum pinfold_test {
 
 extern const char *const pinfold_test_names[PINFOLD_TESTS + 1];
 
-/* Every test that is present must pass, and any one of its values will do. Starts out zeroed. */
+/*
+ * Each test that is present must pass, and a test passes if any of its values matches. Starts
+ * out zeroed.
+ */
 struct pinfold_condition {
 	unsigned int present; /* a bit for each test */
 	unsigned int words[PINFOLD_TEST_RULE]; /* a bit for each word */
 	struct pinfold_strv patterns[PINFOLD_TESTS];
 	struct pinfold_hosts hosts;
-	size_t cost; /* the patterns that a record may have to be tried against */
+	size_t cost; /* the most patterns that one record is matched against */
 };
 
-/* A record, with what many conditions ask about it worked out once. */
+/* A record, with the properties that conditions test computed once for all of them. */
 struct pinfold_observation {
 	const struct pinfold_entry *entry;
 	unsigned int words[PINFOLD_TEST_RULE];
@@ -47,7 +50,7 @@ struct pinfold_observation {
 void pinfold_observation_init(struct pinfold_observation *seen, const struct pinfold_entry *entry,
 			      const struct pinfold_hosts *models);
 
-/* Adds a value to a test. @facts gives the variables in a path their meaning. */
+/* Adds a value to a test. Variables in a path are expanded from @facts. */
 int pinfold_condition_add(struct pinfold_condition *condition, enum pinfold_test test,
 			  const char *value, const struct pinfold_facts *facts,
 			  struct pinfold_error *err);
@@ -55,7 +58,7 @@ void pinfold_condition_release(struct pinfold_condition *condition);
 
 bool pinfold_condition_holds(const struct pinfold_condition *condition,
 			     const struct pinfold_observation *seen);
-/* A bit for each op that an allowed record must have one of, for the condition to hold. */
+/* Returns a bit for each op with which an allowed record can meet @condition. */
 unsigned int pinfold_condition_allowed_ops(const struct pinfold_condition *condition);
 
 #endif

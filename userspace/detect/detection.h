@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * A detection, and the JSON in which it travels to the daemon:
+ * A detection, and the JSON in which it is sent to the recorder:
  *
  *	{name, severity, reason, response, within (seconds), lineage,
  *	 steps: [{match: [CONDITION], except: [CONDITION], count, distinct, same}]}
@@ -12,7 +12,7 @@
 
 #include "detect/condition.h"
 
-/* Together these bound what a label costs the daemon, in memory and for each record. */
+/* These bound the recorder's memory for a label, and its work for each record. */
 #define PINFOLD_DETECTIONS_MAX 64
 #define PINFOLD_STEPS_MAX 8
 #define PINFOLD_STEP_COUNT_MAX 1000
@@ -59,14 +59,14 @@ struct pinfold_detection {
 	const char *severity;
 	enum pinfold_response response;
 	uint64_t within; /* nanoseconds */
-	bool lineage; /* each step is run by the process of the one before, or by its offspring */
+	bool lineage; /* each step's process is the previous step's, or a descendant */
 	struct pinfold_step steps[PINFOLD_STEPS_MAX];
 	size_t step_count;
 };
 
 /*
- * Trusts nothing in @json, and adds to *@cost. @detection starts out zeroed, and
- * is to be released whatever the result.
+ * Validates @json, which is untrusted, and adds its cost to *@cost. @detection must start out
+ * zeroed. Release it even if this fails.
  */
 int pinfold_detection_parse(struct pinfold_detection *detection, json_t *json,
 			    const struct pinfold_facts *facts, size_t *cost,

@@ -7,20 +7,20 @@
 #include "util/alloc.h"
 #include "util/text.h"
 
-/* For one detection, in one window. */
+/* The most alerts from one detection within its window. */
 #define ALERTS_MAX 8
 #define MODEL_HOSTS_MAX 1024
-/* An alert must fit into a note, whatever its program is called. */
+/* An alert must fit in a note, so a program's path is left out if it is longer than this. */
 #define EXE_MAX 512
 
 struct tracker {
 	struct pinfold_detection detection;
 	struct pinfold_sequence sequence;
 	struct pinfold_lineage lineage;
-	unsigned int allowed_ops; /* nearly all records are allowed, and have none of these */
+	unsigned int allowed_ops; /* skip an allowed record, as most are, with any other op */
 	struct {
 		uint64_t time;
-		uint64_t about; /* a digest; 0 in a free place */
+		uint64_t about; /* a hash of the target; 0 in an unused slot */
 	} alerts[ALERTS_MAX];
 };
 
@@ -35,7 +35,7 @@ static unsigned int allowed_ops(const struct pinfold_detection *detection)
 {
 	unsigned int ops = 0;
 
-	/* Any exec may hand evidence on. */
+	/* Any exec can pass its parent's progress on, whether or not it matches a step. */
 	if (detection->lineage)
 		return 1U << PINFOLD_OP_EXEC;
 	for (size_t i = 0; i < detection->step_count; i++)
@@ -85,7 +85,10 @@ void pinfold_detector_free(struct pinfold_detector *detector)
 	free(detector);
 }
 
-/* A burst is news once in a window. A single last step is news for each new target. */
+/*
+ * Limits repeated alerts. If the last step has a count, the detection alerts once in its window.
+ * Otherwise it alerts once for each target.
+ */
 static bool should_alert(struct tracker *tracker, const struct pinfold_observation *seen)
 {
 	const struct pinfold_detection *detection = &tracker->detection;
@@ -133,7 +136,7 @@ void pinfold_detector_feed(struct pinfold_detector *detector, const struct pinfo
 	const char *home = pinfold_facts_get(&detector->facts, PINFOLD_FACT_HOME);
 	struct pinfold_observation seen;
 
-	/* Whoever thaws a label has dealt with its alerts, and wants it stopped the next time. */
+	/* After a thaw, let each detection alert again, and so freeze the label again. */
 	if (entry->op == PINFOLD_OP_THAW)
 		for (size_t i = 0; i < detector->count; i++)
 			memset(detector->trackers[i].alerts, 0, sizeof(detector->trackers->alerts));

@@ -4,9 +4,9 @@
 #include "util/alloc.h"
 
 /*
- * No record tells of an exit, so the least recently active process makes way. Those that
- * have got no further than the first step have places of their own: an agent waits quietly
- * while one build of its own starts thousands of processes.
+ * Exits aren't recorded, so when the table is full the least recently active process is evicted.
+ * Processes that have only matched the first step have their own slots. Otherwise an idle agent
+ * would be evicted by the thousands of processes of a build that it started.
  */
 #define FIRST_STEP_MAX 64
 #define PROCESSES_MAX 256
@@ -14,11 +14,14 @@
 struct pinfold_process {
 	uint32_t pid;
 	uint32_t ppid;
-	uint64_t active; /* seq */
-	struct pinfold_evidence *evidence; /* NULL in a free place */
+	uint64_t active; /* the seq of the last exec by it or a child */
+	struct pinfold_evidence *evidence; /* NULL in an unused slot */
 };
 
-/* A process that has the number of an earlier one seldom has its parent too. */
+/*
+ * Returns the progress of the process, or else of its parent. A pid can be reused, so an entry
+ * counts only if its ppid matches too.
+ */
 static struct pinfold_evidence *inherit(struct pinfold_lineage *lineage,
 					const struct pinfold_entry *entry)
 {

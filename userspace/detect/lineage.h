@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* How far each process of one label has got through steps that pass from parent to child. */
+/* Tracks a detection with "lineage: true", whose progress passes from a process to its children. */
 #ifndef PINFOLD_DETECT_LINEAGE_H
 #define PINFOLD_DETECT_LINEAGE_H
 
@@ -11,7 +11,10 @@ struct pinfold_lineage {
 	struct pinfold_process *processes;
 };
 
-/* Returns evidence for the caller to put, if @seen completes @detection. */
+/*
+ * If @seen completes @detection, returns the evidence, which the caller must put. Otherwise
+ * NULL.
+ */
 struct pinfold_evidence *pinfold_lineage_feed(struct pinfold_lineage *lineage,
 					      const struct pinfold_detection *detection,
 					      const struct pinfold_observation *seen);

@@ -16,7 +16,10 @@
 
 #define DEFAULT_WITHIN "10m"
 
-/* A later one may replace or lift a shipped detection, but not the administrator's. */
+/*
+ * Files are read in this order. A later file may replace or lift a shipped detection, but not
+ * one of the administrator's.
+ */
 enum origin {
 	ORIGIN_SHIPPED,
 	ORIGIN_ADMIN,
@@ -32,7 +35,7 @@ struct reader {
 
 static const struct pinfold_facts no_facts;
 
-/* Puts the place of @node before the error. */
+/* Prefixes the current error with the file, line and column of @node. */
 static int locate(struct pinfold_document *document, const yaml_node_t *node)
 {
 	return pinfold_document_fail(document, node, "%s", document->err->text);

@@ -4,7 +4,7 @@
 #include "detect/read.h"
 #include "util/alloc.h"
 
-struct turn {
+struct replayed {
 	const struct pinfold_replay *replay;
 	struct pinfold_entry entry;
 };
@@ -12,18 +12,18 @@ struct turn {
 static void on_alert(json_t *fields, enum pinfold_response response __maybe_unused, void *data)
 {
 	struct pinfold_buffer scratch __buffer = {}, line __buffer = {};
-	const struct turn *turn = data;
+	const struct replayed *replayed = data;
 	json_auto_t *record = NULL;
 	struct pinfold_entry alert;
 
 	pinfold_entry_from_json(&alert, fields, &scratch);
-	alert.label = turn->entry.label;
-	alert.seq = turn->entry.seq;
-	alert.time = turn->entry.time;
+	alert.label = replayed->entry.label;
+	alert.seq = replayed->entry.seq;
+	alert.time = replayed->entry.time;
 	pinfold_entry_write(&alert, &line);
 	line.length--;
 	record = pinfold_must(json_loads(pinfold_buffer_text(&line), 0, NULL));
-	turn->replay->show(record, line.data, turn->replay->data);
+	replayed->replay->show(record, line.data, replayed->replay->data);
 }
 
 static int begin(struct pinfold_replay *replay, const struct pinfold_entry *first,
@@ -44,13 +44,13 @@ static int begin(struct pinfold_replay *replay, const struct pinfold_entry *firs
 int pinfold_replay_feed(struct pinfold_replay *replay, json_t *record, struct pinfold_error *err)
 {
 	struct pinfold_buffer scratch __buffer = {};
-	struct turn turn = { .replay = replay };
+	struct replayed replayed = { .replay = replay };
 
-	pinfold_entry_from_json(&turn.entry, record, &scratch);
-	if ((!replay->detector || turn.entry.op == PINFOLD_OP_START) &&
-	    begin(replay, &turn.entry, err))
+	pinfold_entry_from_json(&replayed.entry, record, &scratch);
+	if ((!replay->detector || replayed.entry.op == PINFOLD_OP_START) &&
+	    begin(replay, &replayed.entry, err))
 		return -1;
-	pinfold_detector_feed(replay->detector, &turn.entry, on_alert, &turn);
+	pinfold_detector_feed(replay->detector, &replayed.entry, on_alert, &replayed);
 	return 0;
 }
 

@@ -4,24 +4,25 @@
 #include "util/alloc.h"
 #include "util/text.h"
 
-/* Room for records of other groups, in a step that counts those with the same trait. */
+/* A step with "same" counts each group of records apart, so it keeps this many extra hits. */
 #define OTHER_GROUPS_MAX 256
 
+/* A record that matched a step. */
 struct pinfold_hit {
 	uint64_t time;
 	uint64_t seq;
 	uint64_t distinct;
 	uint64_t same;
-	struct pinfold_evidence *before; /* as it stood when the record came */
+	struct pinfold_evidence *before; /* the previous step's evidence when the record came */
 };
 
-/* A collision only makes two records count as one, as a repeated name would. */
+/* Never 0. A hash collision only makes two records count as having the same trait. */
 static uint64_t digest(const char *text, size_t length)
 {
 	return pinfold_text_hash(text, length) ?: 1;
 }
 
-/* The first two names beneath the home, or beneath the root. */
+/* The length of the area of @path: up to its second component below the home or the root. */
 static size_t area_length(const char *path, const char *home)
 {
 	const char *end = path;
@@ -33,7 +34,7 @@ static size_t area_length(const char *path, const char *home)
 	return end - path;
 }
 
-/* The last two labels. */
+/* The last two parts of a DNS name. */
 static const char *domain_of(const char *name)
 {
 	const char *dot = strrchr(name, '.');
@@ -81,7 +82,7 @@ static uint64_t hit_began(const struct pinfold_hit *hit)
 	return hit->before ? hit->before->began : hit->time;
 }
 
-/* A later hit never began earlier, so those that have expired come first. */
+/* Hits are in the order in which they began, so the expired ones are at the front. */
 static void add_hit(struct pinfold_progress *progress, const struct pinfold_step *step,
 		    const struct pinfold_hit *hit, uint64_t within)
 {
@@ -102,7 +103,7 @@ static void add_hit(struct pinfold_progress *progress, const struct pinfold_step
 	pinfold_evidence_get(hit->before);
 }
 
-/* Returns new evidence if the latest hits of @group are enough. */
+/* Returns new evidence if @group has @needed hits, citing the latest ones. Otherwise NULL. */
 static struct pinfold_evidence *complete(const struct pinfold_progress *progress, size_t needed,
 					 uint64_t group)
 {
@@ -156,7 +157,7 @@ struct pinfold_evidence *pinfold_sequence_feed(struct pinfold_sequence *sequence
 {
 	struct pinfold_progress *last = &sequence->steps[detection->step_count - 1];
 
-	/* Backwards, so that no record serves as two steps of one evidence. */
+	/* Go backwards, so that one record can't complete two steps in a row. */
 	for (size_t i = detection->step_count; i--;)
 		advance(sequence, detection, i, seen, home);
 	if (last->evidence)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* How far one label has got through a detection's steps, in a rolling window. */
+/* Tracks one label's progress through a detection's steps, in a sliding window. */
 #ifndef PINFOLD_DETECT_SEQUENCE_H
 #define PINFOLD_DETECT_SEQUENCE_H
 
@@ -9,7 +9,7 @@
 struct pinfold_progress {
 	struct pinfold_hit *hits; /* the step's latest records, oldest first */
 	size_t count;
-	/* Of all the ways to complete the step, the one that began last: it expires last. */
+	/* The completion of this step that began latest, since that one expires last. */
 	struct pinfold_evidence *evidence;
 };
 
@@ -18,7 +18,10 @@ struct pinfold_sequence {
 	struct pinfold_progress steps[PINFOLD_STEPS_MAX];
 };
 
-/* Returns evidence for the caller to put, if @seen completes @detection. @home may be NULL. */
+/*
+ * If @seen completes @detection, returns the evidence, which the caller must put. Otherwise
+ * NULL. @home may be NULL.
+ */
 struct pinfold_evidence *pinfold_sequence_feed(struct pinfold_sequence *sequence,
 					       const struct pinfold_detection *detection,
 					       const struct pinfold_observation *seen,

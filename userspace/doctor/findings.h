@@ -12,7 +12,7 @@ struct pinfold_findings {
 void pinfold_findings_pass(const char *format, ...) __printf(1, 2);
 /* Advice, which changes no exit status. */
 void pinfold_findings_warn(const char *fix, const char *format, ...) __printf(2, 3);
-/* @fix is NULL where the text has it, as the text of a struct pinfold_error does. */
+/* @fix is NULL if the text already says what to do, as that of a struct pinfold_error does. */
 void pinfold_findings_fail(struct pinfold_findings *findings, const char *fix, const char *format,
 			   ...) __printf(3, 4);
 

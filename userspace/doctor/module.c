@@ -100,7 +100,7 @@ static void check_sysctls(struct pinfold_findings *findings)
 				      "ftrace, by which the module attaches, is switched off");
 }
 
-/* Secure Boot comes to this by way of lockdown. */
+/* Secure Boot turns lockdown on, so this covers it too. */
 static void check_signature(struct pinfold_findings *findings)
 {
 	char *lockdown __free = read_text("/sys/kernel/security/lockdown");
@@ -113,7 +113,7 @@ static void check_signature(struct pinfold_findings *findings)
 			"under Secure Boot or lockdown, the module must be signed with a key that the kernel trusts");
 }
 
-/* Which of these functions are hooked is known to the module alone, which names it in dmesg. */
+/* Only the module knows which security_* functions it hooks, so report a patch of any. */
 static void check_live_patches(struct pinfold_findings *findings)
 {
 	glob_t found __cleanup(globfree) = {};
@@ -151,7 +151,7 @@ static void explain_absence(struct pinfold_findings *findings)
 		"the module isn't loaded");
 }
 
-/* Whether the two work together is for the trial to find. */
+/* Only a warning: the trial shows whether the two versions work together. */
 static void check_version(void)
 {
 	char *version __free = read_text(MODULE_DIR "/version");

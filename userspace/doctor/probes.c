@@ -108,7 +108,7 @@ static int attach_memory(const struct pinfold_targets *targets)
 	return shmat(targets->segment, NULL, SHM_RDONLY) == (void *)-1 ? -1 : 0;
 }
 
-static int ask_daemon(const struct pinfold_targets *targets __maybe_unused)
+static int ask_loader(const struct pinfold_targets *targets __maybe_unused)
 {
 	struct pinfold_error err;
 
@@ -136,7 +136,7 @@ const struct pinfold_probe pinfold_probes[] = {
 	{ "inspecting a process outside", inspect, PINFOLD_OP_TRACE, "" },
 	{ "setting the limits of a process outside", set_limit, PINFOLD_OP_LIMIT, "" },
 	{ "attaching shared memory from outside", attach_memory, PINFOLD_OP_IPC, "" },
-	{ "talking to the daemon", ask_daemon, PINFOLD_OP_CONNECT, "/control" },
+	{ "talking to the loader", ask_loader, PINFOLD_OP_CONNECT, "/control" },
 };
 
 const size_t pinfold_probe_count = ARRAY_SIZE(pinfold_probes);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* One harmless act of each kind that a label is denied. */
+/* The doctor's probes: one harmless attempt of each kind that a label is denied. */
 #ifndef PINFOLD_DOCTOR_PROBES_H
 #define PINFOLD_DOCTOR_PROBES_H
 
@@ -9,7 +9,7 @@
 
 struct pinfold_probe {
 	const char *act;
-	/* Can be repeated, each time in a process that then exits. Fails below 0, with errno. */
+	/* Runs in a process that then exits, and can be repeated. Below 0, errno is set. */
 	int (*attempt)(const struct pinfold_targets *targets);
 	enum pinfold_op op; /* of the denial's record; 0 if the act must be allowed */
 	const char *mark; /* that record's protocol, or the end of its target */

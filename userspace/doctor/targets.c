@@ -49,7 +49,7 @@ static int serve(struct pinfold_target_server *server, sa_family_t family, int t
 	return getsockname(server->fd, (void *)&server->address, &server->size);
 }
 
-/* The home, since /tmp is open to every label. */
+/* Use the home, since every label can write to /tmp. */
 static char *folder_template(void)
 {
 	const struct passwd *account = getpwuid(geteuid());

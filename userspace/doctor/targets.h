@@ -8,7 +8,7 @@
 #include "util/cleanup.h"
 #include "util/error.h"
 
-/* In the current folder, while there are targets. */
+/* Relative to the current folder, after pinfold_targets_make(). */
 #define PINFOLD_TARGETS_WORKSPACE "workspace"
 #define PINFOLD_TARGETS_POLICY	  "doctor.yaml"
 
@@ -26,7 +26,7 @@ struct pinfold_targets {
 	struct pinfold_target_server tcp, udp, local;
 };
 
-/* Also moves into their folder. Release @targets afterwards, whatever the result. */
+/* Also changes into their folder. Release @targets even if this fails. */
 int pinfold_targets_make(struct pinfold_targets *targets, struct pinfold_error *err);
 void pinfold_targets_release(struct pinfold_targets *targets);
 

@@ -61,7 +61,7 @@ static int attempt_once_labelled(struct trial *trial, int gate)
 	return 0;
 }
 
-/* Without detections, which would take the probes for an attack. */
+/* The label has no detections, since the probes would set them off. */
 static int start_label(struct trial *trial, pid_t child, struct pinfold_error *err)
 {
 	struct pinfold_control_policy policy __control_policy =
@@ -108,7 +108,7 @@ static bool is_denial_of(const struct pinfold_entry *entry, const struct pinfold
 		!strcmp(entry->proto, probe->mark));
 }
 
-/* In order, so that no record stands for two probes. */
+/* Matches records to probes in order, so that no record counts for two probes. */
 static int find_records(struct trial *trial, struct pinfold_error *err)
 {
 	struct pinfold_log *log __log = pinfold_log_open_label(trial->label.name, err);

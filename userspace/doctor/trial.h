@@ -5,7 +5,7 @@
 
 #include "doctor/findings.h"
 
-/* Leaves the current folder. */
+/* Changes the current folder. */
 void pinfold_trial_run(struct pinfold_findings *findings);
 
 #endif

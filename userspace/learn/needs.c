@@ -7,14 +7,13 @@
 #include "util/alloc.h"
 #include "util/path.h"
 
-/* So many names in one folder stand for the folder. */
+/* This many paths in one folder are replaced by the folder. */
 #define SIBLINGS_MAX 3
-/* So many paths in one thing's tree give way to a folder that two of them share. */
+/* With this many paths under one grantable prefix, the closest two are replaced by their folder. */
 #define TREE_PATHS_MAX 4
 
 static bool is_too_wide(const char *folder, const char *workspace)
 {
-	/* Devices have nothing in common but their folder. */
 	static const char *const patterns[] = {
 		"~",	       "~/.cache",	 "~/.config",
 		"~/.local",    "~/.local/share", "~/.local/state",
@@ -44,6 +43,7 @@ size_t pinfold_path_widest(const char *path, const char *workspace)
 
 		end = strchrnul(end + 1, '/');
 		start = pinfold_strndup(path, end - path);
+		/* Devices are unrelated to each other, so each is granted by its full path. */
 		if (!is_too_wide(start, workspace))
 			return pinfold_path_within(path, "/dev") ? strlen(path) :
 								   (size_t)(end - path);
@@ -82,7 +82,7 @@ bool pinfold_needs_add(struct pinfold_needs *needs, const char *what, const char
 	return true;
 }
 
-/* Puts the first @length bytes of @path in the place of all that they cover. */
+/* Replaces every path within the first @length bytes of @path with that prefix. */
 static void merge(struct pinfold_needs *needs, const char *path, size_t length)
 {
 	char *folder __free = pinfold_strndup(path, length);
@@ -111,7 +111,7 @@ static size_t shared_length(const char *a, const char *b)
 	return length;
 }
 
-/* Returns whether it merged any, around the tree in which @path lies. */
+/* Makes one merge among the paths that share the first @widest bytes of @path, if one is due. */
 static bool merge_once(struct pinfold_needs *needs, const char *path, size_t widest)
 {
 	char *tree __free = pinfold_strndup(path, widest);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Folds a stream of paths into a few that cover them. A path may begin with "~". */
+/* Lists of what a job needs. Related paths are merged into their folder, and may begin with "~". */
 #ifndef PINFOLD_LEARN_NEEDS_H
 #define PINFOLD_LEARN_NEEDS_H
 
@@ -21,7 +21,7 @@ struct pinfold_needs {
 	size_t count;
 };
 
-/* Both return false, and change nothing, if the list is full. This one never folds. */
+/* Both return false, and change nothing, if the list is full. Only the second merges paths. */
 bool pinfold_needs_add(struct pinfold_needs *needs, const char *what, const char *program);
 bool pinfold_needs_add_path(struct pinfold_needs *needs, const char *path, size_t widest,
 			    const char *program);
@@ -32,9 +32,9 @@ void pinfold_needs_sort(struct pinfold_needs *needs);
 void pinfold_needs_release(struct pinfold_needs *needs);
 
 /*
- * The length of the widest start of @path that is still one thing's own: never a
- * folder that holds many things, such as the home, ~/.config or one above
- * @workspace, which may be NULL. Returns 0 if @path itself is such a folder.
+ * Returns the length of the shortest prefix of @path that may be granted. It must lie below any
+ * folder that holds unrelated things, such as the home, ~/.config, or a folder above @workspace,
+ * which may be NULL. Returns 0 if @path itself is such a folder.
  */
 size_t pinfold_path_widest(const char *path, const char *workspace);
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A proposal as a policy file. */
+/* Prints a proposal as a policy file. */
 #include "learn/proposal.h"
 #include "rules/glob.h"
 #include "util/alloc.h"
@@ -8,7 +8,7 @@
 #define LABELS_SHOWN 3
 #define WITHHELD_SHOWN 20
 
-/* Whatever a comment quotes, it ends with its line. */
+/* Escapes the text, so that a newline in a path can't end the comment. */
 static __printf(2, 3) void print_comment(FILE *out, const char *format, ...)
 {
 	char *text __free = NULL, *escaped __free = NULL;
@@ -85,8 +85,7 @@ static void print_tail(const struct pinfold_proposal *proposal, FILE *out)
 	if (withheld->count > WITHHELD_SHOWN)
 		print_comment(out, "  and %zu more", withheld->count - WITHHELD_SHOWN);
 	if (proposal->unlisted)
-		print_comment(out,
-			      "%zu more refusals found no room here: see 'pinfold log --denied'.",
+		print_comment(out, "%zu more refusals are left out: see 'pinfold log --denied'.",
 			      proposal->unlisted);
 	if (proposal->lost)
 		print_comment(out, "%llu records were lost, so a need may be missing.",

@@ -26,7 +26,7 @@ static void learner_release(struct learner *learner)
 	free(learner->workspace);
 }
 
-/* With "~" for the home, so that logs from several homes teach the same. */
+/* Writes the home as "~", so that logs from different homes give the same policy. */
 static char *spell(const struct learner *learner, const char *path)
 {
 	const char *home = pinfold_facts_get(&learner->logged.facts, PINFOLD_FACT_HOME);
@@ -60,7 +60,10 @@ static bool is_exact(const char *text)
 	       !pinfold_text_ends(text, "/.");
 }
 
-/* Takes the rule from the policy: a record names only the one that its own op ran into. */
+/*
+ * Returns the name of a rule that guards, protects or denies @path. The record isn't enough,
+ * since it names only the rule that stopped its own op.
+ */
 static const char *restriction(const struct learner *learner, const char *path, bool folder)
 {
 	char *name __free = pinfold_format("%s%s", path, folder ? "/" : "");
@@ -92,7 +95,7 @@ static void learn_path(struct learner *learner, enum pinfold_topic topic, const 
 	const char *rule = NULL;
 	char *slash;
 
-	/* Matching is slow, and what a proposed folder covers adds nothing to the policy. */
+	/* Matching is slow, so skip it for a path that the proposal already covers. */
 	if (!is_covered(needs, path))
 		rule = restriction(learner, subject, entry->flags & PINFOLD_RECORD_DIRECTORY);
 	if (rule || !widest || (home && pinfold_path_within(home, subject))) {
@@ -119,7 +122,7 @@ static void learn_change(struct learner *learner)
 	const struct pinfold_entry *entry = learner->entry;
 	const char *const ends[] = { entry->target, entry->source };
 
-	/* A record gives the verdict on one end of a move. The other may be closed as well. */
+	/* A rename's record has the verdict on only one of its paths. Both may be closed. */
 	for (size_t i = 0; i < ARRAY_SIZE(ends); i++)
 		if (ends[i] == pinfold_entry_subject(entry) ||
 		    (*ends[i] == '/' &&
@@ -157,7 +160,7 @@ static void learn_host(struct learner *learner, const struct pinfold_host *host,
 	}
 }
 
-/* For what is granted by its whole name or not at all. */
+/* For sockets and programs, which are granted by their exact name and never merged. */
 static void learn_name(struct learner *learner, enum pinfold_topic topic)
 {
 	const char *target = learner->entry->target, *rule = restriction(learner, target, false);
@@ -192,7 +195,7 @@ static void learn_refusal(struct learner *learner)
 		withhold(learner, pinfold_entry_subject(entry), entry->rule);
 }
 
-/* Logs that were joined into one file each bring their own start. */
+/* Called for each "start" record, since a file may hold several logs. */
 static int begin(struct learner *learner, struct pinfold_error *err)
 {
 	const char *workspace;

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What logs teach about the policy that their jobs need. Its size doesn't grow with theirs. */
+/*
+ * The policy that `pinfold learn` proposes from logs. Its size is bounded, however long they
+ * are.
+ */
 #ifndef PINFOLD_LEARN_PROPOSAL_H
 #define PINFOLD_LEARN_PROPOSAL_H
 
@@ -13,7 +16,7 @@ enum pinfold_topic {
 	PINFOLD_TOPIC_HOSTS,
 	PINFOLD_TOPIC_SOCKETS,
 	PINFOLD_TOPIC_PROGRAMS,
-	PINFOLD_TOPIC_WITHHELD, /* not to be granted: each is a line of text */
+	PINFOLD_TOPIC_WITHHELD, /* not granted, only listed as comments */
 	PINFOLD_TOPICS
 };
 
@@ -22,14 +25,14 @@ struct pinfold_proposal {
 	struct pinfold_strv labels;
 	struct pinfold_strv extends;
 	struct pinfold_needs needs[PINFOLD_TOPICS];
-	size_t unlisted; /* refusals for which there was no room */
-	unsigned long long lost; /* records */
+	size_t unlisted; /* refusals that didn't fit in @needs */
+	unsigned long long lost; /* records that are missing from the logs */
 };
 
 int pinfold_proposal_add_log(struct pinfold_proposal *proposal, struct pinfold_log *log,
 			     struct pinfold_error *err);
 
-/* Writes the policy. Nothing more can be studied afterwards. */
+/* Writes the policy file. No log can be added afterwards. */
 void pinfold_proposal_print(struct pinfold_proposal *proposal, FILE *out);
 void pinfold_proposal_release(struct pinfold_proposal *proposal);
 

@@ -8,7 +8,10 @@
 #include "util/alloc.h"
 #include "util/text.h"
 
-/* About what a browser's scroll bar can span. Routine records stop sooner, to leave room. */
+/*
+ * About the most rows that a browser can scroll through. Routine records have a lower limit,
+ * which leaves room for denials and alerts.
+ */
 #define RECORDS_MAX 600000
 #define ROUTINE_MAX 500000
 
@@ -19,7 +22,7 @@ struct page {
 	size_t left_out;
 };
 
-/* With no "<", nothing can end the element or open a comment in it. */
+/* Escapes each "<", so that the JSON can't end its script element or open a comment. */
 static void put_json(const char *json, FILE *out)
 {
 	for (;;) {
@@ -41,7 +44,7 @@ static void add_text(struct pinfold_buffer *row, const char *text)
 	pinfold_text_add_json(row, escaped);
 }
 
-/* The columns are those that page.js names. */
+/* The order of the columns must match page.js. */
 static void put_record(const struct pinfold_entry *entry, void *data)
 {
 	bool watched = entry->flags & PINFOLD_RECORD_WATCHED;

@@ -31,7 +31,7 @@ struct totals {
 	struct pinfold_review review;
 	json_t *tallies[TALLIES];
 	json_t *alerts;
-	json_t *first; /* record */
+	json_t *first; /* the first record */
 	uint64_t began, latest; /* times */
 	unsigned long long records, lost, alerts_left_out;
 	bool ended;
@@ -48,7 +48,7 @@ static void release_totals(struct totals *totals)
 	json_decref(totals->first);
 }
 
-/* Only lists of numbers, whatever the record holds. */
+/* The record is untrusted, so copy only lists of numbers. */
 static json_t *copy_steps(const struct pinfold_entry *alert)
 {
 	json_t *steps = json_array(), *step, *seq;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-// The log's text only ever becomes textContent. Only the rows that are in view exist.
+// Text from the log is only assigned to textContent. Only visible rows are put in the DOM.
 'use strict';
 
 const [SEQ, TIME, PID, PPID, VERDICT, QUIET, WATCHED, OP, EXE, SUBJECT, RULE, REASON, COMMAND] =
@@ -16,7 +16,7 @@ for (const record of records) bySeq.set(record[SEQ], record);
 
 let shown = records;
 let chosen = null;
-// What was picked outside the form: {label, test, span}.
+// The filter that was set by a click, not in the form: {label, test, span}.
 let narrowed = null;
 
 function add(parent, tag, text = '', className = '') {
@@ -178,8 +178,8 @@ function watchTimeline() {
 
 // The process tree
 
-// A fork makes no record, so a process is known from its first one. Numbers are used again: one
-// that comes back with another parent is a new process, unless it was only orphaned.
+// A fork makes no record, so a process is known from its first one. Pids are reused: one that
+// returns with another parent is a new process, unless it was only orphaned.
 function growTree() {
   const root = {children: []}, living = new Map();
   const adopt = (pid, parent, name) => {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Rows of a summary. */
+/* Rows of the overview. */
 #ifndef PINFOLD_REPORT_ROW_H
 #define PINFOLD_REPORT_ROW_H
 
@@ -14,12 +14,15 @@ enum {
 	PINFOLD_ROW_TIMES
 };
 
-/* A string that is safe to show as it is. */
+/* Returns @text as a JSON string, escaped for display. */
 json_t *pinfold_row_text(const char *text);
 
 void pinfold_row_add(json_t *rows, const char *kind, const char *subject, const char *remark);
 
-/* Counts one more of a row in @tally, an object. Once that is full, new rows count as one. */
+/*
+ * Adds 1 to the count of a row in @tally, a JSON object. Once it has PINFOLD_ROWS_MAX rows, any
+ * new row is counted under "others".
+ */
 void pinfold_row_count(json_t *tally, const char *kind, const char *subject, const char *remark);
 /* The rows of @tally, the most frequent first. */
 json_t *pinfold_rows_sorted(json_t *tally);

@@ -23,7 +23,10 @@ static json_int_t end_of(const json_t *step, bool last)
 	return json_integer_value(json_array_get(step, last ? json_array_size(step) - 1 : 0));
 }
 
-/* Reads the log again for the records that alerts cite. The keys are their numbers' bytes. */
+/*
+ * Reads the log again, and describes each record that an alert cites. The keys of the result are
+ * the raw bytes of each seq.
+ */
 static json_t *find_cited(const char *path, const json_t *alerts)
 {
 	struct pinfold_buffer scratch __buffer = {};

@@ -25,7 +25,7 @@ static const struct pinfold_rule *find_restriction(const struct pinfold_rulebook
 {
 	const struct pinfold_rule *found = NULL;
 
-	/* Rules can share a name. The strictest says most about lifting them all. */
+	/* Rules can share a name, and a lift removes them all. Return the strictest. */
 	for (size_t i = 0; i < book->count; i++)
 		if (pinfold_rule_restricts(book->rules[i]) && !strcmp(book->rules[i]->name, name) &&
 		    (!found || book->rules[i]->kind > found->kind))
@@ -79,12 +79,15 @@ static const char *reason_for(const struct pinfold_rulebook *book,
 	return rule ? rule->reason : "the policy doesn't allow it";
 }
 
-/* A flag opens what is merely closed, and nothing that a rule restricts. No @facts: a whole path. */
+/*
+ * Returns the flag that would allow @entry, or NULL: a flag opens only what is closed, not what
+ * a rule restricts. The path is shortened unless @facts is NULL.
+ */
 static char *grant_for(const struct pinfold_facts *facts, const struct pinfold_entry *entry,
 		       const char *subject)
 {
 	bool closed = !strcmp(entry->rule, "base:closed");
-	/* Where an allowed name led, if that is what the proxy refused. */
+	/* Set if the proxy allowed a name but refused the address that it resolved to. */
 	const char *address = json_string_value(json_object_get(entry->json, "address"));
 	bool path = subject[0] == '/';
 	char *shown __free = path && facts ? pinfold_format_path(facts, subject) :
@@ -103,13 +106,13 @@ static char *grant_for(const struct pinfold_facts *facts, const struct pinfold_e
 	return NULL;
 }
 
-/* A program that signals its own process group, as on Ctrl-Z, names the supervisor too. */
+/* A program that signals its own process group, as on Ctrl-Z, also hits the supervisor. */
 static bool hits_supervisor(const struct pinfold_entry *entry)
 {
-	pid_t peer;
+	pid_t pid;
 
-	return entry->op == PINFOLD_OP_SIGNAL && sscanf(entry->target, "pid:%d", &peer) == 1 &&
-	       peer == getpid();
+	return entry->op == PINFOLD_OP_SIGNAL && sscanf(entry->target, "pid:%d", &pid) == 1 &&
+	       pid == getpid();
 }
 
 static bool is_worth_telling(const struct pinfold_entry *entry)
@@ -169,7 +172,10 @@ static struct pinfold_denial_group *find_group(struct pinfold_denials *denials,
 	group->rule = pinfold_strdup(entry->rule);
 	group->reason = pinfold_strdup(reason);
 	group->verdict = entry->verdict;
-	/* A time-out needs no other rule, and a link could lead a program outside to a secret. */
+	/*
+	 * A timeout needs a retry, not a lift. Allowing a symlink could lead a program outside
+	 * the label to a secret.
+	 */
 	group->advise_no_lift = entry->flags & PINFOLD_RECORD_TIMED_OUT ||
 				entry->op == PINFOLD_OP_SYMLINK;
 	return group;
@@ -208,14 +214,14 @@ void pinfold_denials_add(struct pinfold_denials *denials, const struct pinfold_e
 		pinfold_strv_add_unique(&group->grants, grant);
 }
 
-/* It keeps them from the label, or keeps git outside from fetching them for it. */
+/* Whether @rule hides secrets from the label, or stops git outside from reading them for it. */
 static bool guards_secrets(const struct pinfold_rule *rule)
 {
 	return (rule->kind >= PINFOLD_RULE_DENY && rule->kind != PINFOLD_RULE_EXEC_DENY) ||
 	       rule->kind == PINFOLD_RULE_PLAIN || rule->format == PINFOLD_GUARD_GIT_STATE;
 }
 
-/* Returns NULL where there is no way that is safe to advise. */
+/* Returns advice on how to allow @group, or NULL if no advice would be safe. */
 static char *way_to_allow(const struct pinfold_rulebook *book,
 			  const struct pinfold_denial_group *group)
 {

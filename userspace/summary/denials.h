@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What was denied, why, and the way to allow it: by rule for the summary, singly for the agent. */
+/* Explains denials: grouped by rule in the closing summary, and one at a time for the agent. */
 #ifndef PINFOLD_SUMMARY_DENIALS_H
 #define PINFOLD_SUMMARY_DENIALS_H
 

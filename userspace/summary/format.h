@@ -5,7 +5,10 @@
 
 #include "rules/facts.h"
 
-/* From the current folder or from "~", where it lies within one. The caller frees it. */
+/*
+ * Returns @path relative to the current folder or to "~", if it lies in one. The caller frees
+ * it.
+ */
 char *pinfold_format_path(const struct pinfold_facts *facts, const char *path);
 
 #define PINFOLD_LIST_LINES_MAX 20
