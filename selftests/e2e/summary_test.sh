@@ -87,6 +87,14 @@ check 'lists a new link to where protected names do not hold' '
 	printed "^  lib -> node_modules/a "
 	printed "^  cache -> ~/.cache/pinfold/"
 	(($(wc -l <"$OUTPUT") == 3))'
+check 'lists the same files for review as the report does' '
+	mkdir ~/other; touch configure ~/other/Makefile
+	summary "chmod +x configure; rm ~/other/Makefile
+		mkdir -p a c node_modules/a; ln -s ../node_modules/a a/lib; mv a b
+		touch c/package.json; mv c node_modules" --write ~/other
+	expected=$(printf "%s\n" b/lib configure \~/other/Makefile)
+	diff - <(sed -n "/review these/,\$s/^  //p" "$OUTPUT" | cut -d " " -f 1) <<<"$expected"
+	diff - <(pinfold report | awk "/^\$/ { on = 0 } on { print \$2 } /^Review/ { on = 1 }") <<<"$expected"'
 
 check 'names stale files, with commands that only show the change' '
 	branches

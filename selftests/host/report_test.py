@@ -78,6 +78,59 @@ def test_the_terminal_tells_the_story():
     assert said["Ran"][0] == "21 /usr/bin/cc"
 
 
+def to_review(log):
+    blocks = pinfold("report", log.save()).split("\n\n")
+    return [re.split("  +", line.strip())[:2] for block in blocks if block.startswith("Review")
+            for line in block.splitlines()[1:]]
+
+
+def test_what_is_listed_for_review():
+    here = Path.cwd()
+    Path("node_modules/a").mkdir(parents=True)
+    Path("b").mkdir()
+    Path("b/lib").symlink_to("../node_modules/a")
+    Path("setup.py").touch()
+    # After some hundreds of paths, a compiled table takes over from matching rule by rule.
+    for filler in 0, 1000:
+        log = Log(workspace=str(here), home=str(here.parent))
+
+        def add(op, target, source=None, log=log, **fields):
+            log.add(op, str(here / target), source=str(here / source) if source else "", **fields)
+
+        for number in range(filler):
+            add("create", f"{number}.o")
+        add("setattr", "configure")
+        add("write", "AGENTS.md", verdict="deny")
+        add("write", "CLAUDE.md", verdict="would-deny")
+        add("delete", here.parent / "other/Makefile")
+        add("delete", "/tmp/scratch/Makefile")
+        add("mkdir", ".circleci")
+        add("setattr", ".buildkite", dir=True)
+        add("rename", ".github/workflows", "plans", dir=True)
+        add("symlink", "a/lib")
+        add("rename", "b", "a", dir=True)
+        add("create", "c/package.json")
+        add("rename", "node_modules/c", "c", dir=True)
+        add("create", ".github/actions/x.yml")
+        add("rename", "aside", ".github", dir=True)
+        add("rename", ".github", "aside", dir=True)
+        for name in "setup.py", "build.rs":  # only the second is really gone
+            add("create", name)
+            add("delete", name)
+        assert sorted(to_review(log)) == [
+            ["changed", ".github/workflows/"], ["changed", "CLAUDE.md"], ["changed", "configure"],
+            ["deleted", "~/other/Makefile"], ["link", "b/lib -> node_modules/a"],
+            ["new", ".github/actions/x.yml"], ["new", "setup.py"]], to_review(log)
+
+
+def test_it_says_when_there_is_too_much_to_review():
+    log = Log()
+    for number in range(10001):
+        log.add("create", f"./.circleci/{number}")
+    text = pinfold("report", log.save())
+    assert "only the first 10000" in text and text.count("your CI runs it") == 10000
+
+
 def test_the_terminal_gets_only_text():
     for command in "report", "log":
         text = pinfold(command, hostile().save())
