@@ -189,10 +189,10 @@ static int add_policy(struct gatherer *gatherer, const char *name,
 	if (!paths.count)
 		return refuse_name(gatherer, name, origin);
 	for (size_t i = 0; i < paths.count; i++) {
-		char *real_path __free = realpath(paths.items[i], NULL);
+		char *real_path __free = i ? realpath(paths.items[i], NULL) : NULL;
 
 		/* A user's claude.yaml that extends claude means the preset. */
-		if (i && real_path && is_open(gatherer, real_path))
+		if (real_path && is_open(gatherer, real_path))
 			continue;
 		if (add_file(gatherer, paths.items[i], origin))
 			return -1;

@@ -6,7 +6,6 @@
 #include <uapi/pinfold.h>
 
 #include "rules/token.h"
-#include "util/alloc.h"
 #include "util/buffer.h"
 #include "util/path.h"
 #include "util/text.h"
@@ -56,17 +55,20 @@ static const char *expand(const char *text, struct pinfold_strv *patterns, size_
 		return "a '{' is never closed; write '\\{' for the character itself";
 
 	for (const char *start = open; start != close; start = end) {
-		char *choice __free = NULL;
+		struct pinfold_buffer choice __buffer = {};
 		const char *fault;
 
 		end = alternative_end(start + 1);
+		pinfold_buffer_add(&choice, text, open - text);
 		/* As in a shell, braces with no comma are just characters. */
-		if (start == open && end == close)
-			choice = pinfold_format("%.*s\\%s", (int)(open - text), text, open);
-		else
-			choice = pinfold_format("%.*s%.*s%s", (int)(open - text), text,
-						(int)(end - start - 1), start + 1, close + 1);
-		fault = expand(choice, patterns, limit, depth + 1);
+		if (start == open && end == close) {
+			pinfold_buffer_puts(&choice, "\\");
+			pinfold_buffer_puts(&choice, open);
+		} else {
+			pinfold_buffer_add(&choice, start + 1, end - start - 1);
+			pinfold_buffer_puts(&choice, close + 1);
+		}
+		fault = expand(pinfold_buffer_text(&choice), patterns, limit, depth + 1);
 		if (fault)
 			return fault;
 	}
@@ -82,10 +84,15 @@ const char *pinfold_glob_expand(const char *text, struct pinfold_strv *patterns)
 
 static void add_escaped(struct pinfold_buffer *out, const char *literal)
 {
-	for (; *literal; literal++) {
-		if (strchr("\\*?[{},$", *literal))
-			pinfold_buffer_puts(out, "\\");
-		pinfold_buffer_add(out, literal, 1);
+	for (;;) {
+		size_t length = strcspn(literal, "\\*?[{},$");
+
+		pinfold_buffer_add(out, literal, length);
+		literal += length;
+		if (!*literal)
+			return;
+		pinfold_buffer_puts(out, "\\");
+		pinfold_buffer_add(out, literal++, 1);
 	}
 }
 
@@ -109,7 +116,7 @@ char *pinfold_glob_join(const char *literal, const char *rest)
 	if (strcmp(literal, "/"))
 		add_escaped(&out, literal);
 	for (size_t length; *rest; rest += length + (rest[length] == '/')) {
-		length = strcspn(rest, "/");
+		length = strchrnul(rest, '/') - rest;
 		if (!length || (length == 1 && *rest == '.') ||
 		    (pinfold_component_is_deep(rest) && ends_deep(&out)))
 			continue;
@@ -136,7 +143,8 @@ char *pinfold_glob_split(const char *pattern, const char **rest)
 		if (!first)
 			pinfold_buffer_puts(&out, "/");
 		while (pinfold_token_next(&pattern, &token))
-			pinfold_buffer_add(&out, token.text, token.length);
+			for (size_t i = 0; i < token.length; i++)
+				pinfold_buffer_add(&out, &token.text[i], 1);
 		pattern += *pattern == '/';
 	}
 	if (!out.length)

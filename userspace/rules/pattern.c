@@ -28,7 +28,7 @@ static const char *check_component(const char *component)
 			return "'**' stands alone between slashes, as in **/*.pem";
 		if (*start == '\\' && (isalnum((unsigned char)start[1]) || start[1] == '.'))
 			return "folders are separated by '/'; write '\\\\' for a backslash in a name";
-		if (pinfold_variable_find(start, &length) || length)
+		if (*start == '$' && (pinfold_variable_find(start, &length) || length))
 			return "a variable can only be the first part of a path; write '\\$' for the character";
 		if (*start == '\n' || *start == '\r')
 			return "it has a line break in it";

@@ -62,15 +62,12 @@ static const char *read_character(const char **cursor, struct pinfold_token *tok
 	return NULL;
 }
 
-bool pinfold_token_next(const char **cursor, struct pinfold_token *token)
+void pinfold_token_read(const char **cursor, struct pinfold_token *token)
 {
 	const char *fault = NULL;
 
 	*token = (struct pinfold_token){};
 	switch (**cursor) {
-	case '\0':
-	case '/':
-		return false;
 	case '*':
 		token->kind = PINFOLD_TOKEN_STAR;
 		*cursor += strspn(*cursor, "*");
@@ -92,7 +89,6 @@ bool pinfold_token_next(const char **cursor, struct pinfold_token *token)
 		*token = (struct pinfold_token){ .kind = PINFOLD_TOKEN_FAULT, .text = fault };
 		*cursor = strchrnul(*cursor, '/');
 	}
-	return true;
 }
 
 static bool is_member(const struct pinfold_token *set, uint8_t byte)

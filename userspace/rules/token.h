@@ -25,8 +25,22 @@ struct pinfold_token {
 	uint64_t members[2]; /* ASCII */
 };
 
-/* Reads a token and moves @cursor past it. False at a slash or the end. */
-bool pinfold_token_next(const char **cursor, struct pinfold_token *token);
+/* The slow path of pinfold_token_next(): a wildcard, an escape, or a character outside ASCII. */
+void pinfold_token_read(const char **cursor, struct pinfold_token *token);
+
+/* Reads a token and moves @cursor past it. Returns false at a slash or the end. */
+static inline bool pinfold_token_next(const char **cursor, struct pinfold_token *token)
+{
+	uint8_t byte = **cursor;
+
+	if (!byte || byte == '/')
+		return false;
+	if (byte == '*' || byte == '?' || byte == '[' || byte == '\\' || byte >= 0x80)
+		pinfold_token_read(cursor, token);
+	else
+		*token = (struct pinfold_token){ .text = (*cursor)++, .length = 1 };
+	return true;
+}
 
 /* Whether a set matches the character that begins with @byte. */
 bool pinfold_token_admits(const struct pinfold_token *set, uint8_t byte, bool fold);

@@ -24,14 +24,35 @@ struct pinfold_variable {
 	bool tools;
 	bool patterns; /* its values are resolved patterns, not paths */
 	/* For git folders, the patterns that it stands for: from the root, and from each value. */
-	const char *anywhere;
-	const char *beneath;
+	const char *const *anywhere;
+	const char *const *beneath;
 };
 
-/* Its logs hold a HEAD and refs, so they count as a git folder too. */
-#define INNER_GIT_FOLDERS "logs/**,worktrees/*/**"
-/* A bare repository may have work trees beside these. */
-#define GIT_DATA "hooks,info,lfs,logs,objects,refs,reftable,worktrees"
+/* A git folder's logs hold a HEAD and refs, so they count as a git folder too. */
+static const char *const git_anywhere[] = {
+	"**/*.git", "**/*.git/logs/**", "**/*.git/worktrees/*/**", "**/.git/modules/*/**", NULL,
+};
+
+static const char *const git_beneath[] = { "", "logs/**", "worktrees/*/**", "modules/*/**", NULL };
+
+/* A bare repository may have work trees beside these folders, so they are named one by one. */
+static const char *const git_data_anywhere[] = {
+	"**/.git",
+	"**/*.git/hooks",
+	"**/*.git/info",
+	"**/*.git/lfs",
+	"**/*.git/logs",
+	"**/*.git/objects",
+	"**/*.git/refs",
+	"**/*.git/reftable",
+	"**/*.git/worktrees",
+	NULL,
+};
+
+static const char *const git_data_beneath[] = {
+	"hooks",     "info",	"lfs",		"logs",		"objects",  "refs",	 "reftable",
+	"worktrees", "modules", "rebase-apply", "rebase-merge", "rr-cache", "sequencer", NULL,
+};
 
 /* $HOME is the first. */
 static const struct pinfold_variable variables[] = {
@@ -45,12 +66,12 @@ static const struct pinfold_variable variables[] = {
 	{ .name = "GIT_DIRS", .facts = FACT(GIT_DIRS) },
 	{ .name = "GIT",
 	  .facts = FACT(GIT_DIRS) | FACT(GIT_OTHERS),
-	  .anywhere = "**/{*.git/{," INNER_GIT_FOLDERS "},.git/modules/*/**}",
-	  .beneath = "{," INNER_GIT_FOLDERS ",modules/*/**}" },
+	  .anywhere = git_anywhere,
+	  .beneath = git_beneath },
 	{ .name = "GIT_DATA",
 	  .facts = FACT(GIT_DIRS) | FACT(GIT_OTHERS),
-	  .anywhere = "**/{.git,*.git/{" GIT_DATA "}}",
-	  .beneath = "{" GIT_DATA ",modules,rebase-apply,rebase-merge,rr-cache,sequencer}" },
+	  .anywhere = git_data_anywhere,
+	  .beneath = git_data_beneath },
 	{ .name = "GIT_RUNS", .facts = FACT(GIT_RUNS) },
 	{ .name = "GIT_READS", .facts = FACT(GIT_READS) },
 	{ .name = "PATH", .facts = FACT(PATH) },
@@ -96,7 +117,7 @@ const struct pinfold_variable *pinfold_variable_find(const char *text, size_t *l
 	char *name __free = read_name(text, length);
 
 	for (size_t i = 0; name && i < ARRAY_SIZE(variables); i++)
-		if (!strcmp(variables[i].name, name))
+		if (*variables[i].name == *name && !strcmp(variables[i].name, name))
 			return &variables[i];
 	return NULL;
 }
@@ -174,19 +195,19 @@ void pinfold_variable_values(const struct pinfold_variable *variable,
 static void add_shape(const char *root, const char *shape, const char *rest,
 		      struct pinfold_strv *resolved)
 {
-	char *pattern __free = pinfold_format("%s/%s", shape, rest);
+	struct pinfold_buffer pattern __buffer = {};
 
-	pinfold_strv_take(resolved, pinfold_glob_join(root, pattern));
+	pinfold_buffer_puts(&pattern, shape);
+	pinfold_buffer_puts(&pattern, "/");
+	pinfold_buffer_puts(&pattern, rest);
+	pinfold_strv_take(resolved, pinfold_glob_join(root, pinfold_buffer_text(&pattern)));
 }
 
-static void add_shapes(const char *root, const char *braced, const char *rest,
+static void add_shapes(const char *root, const char *const *shapes, const char *rest,
 		       struct pinfold_strv *resolved)
 {
-	struct pinfold_strv shapes __strv = {};
-
-	pinfold_glob_expand(braced, &shapes);
-	pinfold_strv_for_each(shape, &shapes)
-		add_shape(root, shape, rest, resolved);
+	for (; *shapes; shapes++)
+		add_shape(root, *shapes, rest, resolved);
 }
 
 void pinfold_variable_resolve(const struct pinfold_variable *variable,

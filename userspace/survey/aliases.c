@@ -3,6 +3,8 @@
 
 #include "rules/dotfiles.h"
 #include "rules/glob.h"
+#include "rules/token.h"
+#include "survey/folder_tree.h"
 #include "util/lookup.h"
 #include "survey/project.h"
 #include "util/alloc.h"
@@ -21,9 +23,20 @@ static const enum pinfold_fact local_facts[] = {
 	PINFOLD_FACT_ZDOTDIR,
 };
 
+/* The names in a folder that one component of a pattern matches. */
+struct selection {
+	char *component; /* with a slash before it */
+	size_t length; /* without that slash */
+	unsigned int flags;
+	struct pinfold_strv names;
+};
+
+/* A folder's names, each with a slash before it, as the matcher takes them. */
 struct listing {
 	char *folder;
-	struct pinfold_strv names;
+	struct pinfold_strv entries;
+	struct selection *selections;
+	size_t selection_count;
 };
 
 struct search {
@@ -35,6 +48,7 @@ struct search {
 	bool failed;
 	int root;
 	struct pinfold_strv bases; /* where a name that holds at any depth is looked for */
+	struct pinfold_folder *folders;
 	struct listing *listings;
 	size_t listing_count;
 	struct pinfold_strv scanned;
@@ -50,19 +64,57 @@ static const struct pinfold_strv *values(const struct search *search, enum pinfo
 	return &search->facts->values[fact];
 }
 
-/* The strings stay where they are for the whole search. */
-static struct pinfold_strv list(struct search *search, const char *folder)
+static struct listing *list(struct search *search, const char *folder)
 {
+	struct pinfold_strv names __strv = {};
 	struct listing *listing;
 
 	for (size_t i = 0; i < search->listing_count; i++)
 		if (!strcmp(search->listings[i].folder, folder))
-			return search->listings[i].names;
+			return &search->listings[i];
 
 	listing = pinfold_append(search->listings, search->listing_count);
 	listing->folder = pinfold_strdup(folder);
-	pinfold_path_list(search->root, folder, LISTING_MAX, &listing->names);
-	return listing->names;
+	pinfold_path_list(search->root, folder, LISTING_MAX, &names);
+	pinfold_strv_for_each(name, &names)
+		pinfold_strv_take(&listing->entries, pinfold_path_join("/", name));
+	return listing;
+}
+
+/* The names in @folder that the @length bytes at @component match. They last as long as @search. */
+static struct pinfold_strv select_names(struct search *search, const char *folder,
+					const char *component, size_t length)
+{
+	struct listing *listing = list(search, folder);
+	unsigned int flags = pinfold_rule_flags(search->rule);
+	struct selection *selection;
+
+	for (size_t i = 0; i < listing->selection_count; i++) {
+		selection = &listing->selections[i];
+		if (selection->length == length && selection->flags == flags &&
+		    !memcmp(selection->component + 1, component, length))
+			return selection->names;
+	}
+
+	selection = pinfold_append(listing->selections, listing->selection_count);
+	selection->component = pinfold_format("/%.*s", (int)length, component);
+	selection->length = length;
+	selection->flags = flags;
+	pinfold_strv_for_each(entry, &listing->entries)
+		if (pinfold_glob_match(selection->component, entry, flags) >= 0)
+			pinfold_strv_add(&selection->names, entry + 1);
+	return selection->names;
+}
+
+static void release_listing(struct listing *listing)
+{
+	for (size_t i = 0; i < listing->selection_count; i++) {
+		free(listing->selections[i].component);
+		pinfold_strv_clear(&listing->selections[i].names);
+	}
+	free(listing->selections);
+	free(listing->folder);
+	pinfold_strv_clear(&listing->entries);
 }
 
 static bool covers(const struct pinfold_rule *rule, const char *path)
@@ -355,33 +407,28 @@ static void expand(struct search *search, const char *path, const char *pattern)
 static void expand_wildcard(struct search *search, const char *path, const char *folder,
 			    const char *rest)
 {
-	size_t length = strcspn(rest, "/");
+	size_t length = strchrnul(rest, '/') - rest;
 	const char *after = rest + length + !!rest[length];
-	char *component __free = pinfold_format("/%.*s", (int)length, rest);
 	struct pinfold_strv names;
 
 	/* "**" stands for no folder or for one, and for none in a project's tree. */
-	if (!strcmp(component, "/**")) {
+	if (pinfold_component_is_deep(rest)) {
 		expand(search, path, after);
 		if (pinfold_strv_contains(&search->bases, folder))
 			return;
-		component[2] = '\0';
+		length = strlen("*");
 	}
 
-	names = list(search, folder);
+	names = select_names(search, folder, rest, length);
 	pinfold_strv_for_each(name, &names) {
-		char *entry __free = pinfold_format("/%s", name);
-		char *match __free = NULL;
+		char *match __free = pinfold_path_join(path, name);
 
-		if (pinfold_glob_match(component, entry, pinfold_rule_flags(search->rule)) < 0)
-			continue;
-		match = pinfold_path_join(path, name);
 		expand(search, match, after);
 	}
 }
 
-/* Finds the aliases of the relative @pattern beneath @base. */
-static void expand(struct search *search, const char *base, const char *pattern)
+/* The general case of expand(): any component may be a link or a bind mount. */
+static void expand_fully(struct search *search, const char *base, const char *pattern)
 {
 	char *whole __free = pinfold_glob_join(base, pattern);
 	const char *rest;
@@ -411,6 +458,23 @@ static void expand(struct search *search, const char *base, const char *pattern)
 		scan(search, target, path);
 	else if (rest[0] && is_local(search->facts, path))
 		expand_wildcard(search, path, target, rest);
+}
+
+/* Finds the aliases of the relative @pattern beneath @base. */
+static void expand(struct search *search, const char *base, const char *pattern)
+{
+	const char *folder;
+
+	switch (pinfold_folder_tree_descend(search->folders, base, &pattern, &folder)) {
+	case PINFOLD_DESCENT_MISSING:
+		break;
+	case PINFOLD_DESCENT_WILDCARD:
+		if (pinfold_rule_restricts(search->rule) && is_local(search->facts, folder))
+			expand_wildcard(search, folder, folder, pattern);
+		break;
+	case PINFOLD_DESCENT_OTHER:
+		expand_fully(search, base, pattern);
+	}
 }
 
 static void search_rule(struct search *search, const struct pinfold_rule *rule)
@@ -459,6 +523,7 @@ int pinfold_aliases_add(const struct pinfold_facts *facts, const struct pinfold_
 		.objects = objects,
 		.err = err,
 		.root = pinfold_anchors_root(anchors),
+		.folders = pinfold_folder_tree_new(anchors),
 	};
 	size_t count = book->count;
 
@@ -471,10 +536,9 @@ int pinfold_aliases_add(const struct pinfold_facts *facts, const struct pinfold_
 	/* A grant may have led to a home through a link or a mount. */
 	pinfold_dotfiles_exclude(book, facts);
 
-	for (size_t i = 0; i < search.listing_count; i++) {
-		free(search.listings[i].folder);
-		pinfold_strv_clear(&search.listings[i].names);
-	}
+	for (size_t i = 0; i < search.listing_count; i++)
+		release_listing(&search.listings[i]);
+	pinfold_folder_tree_free(search.folders);
 	free(search.listings);
 	pinfold_strv_clear(&search.bases);
 	pinfold_strv_clear(&search.scanned);

@@ -329,7 +329,8 @@ static void note_restricted(struct pinfold_anchors *anchors, const struct pinfol
 {
 	pinfold_strv_for_each(pattern, &rule->paths) {
 		const char *rest;
-		char *start __free = pattern[0] == '/' ? pinfold_glob_split(pattern, &rest) : NULL;
+		bool rooted = pattern[0] == '/' && !pinfold_glob_floating(pattern);
+		char *start __free = rooted ? pinfold_glob_split(pattern, &rest) : NULL;
 
 		if (!start || !start[1] || pinfold_path_among(start, &anchors->places))
 			continue;

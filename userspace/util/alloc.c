@@ -25,15 +25,6 @@ void *pinfold_resize(void *array, size_t count, size_t size)
 	return pinfold_must(reallocarray(array, count ?: 1, size ?: 1));
 }
 
-void *pinfold_grow(void *array, size_t count, size_t size)
-{
-	/* The capacity is the next power of two, so it needs no field of its own. */
-	if (!(count & (count - 1)))
-		array = pinfold_resize(array, 2 * count, size);
-	memset((char *)array + count * size, 0, size);
-	return array;
-}
-
 char *pinfold_strdup(const char *text)
 {
 	return pinfold_must(strdup(text));

@@ -4,7 +4,7 @@
 #define PINFOLD_UTIL_ALLOC_H
 
 #include <stdarg.h>
-#include <stddef.h>
+#include <string.h>
 
 #include "util/macros.h"
 
@@ -25,6 +25,14 @@ char *pinfold_vformat(const char *format, va_list args) __printf(1, 0);
 		(array) = pinfold_grow(array, count, sizeof(*(array))); \
 		&(array)[(count)++];                                    \
 	})
-void *pinfold_grow(void *array, size_t count, size_t size);
+
+static inline void *pinfold_grow(void *array, size_t count, size_t size)
+{
+	/* The capacity is the next power of two, so it needs no field of its own. */
+	if (!(count & (count - 1)))
+		array = pinfold_resize(array, 2 * count, size);
+	memset((char *)array + count * size, 0, size);
+	return array;
+}
 
 #endif

@@ -8,13 +8,12 @@
 
 const char *pinfold_path_within(const char *path, const char *folder)
 {
-	size_t length = strlen(folder);
-
-	if (length == 1 && folder[0] == '/')
+	if (folder[0] == '/' && !folder[1])
 		return path[0] != '/' ? NULL : path[1] ? path : "";
-	if (strncmp(path, folder, length) || (path[length] && path[length] != '/'))
-		return NULL;
-	return path + length;
+	for (; *folder; folder++, path++)
+		if (*folder != *path)
+			return NULL;
+	return !*path || *path == '/' ? path : NULL;
 }
 
 bool pinfold_path_among(const char *path, const struct pinfold_strv *folders)
@@ -44,7 +43,7 @@ void pinfold_path_push(struct pinfold_buffer *path, const char *name, size_t len
 static void push_all(struct pinfold_buffer *path, const char *text)
 {
 	while (*text) {
-		size_t length = strcspn(text, "/");
+		size_t length = strchrnul(text, '/') - text;
 
 		pinfold_path_push(path, text, length);
 		text += length + !!text[length];
