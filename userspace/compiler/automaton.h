@@ -86,13 +86,26 @@ struct pinfold_nfa {
 	struct pinfold_words roots;
 };
 
-/* It starts in state 0. */
+#define PINFOLD_CLASS_BITS 8
+
+/*
+ * A DFA that starts in state 0. Most byte classes lead from a state to the same place, so a state
+ * has one usual target, and an edge for each class that leads elsewhere.
+ */
 struct pinfold_automaton {
 	uint8_t class_of[256];
 	size_t classes;
-	struct pinfold_words rights; /* for each state, with those that it passes on above them */
-	struct pinfold_words next; /* for each state and class */
+	/* These three have a word for each state. */
+	struct pinfold_words rights; /* the high half has the rights that the state passes on */
+	struct pinfold_words usual;
+	struct pinfold_words ends; /* of its edges */
+	struct pinfold_words edges; /* target << PINFOLD_CLASS_BITS | class */
 };
+
+static inline size_t pinfold_automaton_first_edge(const struct pinfold_automaton *dfa, size_t state)
+{
+	return state ? dfa->ends.at[state - 1] : 0;
+}
 
 /* Each output starts out zeroed, and is released even after a failure. False: too large. */
 bool pinfold_trie_build(struct pinfold_trie *trie, const struct pinfold_rulebook *book);

@@ -16,9 +16,9 @@ static void add_words(struct pinfold_buffer *key, const struct pinfold_words *wo
 	pinfold_buffer_add(key, words->at, words->count * sizeof(*words->at));
 }
 
-static uint32_t slot_of(const struct pinfold_nfa *nfa)
+static uint32_t slot_of(const struct pinfold_nfa *nfa, bool lean)
 {
-	uint32_t hash = 0;
+	uint32_t hash = lean;
 
 	for (size_t i = 0; i < nfa->shapes.words.count; i++)
 		hash = hash * 33 + nfa->shapes.words.at[i];
@@ -41,7 +41,7 @@ void pinfold_cache_locate(struct pinfold_cache_entry *entry, const char *folder,
 	add_words(&entry->key, &nfa->shapes.ends);
 	add_words(&entry->key, &nfa->sets.words);
 	add_words(&entry->key, &nfa->roots);
-	entry->path = pinfold_format("%s/%u", folder, slot_of(nfa));
+	entry->path = pinfold_format("%s/%u", folder, slot_of(nfa, lean));
 }
 
 void pinfold_cache_release(struct pinfold_cache_entry *entry)

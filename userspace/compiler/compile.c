@@ -104,9 +104,19 @@ static void too_complex(struct pinfold_error *err)
 		PINFOLD_STATES_MAX);
 }
 
+static void pack_row(const struct pinfold_automaton *dfa, size_t state, __u16 *row)
+{
+	const __u16 usual = dfa->usual.at[state];
+
+	for (size_t class = 0; class < dfa->classes; class ++)
+		row[class] = usual;
+	for (size_t i = pinfold_automaton_first_edge(dfa, state); i < dfa->ends.at[state]; i++)
+		row[(uint8_t)dfa->edges.at[i]] = dfa->edges.at[i] >> PINFOLD_CLASS_BITS;
+}
+
 static struct pinfold_table *pack(const struct pinfold_automaton *dfa, bool passes, size_t *size)
 {
-	size_t words = dfa->rights.count * (passes ? 2 : 1) + dfa->next.count;
+	size_t words = dfa->rights.count * (dfa->classes + (passes ? 2 : 1));
 	struct pinfold_table *table;
 	__u16 *word;
 
@@ -121,8 +131,8 @@ static struct pinfold_table *pack(const struct pinfold_automaton *dfa, bool pass
 	word = (void *)(table + 1);
 	for (size_t i = 0; i < dfa->rights.count; i++)
 		*word++ = dfa->rights.at[i];
-	for (size_t i = 0; i < dfa->next.count; i++)
-		*word++ = dfa->next.at[i];
+	for (size_t state = 0; state < dfa->rights.count; state++, word += dfa->classes)
+		pack_row(dfa, state, word);
 	for (size_t i = 0; passes && i < dfa->rights.count; i++)
 		*word++ = dfa->rights.at[i] >> PINFOLD_DFA_NUMBER_BITS;
 	return table;

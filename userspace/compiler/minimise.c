@@ -8,11 +8,15 @@
 #include "compiler/automaton.h"
 #include "util/alloc.h"
 
-#define CLASS_BITS 8
-
 /* A range of the partition's order. Its marked states come first. */
 struct block {
 	uint32_t start, marked, end;
+};
+
+/* Transitions, sorted by their targets. */
+struct inverse {
+	uint32_t *arrivals;
+	uint32_t *first; /* for each state, and one more */
 };
 
 struct partition {
@@ -22,10 +26,14 @@ struct partition {
 	uint32_t *order; /* the states, block by block */
 	uint32_t *place; /* of each state in the order */
 	uint32_t *block_of;
-	uint32_t *arrivals; /* source << CLASS_BITS | class, by target */
-	uint32_t *first_arrival; /* for each state, and one more */
+	struct inverse by_edge; /* source << PINFOLD_CLASS_BITS | class */
+	struct inverse by_usual; /* source */
 	struct pinfold_words touched; /* blocks with marked states */
-	struct pinfold_words sources[256]; /* of the arrivals in one block, by class */
+
+	/* What the current splitter tells apart. */
+	struct pinfold_words usual_sources;
+	struct pinfold_words sources[256]; /* by class */
+	struct pinfold_words classes; /* those that have sources */
 };
 
 static void release_partition(struct partition *partition)
@@ -34,32 +42,48 @@ static void release_partition(struct partition *partition)
 	free(partition->order);
 	free(partition->place);
 	free(partition->block_of);
-	free(partition->arrivals);
-	free(partition->first_arrival);
+	free(partition->by_edge.arrivals);
+	free(partition->by_edge.first);
+	free(partition->by_usual.arrivals);
+	free(partition->by_usual.first);
+	pinfold_words_release(&partition->usual_sources);
+	pinfold_words_release(&partition->classes);
 	pinfold_words_release(&partition->touched);
 	for (size_t i = 0; i < ARRAY_SIZE(partition->sources); i++)
 		pinfold_words_release(&partition->sources[i]);
 }
 
-static void invert(struct partition *partition)
+/* Counts the arrivals at each state, and leaves @first at the end of each state's range. */
+static void count_arrivals(struct inverse *inverse, size_t states,
+			   const struct pinfold_words *transitions, unsigned int shift)
 {
-	const struct pinfold_automaton *dfa = partition->dfa;
-	uint32_t *first = pinfold_alloc(dfa->rights.count + 1, sizeof(*first));
-	uint32_t *arrivals = pinfold_resize(NULL, dfa->next.count, sizeof(*arrivals));
-	const uint32_t *next = dfa->next.at;
-
-	for (size_t i = 0; i < dfa->next.count; i++)
-		first[next[i]]++;
-	for (size_t state = 0; state < dfa->rights.count; state++)
-		first[state + 1] += first[state];
-	for (uint32_t state = 0; state < dfa->rights.count; state++)
-		for (uint32_t column = 0; column < dfa->classes; column++)
-			arrivals[--first[*next++]] = state << CLASS_BITS | column;
-	partition->first_arrival = first;
-	partition->arrivals = arrivals;
+	inverse->arrivals = pinfold_resize(NULL, transitions->count, sizeof(*inverse->arrivals));
+	inverse->first = pinfold_alloc(states + 1, sizeof(*inverse->first));
+	for (size_t i = 0; i < transitions->count; i++)
+		inverse->first[transitions->at[i] >> shift]++;
+	for (size_t state = 0; state < states; state++)
+		inverse->first[state + 1] += inverse->first[state];
 }
 
-static void mark(struct partition *partition, uint32_t state)
+static void invert(struct partition *partition)
+{
+	struct inverse *by_edge = &partition->by_edge, *by_usual = &partition->by_usual;
+	const struct pinfold_automaton *dfa = partition->dfa;
+
+	count_arrivals(by_edge, dfa->rights.count, &dfa->edges, PINFOLD_CLASS_BITS);
+	count_arrivals(by_usual, dfa->rights.count, &dfa->usual, 0);
+	for (uint32_t state = 0, i = 0; state < dfa->rights.count; state++) {
+		by_usual->arrivals[--by_usual->first[dfa->usual.at[state]]] = state;
+		for (; i < dfa->ends.at[state]; i++) {
+			uint32_t edge = dfa->edges.at[i];
+
+			by_edge->arrivals[--by_edge->first[edge >> PINFOLD_CLASS_BITS]] =
+				state << PINFOLD_CLASS_BITS | (uint8_t)edge;
+		}
+	}
+}
+
+static inline void mark(struct partition *partition, uint32_t state)
 {
 	struct block *block = &partition->blocks[partition->block_of[state]];
 	uint32_t from = partition->place[state], to = block->marked;
@@ -103,6 +127,7 @@ static void split_marked(struct partition *partition)
 static void split_by_rights(struct partition *partition)
 {
 	const struct pinfold_words *rights = &partition->dfa->rights;
+	uint32_t used = 0;
 
 	partition->blocks = pinfold_alloc(rights->count, sizeof(*partition->blocks));
 	partition->order = pinfold_alloc(rights->count, sizeof(*partition->order));
@@ -112,8 +137,11 @@ static void split_by_rights(struct partition *partition)
 	for (uint32_t state = 0; state < rights->count; state++) {
 		partition->order[state] = state;
 		partition->place[state] = state;
+		used |= rights->at[state];
 	}
 	for (uint32_t bit = 1; bit; bit <<= 1) {
+		if (!(used & bit))
+			continue;
 		for (uint32_t state = 0; state < rights->count; state++)
 			if (rights->at[state] & bit)
 				mark(partition, state);
@@ -121,90 +149,126 @@ static void split_by_rights(struct partition *partition)
 	}
 }
 
-static void split_by_arrivals(struct partition *partition, struct block splitter)
+static inline void add_source(struct partition *partition, uint8_t class, uint32_t state)
 {
-	uint8_t classes[256];
-	size_t count = 0;
+	if (!partition->sources[class].count)
+		pinfold_words_add(&partition->classes, class);
+	pinfold_words_add(&partition->sources[class], state);
+}
 
-	for (uint32_t i = splitter.start; i < splitter.end; i++) {
-		const uint32_t *first = &partition->first_arrival[partition->order[i]];
+/*
+ * The states whose usual transition enters the splitter are split off first. After that, each class
+ * only has to split off the states for which it differs: its edge enters the splitter and the usual
+ * transition doesn't, or the reverse. So the work depends on the edges, not on the classes.
+ */
+static void find_sources(struct partition *partition, uint32_t splitter, uint32_t target)
+{
+	const struct inverse *by_edge = &partition->by_edge, *by_usual = &partition->by_usual;
+	const struct pinfold_automaton *dfa = partition->dfa;
+	const uint32_t *block_of = partition->block_of;
 
-		for (uint32_t j = first[0]; j < first[1]; j++) {
-			uint8_t column = partition->arrivals[j];
+	for (uint32_t i = by_edge->first[target]; i < by_edge->first[target + 1]; i++) {
+		uint32_t state = by_edge->arrivals[i] >> PINFOLD_CLASS_BITS;
 
-			if (!partition->sources[column].count)
-				classes[count++] = column;
-			pinfold_words_add(&partition->sources[column],
-					  partition->arrivals[j] >> CLASS_BITS);
-		}
+		if (block_of[dfa->usual.at[state]] != splitter)
+			add_source(partition, by_edge->arrivals[i], state);
 	}
-	while (count) {
-		struct pinfold_words *sources = &partition->sources[classes[--count]];
+	for (uint32_t i = by_usual->first[target]; i < by_usual->first[target + 1]; i++) {
+		uint32_t state = by_usual->arrivals[i];
 
-		while (sources->count)
-			mark(partition, sources->at[--sources->count]);
-		split_marked(partition);
+		pinfold_words_add(&partition->usual_sources, state);
+		for (size_t j = pinfold_automaton_first_edge(dfa, state); j < dfa->ends.at[state];
+		     j++)
+			if (block_of[dfa->edges.at[j] >> PINFOLD_CLASS_BITS] != splitter)
+				add_source(partition, dfa->edges.at[j], state);
 	}
 }
 
-/* Numbers the blocks by their first states, so that each row moves towards the front. */
+/* Empties @states. */
+static void split_off(struct partition *partition, struct pinfold_words *states)
+{
+	while (states->count)
+		mark(partition, states->at[--states->count]);
+	if (partition->touched.count)
+		split_marked(partition);
+}
+
+static void split_by_arrivals(struct partition *partition, uint32_t splitter)
+{
+	const struct block *block = &partition->blocks[splitter];
+	struct pinfold_words *classes = &partition->classes;
+
+	for (uint32_t i = block->start; i < block->end; i++)
+		find_sources(partition, splitter, partition->order[i]);
+	split_off(partition, &partition->usual_sources);
+	while (classes->count)
+		split_off(partition, &partition->sources[classes->at[--classes->count]]);
+}
+
+/* Numbers the blocks in the order of their first states, so that the start stays state 0. */
 static void merge_states(struct pinfold_automaton *dfa, const struct partition *partition)
 {
 	uint32_t *number __free = pinfold_alloc(partition->count, sizeof(*number));
-	uint32_t *sample __free = pinfold_alloc(partition->count, sizeof(*sample));
-	uint32_t *to = dfa->next.at, count = 0;
+	const uint32_t *block_of = partition->block_of;
+	struct pinfold_words samples __words = {};
+	struct pinfold_automaton merged = { .classes = dfa->classes };
 
 	for (uint32_t state = 0; state < dfa->rights.count; state++) {
-		if (!number[partition->block_of[state]]) {
-			sample[count++] = state;
-			number[partition->block_of[state]] = count;
+		if (!number[block_of[state]]) {
+			pinfold_words_add(&samples, state);
+			number[block_of[state]] = samples.count;
 		}
 	}
-	for (uint32_t state = 0; state < count; state++) {
-		const uint32_t *row = dfa->next.at + sample[state] * dfa->classes;
+	for (size_t i = 0; i < samples.count; i++) {
+		uint32_t state = samples.at[i], usual = number[block_of[dfa->usual.at[state]]] - 1;
 
-		dfa->rights.at[state] = dfa->rights.at[sample[state]];
-		for (size_t column = 0; column < dfa->classes; column++)
-			*to++ = number[partition->block_of[row[column]]] - 1;
+		for (size_t j = pinfold_automaton_first_edge(dfa, state); j < dfa->ends.at[state];
+		     j++) {
+			uint32_t edge = dfa->edges.at[j];
+			uint32_t target = number[block_of[edge >> PINFOLD_CLASS_BITS]] - 1;
+
+			if (target != usual)
+				pinfold_words_add(&merged.edges,
+						  target << PINFOLD_CLASS_BITS | (uint8_t)edge);
+		}
+		pinfold_words_add(&merged.rights, dfa->rights.at[state]);
+		pinfold_words_add(&merged.usual, usual);
+		pinfold_words_add(&merged.ends, merged.edges.count);
 	}
-	dfa->rights.count = count;
-	dfa->next.count = count * dfa->classes;
+	memcpy(merged.class_of, dfa->class_of, sizeof(merged.class_of));
+	pinfold_automaton_release(dfa);
+	*dfa = merged;
 }
 
-static bool columns_agree(const struct pinfold_automaton *dfa, size_t a, size_t b)
-{
-	for (size_t row = 0; row < dfa->next.count; row += dfa->classes)
-		if (dfa->next.at[row + a] != dfa->next.at[row + b])
-			return false;
-	return true;
-}
-
+/* Two classes are one if they have the same edges. The edges of both stay, and say the same. */
 static void merge_classes(struct pinfold_automaton *dfa)
 {
-	uint8_t number[256], sample[256];
-	uint32_t *to = dfa->next.at, hash[256] = {};
-	size_t count = 0;
+	struct pinfold_intern distinct __intern = {};
+	struct pinfold_words columns[256] = {};
+	uint8_t number[256];
 
-	for (size_t row = 0; row < dfa->next.count; row += dfa->classes)
-		for (size_t column = 0; column < dfa->classes; column++)
-			hash[column] = hash[column] * 33 + dfa->next.at[row + column];
-	for (size_t column = 0; column < dfa->classes; column++) {
-		size_t i = 0;
+	for (uint32_t state = 0, i = 0; state < dfa->rights.count; state++) {
+		for (; i < dfa->ends.at[state]; i++) {
+			struct pinfold_words *column = &columns[(uint8_t)dfa->edges.at[i]];
 
-		while (i < count &&
-		       (hash[column] != hash[sample[i]] || !columns_agree(dfa, column, sample[i])))
-			i++;
-		if (i == count)
-			sample[count++] = column;
-		number[column] = i;
+			pinfold_words_add(column, state);
+			pinfold_words_add(column, dfa->edges.at[i] >> PINFOLD_CLASS_BITS);
+		}
 	}
-	for (size_t row = 0; row < dfa->next.count; row += dfa->classes)
-		for (size_t column = 0; column < count; column++)
-			*to++ = dfa->next.at[row + sample[column]];
+	for (size_t class = 0; class < dfa->classes; class ++) {
+		pinfold_words_add(&columns[class], 0); /* a run can't be empty */
+		number[class] = pinfold_intern_add(&distinct, columns[class].at,
+						   columns[class].count);
+		pinfold_words_release(&columns[class]);
+	}
+	for (size_t i = 0; i < dfa->edges.count; i++) {
+		uint8_t class = dfa->edges.at[i];
+
+		dfa->edges.at[i] += number[class] - class;
+	}
 	for (size_t byte = 0; byte < 256; byte++)
 		dfa->class_of[byte] = number[dfa->class_of[byte]];
-	dfa->classes = count;
-	dfa->next.count = dfa->rights.count * count;
+	dfa->classes = distinct.ends.count;
 }
 
 void pinfold_automaton_minimise(struct pinfold_automaton *dfa)
@@ -214,7 +278,7 @@ void pinfold_automaton_minimise(struct pinfold_automaton *dfa)
 	invert(&partition);
 	split_by_rights(&partition);
 	for (size_t i = 1; i < partition.count; i++)
-		split_by_arrivals(&partition, partition.blocks[i]);
+		split_by_arrivals(&partition, i);
 	merge_states(dfa, &partition);
 	merge_classes(dfa);
 }

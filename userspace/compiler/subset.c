@@ -7,25 +7,17 @@
 
 #include "../../kmod/dfa.h"
 #include "compiler/automaton.h"
-#include "rules/token.h"
 #include "util/alloc.h"
 
 /* These bound the time that a refusal takes. */
 #define CELLS_MAX (8 << 20)
 #define WORK_MAX (23 << 20)
 
-#define NO_STATE UINT32_MAX
+/* Patterns hardly ever name this byte, so it shows where a state's usual transition leads. */
+#define USUAL_BYTE 1
 
 /* Only DENY and HIDDEN take these away, so a state can pass them on and forget them. */
 #define PASSABLE (PINFOLD_RIGHT_READ | PINFOLD_RIGHT_CONNECT | PINFOLD_RIGHT_WATCH)
-
-/* Bytes of one kind keep the same loops going. */
-enum byte_kind {
-	BYTE_SLASH,
-	BYTE_CONTINUATION,
-	BYTE_OTHER,
-	BYTE_KINDS
-};
 
 /* No path has an empty name, and following those would take a third of the table. */
 enum position {
@@ -35,15 +27,46 @@ enum position {
 	AFTER_SLASH,
 };
 
+/* A byte set is "wide" if it has USUAL_BYTE. Most classes then belong to it. */
+struct set {
+	bool wide;
+	struct pinfold_words classes; /* those that a wide set lacks, or that another set has */
+};
+
+/* How one byte class differs from the usual one, for the state whose row is being made. */
+struct column {
+	bool listed; /* in the builder's @unusual */
+	bool narrowed; /* some wide edge lacks it */
+	struct pinfold_words targets; /* of the other edges that have it */
+};
+
+/* A move is these words, and then the targets of the edges that aren't wide. */
+enum {
+	MOVE_HELD,
+	MOVE_POSITION,
+	MOVE_WIDE, /* the number of a list in the builder's @lists */
+	MOVE_TARGETS
+};
+
 struct builder {
 	const struct pinfold_nfa *nfa;
 	struct pinfold_automaton *dfa;
 	bool lean;
+	struct set *sets;
+	uint8_t sample[256]; /* a byte of each class */
 	struct pinfold_intern states;
-	uint8_t kind_of[256]; /* for each class */
-	struct pinfold_words *set_classes; /* for each set */
-	struct pinfold_words looping[BYTE_KINDS]; /* the nodes that stay */
-	struct pinfold_words targets[256]; /* the nodes that each class leads to */
+
+	/* Many states make the same move, and the state that it leads to is worked out only once. */
+	struct pinfold_intern lists; /* a 0, and then the targets of some wide edges */
+	struct pinfold_intern moves;
+	struct pinfold_words results; /* the state after each move */
+
+	/* The row that is being made. */
+	struct pinfold_words wide; /* its wide edges, as pairs of set and target */
+	struct column columns[256];
+	struct pinfold_words unusual; /* classes */
+
+	struct pinfold_words key; /* a list or a move that is being put together */
 	struct pinfold_words state; /* that is being put together */
 	uint32_t *seen; /* for each node, the last round that added it */
 	uint32_t round;
@@ -62,7 +85,6 @@ static void find_classes(struct builder *builder)
 {
 	const struct pinfold_intern *sets = &builder->nfa->sets;
 	struct pinfold_automaton *dfa = builder->dfa;
-	uint8_t sample[256];
 
 	for (size_t i = 0; i < sets->ends.count; i++) {
 		uint16_t split[256][2] = {};
@@ -75,20 +97,28 @@ static void find_classes(struct builder *builder)
 			if (!*column)
 				*column = ++dfa->classes;
 			dfa->class_of[byte] = *column - 1;
-			sample[*column - 1] = byte;
+			builder->sample[*column - 1] = byte;
 		}
 	}
-	builder->set_classes = pinfold_alloc(sets->ends.count, sizeof(*builder->set_classes));
-	for (size_t column = 0; column < dfa->classes; column++) {
-		uint8_t byte = sample[column];
+}
 
-		builder->kind_of[column] = pinfold_byte_continues(byte) ? BYTE_CONTINUATION :
-									  BYTE_OTHER;
-		if (byte == '/')
-			builder->kind_of[column] = BYTE_SLASH;
-		for (size_t i = 0; i < sets->ends.count; i++)
-			if (pinfold_set_has(sets->words.at + i * PINFOLD_SET_WORDS, byte))
-				pinfold_words_add(&builder->set_classes[i], column);
+static bool set_has(const struct builder *builder, uint32_t set, uint8_t byte)
+{
+	return pinfold_set_has(builder->nfa->sets.words.at + set * PINFOLD_SET_WORDS, byte);
+}
+
+static void describe_sets(struct builder *builder)
+{
+	size_t count = builder->nfa->sets.ends.count;
+
+	builder->sets = pinfold_alloc(count, sizeof(*builder->sets));
+	for (size_t i = 0; i < count; i++) {
+		struct set *set = &builder->sets[i];
+
+		set->wide = set_has(builder, i, USUAL_BYTE);
+		for (size_t class = 0; class < builder->dfa->classes; class ++)
+			if (set_has(builder, i, builder->sample[class]) != set->wide)
+				pinfold_words_add(&set->classes, class);
 	}
 }
 
@@ -112,8 +142,8 @@ static bool holds_beneath(const struct pinfold_nfa_node *node)
 	return node->loop == PINFOLD_SET_ALL && node->marks;
 }
 
-static struct run read_run(const struct pinfold_nfa *nfa, const uint32_t *state, size_t start,
-			   size_t count)
+static inline struct run read_run(const struct pinfold_nfa *nfa, const uint32_t *state,
+				  size_t start, size_t count)
 {
 	uint32_t scope = nfa->nodes[state[start]].scope;
 	struct run run = { .end = start };
@@ -131,8 +161,8 @@ static struct run read_run(const struct pinfold_nfa *nfa, const uint32_t *state,
 }
 
 /* The marks that a scope's nodes must be able to reach, to be worth keeping. */
-static void find_wanted(const struct run *run, unsigned int held, unsigned int *settled,
-			unsigned int *open)
+static inline void find_wanted(const struct run *run, unsigned int held, unsigned int *settled,
+			       unsigned int *open)
 {
 	unsigned int rights = run->beneath & PINFOLD_RIGHT_ALL;
 
@@ -200,11 +230,11 @@ static void prune(const struct pinfold_nfa *nfa, struct pinfold_words *state, bo
 	state->count = kept;
 }
 
-static enum position advance(enum position position, enum byte_kind kind)
+static enum position advance(enum position position, uint8_t byte)
 {
-	if (position == IN_ABSTRACT_NAME || (position == AT_START && kind != BYTE_SLASH))
+	if (position == IN_ABSTRACT_NAME || (position == AT_START && byte != '/'))
 		return IN_ABSTRACT_NAME;
-	return kind == BYTE_SLASH ? AFTER_SLASH : IN_NAME;
+	return byte == '/' ? AFTER_SLASH : IN_NAME;
 }
 
 /* Whether a pattern from the root is still being matched, which what is held may make moot. */
@@ -221,19 +251,23 @@ static unsigned int passable_at(const struct builder *builder, enum position pos
 	return builder->lean || position < IN_NAME ? 0 : PASSABLE;
 }
 
-static uint32_t find_state(struct builder *builder, unsigned int held, enum position position,
-			   const struct pinfold_words *looping, const struct pinfold_words *targets)
+/* The state that the move in the builder's key leads to. */
+static uint32_t find_state(struct builder *builder)
 {
-	unsigned int passable = passable_at(builder, position), passed;
+	const struct pinfold_words *move = &builder->key;
+	enum position position = move->at[MOVE_POSITION];
+	unsigned int held = move->at[MOVE_HELD], passable = passable_at(builder, position), passed;
 	struct pinfold_words *state = &builder->state;
+	size_t count;
+	const uint32_t *wide = pinfold_intern_get(&builder->lists, move->at[MOVE_WIDE], &count);
 
 	builder->round++;
 	state->count = 0;
 	pinfold_words_add(state, held);
-	for (size_t i = 0; i < looping->count; i++)
-		add_node(builder, looping->at[i]);
-	for (size_t i = 0; i < targets->count; i++)
-		add_node(builder, targets->at[i]);
+	for (size_t i = 1; i < count; i++)
+		add_node(builder, wide[i]);
+	for (size_t i = MOVE_TARGETS; i < move->count; i++)
+		add_node(builder, move->at[i]);
 	builder->work += state->count;
 	pinfold_words_sort(state->at + 1, state->count - 1);
 	prune(builder->nfa, state, builder->lean, passable);
@@ -261,98 +295,136 @@ static unsigned int rights_of(const struct pinfold_nfa *nfa, const uint32_t *sta
 	return pinfold_rights_normalise(rights);
 }
 
+static uint32_t make_move(struct builder *builder, unsigned int held, enum position position,
+			  uint32_t wide, const struct pinfold_words *targets)
+{
+	struct pinfold_words *move = &builder->key;
+	uint32_t id;
+
+	move->count = 0;
+	pinfold_words_add(move, held);
+	pinfold_words_add(move, position);
+	pinfold_words_add(move, wide);
+	for (size_t i = 0; i < targets->count; i++)
+		pinfold_words_add(move, targets->at[i]);
+	builder->work += move->count;
+	id = pinfold_intern_add(&builder->moves, move->at, move->count);
+	if (id == builder->results.count)
+		pinfold_words_add(&builder->results, find_state(builder));
+	return builder->results.at[id];
+}
+
+/* Returns the number of the list of the nodes to which the row's wide edges lead on @byte. */
+static uint32_t list_wide(struct builder *builder, uint8_t byte)
+{
+	const struct pinfold_words *wide = &builder->wide;
+	struct pinfold_words *list = &builder->key;
+
+	list->count = 0;
+	pinfold_words_add(list, 0);
+	for (size_t i = 0; i < wide->count; i += 2)
+		if (set_has(builder, wide->at[i], byte))
+			pinfold_words_add(list, wide->at[i + 1]);
+	builder->work += wide->count / 4;
+	return pinfold_intern_add(&builder->lists, list->at, list->count);
+}
+
+static inline struct column *list_column(struct builder *builder, uint8_t class)
+{
+	struct column *column = &builder->columns[class];
+
+	if (!column->listed)
+		pinfold_words_add(&builder->unusual, class);
+	column->listed = true;
+	return column;
+}
+
+static inline void spread_edge(struct builder *builder, uint32_t set_id, uint32_t target)
+{
+	const struct set *set = &builder->sets[set_id];
+
+	if (set->wide) {
+		pinfold_words_add(&builder->wide, set_id);
+		pinfold_words_add(&builder->wide, target);
+	}
+	for (size_t i = 0; i < set->classes.count; i++) {
+		struct column *column = list_column(builder, set->classes.at[i]);
+
+		if (set->wide)
+			column->narrowed = true;
+		else
+			pinfold_words_add(&column->targets, target);
+	}
+	builder->work += set->classes.count / 4;
+}
+
 static void spread_node(struct builder *builder, uint32_t id)
 {
 	const struct pinfold_nfa_node *node = &builder->nfa->nodes[id];
 	const uint32_t *edges = builder->nfa->shapes.words.at;
 
-	if (node->loop == PINFOLD_SET_ALL)
-		pinfold_words_add(&builder->looping[BYTE_SLASH], id);
-	if (node->loop == PINFOLD_SET_ALL || node->loop == PINFOLD_SET_NAME)
-		pinfold_words_add(&builder->looping[BYTE_OTHER], id);
 	if (node->loop)
-		pinfold_words_add(&builder->looping[BYTE_CONTINUATION], id);
-	for (uint32_t i = node->first; i < node->last; i += 2) {
-		const struct pinfold_words *classes = &builder->set_classes[edges[i]];
-
-		for (size_t j = 0; j < classes->count; j++)
-			pinfold_words_add(&builder->targets[classes->at[j]], edges[i + 1]);
-		builder->work += classes->count / 4;
-	}
-}
-
-static bool lead_alike(const struct builder *builder, size_t a, size_t b)
-{
-	const struct pinfold_words *left = &builder->targets[a], *right = &builder->targets[b];
-
-	return builder->kind_of[a] == builder->kind_of[b] && left->count == right->count &&
-	       left->at[0] == right->at[0] &&
-	       !memcmp(left->at, right->at, left->count * sizeof(*left->at));
+		spread_edge(builder, node->loop, id);
+	for (uint32_t i = node->first; i < node->last; i += 2)
+		spread_edge(builder, edges[i], edges[i + 1]);
 }
 
 static void add_row(struct builder *builder, uint32_t id)
 {
-	uint32_t usual[BYTE_KINDS] = { NO_STATE, NO_STATE, NO_STATE }, *row;
+	static const struct pinfold_words none;
 	struct pinfold_automaton *dfa = builder->dfa;
-	size_t count, distinct_count = 0;
+	size_t count;
 	const uint32_t *state = pinfold_intern_get(&builder->states, id, &count);
 	enum position position = state[--count];
 	unsigned int passed = state[--count], held = state[0];
-	uint8_t distinct[256];
+	uint32_t wide, usual;
 
 	pinfold_words_add(&dfa->rights,
 			  rights_of(builder->nfa, state, count, passable_at(builder, position)) |
 				  passed << PINFOLD_DFA_NUMBER_BITS);
 	for (size_t i = 1; i < count; i++)
 		spread_node(builder, state[i]);
-	pinfold_words_reserve(&dfa->next, dfa->classes);
-	row = dfa->next.at + dfa->next.count;
-	dfa->next.count += dfa->classes;
+	/* A slash changes the position, even if no edge tells it apart. */
+	list_column(builder, dfa->class_of['/']);
 
-	/* Most classes are on no edge, and most of the others share theirs with another. */
-	for (size_t column = 0; column < dfa->classes; column++) {
-		const struct pinfold_words *targets = &builder->targets[column];
-		enum byte_kind kind = builder->kind_of[column];
-		enum position next = advance(position, kind);
-		size_t i = 0;
+	wide = list_wide(builder, USUAL_BYTE);
+	usual = make_move(builder, held, advance(position, USUAL_BYTE), wide, &none);
+	for (size_t i = 0; i < builder->unusual.count; i++) {
+		uint8_t class = builder->unusual.at[i], byte = builder->sample[class];
+		struct column *column = &builder->columns[class];
+		uint32_t target = id;
 
-		if (position == AFTER_SLASH && kind == BYTE_SLASH) {
-			row[column] = id;
-			continue;
-		}
-		if (!targets->count) {
-			if (usual[kind] == NO_STATE)
-				usual[kind] = find_state(builder, held, next,
-							 &builder->looping[kind], targets);
-			row[column] = usual[kind];
-			continue;
-		}
-		while (i < distinct_count && !lead_alike(builder, column, distinct[i]))
-			i++;
-		if (i < distinct_count) {
-			row[column] = row[distinct[i]];
-			continue;
-		}
-		distinct[distinct_count++] = column;
-		row[column] = find_state(builder, held, next, &builder->looping[kind], targets);
+		if (position != AFTER_SLASH || byte != '/')
+			target = make_move(builder, held, advance(position, byte),
+					   column->narrowed ? list_wide(builder, byte) : wide,
+					   &column->targets);
+		if (target != usual)
+			pinfold_words_add(&dfa->edges, target << PINFOLD_CLASS_BITS | class);
+		column->listed = false;
+		column->narrowed = false;
+		column->targets.count = 0;
 	}
-	for (size_t column = 0; column < dfa->classes; column++)
-		builder->targets[column].count = 0;
-	for (size_t kind = 0; kind < BYTE_KINDS; kind++)
-		builder->looping[kind].count = 0;
+	pinfold_words_add(&dfa->usual, usual);
+	pinfold_words_add(&dfa->ends, dfa->edges.count);
+	builder->unusual.count = 0;
+	builder->wide.count = 0;
 }
 
 static void release_builder(struct builder *builder)
 {
 	for (size_t i = 0; i < builder->nfa->sets.ends.count; i++)
-		pinfold_words_release(&builder->set_classes[i]);
-	for (size_t i = 0; i < ARRAY_SIZE(builder->targets); i++)
-		pinfold_words_release(&builder->targets[i]);
-	for (size_t i = 0; i < ARRAY_SIZE(builder->looping); i++)
-		pinfold_words_release(&builder->looping[i]);
-	pinfold_words_release(&builder->state);
+		pinfold_words_release(&builder->sets[i].classes);
+	for (size_t i = 0; i < ARRAY_SIZE(builder->columns); i++)
+		pinfold_words_release(&builder->columns[i].targets);
 	pinfold_intern_release(&builder->states);
-	free(builder->set_classes);
+	pinfold_intern_release(&builder->lists);
+	pinfold_intern_release(&builder->moves);
+	pinfold_words_release(&builder->results);
+	pinfold_words_release(&builder->wide);
+	pinfold_words_release(&builder->unusual);
+	pinfold_words_release(&builder->key);
+	pinfold_words_release(&builder->state);
+	free(builder->sets);
 	free(builder->seen);
 }
 
@@ -364,8 +436,9 @@ bool pinfold_automaton_build(struct pinfold_automaton *dfa, const struct pinfold
 							      .lean = lean };
 
 	find_classes(&builder);
+	describe_sets(&builder);
 	builder.seen = pinfold_alloc(nfa->count, sizeof(*builder.seen));
-	find_state(&builder, 0, AT_START, &builder.looping[BYTE_OTHER], &nfa->roots);
+	make_move(&builder, 0, AT_START, list_wide(&builder, USUAL_BYTE), &nfa->roots);
 	for (uint32_t id = 0; id < builder.states.ends.count; id++) {
 		if (builder.states.ends.count * dfa->classes > CELLS_MAX || builder.work > WORK_MAX)
 			return false;
@@ -377,5 +450,7 @@ bool pinfold_automaton_build(struct pinfold_automaton *dfa, const struct pinfold
 void pinfold_automaton_release(struct pinfold_automaton *dfa)
 {
 	pinfold_words_release(&dfa->rights);
-	pinfold_words_release(&dfa->next);
+	pinfold_words_release(&dfa->usual);
+	pinfold_words_release(&dfa->ends);
+	pinfold_words_release(&dfa->edges);
 }

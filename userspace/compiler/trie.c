@@ -80,7 +80,7 @@ static void add_edge(struct pinfold_trie *trie, uint32_t from, uint32_t set, uin
 }
 
 /* Moves past @token, if an earlier pattern spelt it out from here. */
-static bool follow(struct cursor *at, uint32_t token)
+static inline bool follow(struct cursor *at, uint32_t token)
 {
 	const struct pinfold_trie_edge *edges = at->trie->edges;
 
@@ -114,12 +114,13 @@ static void step(struct cursor *at, uint32_t token, uint32_t set, enum pinfold_s
 	remember(at, token, end);
 }
 
-static void step_byte(struct cursor *at, uint8_t byte)
+static inline void step_byte(struct cursor *at, uint8_t byte)
 {
 	bool fold = at->fold && pinfold_byte_other_case(byte) != byte;
+	uint32_t token = fold ? TOKEN_FOLDED + byte : byte;
 
-	step(at, fold ? TOKEN_FOLDED + byte : byte, byte_set(at->trie, byte, fold),
-	     PINFOLD_SET_EMPTY);
+	if (!follow(at, token))
+		step(at, token, byte_set(at->trie, byte, fold), PINFOLD_SET_EMPTY);
 }
 
 static void step_character(struct cursor *at, const struct pinfold_token *character)
@@ -127,7 +128,7 @@ static void step_character(struct cursor *at, const struct pinfold_token *charac
 	char spellings[PINFOLD_SPELLINGS_MAX][MB_LEN_MAX + 1];
 	uint32_t token = 0, end;
 
-	if (character->length == 1 || !at->fold) {
+	if (!at->fold) {
 		for (size_t i = 0; i < character->length; i++)
 			step_byte(at, character->text[i]);
 		return;
@@ -185,7 +186,9 @@ static void step_component(struct cursor *at, const char **pattern)
 
 	at->fold = pinfold_glob_folds(*pattern, at->flags);
 	for (bool first = true; pinfold_token_next(pattern, &token); first = false) {
-		if (token.kind == PINFOLD_TOKEN_CHARACTER)
+		if (token.kind == PINFOLD_TOKEN_CHARACTER && token.length == 1)
+			step_byte(at, *token.text);
+		else if (token.kind == PINFOLD_TOKEN_CHARACTER)
 			step_character(at, &token);
 		else if (token.kind != PINFOLD_TOKEN_STAR)
 			step_set(at, &token);
@@ -277,9 +280,14 @@ static bool add_patterns(struct pinfold_trie *trie, uint32_t node, bool second,
 static void spell_patterns(struct pinfold_words *key, const struct pinfold_strv *patterns)
 {
 	pinfold_words_add(key, patterns->count);
-	for (size_t i = 0; i < patterns->count; i++)
-		for (size_t j = 0, size = strlen(patterns->items[i]) + 1; j < size; j++)
-			pinfold_words_add(key, patterns->items[i][j]);
+	pinfold_strv_for_each(pattern, patterns) {
+		size_t length = strlen(pattern), words = length / sizeof(*key->at) + 1;
+
+		pinfold_words_reserve(key, words);
+		key->at[key->count + words - 1] = 0;
+		memcpy(key->at + key->count, pattern, length);
+		key->count += words;
+	}
 }
 
 static size_t find_scope(struct pinfold_intern *scopes, const struct pinfold_rule *rule,
