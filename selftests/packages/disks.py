@@ -8,7 +8,7 @@ from cache import BUILD, CHECKOUT, LAB, call, entry
 
 HERE = Path(__file__).resolve().parent
 WORK = BUILD / "packages"
-OLD_VERSION = "0.0.1"
+RELEASE = "6960c36"  # the commit of the last release, 0.1.0
 
 
 def clean_guest() -> Path:
@@ -21,10 +21,28 @@ def clean_guest() -> Path:
     return entry("clean", inputs, "a Debian 13 that boots by itself", make) / "disk.qcow2"
 
 
+def released_packages() -> Path:
+    def make(folder: Path) -> None:
+        source = folder / "source"
+        call(["git", "clone", "-q", "--no-checkout", CHECKOUT, source])
+        call(["git", "checkout", "-q", RELEASE], source)
+        call(["make", "O=build", "deb"], source)
+        shutil.move(source / "build/deb", folder)
+        shutil.rmtree(source)
+
+    return entry("release", [RELEASE], "the last release's packages", make) / "deb"
+
+
 def compiler_cache() -> Path:
-    disk = WORK / "ccache.img"
+    """Starts with both versions of the module, since a guest takes minutes to compile one."""
+    disk, cache = WORK / "ccache.img", WORK / "ccache"
     if not disk.exists():
-        call(["/sbin/mke2fs", "-q", "-t", "ext4", disk, "1G"])
+        shutil.rmtree(cache, ignore_errors=True)
+        cache.mkdir()
+        for folder in BUILD / "deb", released_packages():
+            call([HERE / "compile-module", clean_guest().with_name("tree"), cache,
+                  *folder.glob("pinfold-dkms_*.deb")])
+        call(["/sbin/mke2fs", "-q", "-t", "ext4", "-d", cache, disk, "1G"])
     return disk
 
 
@@ -46,17 +64,8 @@ def add_packages(folder: Path) -> None:
     shutil.copytree(BUILD / "deb", folder / "new")
 
 
-def add_old_packages(folder: Path) -> None:
-    """An earlier release, whose module doesn't know today's policy tables."""
-    source = WORK / "old"
-    copy_checkout(source)
-    (source / "kmod/VERSION").write_text(f"{OLD_VERSION}\n")
-    call(["sed", "-i", f"1s/(.*)/({OLD_VERSION})/", "debian/changelog"], source)
-    call(["sed", "-i", r"s/\(define PINFOLD_TABLE_VERSION\).*/\1 1000/",
-          "kmod/include/uapi/pinfold.h"], source)
-    call(["env", "DEB_CFLAGS_SET=-O0", "make", "O=build", "deb"], source)
-    shutil.move(source / "build/deb", folder / "old")
-    shutil.rmtree(source)
+def add_released_packages(folder: Path) -> None:
+    shutil.copytree(released_packages(), folder / "old")
 
 
 def add_repository(folder: Path) -> None:

@@ -81,21 +81,27 @@ recovery() {
 }
 
 upgrade() {
-	check 'an earlier release installs' 'apt-get install -y /mnt/old/pinfold*.deb'
+	check 'the last release installs' 'apt-get install -y /mnt/old/pinfold*.deb'
 	check 'a running agent stays confined through an upgrade, and its log whole' '
-		hold agent
+		TOKEN=$SECRET hold agent --secret TOKEN
 		before=$(daemon_pid)
 		tell agent "(until [[ -e $SCRATCH/stop ]]; do
 			echo >>tries; cat ~/.ssh/id_ed25519 >>loot; sleep 2; done 2>/dev/null) & :"
 		apt-get install -y /mnt/new/pinfold*.deb >"$OUTPUT" 2>&1
 		printed "still loaded: reboot"
-		[[ $(daemon_pid) != "$before" && $(pinfold --version) != *" 0.0.1" ]]
+		[[ $(daemon_pid) != "$before" && $(pinfold --version) != *" 0.1.0" ]]
 		tell agent "touch $SCRATCH/stop; wait"
 		not tell agent "echo planted >>~/.zshrc"
 		not planted ~/.zshrc
 		not test -s loot
+		tell agent "/bin/true \$TOKEN"
 		release agent
+		wait $RUNNER
+		grep "^pinfold: [0-9]* denials" "$SCRATCH/agent.out"
 		whole agent
+		logged agent ".rule == \"base:shell-startup\""
+		logged agent ".op == \"exec\" and .target == \"/usr/bin/true\""
+		not grep -rF "$SECRET" /var/log/pinfold
 		not logged agent ".op == \"gap\""
 		pinfold log agent --json | jq -se --argjson tries "$(wc -l <tries)" "
 			map(select(.verdict == \"deny\" and (.target | endswith(\"id_ed25519\")))) |
@@ -103,14 +109,14 @@ upgrade() {
 	check 'where the loaded module is too old for a policy, the tool says to reboot' '
 		grep -x pinfold /run/reboot-required.pkgs
 		exits 125 as_dev pinfold run -- touch ran
-		printed "module 0.0.1 is still loaded: reboot"
+		printed "module 0.1.0 is still loaded: reboot"
 		not test -e ran'
 }
 
 upgrade_reboot() {
 	check 'a reboot brings the new module, and DKMS has forgotten the old' '
 		[[ $(pinfold --version) == "pinfold $(</sys/module/pinfold/version)" ]]
-		not grep -F 0.0.1 <(dkms status; ls /usr/src)
+		not grep -F 0.1.0 <(dkms status; ls /usr/src)
 		whole agent'
 	confines 'after the upgrade'
 	check 'removing the packages leaves a running agent confined' '
