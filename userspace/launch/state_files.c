@@ -128,8 +128,8 @@ static int place_copy(const struct pinfold_setup *setup, const struct pinfold_se
 }
 
 /*
- * A link is made if its target isn't denied, and is there or is a file that the label may
- * make. A target that ends in a slash is made here, since mkdir(2) doesn't follow a link.
+ * The link is made only if its target isn't denied, and either exists or may be created by
+ * the label. A target that ends in a slash is made here, since mkdir(2) doesn't follow a link.
  */
 static int place_link(const struct pinfold_setup *setup, const struct pinfold_setting *link,
 		      struct pinfold_error *err)

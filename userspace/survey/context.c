@@ -6,6 +6,7 @@
 #include "util/alloc.h"
 #include "util/lookup.h"
 #include "util/path.h"
+#include "util/places.h"
 #include "util/text.h"
 
 int pinfold_context_make(struct pinfold_context *context,
@@ -20,6 +21,8 @@ int pinfold_context_make(struct pinfold_context *context,
 	};
 	char *project __free = NULL;
 
+	context->preset_dir = PINFOLD_PRESET_DIR;
+	context->admin_dir = PINFOLD_ADMIN_DIR;
 	context->anchors = pinfold_anchors_open(options->inside, err);
 	if (!context->anchors ||
 	    pinfold_facts_survey(&context->facts, pinfold_anchors_root(context->anchors), &wanted,

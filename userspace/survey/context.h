@@ -16,6 +16,8 @@ struct pinfold_context {
 	struct pinfold_anchors *anchors;
 	bool owns_tmpdir; /* releasing the context removes the private TMPDIR */
 	char *table_cache; /* a run's folder of compiled tables, or NULL */
+	const char *preset_dir;
+	const char *admin_dir; /* holds the floor */
 
 	/* These are NULL for PINFOLD_PURPOSE_LOAD. The files need not exist. */
 	char *user_dir; /* the folder of the user's policies */

@@ -13,8 +13,8 @@ static int load_policies(struct pinfold_policy *policy, const struct pinfold_con
 			 const struct pinfold_setup_options *options, struct pinfold_error *err)
 {
 	const struct pinfold_policy_dirs dirs = {
-		.presets = PINFOLD_PRESET_DIR,
-		.admin = PINFOLD_ADMIN_DIR,
+		.presets = context->preset_dir,
+		.admin = context->admin_dir,
 		.user = context->user_dir,
 	};
 	struct pinfold_strv sources __strv = {};

@@ -36,7 +36,7 @@ static int refuse_stray_worktree(const struct pinfold_context *context,
 		project, repository->top);
 }
 
-/* A container may have the host's files mounted anywhere. Pinfold's own keep their names. */
+/* A container may mount Pinfold's files anywhere. Anchor them, so that their rules still hold. */
 static void anchor_own_files(struct pinfold_setup *setup, enum pinfold_fact fact)
 {
 	pinfold_strv_for_each(path, &setup->context.facts.values[fact]) {
