@@ -6,7 +6,7 @@
 #include "fake_clock.h"
 #include "rpc/call.h"
 #include "supervisor/requests.h"
-#include "supervisor/server.h"
+#include "supervisor/request_socket.h"
 #include "util/alloc.h"
 #include "util/json.h"
 
@@ -311,12 +311,12 @@ static void a_client_that_gave_up_is_not_served(void **state)
 {
 	struct supervisor_fixture *run = *state;
 	int served = 0;
-	struct pinfold_server *server __cleanup(pinfold_server_freep) =
-		pinfold_server_start(run->loop, count_request, &served, &run->err);
+	struct pinfold_request_socket *server __cleanup(pinfold_request_socket_freep) =
+		pinfold_request_socket_start(run->loop, count_request, &served, &run->err);
 
 	assert_non_null(server);
 	for (int waits = 0; waits <= 1; waits++) {
-		int fd __close = pinfold_rpc_connect(pinfold_server_name(server), 1);
+		int fd __close = pinfold_rpc_connect(pinfold_request_socket_name(server), 1);
 
 		assert_int_equal(write(fd, "{}", 3), 3);
 		if (!waits)
@@ -330,8 +330,8 @@ static void a_client_that_gave_up_is_not_served(void **state)
 static void a_run_of_another_version_is_refused_at_once(void **state)
 {
 	struct supervisor_fixture *run = *state;
-	json_auto_t *status = json_pack("{ss si si s{ss}}", "label", "one", "uid", geteuid(),
-					"supervisor", getpid(), "about", "desk",
+	json_auto_t *status = json_pack("{s:s, s:i, s:i, s:{s:s}}", "label", "one", "uid",
+					geteuid(), "supervisor", getpid(), "about", "desk",
 					"@pinfold/0123456789abcdef");
 
 	assert_null(pinfold_supervisor_call(status, json_pack("{ss}", "op", "list"), NULL,

@@ -12,7 +12,6 @@
 static time_t fake_clock_awake = 1000;
 static time_t fake_clock_suspended; /* CLOCK_MONOTONIC, and so libevent, leaves this out */
 
-/* NOLINTNEXTLINE(misc-definitions-in-headers) */
 int clock_gettime(clockid_t clock_id, struct timespec *tp)
 {
 	*tp = (struct timespec){ .tv_sec = fake_clock_awake };

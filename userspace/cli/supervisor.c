@@ -3,7 +3,7 @@
 
 #include "rpc/call.h"
 #include "supervisor/process_state.h"
-#include "supervisor/server.h"
+#include "supervisor/request_socket.h"
 #include "util/json.h"
 #include "util/text.h"
 
@@ -32,7 +32,7 @@ static int connect_to_run(const json_t *status, struct pinfold_error *err)
 	if (!pid || !*address)
 		return pinfold_error_set(
 			err, "the 'pinfold run' of %s is gone, so its policy stays as it is", name);
-	if (!pinfold_text_starts(address, PINFOLD_SERVER_PREFIX))
+	if (!pinfold_text_starts(address, PINFOLD_REQUEST_SOCKET_PREFIX))
 		return pinfold_error_set(
 			err,
 			"%s was started by another version of Pinfold: start it again to change its policy",
@@ -59,9 +59,9 @@ json_t *pinfold_supervisor_call(const json_t *status, json_t *header,
 		.size = data ? data->length : 0,
 	};
 
-	if (request.size > PINFOLD_SERVER_DATA_MAX) {
+	if (request.size > PINFOLD_REQUEST_SOCKET_DATA_MAX) {
 		pinfold_error_set(err, "a request has at most %d KiB",
-				  PINFOLD_SERVER_DATA_MAX >> 10);
+				  PINFOLD_REQUEST_SOCKET_DATA_MAX >> 10);
 		return NULL;
 	}
 	stream.fd = connect_to_run(status, err);

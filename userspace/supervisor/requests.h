@@ -24,7 +24,7 @@ struct pinfold_requests {
 	struct pinfold_approvals *approvals;
 };
 
-/* A pinfold_server_fn, whose @data is a struct pinfold_requests. */
+/* A pinfold_request_socket_fn, whose @data is a struct pinfold_requests. */
 json_t *pinfold_requests_serve(const struct pinfold_message *request, void *data,
 			       struct pinfold_error *err);
 

@@ -12,7 +12,7 @@
 #include "supervisor/new_mounts.h"
 #include "supervisor/questions.h"
 #include "supervisor/requests.h"
-#include "supervisor/server.h"
+#include "supervisor/request_socket.h"
 #include "supervisor/signals.h"
 #include "util/alloc.h"
 
@@ -24,7 +24,7 @@ struct pinfold_supervisor {
 	struct pinfold_grants *grants;
 	struct pinfold_approvals *approvals;
 	struct pinfold_requests requests;
-	struct pinfold_server *server;
+	struct pinfold_request_socket *server;
 	struct event *login_timer;
 
 	/* These are set by pinfold_supervisor_start(). */
@@ -137,8 +137,8 @@ struct pinfold_supervisor *pinfold_supervisor_new(const struct pinfold_superviso
 	supervisor->egress.ask = config->ask ? on_proxy_question : NULL;
 	supervisor->egress.asker = supervisor->approvals;
 
-	supervisor->server = pinfold_server_start(loop, pinfold_requests_serve,
-						  &supervisor->requests, err);
+	supervisor->server = pinfold_request_socket_start(loop, pinfold_requests_serve,
+							  &supervisor->requests, err);
 	if (!supervisor->server || pinfold_egress_open(&supervisor->egress, err)) {
 		pinfold_supervisor_stop(supervisor);
 		pinfold_supervisor_free(supervisor);
@@ -156,7 +156,7 @@ pinfold_supervisor_compile_options(const struct pinfold_supervisor *supervisor)
 
 const char *pinfold_supervisor_socket(const struct pinfold_supervisor *supervisor)
 {
-	return pinfold_server_name(supervisor->server);
+	return pinfold_request_socket_name(supervisor->server);
 }
 
 static struct pinfold_summary_input summary_input(const struct pinfold_supervisor *supervisor)
@@ -240,7 +240,7 @@ int pinfold_supervisor_run(struct pinfold_supervisor *supervisor, struct pinfold
 
 void pinfold_supervisor_stop(struct pinfold_supervisor *supervisor)
 {
-	pinfold_server_freep(&supervisor->server);
+	pinfold_request_socket_freep(&supervisor->server);
 	pinfold_egress_release(&supervisor->egress);
 	if (supervisor->guards)
 		pinfold_guards_finish(supervisor->guards);

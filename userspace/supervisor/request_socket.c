@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "supervisor/server.h"
+#include "supervisor/request_socket.h"
 
 #include <event2/listener.h>
 
@@ -10,13 +10,13 @@
 #define CLIENTS_MAX 16
 
 struct client {
-	struct pinfold_server *server;
+	struct pinfold_request_socket *server;
 	struct pinfold_channel *channel; /* NULL if this entry is unused */
 };
 
-struct pinfold_server {
+struct pinfold_request_socket {
 	char *name;
-	pinfold_server_fn *serve;
+	pinfold_request_socket_fn *serve;
 	void *data;
 	struct evconnlistener *listener;
 	struct client clients[CLIENTS_MAX];
@@ -45,7 +45,7 @@ static void on_message(struct pinfold_message *request, void *data)
 }
 
 static const struct pinfold_channel_ops client_ops = {
-	.limits = { .header = 1024, .data = PINFOLD_SERVER_DATA_MAX },
+	.limits = { .header = 1024, .data = PINFOLD_REQUEST_SOCKET_DATA_MAX },
 	.silence_seconds = 30,
 	.on_message = on_message,
 	.on_close = on_close,
@@ -55,7 +55,7 @@ static void on_accept(struct evconnlistener *listener, evutil_socket_t fd,
 		      struct sockaddr *address __maybe_unused, int length __maybe_unused,
 		      void *data)
 {
-	struct pinfold_server *server = data;
+	struct pinfold_request_socket *server = data;
 	struct client *client = server->clients;
 	uid_t user = pinfold_rpc_user(fd);
 
@@ -70,16 +70,18 @@ static void on_accept(struct evconnlistener *listener, evutil_socket_t fd,
 					      client);
 }
 
-struct pinfold_server *pinfold_server_start(struct event_base *loop, pinfold_server_fn *serve,
-					    void *data, struct pinfold_error *err)
+struct pinfold_request_socket *pinfold_request_socket_start(struct event_base *loop,
+							    pinfold_request_socket_fn *serve,
+							    void *data, struct pinfold_error *err)
 {
-	struct pinfold_server *server = pinfold_alloc(1, sizeof(*server));
+	struct pinfold_request_socket *server = pinfold_alloc(1, sizeof(*server));
 	struct sockaddr_un address;
 
 	server->serve = serve;
 	server->data = data;
 	/* The name is random, so that nobody else can bind it first. */
-	server->name = pinfold_format(PINFOLD_SERVER_PREFIX "%08x%08x", arc4random(), arc4random());
+	server->name = pinfold_format(PINFOLD_REQUEST_SOCKET_PREFIX "%08x%08x", arc4random(),
+				      arc4random());
 	server->listener = evconnlistener_new_bind(loop, on_accept, server,
 						   LEV_OPT_CLOSE_ON_FREE | LEV_OPT_CLOSE_ON_EXEC,
 						   -1, (struct sockaddr *)&address,
@@ -87,16 +89,16 @@ struct pinfold_server *pinfold_server_start(struct event_base *loop, pinfold_ser
 	if (server->listener)
 		return server;
 	pinfold_error_errno(err, "can't listen for changes to the policy");
-	pinfold_server_free(server);
+	pinfold_request_socket_free(server);
 	return NULL;
 }
 
-const char *pinfold_server_name(const struct pinfold_server *server)
+const char *pinfold_request_socket_name(const struct pinfold_request_socket *server)
 {
 	return server->name;
 }
 
-void pinfold_server_free(struct pinfold_server *server)
+void pinfold_request_socket_free(struct pinfold_request_socket *server)
 {
 	for (size_t i = 0; i < CLIENTS_MAX; i++)
 		pinfold_channel_free(server->clients[i].channel);
