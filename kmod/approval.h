@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The supervisor's yes to a connect(), kept for the packet hook. It covers one
+ * The supervisor's approval of a connect(), kept for the packet hook. It covers one
  * connection of that socket to that peer. Needs interrupts on.
  */
 #ifndef PINFOLD_APPROVAL_H
@@ -14,7 +14,7 @@
 struct sock;
 
 struct pinfold_approval {
-	u64 cookie; /* the socket's, which no other ever gets; 0 in an empty slot */
+	u64 cookie; /* the socket's, which is never reused; 0 in an empty slot */
 	struct pinfold_peer peer;
 	bool used;
 	/* Once used, these tell its connection from a later one on the same socket. */
@@ -22,7 +22,7 @@ struct pinfold_approval {
 	u32 started;
 };
 
-/* The latest ones. An approval is needed only until its SYN has been answered. */
+/* The most recent approvals. An approval is needed only until its SYN has been answered. */
 struct pinfold_approvals {
 	spinlock_t lock; /* guards the rest; taken in softirq context */
 	unsigned int oldest;

@@ -2,8 +2,9 @@
 #include <linux/slab.h>
 
 #include "audit.h"
-#include "label.h"
+#include "listener.h"
 #include "memory.h"
+#include "work.h"
 
 /* Long enough for a burst to make one batch. */
 #define WAKE_DELAY msecs_to_jiffies(10)
@@ -31,31 +32,29 @@ static bool is_routine(const struct pinfold_record *record)
 	return record->verdict == PINFOLD_VERDICT_ALLOW || record->flags & PINFOLD_RECORD_QUIET;
 }
 
-static bool make_room(struct pinfold_label *label, size_t cost, bool routine)
+static bool make_room(struct pinfold_audit *audit, size_t cost, bool routine)
 {
-	struct pinfold_audit *audit = &label->audit;
 	size_t total = audit->bytes + cost;
 
 	lockdep_assert_held(&audit->lock);
 	if (total > (routine ? PINFOLD_AUDIT_ROUTINE_BYTES : PINFOLD_AUDIT_BYTES))
 		return false;
 	if (total <= PINFOLD_AUDIT_SURE_BYTES / (routine ? 2 : 1))
-		pinfold_quota_overdraw(&label->quota, cost);
-	else if (!pinfold_quota_charge(&label->quota, cost))
+		pinfold_quota_overdraw(audit->quota, cost);
+	else if (!pinfold_quota_charge(audit->quota, cost))
 		return false;
 	audit->bytes = total;
 	return true;
 }
 
-void pinfold_audit_push(struct pinfold_label *label, const struct pinfold_record *record)
+void pinfold_audit_push(struct pinfold_audit *audit, const struct pinfold_record *record)
 {
-	struct pinfold_audit *audit = &label->audit;
 	bool routine = is_routine(record), wake;
 	struct entry *entry;
 	unsigned long flags;
 
-	/* The last of the machine's reserves are left to denials. */
-	entry = pinfold_memory_alloc(label->cgroup, entry_size(record),
+	/* Only a record that isn't routine may use the atomic memory reserves. */
+	entry = pinfold_memory_alloc(audit->quota->cgroup, entry_size(record),
 				     routine ? GFP_NOWAIT | __GFP_NOMEMALLOC : GFP_ATOMIC);
 	if (entry) {
 		entry->record = *record;
@@ -64,7 +63,7 @@ void pinfold_audit_push(struct pinfold_label *label, const struct pinfold_record
 
 	spin_lock_irqsave(&audit->lock, flags);
 	WRITE_ONCE(audit->seq, audit->seq + 1);
-	if (entry && make_room(label, entry_cost(record), routine)) {
+	if (entry && make_room(audit, entry_cost(record), routine)) {
 		entry->record.seq = audit->seq;
 		list_add_tail(&entry->node, &audit->fresh);
 		entry = NULL;
@@ -78,7 +77,7 @@ void pinfold_audit_push(struct pinfold_label *label, const struct pinfold_record
 		queue_delayed_work(pinfold_workqueue, &audit->wake, WAKE_DELAY);
 }
 
-/* Returns the last event, all of whose forerunners are now in @taken or lost. */
+/* Returns the number of the last event. Every event up to it is now in @taken, or lost. */
 static u64 take_fresh(struct pinfold_audit *audit)
 {
 	u64 seq;
@@ -91,9 +90,8 @@ static u64 take_fresh(struct pinfold_audit *audit)
 	return seq;
 }
 
-static void forget(struct pinfold_label *label, u64 stored)
+static void forget(struct pinfold_audit *audit, u64 stored)
 {
-	struct pinfold_audit *audit = &label->audit;
 	struct entry *entry, *next;
 	size_t freed = 0;
 
@@ -107,18 +105,17 @@ static void forget(struct pinfold_label *label, u64 stored)
 	spin_lock_irq(&audit->lock);
 	audit->bytes -= freed;
 	spin_unlock_irq(&audit->lock);
-	pinfold_quota_refund(&label->quota, freed);
+	pinfold_quota_refund(audit->quota, freed);
 }
 
-size_t pinfold_audit_advance(struct pinfold_label *label, u64 *seq)
+size_t pinfold_audit_advance(struct pinfold_audit *audit, u64 *seq)
 {
-	struct pinfold_audit *audit = &label->audit;
 	struct entry *entry;
 	size_t size = 0;
 
-	lockdep_assert_held(&label->lock);
+	lockdep_assert_held(&audit->reader);
 	take_fresh(audit);
-	forget(label, *seq);
+	forget(audit, *seq);
 	*seq = take_fresh(audit);
 	list_for_each_entry(entry, &audit->taken, node) {
 		if (size + entry->record.size > PINFOLD_BATCH_MAX) {
@@ -130,13 +127,13 @@ size_t pinfold_audit_advance(struct pinfold_label *label, u64 *seq)
 	return size;
 }
 
-void pinfold_audit_copy(struct pinfold_label *label, void *batch, size_t size)
+void pinfold_audit_copy(struct pinfold_audit *audit, void *batch, size_t size)
 {
 	const struct entry *entry;
 	size_t done = 0;
 
-	lockdep_assert_held(&label->lock);
-	list_for_each_entry(entry, &label->audit.taken, node) {
+	lockdep_assert_held(&audit->reader);
+	list_for_each_entry(entry, &audit->taken, node) {
 		if (done == size)
 			break;
 		memcpy(batch + done, (void *)entry + offsetof(struct entry, record),
@@ -145,26 +142,26 @@ void pinfold_audit_copy(struct pinfold_label *label, void *batch, size_t size)
 	}
 }
 
-static void wake_daemon(struct work_struct *work)
+static void wake_loader(struct work_struct *work)
 {
-	struct pinfold_label *label = container_of(work, struct pinfold_label, audit.wake.work);
+	struct pinfold_audit *audit = container_of(work, struct pinfold_audit, wake.work);
 
-	pinfold_listener_wake(&pinfold_daemon, label->id);
+	pinfold_listener_wake(&pinfold_loader, audit->label_id);
 }
 
-void pinfold_audit_init(struct pinfold_label *label)
+void pinfold_audit_init(struct pinfold_audit *audit, struct pinfold_quota *quota)
 {
-	struct pinfold_audit *audit = &label->audit;
-
+	audit->quota = quota;
+	mutex_init(&audit->reader);
 	spin_lock_init(&audit->lock);
 	INIT_LIST_HEAD(&audit->fresh);
 	INIT_LIST_HEAD(&audit->taken);
-	INIT_DELAYED_WORK(&audit->wake, wake_daemon);
+	INIT_DELAYED_WORK(&audit->wake, wake_loader);
 	audit->armed = true;
 }
 
-void pinfold_audit_destroy(struct pinfold_label *label)
+void pinfold_audit_destroy(struct pinfold_audit *audit)
 {
-	cancel_delayed_work_sync(&label->audit.wake);
-	forget(label, take_fresh(&label->audit));
+	cancel_delayed_work_sync(&audit->wake);
+	forget(audit, take_fresh(audit));
 }

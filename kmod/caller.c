@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Tells credentials that the kernel lent to a task from those that io_uring did.
+ * Tells override_creds() by a stacked file system, which is trusted, from that by io_uring.
  *
- * Both are an override. io_uring runs a request under a personality, or under what
- * the submitter's credentials were, and may do so as task work at the end of any
- * system call. Nothing shows that task work is running. So two hooks note when a
- * ring may have come by such credentials, and from then on no override in a task
- * that uses io_uring is trusted.
+ * io_uring runs an operation under a personality, or under the submitter's earlier
+ * credentials. It may do so as task work at the end of any system call, and nothing shows
+ * that task work is running. So two hooks note when a ring may have got credentials with
+ * CAP_SYS_ADMIN. From then on, no override is trusted in a task that uses io_uring.
  */
 #include "caller.h"
 #include "hook.h"
@@ -20,14 +19,14 @@ bool pinfold_caller_has_lent_credentials(const struct pinfold_label *label)
 {
 	if (!is_admin(current_cred()) || current->flags & PF_DUMPCORE)
 		return false;
-	/* No task in the label ever had these. */
+	/* No task in the label ever had this capability, so the kernel must have lent it. */
 	if (label->flags & PINFOLD_LABEL_UNPRIVILEGED && current_user_ns() == &init_user_ns)
 		return true;
 	return !pinfold_caller_is_io_uring() &&
 	       !(current->io_uring && READ_ONCE(label->ring_has_admin));
 }
 
-/* A request's task work runs in the task that submitted it, which is this one. */
+/* An operation's task work runs in the task that submitted it, which is the current one. */
 static int note_ring_credentials(struct pinfold_label *label, const struct cred *cred)
 {
 	if (is_admin(cred))
@@ -40,7 +39,7 @@ PINFOLD_HOOK(1, security_uring_override_creds, const struct cred *, personality)
 	return note_ring_credentials(policy->label, personality);
 }
 
-/* Requests in flight may keep the old credentials. */
+/* io_uring operations in flight may keep the old credentials. */
 PINFOLD_HOOK(1, commit_creds, struct cred *, cred)
 {
 	return current->io_uring ? note_ring_credentials(policy->label, current_real_cred()) : 0;

@@ -17,18 +17,19 @@ static inline bool pinfold_caller_is_io_uring(void)
 	       syscall_get_nr(current, task_pt_regs(current)) == __NR_io_uring_enter;
 }
 
-/* io_uring would hand the restart code to the program, and a core dump has no call to restart. */
+/* io_uring would pass the restart code to the program. The others are in no system call. */
 static inline bool pinfold_caller_can_restart(void)
 {
-	return !pinfold_caller_is_io_uring() && !(current->flags & (PF_DUMPCORE | PF_EXITING));
+	return !pinfold_caller_is_io_uring() &&
+	       !(current->flags & (PF_DUMPCORE | PF_EXITING | PF_KTHREAD));
 }
 
 bool pinfold_caller_has_lent_credentials(const struct pinfold_label *label);
 
 /*
- * Whether the kernel is at work under credentials of its own choosing, for a call
- * that was judged already: an overlay on its layers, or a network file system on
- * its keys. This is the only exemption that goes by credentials.
+ * Whether a file system has overridden the task's credentials to carry out a call that was
+ * judged already. An overlay does so to reach its layers, and a network file system to
+ * reach its keys. This is the only exemption that depends on credentials.
  */
 static inline bool pinfold_caller_is_stacked(const struct pinfold_label *label)
 {
@@ -36,7 +37,7 @@ static inline bool pinfold_caller_is_stacked(const struct pinfold_label *label)
 	       pinfold_caller_has_lent_credentials(label);
 }
 
-/* As above, for an open. A backing file is a layer's by whatever route it is opened. */
+/* As above, for an open. A backing file always belongs to a layer, even under io_uring. */
 static inline bool pinfold_caller_opens_layer(const struct pinfold_label *label,
 					      const struct file *file)
 {

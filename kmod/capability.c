@@ -3,8 +3,8 @@
 #include <linux/capability.h>
 
 #include "caller.h"
+#include "decide.h"
 #include "hook.h"
-#include "request.h"
 
 static enum pinfold_cause cause_against(int capability)
 {
@@ -51,30 +51,30 @@ static bool is_for_layers(const struct pinfold_label *label, int capability)
 PINFOLD_HOOK(4, security_capable, const struct cred *, cred, struct user_namespace *, ns, int,
 	     capability, unsigned int, options)
 {
-	struct pinfold_request request = {
+	struct pinfold_attempt attempt = {
 		.op = PINFOLD_OP_CAPABILITY,
 		.cause = cause_against(capability),
 		.detail = capability,
 	};
 
-	/* A user namespace's capabilities reach no further than it does. */
-	if (!request.cause || ns != &init_user_ns || cred->user_ns != &init_user_ns ||
+	/* Capabilities in another user namespace give no power outside that namespace. */
+	if (!attempt.cause || ns != &init_user_ns || cred->user_ns != &init_user_ns ||
 	    !cap_raised(cred->cap_effective, capability) ||
 	    is_for_layers(policy->label, capability))
 		return 0;
 	if (options & CAP_OPT_NOAUDIT)
-		return pinfold_policy_denies(policy, request.cause) ? -EPERM : 0;
+		return pinfold_policy_denies(policy, attempt.cause) ? -EPERM : 0;
 
-	/* The kernel often asks about these merely to choose between two ways on. */
+	/* The kernel often checks these only to choose a code path, and the call goes on. */
 	if (capability == CAP_SYS_ADMIN || capability == CAP_SYS_RESOURCE)
-		request.flags = PINFOLD_RECORD_QUIET;
-	return pinfold_request_decide(policy, &request);
+		attempt.flags = PINFOLD_RECORD_QUIET;
+	return pinfold_decide(policy, &attempt);
 }
 
-/* Some machines need no capability for this. */
+/* Where unprivileged BPF is enabled, bpf() needs no capability. */
 PINFOLD_BPF_HOOK(security_bpf)
 {
-	return pinfold_request_refuse(policy, PINFOLD_OP_BPF, PINFOLD_CAUSE_INTEGRITY, cmd);
+	return pinfold_decide_op(policy, PINFOLD_OP_BPF, PINFOLD_CAUSE_INTEGRITY, cmd);
 }
 
 const struct pinfold_hook *const pinfold_capability_hooks[] = {

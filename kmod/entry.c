@@ -4,13 +4,14 @@
 
 #include "access.h"
 #include "caller.h"
+#include "decide.h"
 #include "hook.h"
 
 /* For an operation that makes or removes a single name. */
 static int judge_entry(const struct pinfold_policy *policy, enum pinfold_op op,
 		       const struct dentry *dentry, umode_t mode, const char *text)
 {
-	struct pinfold_request request = {
+	struct pinfold_attempt attempt = {
 		.op = op,
 		.flags = S_ISDIR(mode) ? PINFOLD_RECORD_DIRECTORY : 0,
 		.target = dentry,
@@ -21,23 +22,23 @@ static int judge_entry(const struct pinfold_policy *policy, enum pinfold_op op,
 
 	if (pinfold_caller_is_stacked(policy->label))
 		return 0;
-	pinfold_name_match_slot(policy, dentry, mode, &name);
+	pinfold_name_match_new(policy, dentry, mode, &name);
 	/* An empty folder has no content to check. */
 	if (op == PINFOLD_OP_MKDIR && name.rights & PINFOLD_RIGHT_WRITE)
 		name.rights &= ~PINFOLD_RIGHT_GUARD;
-	pinfold_access_entry(&request, dentry->d_sb, &name, mode);
+	pinfold_access_entry(&attempt, dentry->d_sb, &name, mode);
 	if (op != PINFOLD_OP_DELETE)
-		pinfold_access_arrival(&request, &name, mode);
+		pinfold_access_arrival(&attempt, &name, mode);
 	/* A question doesn't say what kind of file is being made. */
-	if (request.cause == PINFOLD_CAUSE_GUARD && op == PINFOLD_OP_CREATE && !S_ISREG(mode))
-		request.may_wait = false;
-	request.notable = name.place != PINFOLD_PLACE_OWN;
-	return pinfold_request_decide(policy, &request);
+	if (attempt.cause == PINFOLD_CAUSE_GUARD && op == PINFOLD_OP_CREATE && !S_ISREG(mode))
+		attempt.may_wait = false;
+	attempt.internal = name.place == PINFOLD_PLACE_OWN;
+	return pinfold_decide(policy, &attempt);
 }
 
 PINFOLD_HOOK(3, security_inode_create, struct inode *, dir, struct dentry *, dentry, umode_t, mode)
 {
-	/* open() asks before it looks, as for ">/dev/stdout" in /proc, where nothing can be made. */
+	/* O_CREAT calls this before the lookup, even in /proc, as for ">/dev/stdout". */
 	if (d_in_lookup(dentry) && !dir->i_op->create)
 		return 0;
 	return judge_entry(policy, PINFOLD_OP_CREATE, dentry, S_IFREG, NULL);
@@ -84,34 +85,34 @@ PINFOLD_NOTICE(2, security_d_instantiate, struct dentry *, dentry, struct inode 
 	policy = pinfold_current_policy();
 	if (!policy)
 		return;
-	pinfold_name_match_slot(policy, dentry, inode->i_mode, &name);
+	pinfold_name_match_new(policy, dentry, inode->i_mode, &name);
 	pinfold_access_keep(policy, &name, dentry, inode, inode->i_mode);
 }
 
 /*
- * Decides a link or rename whose two ends have been judged apart. The supervisor's
- * word must settle no more than the one thing that it was asked.
+ * Decides a link or rename whose source and target were judged separately. A yes from the
+ * supervisor clears the whole cause, so don't ask about the target if the source has one.
  */
-static int decide_both_ends(const struct pinfold_policy *policy, struct pinfold_request *request,
+static int decide_both_ends(const struct pinfold_policy *policy, struct pinfold_attempt *attempt,
 			    enum pinfold_cause at_target)
 {
-	enum pinfold_cause at_source = request->cause;
+	enum pinfold_cause at_source = attempt->cause;
 
 	if (at_source)
-		request->flags |= PINFOLD_RECORD_AT_SOURCE;
-	if (pinfold_request_raise(request, at_target) && at_target == PINFOLD_CAUSE_GUARD &&
-	    (at_source || !d_is_reg(request->source)))
-		request->may_wait = false;
-	return pinfold_request_decide(policy, request);
+		attempt->flags |= PINFOLD_RECORD_AT_SOURCE;
+	if (pinfold_attempt_raise(attempt, at_target) && at_target == PINFOLD_CAUSE_GUARD &&
+	    (at_source || !d_is_reg(attempt->source)))
+		attempt->may_wait = false;
+	return pinfold_decide(policy, attempt);
 }
 
 /*
  * Whether the file at @source may be linked or renamed to @target, as far as plain
  * folders go.
  *
- * Nothing crosses the edge of one, and no folder moves into one, for a hook can't
- * see what a folder holds. Looking at a file's link count would not do: neither
- * hook holds the inode's lock, so a link could race with a rename.
+ * No file moves or is linked into or out of one. No folder moves within one either, since
+ * a hook can't see what a folder holds. Checking a file's link count would not be enough:
+ * neither hook holds the inode's lock, so a link could race with a rename.
  *
  * git links a new object into place, and shares it with local clones. So a plain
  * file can have several names, some of them out of the label's reach. Such a file
@@ -126,7 +127,7 @@ static bool stays_plain(const struct dentry *source, const struct pinfold_name *
 		return true;
 	if (!(from->rights & to->rights & PINFOLD_RIGHT_PLAIN) || d_is_dir(source))
 		return false;
-	/* Reached by a descriptor, so any name that it has left is another one. */
+	/* The source was unlinked and is reached by a descriptor. Any link is elsewhere. */
 	if (d_unlinked(source))
 		return !names;
 	return names <= 1 || !strcmp(READ_ONCE(source->d_name.name), target->d_name.name);
@@ -136,101 +137,104 @@ static bool stays_plain(const struct dentry *source, const struct pinfold_name *
 PINFOLD_HOOK(3, security_inode_link, struct dentry *, source, struct inode *, dir, struct dentry *,
 	     target)
 {
-	struct pinfold_request request = {
+	struct pinfold_attempt attempt = {
 		.op = PINFOLD_OP_LINK,
 		.source = source,
 		.target = target,
 	};
 	const struct inode *inode = d_inode(source);
-	struct pinfold_request arrival = {};
+	struct pinfold_attempt arrival = {};
 	struct pinfold_name from, to;
 
 	if (pinfold_caller_is_stacked(policy->label))
 		return 0;
-	pinfold_access_file(policy, &request, source, PINFOLD_RIGHT_READ | PINFOLD_RIGHT_WRITE,
+	pinfold_access_file(policy, &attempt, source, PINFOLD_RIGHT_READ | PINFOLD_RIGHT_WRITE,
 			    &from);
-	pinfold_name_match_slot(policy, target, inode->i_mode, &to);
+	pinfold_name_match_new(policy, target, inode->i_mode, &to);
 	pinfold_access_entry(&arrival, target->d_sb, &to, inode->i_mode);
 	pinfold_access_arrival(&arrival, &to, inode->i_mode);
 	if (!stays_plain(source, &from, target, &to))
-		pinfold_request_raise(&arrival, PINFOLD_CAUSE_MOVE);
+		pinfold_attempt_raise(&arrival, PINFOLD_CAUSE_MOVE);
 	if (arrival.cause != PINFOLD_CAUSE_GUARD)
-		pinfold_access_seal(&request, inode);
+		pinfold_access_seal(&attempt, inode);
 
 	/* One approval of a link to a closed file would open that file for good. */
-	request.may_wait = !request.cause;
-	/* The checked copy would keep its name at the source, and could be written by that. */
+	attempt.may_wait = !attempt.cause;
+	/* The checked copy would keep the source's name too, and could be written through it. */
 	if (arrival.cause == PINFOLD_CAUSE_GUARD && to.rights & PINFOLD_RIGHT_PLAIN)
-		request.may_wait = false;
-	request.notable = to.place != PINFOLD_PLACE_OWN;
+		attempt.may_wait = false;
+	attempt.internal = to.place == PINFOLD_PLACE_OWN;
 	if (from.rights & ~to.rights & PINFOLD_RIGHT_WATCH)
-		request.flags |= PINFOLD_RECORD_WATCHED;
-	return decide_both_ends(policy, &request, arrival.cause);
+		attempt.flags |= PINFOLD_RECORD_WATCHED;
+	return decide_both_ends(policy, &attempt, arrival.cause);
 }
 
 /* Judges the file at @source leaving, in @departure, and taking @target's place, in @arrival. */
 static void judge_move(const struct pinfold_policy *policy, struct dentry *source,
-		       struct pinfold_request *departure, const struct dentry *target,
-		       struct pinfold_request *arrival)
+		       struct pinfold_attempt *departure, const struct dentry *target,
+		       struct pinfold_attempt *arrival)
 {
 	umode_t mode = d_inode(source)->i_mode;
 	struct pinfold_name from, to;
 
 	pinfold_name_match(policy, source, mode, &from);
-	pinfold_name_match_slot(policy, target, mode, &to);
+	pinfold_name_match_new(policy, target, mode, &to);
 	pinfold_access_entry(departure, source->d_sb, &from, mode);
 	pinfold_access_entry(arrival, target->d_sb, &to, mode);
 	pinfold_access_arrival(arrival, &to, mode);
 	if (!stays_plain(source, &from, target, &to))
-		pinfold_request_raise(arrival, PINFOLD_CAUSE_MOVE);
+		pinfold_attempt_raise(arrival, PINFOLD_CAUSE_MOVE);
 	if (!departure->cause)
 		pinfold_access_keep(policy, &to, source, d_inode(source), mode);
-	departure->notable = from.place != PINFOLD_PLACE_OWN;
+	departure->internal = from.place == PINFOLD_PLACE_OWN;
 	if (from.rights & ~to.rights & PINFOLD_RIGHT_WATCH)
 		departure->flags |= PINFOLD_RECORD_WATCHED;
 	if (!S_ISDIR(mode) || from.place == PINFOLD_PLACE_OWN)
 		return;
 
-	/* A lead gets no EXDEV, which would have mv delete all but the protected files in it. */
-	pinfold_request_raise(departure, pinfold_access_lead(&from));
+	/*
+	 * Deny moving a folder such as .git outright. After EXDEV, mv would copy it and delete
+	 * most of the original.
+	 */
+	pinfold_attempt_raise(departure, pinfold_access_lead(&from));
 	if (to.rights & PINFOLD_RIGHT_PINNED)
-		pinfold_request_raise(arrival, PINFOLD_CAUSE_FIXED);
+		pinfold_attempt_raise(arrival, PINFOLD_CAUSE_FIXED);
 
-	/* From equal states, every name beneath has equal rights. */
+	/* If the matcher's states are equal, every name beneath keeps its rights. */
 	if ((from.state != to.state || from.place != to.place || from.withheld != to.withheld) &&
 	    !pinfold_policy_denies(policy, max(departure->cause, arrival->cause)))
-		pinfold_request_raise(arrival, PINFOLD_CAUSE_MOVE);
+		pinfold_attempt_raise(arrival, PINFOLD_CAUSE_MOVE);
 }
 
 PINFOLD_HOOK(5, security_inode_rename, struct inode *, source_dir, struct dentry *, source,
 	     struct inode *, target_dir, struct dentry *, target, unsigned int, flags)
 {
-	struct pinfold_request request = {
+	struct pinfold_attempt attempt = {
 		.op = PINFOLD_OP_RENAME,
 		.flags = d_is_dir(source) ? PINFOLD_RECORD_DIRECTORY : 0,
 		.source = source,
 		.target = target,
 		.may_wait = !d_is_dir(source) && !(flags & RENAME_EXCHANGE),
 	};
-	struct pinfold_request arrival = {};
+	struct pinfold_attempt arrival = {};
 
 	if (pinfold_caller_is_stacked(policy->label))
 		return 0;
-	/* It leaves a device node behind. */
+	/* A whiteout is a device node. */
 	if (flags & RENAME_WHITEOUT)
-		pinfold_request_raise(&request, PINFOLD_CAUSE_INTEGRITY);
-	judge_move(policy, source, &request, target, &arrival);
+		pinfold_attempt_raise(&attempt, PINFOLD_CAUSE_INTEGRITY);
+	judge_move(policy, source, &attempt, target, &arrival);
 	if (flags & RENAME_EXCHANGE) {
-		judge_move(policy, target, &arrival, source, &request);
-		request.flags |= arrival.flags & PINFOLD_RECORD_WATCHED;
+		judge_move(policy, target, &arrival, source, &attempt);
+		attempt.flags |= arrival.flags & PINFOLD_RECORD_WATCHED;
 	} else if (d_really_is_positive(target)) {
 		umode_t mode = d_inode(target)->i_mode;
 		struct pinfold_name replaced;
 
-		pinfold_name_match_slot(policy, target, mode, &replaced);
+		pinfold_name_match_new(policy, target, mode, &replaced);
 		pinfold_access_entry(&arrival, target->d_sb, &replaced, mode);
 	}
-	return decide_both_ends(policy, &request, arrival.cause);
+	return decide_both_ends(policy, &attempt, arrival.cause);
 }
 
 const struct pinfold_hook *const pinfold_entry_hooks[] = {

@@ -1,25 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Running programs, and mapping files as code. The open hook has found them readable. */
+/* Running programs, and mapping files as code. The open hook has checked reading already. */
 #include <linux/binfmts.h>
 #include <linux/file.h>
 #include <linux/mman.h>
 #include <linux/personality.h>
 
 #include "access.h"
+#include "decide.h"
 #include "hook.h"
 #include "label.h"
 
 static int judge_code(const struct pinfold_policy *policy, const struct file *file,
 		      enum pinfold_op op, u32 want)
 {
-	struct pinfold_request request = { .op = op };
+	struct pinfold_attempt attempt = { .op = op };
 	struct pinfold_name name;
 
 	if (!file || !pinfold_policy_has(policy, PINFOLD_TABLE_EXEC_LIST))
 		return 0;
-	request.target = file->f_path.dentry;
-	pinfold_access_file(policy, &request, request.target, want, &name);
-	return pinfold_request_decide(policy, &request);
+	attempt.target = file->f_path.dentry;
+	pinfold_access_file(policy, &attempt, attempt.target, want, &name);
+	return pinfold_decide(policy, &attempt);
 }
 
 /* Called for a script, and again for its interpreter. */
@@ -48,9 +49,8 @@ PINFOLD_NOTICE(1, security_bprm_committed_creds, pinfold_const_since_6_7 struct 
 	       bprm)
 {
 	const struct pinfold_policy *policy = pinfold_current_policy();
-	struct pinfold_request request = {
+	struct pinfold_attempt attempt = {
 		.op = PINFOLD_OP_EXEC,
-		.notable = true,
 		.target = bprm->file->f_path.dentry,
 		.bprm = bprm,
 	};
@@ -58,8 +58,8 @@ PINFOLD_NOTICE(1, security_bprm_committed_creds, pinfold_const_since_6_7 struct 
 	if (!policy)
 		return;
 	if (is_ip_socket(0) || is_ip_socket(1))
-		request.flags |= PINFOLD_RECORD_SOCKET_STDIO;
-	pinfold_request_decide(policy, &request);
+		attempt.flags |= PINFOLD_RECORD_SOCKET_STDIO;
+	pinfold_decide(policy, &attempt);
 }
 
 static bool makes_code(unsigned long prot)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* A small, lossy memory of recent traffic. It takes no lock, and suits any context. */
+/* A small, lossy cache of recent traffic. It takes no lock, and is safe in any context. */
 #ifndef PINFOLD_FLOW_H
 #define PINFOLD_FLOW_H
 
@@ -22,7 +22,7 @@ enum pinfold_flow_kind {
 
 struct pinfold_flows {
 	siphash_key_t secret;
-	u64 entries[PINFOLD_FLOWS]; /* a tag above, the second at which it lapses below */
+	u64 entries[PINFOLD_FLOWS]; /* high half: a hash; low half: when it expires, in seconds */
 };
 
 void pinfold_flow_init(struct pinfold_flows *flows);

@@ -2,7 +2,7 @@
 /*
  * Hooks on the entry of kernel functions. A hook runs under rcu_read_lock() and
  * never sleeps. It returns 0 to let the function run, an errno to fail it
- * without running it, or PINFOLD_WAIT. So a hook can add denials and no more.
+ * without running it, or PINFOLD_WAIT. So a hook can only add denials.
  */
 #ifndef PINFOLD_HOOK_H
 #define PINFOLD_HOOK_H
@@ -14,7 +14,7 @@
 
 struct pinfold_policy;
 
-/* Nap, then start the system call afresh. The caller must hold no spinlock. */
+/* Wait for the supervisor, then restart the call. The hooked function must be able to sleep. */
 #define PINFOLD_WAIT (-ERESTARTNOINTR)
 
 /* Which calls a hook sees. */
@@ -84,6 +84,7 @@ extern const struct pinfold_hook *const pinfold_caller_hooks[];
 extern const struct pinfold_hook *const pinfold_capability_hooks[];
 extern const struct pinfold_hook *const pinfold_entry_hooks[];
 extern const struct pinfold_hook *const pinfold_exec_hooks[];
+extern const struct pinfold_hook *const pinfold_fcntl_hooks[];
 extern const struct pinfold_hook *const pinfold_file_hooks[];
 extern const struct pinfold_hook *const pinfold_inode_hooks[];
 extern const struct pinfold_hook *const pinfold_ioctl_hooks[];
@@ -94,7 +95,7 @@ extern const struct pinfold_hook *const pinfold_packet_hooks[];
 extern const struct pinfold_hook *const pinfold_socket_hooks[];
 extern const struct pinfold_hook *const pinfold_task_hooks[];
 
-int pinfold_hook_init(void);
-void pinfold_hook_exit(void);
+/* All of the lists above, and then NULL. */
+extern const struct pinfold_hook *const *const pinfold_hook_lists[];
 
 #endif

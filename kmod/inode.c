@@ -5,8 +5,10 @@
 
 #include "access.h"
 #include "caller.h"
+#include "decide.h"
 #include "hook.h"
 #include "inode.h"
+#include "terminal.h"
 
 static bool changes_only(const struct iattr *attr, unsigned int allowed)
 {
@@ -15,7 +17,7 @@ static bool changes_only(const struct iattr *attr, unsigned int allowed)
 	return attr && !(attr->ia_valid & ~allowed);
 }
 
-/* A folder that its owner can't search hides the restricted names in it from the outside. */
+/* If its owner can't search a folder, programs outside no longer see its protected files. */
 static bool closes_folder(const struct inode *inode, const struct iattr *attr)
 {
 	return S_ISDIR(inode->i_mode) && attr && attr->ia_valid & ATTR_MODE &&
@@ -23,7 +25,7 @@ static bool closes_folder(const struct inode *inode, const struct iattr *attr)
 }
 
 /*
- * Whether a guard has nothing against the change. git probes the file system with a
+ * Whether the change is safe for a guarded file. git probes the file system with a
  * chmod of its config, and sets itself up wrong if it can't. The owner's read bit
  * must stay as it is, so that no file becomes a draft, or stops being one.
  */
@@ -40,37 +42,37 @@ static bool keeps_content_safe(const struct inode *inode, const struct iattr *at
 int pinfold_inode_change(const struct pinfold_policy *policy, struct dentry *dentry,
 			 const struct iattr *attr)
 {
-	struct pinfold_request request = {
+	struct pinfold_attempt attempt = {
 		.op = PINFOLD_OP_SETATTR,
 		.target = dentry,
 		.may_wait = true,
 	};
-	bool own_terminal = pinfold_access_is_own_terminal(policy->label, dentry);
+	bool own_terminal = pinfold_terminal_is_own(policy->label, dentry);
 	struct inode *inode = d_inode(dentry);
 	struct pinfold_name name;
 
 	if (pinfold_caller_is_stacked(policy->label))
 		return 0;
 	if (own_terminal)
-		pinfold_request_waive(&request, PINFOLD_CAUSE_CLOSED);
+		pinfold_attempt_waive(&attempt, PINFOLD_CAUSE_CLOSED);
 	if (keeps_content_safe(inode, attr))
-		pinfold_request_waive(&request, PINFOLD_CAUSE_GUARD);
+		pinfold_attempt_waive(&attempt, PINFOLD_CAUSE_GUARD);
 
-	pinfold_access_file(policy, &request, dentry, PINFOLD_RIGHT_WRITE, &name);
+	pinfold_access_file(policy, &attempt, dentry, PINFOLD_RIGHT_WRITE, &name);
 	if (name.place == PINFOLD_PLACE_OWN)
 		return 0;
-	pinfold_access_seal(&request, inode);
+	pinfold_access_seal(&attempt, inode);
 	if (closes_folder(inode, attr) && !(name.rights & PINFOLD_RIGHT_GUARD))
-		pinfold_request_raise(&request, pinfold_access_lead(&name));
+		pinfold_attempt_raise(&attempt, pinfold_access_lead(&name));
 
 	/* Write access to a device doesn't allow chmod or chown. */
 	if ((S_ISCHR(inode->i_mode) || S_ISBLK(inode->i_mode)) && !own_terminal &&
 	    !changes_only(attr, 0))
-		pinfold_request_raise(&request, PINFOLD_CAUSE_OUTSIDE);
-	if (!request.cause && attr && attr->ia_valid & ATTR_MODE)
+		pinfold_attempt_raise(&attempt, PINFOLD_CAUSE_OUTSIDE);
+	if (!attempt.cause && attr && attr->ia_valid & ATTR_MODE)
 		pinfold_access_keep(policy, &name, dentry, inode, attr->ia_mode);
-	request.notable = !own_terminal;
-	return pinfold_request_decide(policy, &request);
+	attempt.internal = own_terminal;
+	return pinfold_decide(policy, &attempt);
 }
 
 PINFOLD_HOOK(3, security_inode_setattr, struct mnt_idmap *, idmap, struct dentry *, dentry,
@@ -86,17 +88,17 @@ PINFOLD_HOOK(3, security_inode_setattr, struct mnt_idmap *, idmap, struct dentry
 static int judge_acl(const struct pinfold_policy *policy, struct dentry *dentry, const char *name,
 		     u16 owner_permissions)
 {
-	/* It can also name other owners, so it never passes for a mere chmod. */
+	/* An ACL can also give rights to other users, so it never counts as a mere chmod. */
 	struct iattr attr = { .ia_valid = ATTR_MODE | ATTR_GID, .ia_mode = owner_permissions << 6 };
 
 	if (!strcmp(name, XATTR_NAME_POSIX_ACL_DEFAULT)) {
-		/* It closes the folder in time, if the owner can't read the files that come. */
+		/* If the owner won't be able to read new files, treat it as closing the folder. */
 		if (!(owner_permissions & ACL_READ))
 			attr.ia_mode = 0;
 	} else if (strcmp(name, XATTR_NAME_POSIX_ACL_ACCESS)) {
 		return pinfold_inode_change(policy, dentry, NULL);
 	}
-	/* Only the owner's bits are known, so it makes no entry the label's own. */
+	/* Only the owner's bits are known. Assume it is public, so that it isn't adopted. */
 	attr.ia_mode |= 0004;
 	return pinfold_inode_change(policy, dentry, &attr);
 }

@@ -4,22 +4,23 @@
 #include <linux/key-type.h>
 
 #include "caller.h"
+#include "claim.h"
+#include "decide.h"
 #include "hook.h"
-#include "request.h"
 
 static int __maybe_unused judge_claim(const struct pinfold_policy *policy, const void *object,
 				      enum pinfold_op op, u32 id, bool quiet)
 {
-	struct pinfold_request request = {
+	struct pinfold_attempt attempt = {
 		.op = op,
 		.cause = PINFOLD_CAUSE_OUTSIDE,
 		.flags = quiet ? PINFOLD_RECORD_QUIET : 0,
 		.detail = id,
 	};
 
-	if (pinfold_object_owner(object, PINFOLD_OBJECT_CLAIM) == policy->label)
+	if (pinfold_label_owning(object, PINFOLD_OBJECT_CLAIM) == policy->label)
 		return 0;
-	return pinfold_request_decide(policy, &request);
+	return pinfold_decide(policy, &attempt);
 }
 
 #ifdef CONFIG_KEYS
@@ -28,23 +29,23 @@ PINFOLD_HOOK_ALL(3, security_key_alloc, struct key *, key, const struct cred *, 
 {
 	const struct pinfold_policy *policy = pinfold_current_policy();
 
-	/* This one precedes an upcall: a helper outside the label, run as root on its text. */
+	/* This key precedes an upcall, which runs a helper as root with the label's input. */
 	if (policy && !strcmp(key->type->name, ".request_key_auth") &&
 	    !pinfold_caller_is_stacked(policy->label) &&
-	    pinfold_request_refuse(policy, PINFOLD_OP_KEY, PINFOLD_CAUSE_OUTSIDE, 0))
+	    pinfold_decide_op(policy, PINFOLD_OP_KEY, PINFOLD_CAUSE_OUTSIDE, 0))
 		return -EPERM;
 
-	/* A user's keyrings are made on first use, by whichever process that is, for them all. */
+	/* A user's keyrings are made on first use, and all of the user's processes share them. */
 	if (flags & (KEY_ALLOC_UID_KEYRING | KEY_ALLOC_NOT_IN_QUOTA)) {
-		pinfold_object_disclaim(key);
+		pinfold_claim_drop(key);
 		return 0;
 	}
-	return pinfold_object_claim(key);
+	return pinfold_claim_add(key);
 }
 
 PINFOLD_NOTICE(1, security_key_free, struct key *, key)
 {
-	pinfold_object_disclaim(key);
+	pinfold_claim_drop(key);
 }
 
 PINFOLD_HOOK(3, security_key_permission, key_ref_t, reference, const struct cred *, cred,
@@ -90,32 +91,32 @@ PINFOLD_HOOK(2, security_shm_shmctl, struct kern_ipc_perm *, object, int, cmd)
 
 PINFOLD_HOOK_ALL(1, security_msg_queue_alloc, struct kern_ipc_perm *, object)
 {
-	return pinfold_object_claim(object);
+	return pinfold_claim_add(object);
 }
 
 PINFOLD_HOOK_ALL(1, security_sem_alloc, struct kern_ipc_perm *, object)
 {
-	return pinfold_object_claim(object);
+	return pinfold_claim_add(object);
 }
 
 PINFOLD_HOOK_ALL(1, security_shm_alloc, struct kern_ipc_perm *, object)
 {
-	return pinfold_object_claim(object);
+	return pinfold_claim_add(object);
 }
 
 PINFOLD_NOTICE(1, security_msg_queue_free, struct kern_ipc_perm *, object)
 {
-	pinfold_object_disclaim(object);
+	pinfold_claim_drop(object);
 }
 
 PINFOLD_NOTICE(1, security_sem_free, struct kern_ipc_perm *, object)
 {
-	pinfold_object_disclaim(object);
+	pinfold_claim_drop(object);
 }
 
 PINFOLD_NOTICE(1, security_shm_free, struct kern_ipc_perm *, object)
 {
-	pinfold_object_disclaim(object);
+	pinfold_claim_drop(object);
 }
 #endif
 

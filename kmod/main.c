@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linux/module.h>
 
-#include "hook.h"
-#include "label.h"
+#include "ftrace.h"
+#include "mark.h"
 #include "netlink.h"
 #include "packet.h"
 #include "record.h"
+#include "registry.h"
+#include "work.h"
 
 /* The family comes last: no label can exist until every hook is in place. */
 static int __init pinfold_init(void)
@@ -15,31 +17,31 @@ static int __init pinfold_init(void)
 	error = pinfold_record_init();
 	if (error)
 		return error;
-	error = pinfold_object_init();
+	error = pinfold_mark_init();
 	if (error)
 		goto out_record;
-	error = pinfold_label_init();
+	error = pinfold_work_init();
 	if (error)
-		goto out_object;
+		goto out_mark;
 	error = pinfold_packet_init();
 	if (error)
-		goto out_label;
-	error = pinfold_hook_init();
+		goto out_work;
+	error = pinfold_ftrace_attach();
 	if (error)
 		goto out_packet;
-	error = genl_register_family(&pinfold_family);
+	error = pinfold_netlink_init();
 	if (error)
-		goto out_hook;
+		goto out_ftrace;
 	return 0;
 
-out_hook:
-	pinfold_hook_exit();
+out_ftrace:
+	pinfold_ftrace_detach();
 out_packet:
 	pinfold_packet_exit();
-out_label:
-	pinfold_label_exit();
-out_object:
-	pinfold_object_exit();
+out_work:
+	pinfold_work_exit();
+out_mark:
+	pinfold_mark_exit();
 out_record:
 	pinfold_record_exit();
 	return error;
@@ -47,13 +49,14 @@ out_record:
 
 static void __exit pinfold_exit(void)
 {
-	genl_unregister_family(&pinfold_family);
-	pinfold_hook_exit();
+	pinfold_netlink_exit();
+	pinfold_ftrace_detach();
 	pinfold_packet_exit();
-	pinfold_label_exit();
-	pinfold_object_exit();
+	pinfold_work_exit();
+	pinfold_mark_exit();
 	pinfold_record_exit();
-	pinfold_listener_clear(&pinfold_daemon);
+	pinfold_registry_exit();
+	pinfold_listener_clear(&pinfold_loader);
 }
 
 module_init(pinfold_init);

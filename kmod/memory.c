@@ -15,7 +15,7 @@ static void *alloc_charged(struct cgroup *cgroup, size_t size, gfp_t gfp, bool l
 
 	/* try_charge_memcg() lets __GFP_HIGH past the limit. */
 	gfp |= __GFP_ACCOUNT | __GFP_HIGH | __GFP_NOWARN;
-	/* The daemon may reclaim from the label, but must not run the OOM killer on it. */
+	/* The loader may reclaim from the label, but must not run the OOM killer on it. */
 	if (gfpflags_allow_blocking(gfp))
 		gfp |= __GFP_RETRY_MAYFAIL;
 	memory = large ? kvmalloc(size, gfp) : kmalloc(size, gfp);

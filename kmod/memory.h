@@ -2,8 +2,8 @@
 /*
  * Memory that is charged to a label's cgroup, whoever allocates it.
  *
- * The charge is forced through at the cgroup's limit, and the label's tasks then
- * make up for it. Otherwise a label could fill its memory to lose its records, or
+ * The charge succeeds even at the cgroup's limit, and the label's tasks then have to
+ * reclaim. Otherwise a label could fill its memory to lose its records, or
  * to keep a policy that is being replaced. The caller bounds it, with quota.h.
  */
 #ifndef PINFOLD_MEMORY_H

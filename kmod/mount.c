@@ -6,18 +6,19 @@
 #include <linux/fs_context.h>
 #include <uapi/linux/mount.h>
 
+#include "claim.h"
+#include "decide.h"
 #include "hook.h"
 #include "label.h"
-#include "request.h"
 
-/* An overlay or FUSE would show the same files under names of the label's choosing. */
+/* Not overlay or FUSE, which could show protected files under other names. */
 static const char *const mountable[] = {
 	"cgroup2", "devpts", "mqueue", "proc", "ramfs", "sysfs", "tmpfs",
 };
 
 static int judge_type(const struct pinfold_policy *policy, const char *type)
 {
-	struct pinfold_request request = {
+	struct pinfold_attempt attempt = {
 		.op = PINFOLD_OP_MOUNT,
 		.cause = PINFOLD_CAUSE_INTEGRITY,
 		.text = type,
@@ -25,7 +26,7 @@ static int judge_type(const struct pinfold_policy *policy, const char *type)
 
 	if (match_string(mountable, ARRAY_SIZE(mountable), type) >= 0)
 		return 0;
-	return pinfold_request_decide(policy, &request);
+	return pinfold_decide(policy, &attempt);
 }
 
 /* An overlay writes to its layers as it is set up, so both mount calls are stopped before that. */
@@ -54,12 +55,12 @@ PINFOLD_HOOK(1, security_sb_kern_mount, pinfold_const_since_6_7 struct super_blo
 
 PINFOLD_HOOK_ALL(1, security_sb_alloc, struct super_block *, sb)
 {
-	return pinfold_object_claim(sb);
+	return pinfold_claim_add(sb);
 }
 
 PINFOLD_NOTICE(1, security_sb_free, struct super_block *, sb)
 {
-	pinfold_object_disclaim(sb);
+	pinfold_claim_drop(sb);
 }
 
 const struct pinfold_hook *const pinfold_mount_hooks[] = {

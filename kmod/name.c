@@ -5,6 +5,7 @@
 #include "label.h"
 #include "name.h"
 #include "spelling.h"
+#include "superblock.h"
 
 /* Components held on the stack. A deeper path is climbed again for each further batch. */
 #define BATCH 32
@@ -21,25 +22,7 @@ struct walk {
 	const struct dentry *entry; /* NULL until one is passed */
 };
 
-bool pinfold_name_is_anonymous(const struct super_block *sb)
-{
-	switch (sb->s_magic) {
-	case ANON_INODE_FS_MAGIC:
-	case DMA_BUF_MAGIC:
-	case NSFS_MAGIC:
-	case PID_FS_MAGIC:
-	case PIPEFS_MAGIC:
-	case SECRETMEM_MAGIC:
-	case SOCKFS_MAGIC:
-		return true;
-	case HUGETLBFS_MAGIC:
-	case TMPFS_MAGIC:
-		return sb->s_flags & SB_KERNMOUNT;
-	}
-	return false;
-}
-
-/* A fresh mount of any other kind shows things that the label didn't put there. */
+/* Only these start out empty. A new mount of proc or sysfs shows the host's objects. */
 bool pinfold_name_is_own(const struct pinfold_label *label, const struct super_block *sb)
 {
 	switch (sb->s_magic) {
@@ -47,27 +30,10 @@ bool pinfold_name_is_own(const struct pinfold_label *label, const struct super_b
 	case MQUEUE_MAGIC:
 	case RAMFS_MAGIC:
 	case TMPFS_MAGIC:
-		if (pinfold_object_owner(sb, PINFOLD_OBJECT_CLAIM) == label)
+		if (pinfold_label_owning(sb, PINFOLD_OBJECT_CLAIM) == label)
 			return true;
 	}
-	return pinfold_name_is_anonymous(sb);
-}
-
-static const char *usual_mount_point(const struct super_block *sb)
-{
-	switch (sb->s_magic) {
-	case PROC_SUPER_MAGIC:
-		return "/proc";
-	case SYSFS_MAGIC:
-		return "/sys";
-	case CGROUP2_SUPER_MAGIC:
-		return "/sys/fs/cgroup";
-	case DEVPTS_SUPER_MAGIC:
-		return "/dev/pts";
-	case MQUEUE_MAGIC:
-		return "/dev/mqueue";
-	}
-	return NULL;
+	return pinfold_superblock_is_anonymous(sb);
 }
 
 static __always_inline const struct pinfold_object *anchor_at(const struct hlist_head *table,
@@ -76,7 +42,7 @@ static __always_inline const struct pinfold_object *anchor_at(const struct hlist
 	return pinfold_object_find(table, d_inode_rcu(dentry), PINFOLD_OBJECT_ANCHOR);
 }
 
-/* Always ends in a NUL, even halfway through a rename, which its length can't promise. */
+/* During a rename d_name.len may not match the text, but the text always ends in a NUL. */
 static __always_inline const char *text_of(const struct dentry *dentry)
 {
 	/* Pairs with the release in __d_alloc(). */
@@ -86,7 +52,7 @@ static __always_inline const char *text_of(const struct dentry *dentry)
 static noinline enum pinfold_place place_of_root(const struct pinfold_policy *policy,
 						 const struct dentry *root, struct walk *walk)
 {
-	const char *mount_point = usual_mount_point(root->d_sb);
+	const char *mount_point = pinfold_superblock_mount_point(root->d_sb);
 
 	walk->state = pinfold_policy_state(policy, mount_point ?: "");
 	walk->second = pinfold_policy_second_state(policy, mount_point ?: "");
@@ -134,9 +100,9 @@ static noinline void refill(const struct dentry **batch, const struct dentry *de
 		batch[i % BATCH] = dentry;
 }
 
-/* Safe against a rename, but right only if there was none. */
+/* Memory-safe during a rename, but the result is valid only if rename_lock didn't change. */
 static __always_inline enum pinfold_place match_once(const struct pinfold_policy *policy,
-						     const struct dentry *leaf, bool slot,
+						     const struct dentry *leaf, bool as_new,
 						     struct walk *walk)
 {
 	const struct hlist_head *table = policy->label->objects.table;
@@ -147,7 +113,7 @@ static __always_inline enum pinfold_place match_once(const struct pinfold_policy
 	u32 state;
 
 	*walk = (struct walk){ .second = policy->dead };
-	for (anchor = slot ? NULL : anchor_at(table, leaf); !anchor;
+	for (anchor = as_new ? NULL : anchor_at(table, leaf); !anchor;
 	     anchor = anchor_at(table, dentry)) {
 		const struct dentry *parent = READ_ONCE(dentry->d_parent);
 
@@ -181,15 +147,15 @@ static __always_inline enum pinfold_place match_once(const struct pinfold_policy
 	return place;
 }
 
-/* Holding renames off ends the race, however fast they come. */
+/* Takes rename_lock, so that a stream of renames can't force endless retries. */
 static noinline enum pinfold_place match_locked(const struct pinfold_policy *policy,
-						const struct dentry *leaf, bool slot,
+						const struct dentry *leaf, bool as_new,
 						struct walk *walk)
 {
 	enum pinfold_place place;
 
 	read_seqlock_excl(&rename_lock);
-	place = match_once(policy, leaf, slot, walk);
+	place = match_once(policy, leaf, as_new, walk);
 	read_sequnlock_excl(&rename_lock);
 	return place;
 }
@@ -220,16 +186,16 @@ static noinline void judge_entry(const struct pinfold_policy *policy, const stru
 }
 
 static __always_inline void match(const struct pinfold_policy *policy, const struct dentry *dentry,
-				  umode_t mode, bool slot, struct pinfold_name *name)
+				  umode_t mode, bool as_new, struct pinfold_name *name)
 {
 	const struct pinfold_dfa *dfa = &policy->dfa;
 	unsigned int seq = read_seqbegin(&rename_lock);
 	struct walk walk;
 
 	*name = (struct pinfold_name){};
-	name->place = match_once(policy, dentry, slot, &walk);
+	name->place = match_once(policy, dentry, as_new, &walk);
 	if (unlikely(read_seqretry(&rename_lock, seq)))
-		name->place = match_locked(policy, dentry, slot, &walk);
+		name->place = match_locked(policy, dentry, as_new, &walk);
 
 	name->state = walk.state;
 	name->rights = pinfold_dfa_rights(dfa, name->state);
@@ -256,8 +222,8 @@ void pinfold_name_match(const struct pinfold_policy *policy, const struct dentry
 	match(policy, dentry, mode, false, name);
 }
 
-void pinfold_name_match_slot(const struct pinfold_policy *policy, const struct dentry *dentry,
-			     umode_t mode, struct pinfold_name *name)
+void pinfold_name_match_new(const struct pinfold_policy *policy, const struct dentry *dentry,
+			    umode_t mode, struct pinfold_name *name)
 {
 	match(policy, dentry, mode, true, name);
 }
@@ -300,9 +266,9 @@ static const char *print_components(const struct pinfold_policy *policy,
 		if (anchor)
 			return anchor->path;
 		if (parent == dentry) {
-			if (!depth && pinfold_name_is_anonymous(dentry->d_sb))
+			if (!depth && pinfold_superblock_is_anonymous(dentry->d_sb))
 				prepend_string(printer, text);
-			return usual_mount_point(dentry->d_sb);
+			return pinfold_superblock_mount_point(dentry->d_sb);
 		}
 		prepend(printer, text, pinfold_spelling_length(dentry->d_sb, text));
 		prepend(printer, "/", 1);
@@ -333,7 +299,7 @@ size_t pinfold_name_print(const struct pinfold_policy *policy, const struct dent
 		prepend(&printer, ":", 1);
 	prepend_string(&printer, head ?: type);
 
-	/* Rules match at both ends of a path, so it is the middle that goes. */
+	/* Rules match at both ends of a path, so cut out the middle. */
 	if (printer.cut) {
 		out[scnprintf(out, PINFOLD_PATH_MAX / 2, "%s%s/...", head ?: type,
 			      head ? "" : ":")] = '/';

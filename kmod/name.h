@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * A file's name is that of the nearest anchor among its parents, and the way down
- * from there. Mounts play no part, so a bind mount or a chroot changes no name.
+ * Names a file, and matches the name against the policy. An anchor is an inode that
+ * userspace has given a path. A file's name is the path of the nearest anchor among its
+ * parents, followed by the components below that anchor.
+ *
+ * Mounts play no part, so a bind mount or a chroot changes no name.
  * Everything here needs rcu_read_lock().
  */
 #ifndef PINFOLD_NAME_H
@@ -31,15 +34,12 @@ void pinfold_name_match(const struct pinfold_policy *policy, const struct dentry
 			umode_t mode, struct pinfold_name *name);
 
 /* The same for the name that a file would have if it took the place of @dentry. */
-void pinfold_name_match_slot(const struct pinfold_policy *policy, const struct dentry *dentry,
-			     umode_t mode, struct pinfold_name *name);
+void pinfold_name_match_new(const struct pinfold_policy *policy, const struct dentry *dentry,
+			    umode_t mode, struct pinfold_name *name);
 
 /* Writes the name with no NUL. One that is cut short fills PINFOLD_PATH_MAX and sets a flag. */
 size_t pinfold_name_print(const struct pinfold_policy *policy, const struct dentry *dentry,
 			  char *out, u16 *record_flags);
-
-/* Whether the files of @sb can be reached only through a descriptor. */
-bool pinfold_name_is_anonymous(const struct super_block *sb);
 
 /* Whether every file on @sb is in PINFOLD_PLACE_OWN. */
 bool pinfold_name_is_own(const struct pinfold_label *label, const struct super_block *sb);

@@ -3,16 +3,19 @@
 #include <linux/file.h>
 #include <linux/module.h>
 #include <linux/slab.h>
+#include <net/genetlink.h>
 
-#include "label.h"
+#include "decide.h"
 #include "memory.h"
-#include "name.h"
 #include "netlink.h"
 #include "record.h"
-#include "request.h"
+#include "registry.h"
+#include "superblock.h"
 
 /* Room for every attribute of a reply but the records. */
 #define REPLY_SIZE 256
+
+static struct genl_family family;
 
 static const struct nla_policy object_policy[PINFOLD_OBJECT_A_MAX + 1] = {
 	[PINFOLD_OBJECT_A_KIND] = NLA_POLICY_RANGE(NLA_U32, PINFOLD_OBJECT_ANCHOR,
@@ -37,30 +40,6 @@ static const struct nla_policy attribute_policy[PINFOLD_A_MAX + 1] = {
 	[PINFOLD_A_FILE_FD] = { .type = NLA_U32 },
 };
 
-#define A(name) BIT(PINFOLD_A_##name)
-
-/* For each command: the attributes that it needs and may have, and whom it serves besides root. */
-static const struct {
-	u32 required;
-	u32 optional;
-	bool for_owner;
-} commands[] = {
-	[PINFOLD_CMD_CREATE] = { A(NAME) | A(OWNER) | A(CGROUP_FD) | A(TABLE_FD),
-				 A(FLAGS) | A(OBJECT) },
-	[PINFOLD_CMD_UPDATE] = { A(ID), A(TABLE_FD) | A(OBJECT) },
-	[PINFOLD_CMD_UNBIND] = { A(ID) },
-	[PINFOLD_CMD_DESTROY] = { A(ID) },
-	[PINFOLD_CMD_GET] = { A(ID), 0, true },
-	[PINFOLD_CMD_SUBSCRIBE] = {},
-	[PINFOLD_CMD_READ] = { A(ID) | A(SEQ) },
-	[PINFOLD_CMD_CUT] = { A(ID) },
-	[PINFOLD_CMD_NOTE] = { A(ID) | A(TEXT), A(VERDICT), true },
-	[PINFOLD_CMD_SUPERVISE] = { A(ID), 0, true },
-	[PINFOLD_CMD_QUESTIONS] = { A(ID), 0, true },
-	[PINFOLD_CMD_SEAL] = { A(ID) | A(SEQ) | A(FILE_FD), 0, true },
-	[PINFOLD_CMD_ANSWER] = { A(ID) | A(SEQ) | A(VERDICT), A(TEXT), true },
-};
-
 static int refuse_labelled(u8 command, struct netlink_ext_ack *extack)
 {
 	const struct pinfold_policy *policy;
@@ -70,14 +49,14 @@ static int refuse_labelled(u8 command, struct netlink_ext_ack *extack)
 	policy = pinfold_current_policy();
 	if (policy) {
 		NL_SET_ERR_MSG(extack, "nothing inside a label can start or change one");
-		error = pinfold_request_refuse(policy, PINFOLD_OP_CONTROL, PINFOLD_CAUSE_INTEGRITY,
-					       command);
+		error = pinfold_decide_op(policy, PINFOLD_OP_CONTROL, PINFOLD_CAUSE_INTEGRITY,
+					  command);
 	}
 	rcu_read_unlock();
 	return error;
 }
 
-/* Both the socket's opener and the sender count, lest a privileged program be duped into writing. */
+/* Checks both the socket's creator and the sender, who might be a tricked set-uid program. */
 static bool owns(const struct sk_buff *skb, const struct pinfold_label *label)
 {
 	return (uid_eq(current_euid(), label->owner) &&
@@ -151,9 +130,9 @@ static int add_object(struct pinfold_label *label, const struct nlattr *nest,
 		NL_SET_ERR_MSG_ATTR(extack, nest, "an object's descriptor is not open");
 		return -EBADF;
 	}
-	/* These are the label's own already, and their inodes may be shared by the whole machine. */
-	if (!pinfold_name_is_anonymous(file_inode(file)->i_sb))
-		error = pinfold_object_add(label, file_inode(file), kind, path, rights);
+	/* A label may use anonymous files anyway, and many of them share one inode. */
+	if (!pinfold_superblock_is_anonymous(file_inode(file)->i_sb))
+		error = pinfold_label_add_inode(label, file_inode(file), kind, path, rights);
 	fput(file);
 	if (error == -ENOSPC)
 		NL_SET_ERR_MSG(extack, "the label has too many objects");
@@ -175,7 +154,7 @@ static int add_objects(struct pinfold_label *label, struct genl_info *info)
 	return 0;
 }
 
-/* The reply's header is written, and it has room for whatever the handler puts. */
+/* One command in progress. start_reply() leaves room for all that a handler adds to @reply. */
 struct call {
 	struct genl_info *info;
 	struct pinfold_label *label; /* counted; NULL if the command names none */
@@ -188,7 +167,7 @@ static int start_reply(struct call *call, size_t records)
 	call->reply = genlmsg_new(REPLY_SIZE + records, GFP_KERNEL | __GFP_NOWARN);
 	if (!call->reply)
 		return -ENOMEM;
-	call->header = genlmsg_put_reply(call->reply, call->info, &pinfold_family, 0,
+	call->header = genlmsg_put_reply(call->reply, call->info, &family, 0,
 					 call->info->genlhdr->cmd);
 	return 0;
 }
@@ -244,7 +223,7 @@ static int handle_create(struct call *call)
 	error = add_objects(label, call->info);
 	mutex_unlock(&label->lock);
 	error = error ?: start_reply(call, 0);
-	error = error ?: pinfold_label_bind(label, call->info->extack);
+	error = error ?: pinfold_registry_bind(label, call->info->extack);
 	return error ?: put_u64(call->reply, PINFOLD_A_ID, label->id);
 }
 
@@ -270,12 +249,19 @@ static int handle_update(struct call *call)
 	nla_put_u32(call->reply, PINFOLD_A_GENERATION,
 		    pinfold_label_policy_locked(label)->generation);
 	mutex_unlock(&label->lock);
+	pinfold_questions_wake_all(&label->questions);
 	return error;
+}
+
+static int handle_unbind(struct call *call)
+{
+	pinfold_registry_unbind(call->label);
+	return 0;
 }
 
 static int handle_destroy(struct call *call)
 {
-	int error = pinfold_label_destroy(call->label);
+	int error = pinfold_registry_destroy(call->label);
 
 	if (error == -EBUSY)
 		GENL_SET_ERR_MSG(call->info, "the label is bound to a cgroup that still exists");
@@ -309,22 +295,69 @@ static int describe(struct sk_buff *message, struct pinfold_label *label)
 	return 0;
 }
 
+static int handle_get(struct call *call)
+{
+	return start_reply(call, 0) ?: describe(call->reply, call->label);
+}
+
+static int dump_label(struct sk_buff *skb, struct netlink_callback *cb, struct pinfold_label *label)
+{
+	void *header = genlmsg_put(skb, NETLINK_CB(cb->skb).portid, cb->nlh->nlmsg_seq, &family,
+				   NLM_F_MULTI, PINFOLD_CMD_GET);
+
+	if (!header || describe(skb, label)) {
+		genlmsg_cancel(skb, header);
+		return -EMSGSIZE;
+	}
+	genlmsg_end(skb, header);
+	return 0;
+}
+
+static int dump_labels(struct sk_buff *skb, struct netlink_callback *cb)
+{
+	int error = refuse_labelled(PINFOLD_CMD_GET, cb->extack);
+	struct pinfold_label *label;
+
+	if (error)
+		return error;
+	while (!error && (label = pinfold_registry_get_from(cb->args[0]))) {
+		if (owns(cb->skb, label))
+			error = dump_label(skb, cb, label);
+		if (!error)
+			cb->args[0] = label->id + 1;
+		pinfold_label_put(label);
+	}
+	return skb->len;
+}
+
+static int handle_subscribe(struct call *call)
+{
+	pinfold_listener_set(&pinfold_loader, &family, call->info->snd_portid);
+	return 0;
+}
+
 static int handle_read(struct call *call)
 {
-	struct pinfold_label *label = call->label;
+	struct pinfold_audit *audit = &call->label->audit;
 	u64 seq = get_seq(call);
 	size_t size;
 	int error;
 
-	mutex_lock(&label->lock);
-	size = pinfold_audit_advance(label, &seq);
+	mutex_lock(&audit->reader);
+	size = pinfold_audit_advance(audit, &seq);
 	error = start_reply(call, size);
 	if (!error)
-		pinfold_audit_copy(label,
+		pinfold_audit_copy(audit,
 				   nla_data(nla_reserve(call->reply, PINFOLD_A_RECORDS, size)),
 				   size);
-	mutex_unlock(&label->lock);
+	mutex_unlock(&audit->reader);
 	return error ?: put_u64(call->reply, PINFOLD_A_SEQ, seq);
+}
+
+static int handle_cut(struct call *call)
+{
+	pinfold_label_set_state(call->label, PINFOLD_STATE_CUT);
+	return 0;
 }
 
 static int handle_note(struct call *call)
@@ -333,6 +366,16 @@ static int handle_note(struct call *call)
 
 	return pinfold_record_note(call->label, get_u32(call, PINFOLD_A_VERDICT), nla_data(text),
 				   nla_len(text));
+}
+
+static int handle_supervise(struct call *call)
+{
+	struct pinfold_questions *questions = &call->label->questions;
+
+	pinfold_listener_set(&questions->supervisor, &family, call->info->snd_portid);
+	/* The waiters must now notice this process's exit, and not the earlier supervisor's. */
+	pinfold_questions_wake_all(questions);
+	return 0;
 }
 
 static int handle_questions(struct call *call)
@@ -345,10 +388,20 @@ static int handle_questions(struct call *call)
 	if (error)
 		return error;
 	records = nla_reserve(call->reply, PINFOLD_A_RECORDS, room);
-	size = pinfold_ask_fetch(call->label, nla_data(records), room);
+	size = pinfold_questions_fetch(&call->label->questions, nla_data(records), room);
 	records->nla_len = nla_attr_size(size);
 	nlmsg_trim(call->reply, nla_data(records) + size);
 	return 0;
+}
+
+static int seal(struct pinfold_label *label, u64 question_id, struct inode *inode)
+{
+	int error;
+
+	mutex_lock(&label->lock);
+	error = pinfold_label_add_inode(label, inode, PINFOLD_OBJECT_SEAL, "", 0);
+	mutex_unlock(&label->lock);
+	return error ?: pinfold_question_set_sealed(&label->questions, question_id, inode);
 }
 
 static int handle_seal(struct call *call)
@@ -356,10 +409,10 @@ static int handle_seal(struct call *call)
 	struct file *file = fget(get_u32(call, PINFOLD_A_FILE_FD));
 	int error = -EBADF;
 
-	/* A seal binds other users' labels too. */
+	/* A seal also holds against other users' labels, so only the file's owner may set it. */
 	if (file && S_ISREG(file_inode(file)->i_mode) && file->f_mode & FMODE_WRITE &&
 	    uid_eq(file_inode(file)->i_uid, current_fsuid()))
-		error = pinfold_ask_seal(call->label, get_seq(call), file_inode(file));
+		error = seal(call->label, get_seq(call), file_inode(file));
 	else
 		GENL_SET_ERR_MSG(call->info, "only your own file, open for writing, can be sealed");
 	if (file)
@@ -382,67 +435,57 @@ static int handle_answer(struct call *call)
 			return -ENOMEM;
 		nla_strscpy(reason, text, nla_len(text) + 1);
 	}
-	return pinfold_ask_answer(call->label, get_seq(call),
-				  get_u32(call, PINFOLD_A_VERDICT) == PINFOLD_VERDICT_ALLOW,
-				  reason);
+	return pinfold_question_answer(&call->label->questions, get_seq(call),
+				       get_u32(call, PINFOLD_A_VERDICT) == PINFOLD_VERDICT_ALLOW,
+				       reason);
 }
 
-static int handle(struct call *call)
-{
-	switch (call->info->genlhdr->cmd) {
-	case PINFOLD_CMD_CREATE:
-		return handle_create(call);
-	case PINFOLD_CMD_UPDATE:
-		return handle_update(call);
-	case PINFOLD_CMD_UNBIND:
-		pinfold_label_unbind(call->label);
-		return 0;
-	case PINFOLD_CMD_DESTROY:
-		return handle_destroy(call);
-	case PINFOLD_CMD_GET:
-		return start_reply(call, 0) ?: describe(call->reply, call->label);
-	case PINFOLD_CMD_SUBSCRIBE:
-		pinfold_listener_set(&pinfold_daemon, call->info->snd_portid);
-		return 0;
-	case PINFOLD_CMD_READ:
-		return handle_read(call);
-	case PINFOLD_CMD_CUT:
-		pinfold_label_set_state(call->label, PINFOLD_STATE_CUT);
-		return 0;
-	case PINFOLD_CMD_NOTE:
-		return handle_note(call);
-	case PINFOLD_CMD_SUPERVISE:
-		pinfold_listener_set(&call->label->ask.supervisor, call->info->snd_portid);
-		return 0;
-	case PINFOLD_CMD_QUESTIONS:
-		return handle_questions(call);
-	case PINFOLD_CMD_SEAL:
-		return handle_seal(call);
-	default:
-		return handle_answer(call);
-	}
-}
+#define A(name) BIT(PINFOLD_A_##name)
 
-/* Checks who asks and how, and finds the label. Another user's label doesn't exist. */
-static int admit(const struct sk_buff *skb, struct call *call)
+/* Every operation of the family, by command. */
+static const struct operation {
+	int (*handle)(struct call *call);
+	u32 required; /* attributes */
+	u32 optional;
+	bool for_owner; /* the label's owner may use it, as well as root */
+	int (*dump)(struct sk_buff *skb, struct netlink_callback *cb);
+} operations[] = {
+	[PINFOLD_CMD_CREATE] = { handle_create, A(NAME) | A(OWNER) | A(CGROUP_FD) | A(TABLE_FD),
+				 A(FLAGS) | A(OBJECT) },
+	[PINFOLD_CMD_UPDATE] = { handle_update, A(ID), A(TABLE_FD) | A(OBJECT) },
+	[PINFOLD_CMD_UNBIND] = { handle_unbind, A(ID) },
+	[PINFOLD_CMD_DESTROY] = { handle_destroy, A(ID) },
+	[PINFOLD_CMD_GET] = { handle_get, A(ID), .for_owner = true, .dump = dump_labels },
+	[PINFOLD_CMD_SUBSCRIBE] = { handle_subscribe },
+	[PINFOLD_CMD_READ] = { handle_read, A(ID) | A(SEQ) },
+	[PINFOLD_CMD_CUT] = { handle_cut, A(ID) },
+	[PINFOLD_CMD_NOTE] = { handle_note, A(ID) | A(TEXT), A(VERDICT), .for_owner = true },
+	[PINFOLD_CMD_SUPERVISE] = { handle_supervise, A(ID), .for_owner = true },
+	[PINFOLD_CMD_QUESTIONS] = { handle_questions, A(ID), .for_owner = true },
+	[PINFOLD_CMD_SEAL] = { handle_seal, A(ID) | A(SEQ) | A(FILE_FD), .for_owner = true },
+	[PINFOLD_CMD_ANSWER] = { handle_answer, A(ID) | A(SEQ) | A(VERDICT), A(TEXT),
+				 .for_owner = true },
+};
+
+/* Checks the sender and the attributes, and finds the label. Another user's gives ENOENT. */
+static int admit(const struct sk_buff *skb, const struct operation *operation, struct call *call)
 {
 	struct genl_info *info = call->info;
-	u8 command = info->genlhdr->cmd;
-	int error = refuse_labelled(command, info->extack);
+	int error = refuse_labelled(info->genlhdr->cmd, info->extack);
 	u64 id;
 
 	if (error)
 		return error;
-	if (!commands[command].for_owner && !netlink_capable(skb, CAP_SYS_ADMIN)) {
+	if (!operation->for_owner && !netlink_capable(skb, CAP_SYS_ADMIN)) {
 		GENL_SET_ERR_MSG(info, "the command needs CAP_SYS_ADMIN");
 		return -EPERM;
 	}
-	error = check_attributes(info, commands[command].required, commands[command].optional);
+	error = check_attributes(info, operation->required, operation->optional);
 	if (error || !info->attrs[PINFOLD_A_ID])
 		return error;
 
 	id = nla_get_u64(info->attrs[PINFOLD_A_ID]);
-	call->label = pinfold_label_get_from(id);
+	call->label = pinfold_registry_get_from(id);
 	if (!call->label || call->label->id != id || !owns(skb, call->label)) {
 		GENL_SET_ERR_MSG(info, "there is no such label");
 		return -ENOENT;
@@ -452,8 +495,9 @@ static int admit(const struct sk_buff *skb, struct call *call)
 
 static int doit(struct sk_buff *skb, struct genl_info *info)
 {
+	const struct operation *operation = &operations[info->genlhdr->cmd];
 	struct call call = { .info = info };
-	int error = admit(skb, &call) ?: handle(&call);
+	int error = admit(skb, operation, &call) ?: operation->handle(&call);
 
 	if (call.label)
 		pinfold_label_put(call.label);
@@ -467,59 +511,32 @@ static int doit(struct sk_buff *skb, struct genl_info *info)
 	return genlmsg_reply(call.reply, info);
 }
 
-static int dump_label(struct sk_buff *skb, struct netlink_callback *cb, struct pinfold_label *label)
-{
-	void *header = genlmsg_put(skb, NETLINK_CB(cb->skb).portid, cb->nlh->nlmsg_seq,
-				   &pinfold_family, NLM_F_MULTI, PINFOLD_CMD_GET);
+/* The same operations as generic netlink wants them, filled in from the table above. */
+static struct genl_small_ops small_ops[ARRAY_SIZE(operations)] __ro_after_init;
 
-	if (!header || describe(skb, label)) {
-		genlmsg_cancel(skb, header);
-		return -EMSGSIZE;
-	}
-	genlmsg_end(skb, header);
-	return 0;
-}
-
-static int dumpit(struct sk_buff *skb, struct netlink_callback *cb)
-{
-	int error = refuse_labelled(PINFOLD_CMD_GET, cb->extack);
-	struct pinfold_label *label;
-
-	if (error)
-		return error;
-	while (!error && (label = pinfold_label_get_from(cb->args[0]))) {
-		if (owns(cb->skb, label))
-			error = dump_label(skb, cb, label);
-		if (!error)
-			cb->args[0] = label->id + 1;
-		pinfold_label_put(label);
-	}
-	return skb->len;
-}
-
-static const struct genl_small_ops operations[] = {
-	{ .cmd = PINFOLD_CMD_CREATE, .doit = doit },
-	{ .cmd = PINFOLD_CMD_UPDATE, .doit = doit },
-	{ .cmd = PINFOLD_CMD_UNBIND, .doit = doit },
-	{ .cmd = PINFOLD_CMD_DESTROY, .doit = doit },
-	{ .cmd = PINFOLD_CMD_GET, .doit = doit, .dumpit = dumpit },
-	{ .cmd = PINFOLD_CMD_SUBSCRIBE, .doit = doit },
-	{ .cmd = PINFOLD_CMD_READ, .doit = doit },
-	{ .cmd = PINFOLD_CMD_CUT, .doit = doit },
-	{ .cmd = PINFOLD_CMD_NOTE, .doit = doit },
-	{ .cmd = PINFOLD_CMD_SUPERVISE, .doit = doit },
-	{ .cmd = PINFOLD_CMD_QUESTIONS, .doit = doit },
-	{ .cmd = PINFOLD_CMD_SEAL, .doit = doit },
-	{ .cmd = PINFOLD_CMD_ANSWER, .doit = doit },
-};
-
-struct genl_family pinfold_family __ro_after_init = {
+static struct genl_family family __ro_after_init = {
 	.name = PINFOLD_GENL_NAME,
 	.version = PINFOLD_GENL_VERSION,
 	.module = THIS_MODULE,
 	.parallel_ops = true,
 	.maxattr = PINFOLD_A_MAX,
 	.policy = attribute_policy,
-	.small_ops = operations,
-	.n_small_ops = ARRAY_SIZE(operations),
+	.small_ops = small_ops,
 };
+
+int __init pinfold_netlink_init(void)
+{
+	for (size_t command = 0; command < ARRAY_SIZE(operations); command++)
+		if (operations[command].handle)
+			small_ops[family.n_small_ops++] = (struct genl_small_ops){
+				.cmd = command,
+				.doit = doit,
+				.dumpit = operations[command].dump,
+			};
+	return genl_register_family(&family);
+}
+
+void pinfold_netlink_exit(void)
+{
+	genl_unregister_family(&family);
+}

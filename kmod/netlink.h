@@ -2,8 +2,7 @@
 #ifndef PINFOLD_NETLINK_H
 #define PINFOLD_NETLINK_H
 
-#include <net/genetlink.h>
-
-extern struct genl_family pinfold_family;
+int pinfold_netlink_init(void);
+void pinfold_netlink_exit(void);
 
 #endif

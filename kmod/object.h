@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Things that a label knows by identity rather than by name. This stands in for LSM blobs. */
+/*
+ * A table of kernel objects that a label knows by address rather than by name. It stands in
+ * for the LSM blobs that a module can't have. mark.c, claim.c, terminal.c and connection.c
+ * add the entries, and each makes sure that an address isn't reused while it is in a table.
+ */
 #ifndef PINFOLD_OBJECT_H
 #define PINFOLD_OBJECT_H
 
@@ -10,53 +14,51 @@
 #include <linux/workqueue.h>
 
 #include "policy.h"
+#include "quota.h"
 
 #define PINFOLD_OBJECT_BITS 9
 
-/* A private entry of a public folder that is the label's own. No command can add one. */
+/* A private entry of a public folder that the label made. No netlink command can add one. */
 #define PINFOLD_OBJECT_MADE 127
 
 /*
- * Besides those of enum pinfold_object_kind. These have one owner, and every
- * label must be able to find them, so they are in a table that all share.
+ * More kinds, besides those of enum pinfold_object_kind. Such an object belongs to one
+ * label, but every label must be able to find it, so it is in a table that all share.
  */
 enum {
 	PINFOLD_OBJECT_SEAL = 128, /* an inode that no label may change */
-	PINFOLD_OBJECT_CLAIM, /* a superblock, key or IPC object that it made; see also owner.c */
+	PINFOLD_OBJECT_CLAIM, /* see claim.h */
 	PINFOLD_OBJECT_TERMINAL, /* the slave side of a pty that the label made */
-	PINFOLD_OBJECT_CONNECTION, /* its end of a Unix stream to the outside */
+	PINFOLD_OBJECT_CONNECTION, /* the label's end of a Unix stream to the outside */
 };
 
-/*
- * The key must stay unique for as long as it is in a table. An inode is pinned
- * by an fsnotify mark, which gives way when the file is deleted or unmounted; a
- * terminal or a connection is pinned by a reference; a claim is dropped as its
- * subject is freed.
- *
- * Readers hold rcu_read_lock(). The lists and @label change under objects_lock.
- */
+/* Readers hold rcu_read_lock(). The lists and @owner change under objects_lock. */
 struct pinfold_object {
 	struct hlist_node node;
-	const void *key;
+	void *key;
 	u8 kind;
 	u16 rights; /* of a stream */
-	u32 state[2]; /* that @path leads to, for even and odd generations of the policy */
+	u32 state[2]; /* the matcher's after @path, for even and odd generations of the policy */
 	u32 second_state[2]; /* likewise, in the second match */
-	struct pinfold_label *label; /* NULL once unlinked */
+	struct pinfold_objects *owner; /* NULL once unlinked */
 	struct list_head sibling;
+	/* Lets go of the key and frees the object. It sleeps only for an inode. */
+	void (*release)(struct pinfold_object *object);
 	struct fsnotify_mark mark;
-	struct dentry *pin; /* counted; holds a MADE inode until its mark is on */
+	struct dentry *pin; /* counted; holds a MADE inode until its mark is attached */
 	struct llist_node unmarked;
 	struct rcu_head rcu;
 	char path[]; /* with no final slash, so the root's is empty */
 };
 
+/* One label's objects. */
 struct pinfold_objects {
 	struct hlist_head table[1 << PINFOLD_OBJECT_BITS];
-	struct list_head all; /* with those in the shared table */
+	struct list_head all; /* including those in the shared table */
 	unsigned int count;
 	unsigned int made; /* counted apart, so that a label can't crowd out an update or a seal */
-	struct llist_head unmarked;
+	struct pinfold_quota *quota;
+	struct llist_head unmarked; /* MADE objects that wait for their marks */
 	struct work_struct marker; /* empties @unmarked */
 };
 
@@ -86,32 +88,37 @@ static inline u32 pinfold_object_second_state(const struct pinfold_object *objec
 	return object->second_state[policy->generation & 1];
 }
 
-/* Whose seal, claim or terminal @key is. Only compare the result. Needs rcu_read_lock(). */
-const struct pinfold_label *pinfold_object_owner(const void *key, u8 kind);
+/* Finds @key in the shared table. Only compare the result. Needs rcu_read_lock(). */
+const struct pinfold_objects *pinfold_object_owner(const void *key, u8 kind);
 
-/* These sleep, and need the label's lock. */
-int pinfold_object_add(struct pinfold_label *label, struct inode *inode, u8 kind, const char *path,
-		       u32 rights);
-void pinfold_object_prepare(const struct pinfold_policy *next);
+/* Allocates an object that is in no table yet. Set its release function before linking it. */
+struct pinfold_object *pinfold_object_alloc(struct pinfold_objects *objects, void *key, u8 kind,
+					    const char *path, gfp_t gfp);
+int pinfold_object_link(struct pinfold_objects *objects, struct pinfold_object *object);
+/* Returns true to one caller only, which must then release the object. */
+bool pinfold_object_unlink(struct pinfold_object *object);
 
-/* These need rcu_read_lock(). A claim is for the current task's label, if it has one. */
-int pinfold_object_claim(const void *key);
-void pinfold_object_disclaim(const void *key);
+/* Allocates and links an object with no path, without sleeping. */
+int pinfold_object_add(struct pinfold_objects *objects, void *key, u8 kind,
+		       void (*release)(struct pinfold_object *object));
+/* Removes @key from the shared table, if it is there. Needs rcu_read_lock(). */
+void pinfold_object_remove(const void *key, u8 kind);
+
 /*
- * Notes that the label made @inode, which @dentry has or is being given. If there
- * is no room for that, the file is closed to the label as another's would be.
+ * Calls @use under a spinlock that keeps @object linked, and so its key alive. Returns
+ * the result, or false if the object was unlinked already. Needs rcu_read_lock().
  */
-void pinfold_object_adopt(struct pinfold_label *label, struct dentry *dentry, struct inode *inode);
-/* Takes a reference to a terminal or a connection, and drops those that have been closed. */
-int pinfold_object_track(struct pinfold_label *label, void *key, u8 kind);
-/* Ends the label's writes on its connections. No hook sees them, so the socket must refuse. */
-void pinfold_object_sever(struct pinfold_label *label);
+bool pinfold_object_use(const struct pinfold_object *object, bool (*use)(void *key));
+/* Removes the objects of one kind whose keys are closed. Needs rcu_read_lock(). */
+void pinfold_object_prune(struct pinfold_objects *objects, u8 kind, bool (*is_closed)(void *key));
 
-void pinfold_object_init_label(struct pinfold_label *label);
-/* Sleeps. No hook can still see @label. */
-void pinfold_object_remove_all(struct pinfold_label *label);
+/* Fills in the matcher's states for @policy. No reader may still use those of its parity. */
+void pinfold_object_set_state(struct pinfold_object *object, const struct pinfold_policy *policy);
+void pinfold_object_set_states(struct pinfold_objects *objects,
+			       const struct pinfold_policy *policy);
 
-int pinfold_object_init(void);
-void pinfold_object_exit(void);
+void pinfold_objects_init(struct pinfold_objects *objects, struct pinfold_quota *quota);
+/* Sleeps. No hook may still be able to see the label. */
+void pinfold_objects_destroy(struct pinfold_objects *objects);
 
 #endif

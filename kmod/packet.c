@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * IP packets, by the label of their socket. No system call can send around this.
+ * IP packets, by the label of their socket. No system call can bypass this.
  * It runs in softirq context too, so nothing here depends on the current task.
  */
 #include <linux/netfilter.h>
@@ -10,6 +10,7 @@
 #include <net/ipv6.h>
 #include <net/tcp.h>
 
+#include "decide.h"
 #include "hook.h"
 #include "label.h"
 #include "packet.h"
@@ -64,7 +65,7 @@ static bool parse(const struct sk_buff *skb, bool outbound, struct packet *packe
 	return plain;
 }
 
-/* Such as those of a network namespace that the label made. An MPTCP subflow is the label's. */
+/* Such as the control sockets of a new network namespace. An MPTCP subflow is the label's. */
 static bool is_kernels_own(const struct sock *sk)
 {
 	return sk->sk_kern_sock && !(sk_is_tcp(sk) && sk_is_mptcp(sk));
@@ -79,44 +80,44 @@ static bool is_encrypted(const struct sk_buff *skb)
 }
 
 /* Decides as usual, but leaves one record for a run of packets. */
-static int decide_flow(const struct pinfold_policy *policy, struct pinfold_request *request,
+static int decide_flow(const struct pinfold_policy *policy, struct pinfold_attempt *attempt,
 		       const struct packet *packet)
 {
 	struct pinfold_flows *flows = &policy->label->flows;
 
 	if (pinfold_flow_recall(flows, PINFOLD_FLOW_RECORDED, &packet->peer, packet->own_port))
-		return pinfold_policy_denies(policy, request->cause) ? -EACCES : 0;
+		return pinfold_policy_denies(policy, attempt->cause) ? -EACCES : 0;
 	pinfold_flow_remember(flows, PINFOLD_FLOW_RECORDED, &packet->peer, packet->own_port);
-	return pinfold_request_decide(policy, request);
+	return pinfold_decide(policy, attempt);
 }
 
-/* Any other error, and TCP would try again for minutes. */
+/* After any other error, TCP would retry for minutes. */
 #define REFUSE NF_DROP_ERR(-ECONNREFUSED)
 
-static unsigned int send_syn(const struct pinfold_policy *policy, struct pinfold_request *request,
+static unsigned int send_syn(const struct pinfold_policy *policy, struct pinfold_attempt *attempt,
 			     const struct packet *packet, struct sock *sk, bool local)
 {
-	if (!pinfold_peer_judge(policy, request, sock_net(sk), local))
+	if (!pinfold_peer_judge(policy, attempt, sock_net(sk), local))
 		return REFUSE;
-	/* The connect() that was approved is on record. */
-	if (request->cause == PINFOLD_CAUSE_CLOSED &&
+	/* The approved connect() has been recorded already. */
+	if (attempt->cause == PINFOLD_CAUSE_CLOSED &&
 	    pinfold_approval_use(&policy->label->approvals, sk, &packet->peer, packet->seq))
 		return NF_ACCEPT;
 
 	/* connect() has made the record, but TCP Fast Open connects without it. */
-	if (!pinfold_policy_denies(policy, request->cause) && !tcp_sk(sk)->fastopen_req)
+	if (!pinfold_policy_denies(policy, attempt->cause) && !tcp_sk(sk)->fastopen_req)
 		return NF_ACCEPT;
-	return pinfold_request_decide(policy, request) ? REFUSE : NF_ACCEPT;
+	return pinfold_decide(policy, attempt) ? REFUSE : NF_ACCEPT;
 }
 
 /* Whether a local connection is one that the label made to an outside server. */
 static bool is_client_of_outsider(const struct pinfold_policy *policy, struct net *net,
 				  const struct pinfold_peer *peer)
 {
-	switch (pinfold_port_holder(policy->label, net, peer)) {
-	case PINFOLD_HOLDER_OWN:
+	switch (pinfold_port_receiver(policy->label, net, peer)) {
+	case PINFOLD_RECEIVER_OWN:
 		return false;
-	case PINFOLD_HOLDER_FOREIGN:
+	case PINFOLD_RECEIVER_FOREIGN:
 		return true;
 	default:
 		/* A server may stop listening once it has its client. */
@@ -127,42 +128,42 @@ static bool is_client_of_outsider(const struct pinfold_policy *policy, struct ne
 
 /* A connection is judged as it opens, and again only once the label has been narrowed. */
 static unsigned int send_segment(const struct pinfold_policy *policy,
-				 struct pinfold_request *request, const struct packet *packet,
+				 struct pinfold_attempt *attempt, const struct packet *packet,
 				 struct net *net, bool local)
 {
 	if (likely(!pinfold_label_narrowed(policy)))
 		return NF_ACCEPT;
-	pinfold_request_raise(request, pinfold_peer_judge_rules(policy, &packet->peer));
-	if (!request->cause || (local && !is_client_of_outsider(policy, net, &packet->peer)))
+	pinfold_attempt_raise(attempt, pinfold_peer_judge_rules(policy, &packet->peer));
+	if (!attempt->cause || (local && !is_client_of_outsider(policy, net, &packet->peer)))
 		return NF_ACCEPT;
-	return decide_flow(policy, request, packet) ? NF_DROP : NF_ACCEPT;
+	return decide_flow(policy, attempt, packet) ? NF_DROP : NF_ACCEPT;
 }
 
 static unsigned int send_datagram(const struct pinfold_policy *policy,
-				  struct pinfold_request *request, const struct packet *packet,
+				  struct pinfold_attempt *attempt, const struct packet *packet,
 				  struct sock *sk, struct sk_buff *skb, bool local)
 {
-	if (!pinfold_peer_judge(policy, request, sock_net(sk), local)) {
-		/* Only a connected socket hears that nobody listens. */
+	if (!pinfold_peer_judge(policy, attempt, sock_net(sk), local)) {
+		/* As without a label, only a connected socket gets ECONNREFUSED. */
 		if (sk->sk_state == TCP_ESTABLISHED)
 			return REFUSE;
 		consume_skb(skb);
 		return NF_STOLEN;
 	}
-	if (request->cause == PINFOLD_CAUSE_CLOSED && local &&
+	if (attempt->cause == PINFOLD_CAUSE_CLOSED && local &&
 	    pinfold_flow_recall(&policy->label->flows, PINFOLD_FLOW_CLIENT, &packet->peer,
 				packet->own_port))
 		return NF_ACCEPT;
-	if (pinfold_policy_denies(policy, request->cause))
-		return pinfold_request_decide(policy, request) ? NF_DROP : NF_ACCEPT;
-	return decide_flow(policy, request, packet) ? NF_DROP : NF_ACCEPT;
+	if (pinfold_policy_denies(policy, attempt->cause))
+		return pinfold_decide(policy, attempt) ? NF_DROP : NF_ACCEPT;
+	return decide_flow(policy, attempt, packet) ? NF_DROP : NF_ACCEPT;
 }
 
 static noinline unsigned int send_packet(struct pinfold_label *label, struct sock *sk,
 					 struct sk_buff *skb)
 {
 	const struct pinfold_policy *policy = rcu_dereference(label->policy);
-	struct pinfold_request request = { .op = PINFOLD_OP_CONNECT };
+	struct pinfold_attempt attempt = { .op = PINFOLD_OP_CONNECT };
 	bool local = skb_dst(skb)->dev->flags & IFF_LOOPBACK, plain;
 	struct packet packet;
 
@@ -171,19 +172,19 @@ static noinline unsigned int send_packet(struct pinfold_label *label, struct soc
 
 	plain = parse(skb, true, &packet) && sk->sk_type != SOCK_RAW &&
 		packet.peer.protocol == sk->sk_protocol;
-	request.peer = packet.peer;
+	attempt.peer = packet.peer;
 	if (!plain) {
-		pinfold_request_raise(&request, PINFOLD_CAUSE_UNSUPPORTED);
-		pinfold_request_raise(&request, pinfold_peer_judge_state(policy, false));
-		if (!decide_flow(policy, &request, &packet))
+		pinfold_attempt_raise(&attempt, PINFOLD_CAUSE_UNSUPPORTED);
+		pinfold_attempt_raise(&attempt, pinfold_label_judge_network(policy, false));
+		if (!decide_flow(policy, &attempt, &packet))
 			return NF_ACCEPT;
 		return sk->sk_state == TCP_SYN_SENT ? REFUSE : NF_DROP;
 	}
 	if (packet.peer.protocol == IPPROTO_UDP)
-		return send_datagram(policy, &request, &packet, sk, skb, local);
+		return send_datagram(policy, &attempt, &packet, sk, skb, local);
 	if (packet.opens)
-		return send_syn(policy, &request, &packet, sk, local);
-	return send_segment(policy, &request, &packet, sock_net(sk), local);
+		return send_syn(policy, &attempt, &packet, sk, local);
+	return send_segment(policy, &attempt, &packet, sock_net(sk), local);
 }
 
 static unsigned int on_local_out(void *unused, struct sk_buff *skb,
@@ -192,7 +193,7 @@ static unsigned int on_local_out(void *unused, struct sk_buff *skb,
 	struct sock *sk = state->sk;
 	struct pinfold_label *label;
 
-	/* What has no full socket carries no data: the answer to a SYN, or a last ACK. */
+	/* A packet without a full socket carries no data: it is a SYN-ACK or a last ACK. */
 	if (!sk || !sk_fullsock(sk))
 		return NF_ACCEPT;
 	label = pinfold_sock_label(sk);
@@ -205,17 +206,17 @@ static void note_client(const struct pinfold_policy *policy, struct net *net,
 {
 	struct pinfold_label *label = policy->label;
 
-	/* From a low port it is a server's late answer, meant for the port's last holder. */
+	/* From a privileged port, it is a server's late reply to an earlier socket. */
 	if (packet->peer.port >= PROT_SOCK &&
 	    pinfold_peer_judge_rules(policy, &packet->peer) == PINFOLD_CAUSE_CLOSED &&
-	    pinfold_port_holder(label, net, &packet->peer) == PINFOLD_HOLDER_FOREIGN)
+	    pinfold_port_receiver(label, net, &packet->peer) == PINFOLD_RECEIVER_FOREIGN)
 		pinfold_flow_remember(&label->flows, PINFOLD_FLOW_CLIENT, &packet->peer,
 				      packet->own_port);
 }
 
 PINFOLD_SOCKET_HOOK(2, security_sock_rcv_skb, struct sock *, sk, struct sk_buff *, skb)
 {
-	struct pinfold_request request = { .op = PINFOLD_OP_ACCEPT,
+	struct pinfold_attempt attempt = { .op = PINFOLD_OP_ACCEPT,
 					   .cause = PINFOLD_CAUSE_OUTSIDE };
 	bool udp = sk->sk_protocol == IPPROTO_UDP, plain;
 	struct packet packet;
@@ -229,15 +230,15 @@ PINFOLD_SOCKET_HOOK(2, security_sock_rcv_skb, struct sock *, sk, struct sk_buff 
 		return 0;
 	}
 
-	/* Other machines may answer the label's datagrams, and start nothing. */
+	/* Other machines may answer the label's datagrams, but may not contact it first. */
 	if (udp && plain && !pinfold_peer_judge_rules(policy, &packet.peer))
 		return 0;
-	pinfold_request_raise(&request, pinfold_peer_judge_state(policy, true));
-	request.peer = packet.peer;
-	request.detail = sk->sk_num;
+	pinfold_attempt_raise(&attempt, pinfold_label_judge_network(policy, true));
+	attempt.peer = packet.peer;
+	attempt.detail = sk->sk_num;
 	/* Anyone on the network can cause these, so they must not crowd out the label's own. */
-	request.flags = PINFOLD_RECORD_QUIET;
-	return decide_flow(policy, &request, &packet);
+	attempt.flags = PINFOLD_RECORD_QUIET;
+	return decide_flow(policy, &attempt, &packet);
 }
 
 const struct pinfold_hook *const pinfold_packet_hooks[] = {

@@ -10,20 +10,12 @@ static int find_rules(const struct pinfold_policy *policy, const struct pinfold_
 					peer->protocol == IPPROTO_TCP);
 }
 
-enum pinfold_cause pinfold_peer_judge_state(const struct pinfold_policy *policy, bool lasting)
-{
-	if (atomic_read(&policy->label->state) & PINFOLD_STATE_CUT)
-		return PINFOLD_CAUSE_CUT;
-	return pinfold_label_narrowed(policy) && !lasting ? PINFOLD_CAUSE_TAINTED :
-							    PINFOLD_CAUSE_NONE;
-}
-
-/* After a taint nothing is merely closed, so nothing more can be approved. */
+/* After a taint the cause is TAINTED and not CLOSED, so nothing more can be approved. */
 static enum pinfold_cause judge(const struct pinfold_policy *policy, int rules)
 {
 	if (rules < 0)
-		return pinfold_peer_judge_state(policy, false) ?: PINFOLD_CAUSE_CLOSED;
-	return pinfold_peer_judge_state(policy, rules & PINFOLD_ADDRESS_LASTING);
+		return pinfold_label_judge_network(policy, false) ?: PINFOLD_CAUSE_CLOSED;
+	return pinfold_label_judge_network(policy, rules & PINFOLD_ADDRESS_LASTING);
 }
 
 enum pinfold_cause pinfold_peer_judge_rules(const struct pinfold_policy *policy,
@@ -32,26 +24,27 @@ enum pinfold_cause pinfold_peer_judge_rules(const struct pinfold_policy *policy,
 	return judge(policy, find_rules(policy, peer));
 }
 
-bool pinfold_peer_judge(const struct pinfold_policy *policy, struct pinfold_request *request,
+bool pinfold_peer_judge(const struct pinfold_policy *policy, struct pinfold_attempt *attempt,
 			struct net *net, bool local)
 {
-	enum pinfold_holder holder = PINFOLD_HOLDER_FOREIGN;
+	enum pinfold_receiver receiver = PINFOLD_RECEIVER_FOREIGN;
 	enum pinfold_cause cause;
 	int rules;
 
 	if (local)
-		holder = pinfold_port_holder(policy->label, net, &request->peer);
-	if (holder == PINFOLD_HOLDER_OWN) {
-		request->flags |= PINFOLD_RECORD_OWN;
-		request->notable = true;
+		receiver = pinfold_port_receiver(policy->label, net, &attempt->peer);
+	if (receiver == PINFOLD_RECEIVER_OWN) {
+		attempt->flags |= PINFOLD_RECORD_OWN;
 		return true;
 	}
 
-	rules = find_rules(policy, &request->peer);
+	rules = find_rules(policy, &attempt->peer);
 	cause = judge(policy, rules);
-	if (cause && holder == PINFOLD_HOLDER_NOBODY)
+	if (cause && receiver == PINFOLD_RECEIVER_NOBODY) {
+		attempt->unserved = true;
 		return !pinfold_policy_denies(policy, cause);
-	pinfold_request_raise(request, cause);
-	request->notable = rules < 0 || !(rules & PINFOLD_ADDRESS_PROXY);
+	}
+	pinfold_attempt_raise(attempt, cause);
+	attempt->proxied = rules >= 0 && rules & PINFOLD_ADDRESS_PROXY;
 	return true;
 }

@@ -1,24 +1,21 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What stands against reaching an IP peer. The socket and packet hooks both ask here. */
+/* Judges traffic to an IP peer, for both the socket hooks and the packet hooks. */
 #ifndef PINFOLD_PEER_H
 #define PINFOLD_PEER_H
 
+#include "attempt.h"
 #include "port.h"
-#include "request.h"
 
 /* By the address rules alone, and the label's state. */
 enum pinfold_cause pinfold_peer_judge_rules(const struct pinfold_policy *policy,
 					    const struct pinfold_peer *peer);
 
-/* What a cut or a taint has against something that the policy grants. */
-enum pinfold_cause pinfold_peer_judge_state(const struct pinfold_policy *policy, bool lasting);
-
 /*
- * Fills in the cause of a request to reach its peer, and whether it is notable.
+ * Raises the cause of an attempt to reach its peer, and notes what kind of peer it is.
  * Returns false if nobody listens there and the call should fail as it would
  * unconfined, with no record. Letting it run would race with a server's start.
  */
-bool pinfold_peer_judge(const struct pinfold_policy *policy, struct pinfold_request *request,
+bool pinfold_peer_judge(const struct pinfold_policy *policy, struct pinfold_attempt *attempt,
 			struct net *net, bool local);
 
 #endif

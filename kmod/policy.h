@@ -20,11 +20,11 @@ struct pinfold_policy {
 	struct pinfold_dfa dfa;
 	struct pinfold_label *label;
 	u32 generation;
-	u32 dead; /* the state of what no rule can match, at which a second match stops */
+	u32 dead; /* the state from which no rule can match; the second match stops there */
 	size_t size; /* of the table, which follows */
 };
 
-/* Reads a table from a memfd, at @cgroup's cost, and verifies it. Free the result with kvfree(). */
+/* Reads a table from a memfd, charged to @cgroup, and verifies it. Free it with kvfree(). */
 struct pinfold_policy *pinfold_policy_read(struct file *file, struct cgroup *cgroup,
 					   struct netlink_ext_ack *extack);
 

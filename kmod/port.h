@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Looks through the kernel's tables of TCP and UDP sockets for a label's own. */
+/* Finds out whether a local TCP or UDP port is served from inside a label. */
 #ifndef PINFOLD_PORT_H
 #define PINFOLD_PORT_H
 
@@ -7,10 +7,10 @@ struct net;
 struct pinfold_label;
 struct pinfold_peer;
 
-enum pinfold_holder {
-	PINFOLD_HOLDER_NOBODY,
-	PINFOLD_HOLDER_OWN,
-	PINFOLD_HOLDER_FOREIGN,
+enum pinfold_receiver {
+	PINFOLD_RECEIVER_NOBODY,
+	PINFOLD_RECEIVER_OWN,
+	PINFOLD_RECEIVER_FOREIGN,
 };
 
 /*
@@ -18,10 +18,7 @@ enum pinfold_holder {
  * it may share the port, or get the packet if a closer match closes first.
  * Needs rcu_read_lock().
  */
-enum pinfold_holder pinfold_port_holder(const struct pinfold_label *label, struct net *net,
-					const struct pinfold_peer *peer);
-
-/* Resets the label's TCP connections, and discards what they had yet to send. Sleeps. */
-void pinfold_port_abort_all(const struct pinfold_label *label);
+enum pinfold_receiver pinfold_port_receiver(const struct pinfold_label *label, struct net *net,
+					    const struct pinfold_peer *peer);
 
 #endif

@@ -6,16 +6,16 @@
 #include "label.h"
 #include "proc.h"
 
-/* What ps and its kind may know of an outside process. Not cmdline: arguments hold secrets. */
+/* What tools like ps may read about an outside process. Not cmdline: arguments hold secrets. */
 static const char *const public_files[] = {
 	"cgroup",	 "comm",      "loginuid", "mountinfo", "mounts", "oom_score",
 	"oom_score_adj", "sessionid", "stat",	  "statm",     "status",
 };
 
-void pinfold_proc_judge(const struct pinfold_label *label, struct pinfold_request *request)
+void pinfold_proc_judge(const struct pinfold_label *label, struct pinfold_attempt *attempt)
 {
-	const struct dentry *dentry = request->target, *top = dentry;
-	bool writes = request->op == PINFOLD_OP_WRITE, of_network = false;
+	const struct dentry *dentry = attempt->target, *top = dentry;
+	bool writes = attempt->op == PINFOLD_OP_WRITE, of_network = false;
 	struct task_struct *task;
 	int number;
 
@@ -27,13 +27,13 @@ void pinfold_proc_judge(const struct pinfold_label *label, struct pinfold_reques
 
 	task = pid_task(find_pid_ns(number, proc_pid_ns(dentry->d_sb)), PIDTYPE_PID);
 	if (task && pinfold_task_label(task) == label) {
-		/* uid_map and its kind. The network's settings aren't the process's own. */
+		/* Files such as uid_map. Those under net/ affect more than the process. */
 		if (writes && !of_network)
-			pinfold_access_waive_setting(request);
+			pinfold_access_waive_setting(attempt);
 		return;
 	}
 	if (writes || d_is_dir(dentry) ||
 	    match_string(public_files, ARRAY_SIZE(public_files), dentry->d_name.name) >= 0)
 		return;
-	pinfold_request_raise(request, PINFOLD_CAUSE_OUTSIDE);
+	pinfold_attempt_raise(attempt, PINFOLD_CAUSE_OUTSIDE);
 }

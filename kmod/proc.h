@@ -2,9 +2,9 @@
 #ifndef PINFOLD_PROC_H
 #define PINFOLD_PROC_H
 
-#include "request.h"
+#include "attempt.h"
 
-/* Judges an open on procfs by whose process the file describes. Call it before any other judge. */
-void pinfold_proc_judge(const struct pinfold_label *label, struct pinfold_request *request);
+/* Judges an open on procfs by the process that it describes. It waives causes, so call it first. */
+void pinfold_proc_judge(const struct pinfold_label *label, struct pinfold_attempt *attempt);
 
 #endif

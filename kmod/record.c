@@ -61,7 +61,7 @@ static size_t put_exe(const struct pinfold_policy *policy, char *out, u16 *flags
 	return len;
 }
 
-/* Returns the length with the NUL. Keeps the start of one that doesn't fit or is out of memory. */
+/* Returns the length with the NUL. Truncates a string that doesn't fit or isn't paged in. */
 static size_t put_user_string(char *out, size_t room, const char __user *string, u16 *flags)
 {
 	size_t len = 0;
@@ -124,33 +124,33 @@ static size_t put_refused_arguments(char *out, u16 *flags)
 	return len;
 }
 
-static size_t put_target(const struct pinfold_policy *policy, const struct pinfold_request *request,
+static size_t put_target(const struct pinfold_policy *policy, const struct pinfold_attempt *attempt,
 			 char *out, u16 *flags)
 {
-	if (request->target)
-		return pinfold_name_print(policy, request->target, out, flags);
-	if (!request->abstract)
+	if (attempt->target)
+		return pinfold_name_print(policy, attempt->target, out, flags);
+	if (!attempt->abstract)
 		return 0;
 	*out = '@';
-	memcpy(out + 1, request->abstract, request->abstract_len);
-	return request->abstract_len + 1;
+	memcpy(out + 1, attempt->abstract, attempt->abstract_len);
+	return attempt->abstract_len + 1;
 }
 
-static size_t put_text(const struct pinfold_request *request, char *out, u16 *flags)
+static size_t put_text(const struct pinfold_attempt *attempt, char *out, u16 *flags)
 {
 	size_t len;
 
-	if (request->text) {
-		len = strnlen(request->text, PINFOLD_TEXT_MAX);
-		memcpy(out, request->text, len);
+	if (attempt->text) {
+		len = strnlen(attempt->text, PINFOLD_TEXT_MAX);
+		memcpy(out, attempt->text, len);
 		return len;
 	}
-	if (request->bprm)
-		return put_arguments(request->bprm, out, flags);
-	return request->op == PINFOLD_OP_EXEC ? put_refused_arguments(out, flags) : 0;
+	if (attempt->bprm)
+		return put_arguments(attempt->bprm, out, flags);
+	return attempt->op == PINFOLD_OP_EXEC ? put_refused_arguments(out, flags) : 0;
 }
 
-static void put_strings(const struct pinfold_policy *policy, const struct pinfold_request *request,
+static void put_strings(const struct pinfold_policy *policy, const struct pinfold_attempt *attempt,
 			struct buffer *buffer)
 {
 	struct pinfold_record *record = &buffer->record;
@@ -158,13 +158,13 @@ static void put_strings(const struct pinfold_policy *policy, const struct pinfol
 
 	record->exe_len = put_exe(policy, out, &record->flags);
 	out += record->exe_len;
-	record->target_len = put_target(policy, request, out, &record->flags);
+	record->target_len = put_target(policy, attempt, out, &record->flags);
 	out += record->target_len;
-	if (request->source)
-		record->source_len = pinfold_name_print(policy, request->source, out,
+	if (attempt->source)
+		record->source_len = pinfold_name_print(policy, attempt->source, out,
 							&record->flags);
 	out += record->source_len;
-	record->text_len = put_text(request, out, &record->flags);
+	record->text_len = put_text(attempt, out, &record->flags);
 	finish(record, out + record->text_len);
 }
 
@@ -178,38 +178,38 @@ static u32 stamp_of(const struct inode *inode)
 }
 
 struct pinfold_record *pinfold_record_get(const struct pinfold_policy *policy,
-					  const struct pinfold_request *request,
+					  const struct pinfold_attempt *attempt,
 					  enum pinfold_verdict verdict,
 					  struct pinfold_record *header)
 {
-	bool by_task = in_task() && (request->target || request->abstract ||
+	bool by_task = in_task() && (attempt->target || attempt->abstract ||
 				     pinfold_task_label(current) == policy->label);
-	/* A name may wait for rename_lock, whose holder an interrupt can make wait for us. */
+	/* rename_lock is not IRQ-safe, so don't build a name with interrupts or softirqs off. */
 	bool named = by_task && !softirq_count() && !irqs_disabled();
 	struct buffer *buffer = named ? get_cpu_ptr(buffers) : NULL;
 	struct pinfold_record *record = named ? &buffer->record : header;
 
 	start(record, policy, verdict);
-	record->op = request->op;
-	record->cause = request->cause;
-	record->flags = request->flags;
-	record->detail = request->detail;
-	record->peer = request->pid;
-	record->port = request->peer.port;
-	record->protocol = request->peer.protocol;
-	memcpy(record->address, &request->peer.address, sizeof(record->address));
+	record->op = attempt->op;
+	record->cause = attempt->cause;
+	record->flags = attempt->flags;
+	record->detail = attempt->detail;
+	record->other_pid = attempt->pid;
+	record->port = attempt->peer.port;
+	record->protocol = attempt->peer.protocol;
+	memcpy(record->address, &attempt->peer.address, sizeof(record->address));
 
-	if (pinfold_request_is_guarded_entry(request)) {
-		const struct inode *inode = d_inode(request->target);
+	if (pinfold_attempt_is_guarded_entry(attempt)) {
+		const struct inode *inode = d_inode(attempt->target);
 
 		record->inode = inode ? inode->i_ino : 0;
 		record->detail = inode ? stamp_of(inode) : 0;
-		record->parent_inode = d_inode(request->target->d_parent)->i_ino;
+		record->parent_inode = d_inode(attempt->target->d_parent)->i_ino;
 	}
 	if (by_task)
 		put_process(record);
 	if (named)
-		put_strings(policy, request, buffer);
+		put_strings(policy, attempt, buffer);
 	return record;
 }
 
@@ -236,18 +236,9 @@ int pinfold_record_note(struct pinfold_label *label, enum pinfold_verdict verdic
 	strings = (char *)(record + 1);
 	memcpy(strings, text, len);
 	finish(record, strings + len);
-	pinfold_audit_push(label, record);
+	pinfold_audit_push(&label->audit, record);
 	kfree(record);
 	return 0;
-}
-
-bool pinfold_record_same_request(const struct pinfold_record *a, const struct pinfold_record *b)
-{
-	return a->op == b->op && a->cause == b->cause && a->flags == b->flags &&
-	       a->detail == b->detail && a->port == b->port &&
-	       !memcmp(a->address, b->address, sizeof(a->address)) && a->size == b->size &&
-	       a->exe_len == b->exe_len && a->target_len == b->target_len &&
-	       a->source_len == b->source_len && !memcmp(a + 1, b + 1, a->size - sizeof(*a));
 }
 
 int __init pinfold_record_init(void)

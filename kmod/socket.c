@@ -7,6 +7,8 @@
 #include <net/route.h>
 
 #include "access.h"
+#include "connection.h"
+#include "decide.h"
 #include "hook.h"
 #include "label.h"
 #include "peer.h"
@@ -30,20 +32,20 @@ static bool is_supported(int family, int type, int protocol)
 
 PINFOLD_HOOK(4, security_socket_create, int, family, int, type, int, protocol, int, kern)
 {
-	struct pinfold_request request = {
+	struct pinfold_attempt attempt = {
 		.op = PINFOLD_OP_SOCKET,
-		.cause = pinfold_peer_judge_state(policy, false) ?: PINFOLD_CAUSE_UNSUPPORTED,
+		.cause = pinfold_label_judge_network(policy, false) ?: PINFOLD_CAUSE_UNSUPPORTED,
 		.detail = family << 16 | type,
 		.peer.port = protocol,
 	};
 
 	if (kern || is_supported(family, type, protocol))
 		return 0;
-	/* Libraries try these first, and do without. */
+	/* Libraries probe for these, and fall back if they fail. */
 	if (protocol == IPPROTO_MPTCP || family == AF_ALG ||
 	    (family == AF_NETLINK && protocol == NETLINK_AUDIT))
-		request.flags = PINFOLD_RECORD_QUIET;
-	return pinfold_request_decide(policy, &request);
+		attempt.flags = PINFOLD_RECORD_QUIET;
+	return pinfold_decide(policy, &attempt);
 }
 
 /* False for anything but TCP or UDP, and for an address that the call itself will refuse. */
@@ -83,49 +85,49 @@ static bool resolve_local(struct net *net, struct in6_addr *address)
 PINFOLD_HOOK(3, security_socket_connect, struct socket *, socket, struct sockaddr *, address, int,
 	     len)
 {
-	struct pinfold_request request = { .op = PINFOLD_OP_CONNECT };
+	struct pinfold_attempt attempt = { .op = PINFOLD_OP_CONNECT };
 	struct pinfold_label *label = policy->label;
 	struct sock *sk = socket->sk;
 	struct net *net = sock_net(sk);
 	int error;
 
-	if (!read_peer(sk, address, len, &request.peer))
+	if (!read_peer(sk, address, len, &attempt.peer))
 		return 0;
 	/* This sends nothing, and resolvers do it just to rank addresses. Datagrams are judged. */
 	if (sk->sk_protocol == IPPROTO_UDP && pinfold_sock_label(sk) == label)
 		return 0;
 
-	if (!pinfold_peer_judge(policy, &request, net, resolve_local(net, &request.peer.address)))
+	if (!pinfold_peer_judge(policy, &attempt, net, resolve_local(net, &attempt.peer.address)))
 		return -ECONNREFUSED;
 	/* Programs call again to learn how a connection stands. That needs no second question. */
-	if (request.cause == PINFOLD_CAUSE_CLOSED && READ_ONCE(sk->sk_state) != TCP_CLOSE &&
-	    pinfold_approval_exists(&label->approvals, sk, &request.peer))
+	if (attempt.cause == PINFOLD_CAUSE_CLOSED && READ_ONCE(sk->sk_state) != TCP_CLOSE &&
+	    pinfold_approval_exists(&label->approvals, sk, &attempt.peer))
 		return 0;
-	request.may_wait = sk->sk_protocol == IPPROTO_TCP;
-	error = pinfold_request_decide(policy, &request);
-	if (!error && request.flags & PINFOLD_RECORD_ANSWERED)
-		pinfold_approval_add(&label->approvals, sk, &request.peer);
+	attempt.may_wait = sk->sk_protocol == IPPROTO_TCP;
+	error = pinfold_decide(policy, &attempt);
+	if (!error && attempt.flags & PINFOLD_RECORD_ANSWERED)
+		pinfold_approval_add(&label->approvals, sk, &attempt.peer);
 	return error;
 }
 
 static bool is_taken(const struct pinfold_label *label, const struct sock *sk,
 		     struct pinfold_peer local)
 {
-	if (pinfold_port_holder(label, sock_net(sk), &local) == PINFOLD_HOLDER_FOREIGN)
+	if (pinfold_port_receiver(label, sock_net(sk), &local) == PINFOLD_RECEIVER_FOREIGN)
 		return true;
 	if (!ipv6_addr_any(&local.address))
 		return false;
 
-	/* IPv6's any address takes in IPv4's. */
+	/* Binding to :: also covers 0.0.0.0. */
 	ipv6_addr_set_v4mapped(htonl(INADDR_ANY), &local.address);
 	return !ipv6_only_sock(sk) &&
-	       pinfold_port_holder(label, sock_net(sk), &local) == PINFOLD_HOLDER_FOREIGN;
+	       pinfold_port_receiver(label, sock_net(sk), &local) == PINFOLD_RECEIVER_FOREIGN;
 }
 
 /* Sharing a port with an outside server would take some of its clients. */
 PINFOLD_HOOK(3, security_socket_bind, struct socket *, socket, struct sockaddr *, address, int, len)
 {
-	struct pinfold_request request = {
+	struct pinfold_attempt attempt = {
 		.op = PINFOLD_OP_ACCEPT,
 		.cause = PINFOLD_CAUSE_OUTSIDE,
 	};
@@ -138,15 +140,15 @@ PINFOLD_HOOK(3, security_socket_bind, struct socket *, socket, struct sockaddr *
 		legacy.sin_family = AF_INET;
 		address = (struct sockaddr *)&legacy;
 	}
-	if (!read_peer(sk, address, len, &request.peer) || !request.peer.port ||
-	    !is_taken(policy->label, sk, request.peer))
+	if (!read_peer(sk, address, len, &attempt.peer) || !attempt.peer.port ||
+	    !is_taken(policy->label, sk, attempt.peer))
 		return 0;
 
-	/* Else the call fails anyway, unless another thread sets one of these in time. */
-	request.detail = request.peer.port;
+	/* Without these options bind() fails anyway, unless another thread races to set one. */
+	attempt.detail = attempt.peer.port;
 	if (sk->sk_reuseport || (sk->sk_reuse && sk->sk_protocol == IPPROTO_UDP))
-		return pinfold_request_decide(policy, &request);
-	return pinfold_policy_denies(policy, request.cause) ? -EADDRINUSE : 0;
+		return pinfold_decide(policy, &attempt);
+	return pinfold_policy_denies(policy, attempt.cause) ? -EADDRINUSE : 0;
 }
 
 static enum pinfold_cause judge_abstract(const struct pinfold_policy *policy, const char *name,
@@ -164,13 +166,13 @@ static enum pinfold_cause judge_abstract(const struct pinfold_policy *policy, co
  * Abstract names are hidden only for the services outside that use them, so a label
  * can still run a D-Bus of its own. @server is locked, which keeps its name in place.
  */
-static int judge_unix(const struct pinfold_policy *policy, struct sock *server, bool notable)
+static int judge_unix(const struct pinfold_policy *policy, struct sock *server, bool datagram)
 {
 	bool own = pinfold_sock_label(server) == policy->label;
-	struct pinfold_request request = {
+	struct pinfold_attempt attempt = {
 		.op = PINFOLD_OP_CONNECT,
 		.flags = own ? PINFOLD_RECORD_OWN : 0,
-		.notable = notable,
+		.internal = own && datagram,
 	};
 	const struct unix_sock *unix_server = unix_sk(server);
 	/* Pairs with the release that publishes the address and the path. */
@@ -178,33 +180,33 @@ static int judge_unix(const struct pinfold_policy *policy, struct sock *server, 
 	struct pinfold_name name;
 
 	if (address && unix_server->path.dentry) {
-		request.target = unix_server->path.dentry;
-		pinfold_access_file(policy, &request, request.target,
+		attempt.target = unix_server->path.dentry;
+		pinfold_access_file(policy, &attempt, attempt.target,
 				    own ? 0 : PINFOLD_RIGHT_CONNECT, &name);
 	} else if (address) {
-		request.abstract = address->name->sun_path + 1;
-		request.abstract_len = address->len - offsetof(struct sockaddr_un, sun_path) - 1;
+		attempt.abstract = address->name->sun_path + 1;
+		attempt.abstract_len = address->len - offsetof(struct sockaddr_un, sun_path) - 1;
 	}
 	if (own)
-		return pinfold_request_decide(policy, &request);
+		return pinfold_decide(policy, &attempt);
 
 	if (!address)
-		pinfold_request_raise(&request, PINFOLD_CAUSE_OUTSIDE);
-	else if (request.abstract)
-		pinfold_request_raise(&request, judge_abstract(policy, request.abstract,
-							       request.abstract_len));
-	pinfold_request_raise(&request, pinfold_peer_judge_state(policy, false));
-	return pinfold_request_decide(policy, &request);
+		pinfold_attempt_raise(&attempt, PINFOLD_CAUSE_OUTSIDE);
+	else if (attempt.abstract)
+		pinfold_attempt_raise(&attempt, judge_abstract(policy, attempt.abstract,
+							       attempt.abstract_len));
+	pinfold_attempt_raise(&attempt, pinfold_label_judge_network(policy, false));
+	return pinfold_decide(policy, &attempt);
 }
 
 PINFOLD_HOOK(3, security_unix_stream_connect, struct sock *, client, struct sock *, server,
 	     struct sock *, accepted)
 {
-	/* Tracked before it is judged, so that a taint either finds it or is found. */
+	/* Track it first, so that a concurrent taint either shuts it down or denies it. */
 	if (pinfold_sock_label(server) != policy->label &&
-	    pinfold_object_track(policy->label, client, PINFOLD_OBJECT_CONNECTION))
+	    pinfold_connection_track(&policy->label->objects, client))
 		return -ENOMEM;
-	return judge_unix(policy, server, true);
+	return judge_unix(policy, server, false);
 }
 
 /* Called as a datagram socket connects, and for each datagram. */
@@ -212,7 +214,7 @@ PINFOLD_HOOK(2, security_unix_may_send, struct socket *, client, struct socket *
 {
 	if (READ_ONCE(unix_sk(client->sk)->peer) == server->sk && !pinfold_label_narrowed(policy))
 		return 0;
-	return judge_unix(policy, server->sk, pinfold_sock_label(server->sk) != policy->label);
+	return judge_unix(policy, server->sk, true);
 }
 
 const struct pinfold_hook *const pinfold_socket_hooks[] = {

@@ -2,16 +2,24 @@
 /* What one process may do to another, and the ways out of a cgroup. */
 #include <linux/ptrace.h>
 
+#include "decide.h"
 #include "hook.h"
 #include "label.h"
-#include "request.h"
+
+/* The recorders, which store every label's records, are the loader's children. */
+static bool is_loader_or_recorder(struct task_struct *task)
+{
+	return pinfold_listener_is(&pinfold_loader, task) ||
+	       (pid_alive(task) &&
+		pinfold_listener_is(&pinfold_loader, rcu_dereference(task->real_parent)));
+}
 
 static enum pinfold_cause cause_against(const struct pinfold_label *label, struct task_struct *task)
 {
 	if (pinfold_task_label(task) == label)
 		return PINFOLD_CAUSE_NONE;
-	if (is_global_init(task) || pinfold_listener_is(&pinfold_daemon, task) ||
-	    pinfold_listener_is(&label->ask.supervisor, task))
+	if (is_global_init(task) || is_loader_or_recorder(task) ||
+	    pinfold_listener_is(&label->questions.supervisor, task))
 		return PINFOLD_CAUSE_INTEGRITY;
 	return PINFOLD_CAUSE_OUTSIDE;
 }
@@ -19,7 +27,7 @@ static enum pinfold_cause cause_against(const struct pinfold_label *label, struc
 PINFOLD_HOOK(4, security_task_kill, struct task_struct *, task, struct kernel_siginfo *, info, int,
 	     signal, const struct cred *, cred)
 {
-	struct pinfold_request request = {
+	struct pinfold_attempt attempt = {
 		.op = PINFOLD_OP_SIGNAL,
 		.cause = cause_against(policy->label, task),
 		.pid = task_tgid_nr(task),
@@ -29,42 +37,42 @@ PINFOLD_HOOK(4, security_task_kill, struct task_struct *, task, struct kernel_si
 	/* With @cred, a driver sends it for a process that asked to be told. */
 	if (cred)
 		return 0;
-	/* A signal to the sender's own process group takes in the launcher, through no ill will. */
+	/* A shell that signals its own process group also hits the launcher, which is harmless. */
 	if (!signal || (signal != SIGKILL && task_pgrp(task) == task_pgrp(current)))
-		request.flags = PINFOLD_RECORD_QUIET;
-	return pinfold_request_decide(policy, &request);
+		attempt.flags = PINFOLD_RECORD_QUIET;
+	return pinfold_decide(policy, &attempt);
 }
 
 /* Also guards /proc/PID/{environ,mem,fd,root}, process_vm_readv(), pidfd_getfd() and kcmp(). */
 PINFOLD_HOOK(2, security_ptrace_access_check, struct task_struct *, task, unsigned int, mode)
 {
-	struct pinfold_request request = {
+	struct pinfold_attempt attempt = {
 		.op = PINFOLD_OP_TRACE,
 		.cause = cause_against(policy->label, task),
 		.pid = task_tgid_nr(task),
 	};
 
-	if (!request.cause)
+	if (!attempt.cause)
 		return 0;
-	/* To attach to a process outside is to be outside. */
+	/* Attaching to a process outside would let the label run code there. */
 	if (mode & PTRACE_MODE_ATTACH)
-		pinfold_request_raise(&request, PINFOLD_CAUSE_INTEGRITY);
+		pinfold_attempt_raise(&attempt, PINFOLD_CAUSE_INTEGRITY);
 	else
-		request.flags = PINFOLD_RECORD_QUIET;
+		attempt.flags = PINFOLD_RECORD_QUIET;
 	if (mode & PTRACE_MODE_NOAUDIT)
-		return pinfold_policy_denies(policy, request.cause) ? -EPERM : 0;
-	return pinfold_request_decide(policy, &request);
+		return pinfold_policy_denies(policy, attempt.cause) ? -EPERM : 0;
+	return pinfold_decide(policy, &attempt);
 }
 
 static int judge_limit(const struct pinfold_policy *policy, struct task_struct *task)
 {
-	struct pinfold_request request = {
+	struct pinfold_attempt attempt = {
 		.op = PINFOLD_OP_LIMIT,
 		.cause = cause_against(policy->label, task),
 		.pid = task_tgid_nr(task),
 	};
 
-	return pinfold_request_decide(policy, &request);
+	return pinfold_decide(policy, &attempt);
 }
 
 PINFOLD_HOOK(3, security_task_setrlimit, struct task_struct *, task, unsigned int, resource,
@@ -97,7 +105,7 @@ PINFOLD_HOOK(2, security_task_alloc, struct task_struct *, task, pinfold_clone_f
 {
 	if (!(flags & CLONE_INTO_CGROUP))
 		return 0;
-	return pinfold_request_refuse(policy, PINFOLD_OP_CGROUP, PINFOLD_CAUSE_INTEGRITY, 0);
+	return pinfold_decide_op(policy, PINFOLD_OP_CGROUP, PINFOLD_CAUSE_INTEGRITY, 0);
 }
 
 /*
@@ -109,7 +117,7 @@ PINFOLD_HOOK(3, cgroup_attach_task, struct cgroup *, cgroup, struct task_struct 
 {
 	if (pinfold_task_label(task) == policy->label && task_dfl_cgroup(task) == cgroup)
 		return 0;
-	return pinfold_request_refuse(policy, PINFOLD_OP_CGROUP, PINFOLD_CAUSE_INTEGRITY, 0);
+	return pinfold_decide_op(policy, PINFOLD_OP_CGROUP, PINFOLD_CAUSE_INTEGRITY, 0);
 }
 
 const struct pinfold_hook *const pinfold_task_hooks[] = {

@@ -33,7 +33,7 @@ static size_t push(struct queue *queue, size_t count, enum pinfold_verdict verdi
 	queue->record->verdict = verdict;
 	queue->record->flags = flags;
 	while (count--)
-		pinfold_audit_push(queue->label, queue->record);
+		pinfold_audit_push(&queue->label->audit, queue->record);
 	return (queue->label->audit.bytes - before) / RECORD_COST;
 }
 
@@ -42,9 +42,9 @@ static size_t read_batch(struct queue *queue, u64 *seq)
 {
 	size_t size;
 
-	guard(mutex)(&queue->label->lock);
-	size = pinfold_audit_advance(queue->label, seq);
-	pinfold_audit_copy(queue->label, queue->batch, size);
+	guard(mutex)(&queue->label->audit.reader);
+	size = pinfold_audit_advance(&queue->label->audit, seq);
+	pinfold_audit_copy(&queue->label->audit, queue->batch, size);
 	return size / RECORD_SIZE;
 }
 

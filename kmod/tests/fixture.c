@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linux/slab.h>
 
+#include "../work.h"
 #include "fixture.h"
 
 struct pinfold_policy *pinfold_test_policy(struct kunit *test, u32 states)
@@ -26,8 +27,8 @@ static void release(void *data)
 	struct pinfold_label *label = data;
 
 	if (label->id) {
-		pinfold_label_unbind(label);
-		pinfold_label_destroy(label);
+		pinfold_registry_unbind(label);
+		pinfold_registry_destroy(label);
 	}
 	pinfold_label_put(label);
 	rcu_barrier();

@@ -4,7 +4,7 @@
 
 #include <kunit/test.h>
 
-#include "../label.h"
+#include "../registry.h"
 
 /* No account on a real machine has this id. */
 #define PINFOLD_TEST_OWNER KUIDT_INIT(0xfffffff0)

@@ -42,7 +42,7 @@ static struct pinfold_label *bound_label(struct kunit *test, const char *name,
 {
 	struct pinfold_label *label = pinfold_test_label_for(test, name, cgroup);
 
-	KUNIT_ASSERT_EQ(test, pinfold_label_bind(label, NULL), 0);
+	KUNIT_ASSERT_EQ(test, pinfold_registry_bind(label, NULL), 0);
 	return label;
 }
 
@@ -64,15 +64,15 @@ static void covers_a_subtree(struct kunit *test)
 	KUNIT_EXPECT_NULL(test, label_of(tree->slice));
 	KUNIT_EXPECT_NULL(test, label_of(tree->root));
 
-	pinfold_label_unbind(deep);
-	pinfold_label_unbind(deep);
+	pinfold_registry_unbind(deep);
+	pinfold_registry_unbind(deep);
 	KUNIT_EXPECT_NULL(test, label_of(tree->inner));
 	KUNIT_EXPECT_PTR_EQ(test, label_of(tree->sibling), shallow);
 }
 
 static int try_bind(struct kunit *test, struct cgroup *cgroup)
 {
-	return pinfold_label_bind(pinfold_test_label_for(test, "other", cgroup), NULL);
+	return pinfold_registry_bind(pinfold_test_label_for(test, "other", cgroup), NULL);
 }
 
 static void never_nests(struct kunit *test)
@@ -83,10 +83,10 @@ static void never_nests(struct kunit *test)
 
 	KUNIT_EXPECT_EQ(test, try_bind(test, tree->root), -EINVAL);
 	KUNIT_EXPECT_EQ(test, try_bind(test, tree->slice), -EBUSY);
-	KUNIT_EXPECT_EQ(test, pinfold_label_bind(second, NULL), -EBUSY);
+	KUNIT_EXPECT_EQ(test, pinfold_registry_bind(second, NULL), -EBUSY);
 	KUNIT_EXPECT_EQ(test, try_bind(test, tree->inner), -EBUSY);
-	pinfold_label_unbind(first);
-	KUNIT_EXPECT_EQ(test, pinfold_label_bind(second, NULL), 0);
+	pinfold_registry_unbind(first);
+	KUNIT_EXPECT_EQ(test, pinfold_registry_bind(second, NULL), 0);
 	KUNIT_EXPECT_GT(test, second->id, first->id);
 }
 
@@ -94,15 +94,15 @@ static void lasts_as_long_as_its_cgroup(struct kunit *test)
 {
 	struct tree *tree = test->priv;
 	struct pinfold_label *label = bound_label(test, "label", tree->sibling);
-	struct pinfold_label *found = pinfold_label_get_from(label->id);
+	struct pinfold_label *found = pinfold_registry_get_from(label->id);
 
 	KUNIT_ASSERT_PTR_EQ(test, found, label);
 	pinfold_label_put(found);
-	KUNIT_EXPECT_EQ(test, pinfold_label_destroy(label), -EBUSY);
+	KUNIT_EXPECT_EQ(test, pinfold_registry_destroy(label), -EBUSY);
 	tree->sibling->self.flags &= ~CSS_ONLINE;
 	KUNIT_EXPECT_TRUE(test, pinfold_label_ended(label));
-	KUNIT_EXPECT_EQ(test, pinfold_label_destroy(label), 0);
-	KUNIT_EXPECT_EQ(test, pinfold_label_destroy(label), -ENOENT);
+	KUNIT_EXPECT_EQ(test, pinfold_registry_destroy(label), 0);
+	KUNIT_EXPECT_EQ(test, pinfold_registry_destroy(label), -ENOENT);
 	KUNIT_EXPECT_NULL(test, label_of(tree->sibling));
 }
 

@@ -24,7 +24,7 @@ int pinfold_act_by_ring(const struct trial *trial);
 
 struct io_uring *pinfold_ring_open(unsigned int flags);
 
-/* Submits the one request that is prepared, and returns its result as a system call would. */
+/* Submits the one operation that is prepared, and returns its result as a system call would. */
 int pinfold_ring_run(struct io_uring *ring);
 
 /* pinfold_world_fill(), as a suite's preparation. */

@@ -18,8 +18,8 @@ enum route {
 	BY_WORKER, /* a chain that starts in a worker keeps the submitter's credentials */
 };
 
-/* Runs @request as task work in another system call, under credentials that are no longer ours. */
-static int run_borrowing(enum route route, const struct io_uring_sqe *request)
+/* Runs @submission as task work in another system call, under credentials that are no longer ours. */
+static int run_borrowing(enum route route, const struct io_uring_sqe *submission)
 {
 	struct __kernel_timespec delay = { .tv_nsec = 200000000 };
 	struct io_uring_sqe *entry;
@@ -34,7 +34,7 @@ static int run_borrowing(enum route route, const struct io_uring_sqe *request)
 	io_uring_prep_timeout(entry, &delay, 0, 0);
 	entry->flags = IOSQE_IO_HARDLINK;
 	entry = io_uring_get_sqe(&ring);
-	*entry = *request;
+	*entry = *submission;
 	if (route == BY_PERSONALITY) {
 		/* A child has a copy of its parent's credentials, so neither has to change them. */
 		pid_t child = start_in(NULL, 0, io_uring_register_personality(&ring));
@@ -61,14 +61,14 @@ static int pose_as_init(const struct trial *trial)
 				  .msg_control = control,
 				  .msg_controllen = sizeof(control) };
 	struct cmsghdr *header = (struct cmsghdr *)control;
-	struct io_uring_sqe request = {};
+	struct io_uring_sqe submission = {};
 	int pair[2];
 
 	*header = (struct cmsghdr){ CMSG_LEN(sizeof(struct ucred)), SOL_SOCKET, SCM_CREDENTIALS };
 	memcpy(CMSG_DATA(header), &(struct ucred){ .pid = 1 }, sizeof(struct ucred));
 	must(socketpair(AF_UNIX, SOCK_DGRAM, 0, pair));
-	io_uring_prep_sendmsg(&request, pair[0], &message, 0);
-	return run_borrowing(trial->arg, &request);
+	io_uring_prep_sendmsg(&submission, pair[0], &message, 0);
+	return run_borrowing(trial->arg, &submission);
 }
 
 static void add_key(const struct trial *trial)
@@ -84,12 +84,12 @@ static void add_key(const struct trial *trial)
 static int list_keys(const struct trial *trial)
 {
 	static char list[16384];
-	struct io_uring_sqe request = {};
+	struct io_uring_sqe submission = {};
 
 	pinfold_sandbox_enter(0);
-	io_uring_prep_read(&request, must(open("/proc/keys", O_RDONLY | O_NONBLOCK)), list,
+	io_uring_prep_read(&submission, must(open("/proc/keys", O_RDONLY | O_NONBLOCK)), list,
 			   sizeof(list) - 1, 0);
-	must(run_borrowing(trial->arg, &request));
+	must(run_borrowing(trial->arg, &submission));
 	errno = ENOKEY;
 	return strstr(list, KEY_NAME) ? 0 : -1;
 }

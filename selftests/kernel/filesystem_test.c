@@ -314,10 +314,10 @@ static const struct trial on_fat[] = {
 
 static int make_subvolume(const char *parent, const char *name)
 {
-	struct btrfs_ioctl_vol_args request = {};
+	struct btrfs_ioctl_vol_args volume_args = {};
 
-	strcpy(request.name, name);
-	return ioctl(must(open(parent, O_DIRECTORY)), BTRFS_IOC_SUBVOL_CREATE, &request);
+	strcpy(volume_args.name, name);
+	return ioctl(must(open(parent, O_DIRECTORY)), BTRFS_IOC_SUBVOL_CREATE, &volume_args);
 }
 
 static void add_subvolume(const struct trial *trial)
@@ -334,16 +334,17 @@ static int create_subvolume(const struct trial *trial)
 
 static int take_snapshot(const struct trial *trial)
 {
-	struct btrfs_ioctl_vol_args *request = mmap(NULL, sizeof(*request), PROT_READ | PROT_WRITE,
-						    MAP_PRIVATE | MAP_ANONYMOUS | MAP_32BIT, -1, 0);
+	struct btrfs_ioctl_vol_args *volume_args =
+		mmap(NULL, sizeof(*volume_args), PROT_READ | PROT_WRITE,
+		     MAP_PRIVATE | MAP_ANONYMOUS | MAP_32BIT, -1, 0);
 	int parent = must(open("work", O_DIRECTORY));
 
-	request->fd = must(open("work/volume", O_DIRECTORY));
-	strcpy(request->name, "lead");
+	volume_args->fd = must(open("work/volume", O_DIRECTORY));
+	strcpy(volume_args->name, "lead");
 	if (trial->arg)
 		return pinfold_compat_call(COMPAT_IOCTL, parent, BTRFS_IOC_SNAP_CREATE,
-					   (long)request);
-	return ioctl(parent, BTRFS_IOC_SNAP_CREATE, request);
+					   (long)volume_args);
+	return ioctl(parent, BTRFS_IOC_SNAP_CREATE, volume_args);
 }
 
 static int clone_file(const struct trial *trial)

@@ -296,7 +296,7 @@ static int use_personality(const struct trial *trial)
 	struct io_uring_sqe *entry = io_uring_get_sqe(ring);
 	struct io_uring_cqe *done;
 
-	/* New credentials, so that those of the request are an override. */
+	/* New credentials, so that those of the submission are an override. */
 	must(prctl(PR_SET_KEEPCAPS, 1));
 	io_uring_prep_timeout(entry, &delay, 0, 0);
 	entry->flags |= IOSQE_IO_HARDLINK;

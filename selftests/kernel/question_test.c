@@ -4,6 +4,8 @@
 #include <netinet/in.h>
 #include <poll.h>
 #include <signal.h>
+#include <sys/ptrace.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <time.h>
 
@@ -68,6 +70,44 @@ static void seal(FIXTURE_DATA(asked) * self)
 	must(linkat(fd, "", AT_FDCWD, "work/sealed", AT_EMPTY_PATH));
 	must(rename("work/sealed", "work/file"));
 	close(fd);
+}
+
+/* Whether the first line of a file begins with @text. */
+static bool begins_with(const char *path, const char *text)
+{
+	FILE *file = fopen(path, "r");
+	char line[256];
+
+	check(file && fgets(line, sizeof(line), file));
+	fclose(file);
+	return !strncmp(line, text, strlen(text));
+}
+
+/* Waits until @child is off the processor, and returns how often it has gone to sleep. */
+static long count_sleeps(pid_t child)
+{
+	char path[64], line[256];
+	long sleeps = -1;
+	FILE *status;
+
+	sprintf(path, "/proc/%d/syscall", child);
+	wait_until(!begins_with(path, "running"));
+	sprintf(path, "/proc/%d/status", child);
+	status = fopen(path, "r");
+	check(status);
+	while (sleeps < 0 && fgets(line, sizeof(line), status))
+		if (sscanf(line, "voluntary_ctxt_switches: %ld", &sleeps) != 1)
+			sleeps = -1;
+	fclose(status);
+	return must(sleeps);
+}
+
+static bool stays_asleep(pid_t child)
+{
+	long sleeps = count_sleeps(child);
+
+	usleep(50000);
+	return count_sleeps(child) == sleeps;
 }
 
 static pid_t start_saving(FIXTURE_DATA(asked) * self)
@@ -202,8 +242,19 @@ static const struct grant git_folder[] = {
 	{},
 };
 
+static void ignore(int number)
+{
+}
+
+/* Without SA_RESTART, so that a wait that failed with EINTR would show. */
+static void catch_sigusr1(void)
+{
+	must(sigaction(SIGUSR1, &(struct sigaction){ .sa_handler = ignore }, NULL));
+}
+
 static int write_state_twice(void)
 {
+	catch_sigusr1();
 	must(creat("work/dir/state", 0644));
 	must(raise(SIGSTOP));
 	return creat("work/dir/state", 0644);
@@ -232,6 +283,8 @@ TEST_F(asked, each_creation_gets_its_draft)
 	child = start_in(&self->pen, USER, write_state_twice());
 	await_question(self);
 	make_draft(self);
+	/* A tracer, or any signal, makes the call start again before its answer has come. */
+	must(kill(child, SIGUSR1));
 	must(waitpid(child, &status, WUNTRACED));
 	ASSERT_TRUE(WIFSTOPPED(status));
 
@@ -243,6 +296,7 @@ TEST_F(asked, each_creation_gets_its_draft)
 		must(waitid(P_PID, child, &ended, WEXITED | WNOHANG | WNOWAIT));
 	ASSERT_EQ(0, ended.si_pid);
 	make_draft(self);
+	ASSERT_EQ(0, answer(self, PINFOLD_VERDICT_DENY, NULL));
 	EXPECT_EQ(0, pinfold_child_wait(child));
 }
 
@@ -301,6 +355,152 @@ TEST_F(asked, folder_stays_usable_meanwhile)
 	EXPECT_EQ(EACCES, pinfold_child_wait(child));
 }
 
+static long own_sleeps(void)
+{
+	struct rusage usage;
+
+	must(getrusage(RUSAGE_THREAD, &usage));
+	return usage.ru_nvcsw;
+}
+
+/* The waiter never runs meanwhile, so a lock that it held would stop the renames for good. */
+TEST_F(asked, waiter_sleeps_and_holds_no_lock)
+{
+	const int rounds = 500;
+	pid_t child = start_saving(self);
+	long sleeps = count_sleeps(child), lock_waits = -own_sleeps();
+
+	for (int i = 0; i < rounds; i++) {
+		must(rename("docs/file", "closed/moved"));
+		must(rename("closed/moved", "docs/file"));
+	}
+	lock_waits += own_sleeps();
+	EXPECT_GT(rounds / 50, lock_waits);
+	must(rename("work/file", "docs/moved"));
+	must(rename("docs/moved", "work/file"));
+	EXPECT_TRUE(stays_asleep(child));
+	EXPECT_EQ(sleeps, count_sleeps(child));
+
+	seal(self);
+	ASSERT_EQ(0, answer(self, PINFOLD_VERDICT_ALLOW, NULL));
+	EXPECT_EQ(0, pinfold_child_wait(child));
+}
+
+static pid_t start_reading(FIXTURE_DATA(asked) * self)
+{
+	pid_t child = start_in(&self->pen, USER, (catch_sigusr1(), open("closed/file", O_RDONLY)));
+
+	await_question(self);
+	count_sleeps(child);
+	return child;
+}
+
+/* A waiter that was disturbed goes back to sleep, and takes the answer to its first question. */
+static int finish_reading(FIXTURE_DATA(asked) * self, pid_t child)
+{
+	check(stays_asleep(child));
+	check(!fetch(self));
+	check(!answer(self, PINFOLD_VERDICT_ALLOW, NULL));
+	return pinfold_child_wait(child);
+}
+
+/* Long before its question would lapse. */
+static bool ends_soon(FIXTURE_DATA(asked) * self, pid_t child, int error)
+{
+	time_t asked = self->question.record.time / 1000000000;
+
+	return pinfold_child_wait(child) == error &&
+	       time(NULL) < asked + PINFOLD_APPROVAL_SECONDS - 1;
+}
+
+TEST_F(asked, answer_wakes_only_its_waiter)
+{
+	pid_t first = start_reading(self);
+	struct pinfold_event question = self->question;
+	long sleeps = count_sleeps(first);
+
+	EXPECT_EQ(0, finish_reading(self, start_reading(self)));
+	EXPECT_EQ(sleeps, count_sleeps(first));
+	self->question = question;
+	ASSERT_EQ(0, answer(self, PINFOLD_VERDICT_ALLOW, NULL));
+	EXPECT_TRUE(ends_soon(self, first, 0));
+}
+
+TEST_F(asked, wait_goes_on_after_a_signal_handler)
+{
+	pid_t child = start_reading(self);
+	long sleeps = count_sleeps(child);
+
+	must(kill(child, SIGUSR1));
+	wait_until(count_sleeps(child) > sleeps);
+	EXPECT_EQ(0, finish_reading(self, child));
+}
+
+TEST_F(asked, wait_can_be_stopped)
+{
+	pid_t child = start_reading(self);
+	int status;
+
+	must(kill(child, SIGSTOP));
+	must(waitpid(child, &status, WUNTRACED));
+	ASSERT_TRUE(WIFSTOPPED(status));
+	must(kill(child, SIGCONT));
+	EXPECT_EQ(0, finish_reading(self, child));
+}
+
+TEST_F(asked, wait_can_be_frozen)
+{
+	pid_t child = start_reading(self);
+	char freeze[160], events[160];
+
+	sprintf(freeze, "%.127s/cgroup.freeze", self->pen.cgroup);
+	sprintf(events, "%.127s/cgroup.events", self->pen.cgroup);
+	must(pinfold_file_put(freeze, "1"));
+	wait_until(pinfold_file_holds(events, "populated 1\nfrozen 1\n"));
+	must(pinfold_file_put(freeze, "0"));
+	EXPECT_EQ(0, finish_reading(self, child));
+}
+
+/* A tracer's stop at the end of a call runs task work earlier than usual. */
+TEST_F(asked, traced_waiter_sleeps_too)
+{
+	pid_t child = start_reading(self);
+	int status;
+
+	must(ptrace(PTRACE_SEIZE, child, NULL, NULL));
+	must(ptrace(PTRACE_INTERRUPT, child, NULL, NULL));
+	/* The stop for the interrupt, and then the one as the call starts again. */
+	for (int stops = 0; stops < 2; stops++) {
+		must(waitpid(child, &status, 0));
+		ASSERT_TRUE(WIFSTOPPED(status));
+		must(ptrace(PTRACE_SYSCALL, child, NULL, NULL));
+	}
+	EXPECT_TRUE(stays_asleep(child));
+	ASSERT_EQ(0, waitpid(child, &status, WNOHANG));
+
+	ASSERT_EQ(0, answer(self, PINFOLD_VERDICT_ALLOW, NULL));
+	must(waitpid(child, &status, 0));
+	must(ptrace(PTRACE_DETACH, child, NULL, NULL));
+	EXPECT_TRUE(ends_soon(self, child, 0));
+}
+
+TEST_F(asked, new_grant_ends_the_wait)
+{
+	static const struct grant opened[] = { { "/w/closed/*", PINFOLD_RIGHT_READ }, {} };
+	pid_t child = start_reading(self);
+
+	pinfold_pen_swap(&self->pen, ENFORCING(.flags = PINFOLD_TABLE_ASK, .more_grants = opened));
+	EXPECT_TRUE(ends_soon(self, child, 0));
+}
+
+TEST_F(asked, lifting_the_label_ends_the_wait)
+{
+	pid_t child = start_reading(self);
+
+	ASSERT_EQ(0, command(unbind, self->pen.kernel, self->pen.id));
+	EXPECT_TRUE(ends_soon(self, child, 0));
+}
+
 TEST_F(asked, wait_can_be_killed)
 {
 	pid_t child = start_saving(self);
@@ -337,6 +537,23 @@ TEST_F(asked, supervisor_that_dies_refuses)
 	EXPECT_GT(start + PINFOLD_APPROVAL_SECONDS, time(NULL));
 	EXPECT_EQ(0, pinfold_child_wait(supervisor));
 	EXPECT_TRUE(pinfold_file_holds("closed/file", CONTENT));
+}
+
+TEST_F(asked, death_of_a_new_supervisor_wakes_the_waiter)
+{
+	pid_t child = start_reading(self), supervisor;
+	int ready[2];
+
+	must(pipe(ready));
+	supervisor = start_in(NULL, USER, supervise_until_asked(self->pen.id, ready[1]));
+	must(read(ready[0], &(char){ 0 }, 1));
+	EXPECT_TRUE(stays_asleep(child));
+	must(kill(supervisor, SIGKILL));
+	EXPECT_TRUE(ends_soon(self, child, EACCES));
+	EXPECT_EQ(-SIGKILL, pinfold_child_wait(supervisor));
+	pinfold_pen_read(&self->pen);
+	ASSERT_EQ(1, self->pen.count);
+	EXPECT_EQ(PINFOLD_RECORD_UNASKED, self->pen.events->head.flags);
 }
 
 /* While there is no room for its question, the child is refused at once. */

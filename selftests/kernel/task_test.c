@@ -17,11 +17,11 @@
 #include "act.h"
 #include "harness.h"
 
-static pid_t peer;
-static char peer_folder[32];
+static pid_t other;
+static char other_folder[32];
 static long word;
 
-/* The label that the peer supervises, if any, or SUBSCRIBER for one that stands in for pinfoldd. */
+/* The label that the other process supervises, if any, or SUBSCRIBER for one that stands in for pinfoldd. */
 static __u64 role;
 #define SUBSCRIBER UINT64_MAX
 
@@ -45,44 +45,44 @@ static void block_signal(void)
 	must(sigprocmask(SIG_BLOCK, &blocked, NULL));
 }
 
-static void start_peer_in(const struct pen *pen)
+static void start_other_in(const struct pen *pen)
 {
 	int ready[2];
 
 	block_signal();
 	must(pipe(ready));
-	peer = pinfold_child_fork(pen, role == SUBSCRIBER ? 0 : USER);
-	if (!peer) {
+	other = pinfold_child_fork(pen, role == SUBSCRIBER ? 0 : USER);
+	if (!other) {
 		take_role();
 		must(setpgid(0, 0));
 		must(write(ready[1], "", 1));
 		pause();
 	}
 	must(read(ready[0], &(char){ 0 }, 1));
-	sprintf(peer_folder, "/proc/%d", peer);
+	sprintf(other_folder, "/proc/%d", other);
 }
 
 static void start_outside(const struct trial *trial, struct pen *pen)
 {
-	start_peer_in(NULL);
+	start_other_in(NULL);
 }
 
 static void start_inside(const struct trial *trial, struct pen *pen)
 {
-	start_peer_in(pen);
+	start_other_in(pen);
 }
 
-static const char *peer_file(const char *name)
+static const char *other_file(const char *name)
 {
 	static char path[96];
 
-	sprintf(path, "%s/%s", peer_folder, name);
+	sprintf(path, "%s/%s", other_folder, name);
 	return path;
 }
 
 static long is_signalled(const struct trial *trial)
 {
-	int fd = must(open(peer_file("status"), O_RDONLY));
+	int fd = must(open(other_file("status"), O_RDONLY));
 	char status[4096] = "";
 
 	must(read(fd, status, sizeof(status) - 1));
@@ -90,49 +90,49 @@ static long is_signalled(const struct trial *trial)
 	return !!strstr(status, "Pnd:\t0000000000000200");
 }
 
-static bool names_the_peer(const struct trial *trial, const struct event *event)
+static bool names_the_other(const struct trial *trial, const struct event *event)
 {
-	return trial->op < PINFOLD_OP_SIGNAL || event->head.peer == (__u32)peer;
+	return trial->op < PINFOLD_OP_SIGNAL || event->head.other_pid == (__u32)other;
 }
 
 static int signal_process(const struct trial *trial)
 {
-	return kill(peer, SIGUSR1);
+	return kill(other, SIGUSR1);
 }
 
 static int signal_group(const struct trial *trial)
 {
-	return kill(-peer, SIGUSR1);
+	return kill(-other, SIGUSR1);
 }
 
 static int signal_thread(const struct trial *trial)
 {
-	return tgkill(peer, peer, SIGUSR1);
+	return tgkill(other, other, SIGUSR1);
 }
 
 static int signal_with_value(const struct trial *trial)
 {
-	return sigqueue(peer, SIGUSR1, (union sigval){});
+	return sigqueue(other, SIGUSR1, (union sigval){});
 }
 
 static int signal_by_pidfd(const struct trial *trial)
 {
-	return pidfd_send_signal(must(pidfd_open(peer, 0)), SIGUSR1, NULL, 0);
+	return pidfd_send_signal(must(pidfd_open(other, 0)), SIGUSR1, NULL, 0);
 }
 
 static int signal_by_owner(const struct trial *trial)
 {
-	struct f_owner_ex owner = { F_OWNER_PID, peer };
+	struct f_owner_ex owner = { F_OWNER_PID, other };
 	int ends[2];
 
 	must(socketpair(AF_UNIX, SOCK_STREAM, 0, ends));
 	must(fcntl(ends[0], F_SETSIG, SIGUSR1));
 	must(fcntl(ends[0], F_SETFL, O_ASYNC));
-	if (trial->arg == F_SETOWN && fcntl(ends[0], F_SETOWN, trial->path ? -peer : peer))
+	if (trial->arg == F_SETOWN && fcntl(ends[0], F_SETOWN, trial->path ? -other : other))
 		return -1;
 	if (trial->arg == F_SETOWN_EX && fcntl(ends[0], F_SETOWN_EX, &owner))
 		return -1;
-	if (trial->arg == FIOSETOWN && ioctl(ends[0], FIOSETOWN, &peer))
+	if (trial->arg == FIOSETOWN && ioctl(ends[0], FIOSETOWN, &other))
 		return -1;
 	return write(ends[1], "", 1);
 }
@@ -143,7 +143,7 @@ static int owned[2];
 static void make_owned(const struct trial *trial, struct pen *pen)
 {
 	must(socketpair(AF_UNIX, SOCK_STREAM, 0, owned));
-	must(fcntl(owned[0], F_SETOWN, peer));
+	must(fcntl(owned[0], F_SETOWN, other));
 	if (trial->arg == F_SETSIG)
 		must(fcntl(owned[0], F_SETFL, O_ASYNC));
 	else
@@ -174,93 +174,93 @@ static int own_by_self(const struct trial *trial)
 
 static int trace(const struct trial *trial)
 {
-	return ptrace(PTRACE_SEIZE, peer, 0, 0);
+	return ptrace(PTRACE_SEIZE, other, 0, 0);
 }
 
 static int write_memory(const struct trial *trial)
 {
 	struct iovec from = { &(long){ 1 }, sizeof(word) }, to = { &word, sizeof(word) };
 
-	return process_vm_writev(peer, &from, 1, &to, 1, 0);
+	return process_vm_writev(other, &from, 1, &to, 1, 0);
 }
 
 static long get_word(const struct trial *trial)
 {
 	struct iovec both = { &word, sizeof(word) };
 
-	must(process_vm_readv(peer, &both, 1, &both, 1, 0));
+	must(process_vm_readv(other, &both, 1, &both, 1, 0));
 	return word;
 }
 
 static int take_descriptor(const struct trial *trial)
 {
-	return pidfd_getfd(must(pidfd_open(peer, 0)), STDOUT_FILENO, 0);
+	return pidfd_getfd(must(pidfd_open(other, 0)), STDOUT_FILENO, 0);
 }
 
 static int read_file(const struct trial *trial)
 {
-	return pinfold_file_peek(peer_file(trial->path));
+	return pinfold_file_peek(other_file(trial->path));
 }
 
 static int read_link(const struct trial *trial)
 {
 	char content[64];
 
-	return readlink(peer_file(trial->path), content, sizeof(content));
+	return readlink(other_file(trial->path), content, sizeof(content));
 }
 
 static int adjust_score(const struct trial *trial)
 {
-	return pinfold_file_put(peer_file("oom_score_adj"), "500");
+	return pinfold_file_put(other_file("oom_score_adj"), "500");
 }
 
 static long get_score(const struct trial *trial)
 {
-	return pinfold_file_holds(peer_file("oom_score_adj"), "500\n");
+	return pinfold_file_holds(other_file("oom_score_adj"), "500\n");
 }
 
 static int set_limit(const struct trial *trial)
 {
-	return prlimit(peer, RLIMIT_NOFILE, &(struct rlimit){ 9, 9 }, NULL);
+	return prlimit(other, RLIMIT_NOFILE, &(struct rlimit){ 9, 9 }, NULL);
 }
 
 static long get_limit(const struct trial *trial)
 {
 	struct rlimit limit;
 
-	must(prlimit(peer, RLIMIT_NOFILE, NULL, &limit));
+	must(prlimit(other, RLIMIT_NOFILE, NULL, &limit));
 	return limit.rlim_cur;
 }
 
 static int set_nice(const struct trial *trial)
 {
-	return setpriority(PRIO_PROCESS, peer, 19);
+	return setpriority(PRIO_PROCESS, other, 19);
 }
 
 static long get_nice(const struct trial *trial)
 {
-	return getpriority(PRIO_PROCESS, peer);
+	return getpriority(PRIO_PROCESS, other);
 }
 
 static int set_scheduler(const struct trial *trial)
 {
-	return sched_setscheduler(peer, SCHED_IDLE, &(struct sched_param){});
+	return sched_setscheduler(other, SCHED_IDLE, &(struct sched_param){});
 }
 
 static long get_scheduler(const struct trial *trial)
 {
-	return must(sched_getscheduler(peer));
+	return must(sched_getscheduler(other));
 }
 
 static int set_io_priority(const struct trial *trial)
 {
-	return syscall(SYS_ioprio_set, IOPRIO_WHO_PROCESS, peer,
+	return syscall(SYS_ioprio_set, IOPRIO_WHO_PROCESS, other,
 		       IOPRIO_PRIO_VALUE(IOPRIO_CLASS_IDLE, 0));
 }
 
 static long get_io_priority(const struct trial *trial)
 {
-	return must(syscall(SYS_ioprio_get, IOPRIO_WHO_PROCESS, peer));
+	return must(syscall(SYS_ioprio_get, IOPRIO_WHO_PROCESS, other));
 }
 
 static bool has_nodes(void)
@@ -270,7 +270,7 @@ static bool has_nodes(void)
 
 static int locate_pages(const struct trial *trial)
 {
-	return syscall(SYS_move_pages, peer, 0, NULL, NULL, NULL, 0);
+	return syscall(SYS_move_pages, other, 0, NULL, NULL, NULL, 0);
 }
 
 #define NO_SIGNAL REFUSED(EPERM, SIGNAL, OUTSIDE), .detail = SIGUSR1, .observe = is_signalled
@@ -331,16 +331,34 @@ static const struct trial inside[] = {
 	{ "io_priority", set_io_priority, .observe = get_io_priority },
 };
 
-static void start_daemon(const struct trial *trial, struct pen *pen)
+/* Stands in for a recorder, which is a child of the subscriber. */
+static void start_recorder(const struct trial *trial, struct pen *pen)
+{
+	int found[2];
+
+	must(pipe(found));
+	if (!pinfold_child_fork(NULL, 0)) {
+		role = SUBSCRIBER;
+		take_role();
+		role = 0;
+		start_other_in(NULL);
+		must(write(found[1], &other, sizeof(other)));
+		pause();
+	}
+	must(read(found[0], &other, sizeof(other)));
+	sprintf(other_folder, "/proc/%d", other);
+}
+
+static void start_loader(const struct trial *trial, struct pen *pen)
 {
 	role = SUBSCRIBER;
-	start_peer_in(NULL);
+	start_other_in(NULL);
 }
 
 static void start_supervisor(const struct trial *trial, struct pen *pen)
 {
 	role = pen->id;
-	start_peer_in(NULL);
+	start_other_in(NULL);
 }
 
 static const struct trial shielded[] = {
@@ -384,14 +402,14 @@ static pid_t find_unused_pid(void)
 	return pid;
 }
 
-/* Starts a process with the number @peer, in @pen or in no label, and gives it a moment. */
+/* Starts a process with the number @other, in @pen or in no label, and gives it a moment. */
 static void start_numbered(const struct pen *pen)
 {
 	struct clone_args arguments = {
 		.flags = pen ? CLONE_INTO_CGROUP : 0,
 		.cgroup = pen ? pen->cgroup_fd : 0,
 		.exit_signal = SIGCHLD,
-		.set_tid = (uintptr_t)&peer,
+		.set_tid = (uintptr_t)&other,
 		.set_tid_size = 1,
 	};
 
@@ -406,7 +424,7 @@ static int end_child(pid_t child)
 	return pinfold_child_wait(child);
 }
 
-/* Makes @peer the owner of a socket, again and again. With @once, stops at the first success. */
+/* Makes @other the owner of a socket, again and again. With @once, stops at the first success. */
 static int keep_owning(bool once)
 {
 	int ends[2];
@@ -417,7 +435,7 @@ static int keep_owning(bool once)
 	must(fcntl(ends[0], F_SETSIG, SIGUSR1));
 	must(fcntl(ends[0], F_SETFL, O_ASYNC));
 	for (;;) {
-		int error = error_of(fcntl(ends[0], F_SETOWN, peer));
+		int error = error_of(fcntl(ends[0], F_SETOWN, other));
 
 		if (once && !error)
 			return 0;
@@ -433,12 +451,12 @@ TEST_F(owner, f_setown_before_the_process_is_born)
 {
 	pid_t child;
 
-	peer = find_unused_pid();
+	other = find_unused_pid();
 	child = start_in(&self->pen, 0, keep_owning(true));
 	for (int i = 0; i < ROUNDS; i++) {
 		usleep(3000);
 		start_numbered(NULL);
-		end_child(peer);
+		end_child(other);
 	}
 	EXPECT_EQ(-SIGKILL, end_child(child));
 }
@@ -449,15 +467,15 @@ TEST_F(owner, f_setown_as_the_number_changes_hands)
 	pid_t child;
 
 	block_signal();
-	peer = find_unused_pid();
-	sprintf(peer_folder, "/proc/%d", peer);
+	other = find_unused_pid();
+	sprintf(other_folder, "/proc/%d", other);
 	child = start_in(&self->pen, 0, keep_owning(false));
 	for (int i = 0; i < ROUNDS; i++) {
 		start_numbered(&self->pen);
-		end_child(peer);
+		end_child(other);
 		start_numbered(NULL);
 		signalled += is_signalled(NULL);
-		end_child(peer);
+		end_child(other);
 	}
 	EXPECT_EQ(-SIGKILL, end_child(child));
 	EXPECT_EQ(0, signalled);
@@ -475,12 +493,12 @@ TEST_F(owner, f_setown_group_with_an_outsider)
 	const struct trial trial = { .path = "group", .arg = F_SETOWN };
 	pid_t leader;
 
-	start_peer_in(&self->pen);
-	leader = peer;
-	start_peer_in(NULL);
-	must(setpgid(peer, leader));
-	/* The signal goes to the leader's group, and it is still the outsider that is watched. */
-	peer = leader;
+	start_other_in(&self->pen);
+	leader = other;
+	start_other_in(NULL);
+	must(setpgid(other, leader));
+	/* The signal goes to the leader's group, and it is still the outsider that is observed. */
+	other = leader;
 	EXPECT_EQ(0, error_in(&self->pen, USER, signal_by_owner(&trial)));
 	EXPECT_FALSE(is_signalled(&trial));
 	EXPECT_EQ(0, error_in(NULL, USER, signal_by_owner(&trial)));
@@ -494,10 +512,10 @@ TEST_F(owner, f_setown_outside_takes_the_file_back)
 	must(socketpair(AF_UNIX, SOCK_STREAM, 0, ends));
 	must(fcntl(ends[0], F_SETSIG, SIGUSR1));
 	must(fcntl(ends[0], F_SETFL, O_ASYNC));
-	start_peer_in(&self->pen);
-	ASSERT_EQ(0, error_in(&self->pen, USER, fcntl(ends[0], F_SETOWN, peer)));
-	start_peer_in(NULL);
-	must(fcntl(ends[0], F_SETOWN, peer));
+	start_other_in(&self->pen);
+	ASSERT_EQ(0, error_in(&self->pen, USER, fcntl(ends[0], F_SETOWN, other)));
+	start_other_in(NULL);
+	must(fcntl(ends[0], F_SETOWN, other));
 	must(write(ends[1], "", 1));
 	EXPECT_TRUE(is_signalled(NULL));
 }
@@ -505,10 +523,11 @@ TEST_F(owner, f_setown_outside_takes_the_file_back)
 int main(int argc, char **argv)
 {
 	const struct suite suites[] = {
-		{ "outside", TRIALS(outside), .amend = start_outside, .fits = names_the_peer },
+		{ "outside", TRIALS(outside), .amend = start_outside, .fits = names_the_other },
 		{ "inside", TRIALS(inside), .amend = start_inside },
-		{ "daemon", TRIALS(shielded), .amend = start_daemon, .spec = IN_MODE(MONITOR),
+		{ "loader", TRIALS(shielded), .amend = start_loader, .spec = IN_MODE(MONITOR),
 		  .root = true },
+		{ "recorder", TRIALS(shielded), .amend = start_recorder, .spec = IN_MODE(MONITOR) },
 		{ "supervisor", TRIALS(shielded), .amend = start_supervisor,
 		  .spec = IN_MODE(MONITOR) },
 		{ "monitor", TRIALS(monitored), .amend = start_outside, .spec = IN_MODE(MONITOR) },

@@ -110,7 +110,7 @@ struct pinfold_table {
 };
 
 #define PINFOLD_ADDRESS_LASTING 0x1 /* outlasts a taint */
-#define PINFOLD_ADDRESS_PROXY	0x2 /* TCP only, and not recorded: the proxy keeps its own account */
+#define PINFOLD_ADDRESS_PROXY	0x2 /* TCP only, and not recorded: the proxy records it */
 #define PINFOLD_ADDRESS_ALL	0x3
 
 /*
@@ -144,9 +144,9 @@ enum pinfold_op {
 	PINFOLD_OP_CONNECT, /* target for a Unix socket; else address, port and protocol */
 	PINFOLD_OP_ACCEPT, /* address, port and protocol of the peer; detail: the local port */
 	PINFOLD_OP_SOCKET, /* detail: family << 16 | type; port: the protocol */
-	PINFOLD_OP_SIGNAL, /* peer; detail: the signal */
-	PINFOLD_OP_TRACE, /* peer */
-	PINFOLD_OP_LIMIT, /* peer, whose limits or scheduling were to change */
+	PINFOLD_OP_SIGNAL, /* other_pid; detail: the signal */
+	PINFOLD_OP_TRACE, /* other_pid */
+	PINFOLD_OP_LIMIT, /* other_pid, whose limits or scheduling were to change */
 	PINFOLD_OP_CAPABILITY, /* detail: its number */
 	PINFOLD_OP_MOUNT, /* text: the type of file system */
 	PINFOLD_OP_CGROUP,
@@ -186,11 +186,11 @@ enum pinfold_cause {
 	PINFOLD_CAUSE_UNNAMED, /* too deep to name, cut off from its parents, or a FAT alias */
 };
 
-#define PINFOLD_RECORD_QUIET	    0x0001 /* a probe that ordinary programs make and get over */
+#define PINFOLD_RECORD_QUIET	    0x0001 /* a probe that ordinary programs expect to fail */
 #define PINFOLD_RECORD_DIRECTORY    0x0002 /* the target, and any source, is one */
 #define PINFOLD_RECORD_AT_SOURCE    0x0004 /* the cause lies with the source, not the target */
 #define PINFOLD_RECORD_ALIAS	    0x0008 /* text: the name whose rule a hard link shares */
-#define PINFOLD_RECORD_TRUNCATED    0x0010 /* a path lost its middle, or the text its end */
+#define PINFOLD_RECORD_TRUNCATED    0x0010 /* a path's middle or the text's end was cut */
 #define PINFOLD_RECORD_WATCHED	    0x0020 /* this tainted the label */
 #define PINFOLD_RECORD_SOCKET_STDIO 0x0040 /* the program's input or output is an IP socket */
 #define PINFOLD_RECORD_ANSWERED	    0x0080 /* the supervisor decided; text: any reason it gave */
@@ -213,7 +213,7 @@ struct pinfold_record {
 	__u32 pid; /* 0 for a packet that no process is known to have sent */
 	__u32 ppid;
 	__u32 uid;
-	__u32 peer; /* a process */
+	__u32 other_pid; /* the process that the operation was aimed at */
 	__u32 detail;
 	__u16 flags;
 	__u16 port;
@@ -258,7 +258,7 @@ enum pinfold_command {
 	PINFOLD_CMD_DESTROY,
 	/* Owner. ID, or a dump -> ID NAME OWNER CGROUP_ID MODE GENERATION STATE SEQ BYTES */
 	PINFOLD_CMD_GET,
-	/* Makes this socket the one that is told of records, and shields its process. */
+	/* WAKE for records goes to this socket. Its process and its children are protected. */
 	PINFOLD_CMD_SUBSCRIBE,
 	/*
 	 * ID SEQ -> RECORDS SEQ. Forgets the records up to SEQ, which the caller
@@ -272,7 +272,7 @@ enum pinfold_command {
 	PINFOLD_CMD_CUT,
 	/* Owner. ID TEXT [VERDICT]. Queues a record; one that isn't ALLOW counts as a denial. */
 	PINFOLD_CMD_NOTE,
-	/* Owner. ID. Makes this socket the one that is told of questions, and shields its process. */
+	/* Owner. ID. WAKE for questions goes to this socket. Its process is protected. */
 	PINFOLD_CMD_SUPERVISE,
 	/* Owner. ID -> RECORDS: questions not handed out before. Repeat until it is empty. */
 	PINFOLD_CMD_QUESTIONS,

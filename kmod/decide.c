@@ -1,0 +1,88 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/slab.h>
+
+#include "caller.h"
+#include "decide.h"
+#include "hook.h"
+#include "label.h"
+#include "record.h"
+
+/* The supervisor is asked about guarded files and about what no rule grants, and nothing else. */
+static bool should_ask(const struct pinfold_policy *policy, const struct pinfold_attempt *attempt)
+{
+	if (pinfold_attempt_is_guarded_entry(attempt))
+		return !(attempt->flags & (PINFOLD_RECORD_AT_SOURCE | PINFOLD_RECORD_ALIAS));
+	return attempt->may_wait && attempt->cause == PINFOLD_CAUSE_CLOSED &&
+	       pinfold_policy_has(policy, PINFOLD_TABLE_ASK) &&
+	       pinfold_policy_denies(policy, attempt->cause);
+}
+
+static enum pinfold_answer ask(const struct pinfold_policy *policy,
+			       const struct pinfold_attempt *attempt, char **reason)
+{
+	const struct inode *sealed = attempt->source ? d_inode(attempt->source) : NULL;
+	struct pinfold_label *label = policy->label;
+	struct pinfold_record *record, header;
+	enum pinfold_answer answer;
+
+	if (!pinfold_caller_can_restart())
+		return PINFOLD_ANSWER_NONE;
+	/* A seal ends when its file is deleted, and another inode may then get the same address. */
+	if (sealed && pinfold_label_owning(sealed, PINFOLD_OBJECT_SEAL) != label)
+		sealed = NULL;
+
+	record = pinfold_record_get(policy, attempt, PINFOLD_VERDICT_DENY, &header);
+	answer = pinfold_question_ask(&label->questions, record, sealed, reason);
+	pinfold_record_put(record, &header);
+	return answer;
+}
+
+int pinfold_decide(const struct pinfold_policy *policy, struct pinfold_attempt *attempt)
+{
+	enum pinfold_verdict verdict;
+	char *reason = NULL;
+
+	if (should_ask(policy, attempt)) {
+		switch (ask(policy, attempt, &reason)) {
+		case PINFOLD_ANSWER_PENDING:
+			return PINFOLD_WAIT;
+		case PINFOLD_ANSWER_YES:
+			attempt->cause = PINFOLD_CAUSE_NONE;
+			fallthrough;
+		case PINFOLD_ANSWER_NO:
+			attempt->flags |= PINFOLD_RECORD_ANSWERED;
+			attempt->text = reason ?: "";
+			break;
+		case PINFOLD_ANSWER_NONE:
+			attempt->flags |= PINFOLD_RECORD_UNASKED;
+			break;
+		case PINFOLD_ANSWER_LATE:
+			attempt->flags |= PINFOLD_RECORD_TIMED_OUT;
+			break;
+		}
+	}
+
+	verdict = pinfold_policy_verdict(policy, attempt->cause);
+	if (verdict == PINFOLD_VERDICT_DENY)
+		attempt->flags &= ~PINFOLD_RECORD_WATCHED;
+	if (attempt->flags & PINFOLD_RECORD_WATCHED)
+		pinfold_label_set_state(policy->label, PINFOLD_STATE_TAINTED);
+
+	if (pinfold_attempt_is_recorded(attempt)) {
+		struct pinfold_record *record, header;
+
+		record = pinfold_record_get(policy, attempt, verdict, &header);
+		pinfold_audit_push(&policy->label->audit, record);
+		pinfold_record_put(record, &header);
+	}
+	kfree(reason);
+	return verdict == PINFOLD_VERDICT_DENY ? pinfold_attempt_error(attempt) : 0;
+}
+
+int pinfold_decide_op(const struct pinfold_policy *policy, enum pinfold_op op,
+		      enum pinfold_cause cause, u32 detail)
+{
+	struct pinfold_attempt attempt = { .op = op, .cause = cause, .detail = detail };
+
+	return pinfold_decide(policy, &attempt);
+}

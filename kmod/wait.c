@@ -1,0 +1,71 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Task work runs after a system call has dropped its locks, and before it is restarted.
+ * Mainline doesn't export task_work_add(), but the last fput() of a file runs the file's
+ * release function as task work. So the wait is the release of an anonymous file, which
+ * also keeps the module loaded until the wait is over.
+ *
+ * The sleep is interruptible. Signals, ptrace, the cgroup freezer and suspend all end it,
+ * and are handled before the restart. The restarted call then waits again if it must.
+ */
+#include <asm/syscall.h>
+#include <linux/anon_inodes.h>
+#include <linux/file.h>
+#include <linux/module.h>
+#include <linux/sched/task_stack.h>
+
+#include "label.h"
+#include "wait.h"
+
+static struct pinfold_label *get_current_label(void)
+{
+	struct pinfold_label *label;
+
+	rcu_read_lock();
+	label = pinfold_current_label();
+	if (label && !kref_get_unless_zero(&label->ref))
+		label = NULL;
+	rcu_read_unlock();
+	return label;
+}
+
+/* A caller may drop a hook's error, as open(O_CREAT) does if the file turns out to exist. */
+static bool will_restart(void)
+{
+	return syscall_get_error(current, task_pt_regs(current)) == -ERESTARTNOINTR;
+}
+
+static int wait_for_answer(struct inode *inode, struct file *file)
+{
+	struct pinfold_label *label = get_current_label();
+
+	if (label) {
+		if (will_restart())
+			pinfold_question_wait(&label->questions, label->id);
+		else
+			pinfold_question_withdraw(&label->questions);
+		pinfold_label_put(label);
+	}
+
+	/*
+	 * Only the signal code restarts a call, and this flag sends the thread there. It must not
+	 * be set earlier: under ptrace it would still be set here, and would prevent the sleep.
+	 */
+	set_thread_flag(TIF_NOTIFY_SIGNAL);
+	return 0;
+}
+
+static const struct file_operations wait_fops = {
+	.owner = THIS_MODULE,
+	.release = wait_for_answer,
+};
+
+int pinfold_wait_schedule(void)
+{
+	struct file *file = anon_inode_getfile("[pinfold]", &wait_fops, NULL, O_RDONLY);
+
+	if (IS_ERR(file))
+		return PTR_ERR(file);
+	fput(file);
+	return -ERESTARTNOINTR;
+}
