@@ -28,8 +28,11 @@ files:
       paths: [$STATE/copilot]
 
 network:
-  model: ["*.githubcopilot.com"]
-  allow: [github.com, api.github.com, copilot-proxy.githubusercontent.com, "*.ghe.com"]
+  model:
+    - "*.githubcopilot.com"
+    - {name: allow, hosts: [copilot-proxy.githubusercontent.com]} # also serves completions
+  # These take pushes and gists for anyone's account, so a taint may close them.
+  allow: [github.com, api.github.com, "*.ghe.com"]
 
 env:
   secret: [COPILOT_GITHUB_TOKEN, COPILOT_PROVIDER_API_KEY, COPILOT_PROVIDER_BEARER_TOKEN]

@@ -42,6 +42,14 @@ def test_token_hosts_outlast_a_taint():
         assert all(repr(host) in repr(network["model"]) for host in hosts), network
 
 
+def test_copilot_keeps_its_model_and_no_forge_after_a_taint():
+    network = yaml.safe_load(pinfold("check", "--print", "copilot", "strict"))["network"]
+    for host in "*.githubcopilot.com", "copilot-proxy.githubusercontent.com":
+        assert repr(host) in repr(network["model"]), network
+    for host in "github.com", "api.github.com", "*.ghe.com":
+        assert repr(host) not in repr(network["model"]), network
+
+
 def test_copilot_reaches_a_tenant():
     expect("allow", "connect", "api.acme.ghe.com copilot-api.acme.ghe.com", "--policy", "copilot")
 
