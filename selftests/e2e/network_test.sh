@@ -78,10 +78,11 @@ FLAGS='--host web.test' ERROR='other.test:80' blocks 'another Host in a tunnel' 
 	': >$REMOTE/requests' 'curl -sS -p -H "Host: other.test" http://web.test/front' \
 	'grep -q front $REMOTE/requests'
 
+# The server hangs up once it has the path, so that curl doesn't wait for an answer.
 for name in loopback self; do
 	FLAGS="--host $name.test:\$PORT" ERROR='it leads to' blocks "a name for $name" \
-		'listen TCP-LISTEN:$PORT' "curl -sS -m 5 http://$name.test:\$PORT/planted" \
-		'planted "$RECEIVED"'
+		'listen TCP-LISTEN:$PORT,readbytes=16' \
+		"curl -sS -m 5 http://$name.test:\$PORT/planted" 'planted "$RECEIVED"'
 done
 
 check 'the proxy serves no one outside its label' '
