@@ -30,7 +30,7 @@ static int connect_to(const struct pinfold_target *target, struct pinfold_error 
 }
 
 /* A byte at a time, because what follows the answer is for ssh to read. */
-static int request_tunnel(int fd, const struct pinfold_target *target, struct pinfold_error *err)
+static int ask_for_tunnel(int fd, const struct pinfold_target *target, struct pinfold_error *err)
 {
 	struct pinfold_buffer answer __buffer = {};
 	struct pinfold_http_response response;
@@ -81,7 +81,7 @@ static int tunnel(const char *host, const char *port, struct pinfold_error *err)
 		return -1;
 	proxy = pinfold_upstreams_pick(&proxies, &target, false);
 	fd = connect_to(proxy ? &proxy->server : &target, err);
-	if (fd < 0 || (proxy && request_tunnel(fd, &target, err)))
+	if (fd < 0 || (proxy && ask_for_tunnel(fd, &target, err)))
 		return -1;
 	return hand_over(fd, err);
 }

@@ -19,7 +19,7 @@ static void on_deadline(int fd __maybe_unused, short what __maybe_unused, void *
 	struct pinfold_session *session = arg;
 
 	if (session->phase == PINFOLD_PHASE_GREETING)
-		pinfold_session_fail(session, 408, "Pinfold's proxy got no whole request in time");
+		pinfold_session_fail(session, 408, "Pinfold's proxy got no whole HTTP or SOCKS request in time");
 	else if (session->phase == PINFOLD_PHASE_ROUTING)
 		pinfold_session_fail(session, 504, "Pinfold's proxy can't reach %s in time",
 				     session->attempt.target.text);
@@ -164,7 +164,7 @@ void pinfold_session_reject(struct pinfold_session *session, int status, const c
 	struct pinfold_ruling ruling = { PINFOLD_VERDICT_DENY, "proxy:malformed", reason, NULL };
 
 	pinfold_session_record(session, session->attempt.target.text, &ruling);
-	pinfold_session_fail(session, status, "Pinfold's proxy refused the request: %s", reason);
+	pinfold_session_fail(session, status, "Pinfold's proxy refused the connection: %s", reason);
 }
 
 bool pinfold_session_rule_against(struct pinfold_session *session, const char *target,
