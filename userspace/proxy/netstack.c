@@ -64,7 +64,8 @@ static struct nl_msg *new_message(int type, void *header, size_t size)
 }
 
 bool pinfold_netstack_find_client(struct pinfold_netstack *netstack, const struct sockaddr_in *from,
-				const struct sockaddr_in *to, struct pinfold_client_socket *client)
+				  const struct sockaddr_in *to,
+				  struct pinfold_client_socket *client)
 {
 	struct inet_diag_req_v2 query = {
 		.sdiag_family = AF_INET,
@@ -87,7 +88,8 @@ bool pinfold_netstack_find_client(struct pinfold_netstack *netstack, const struc
 	/* Where the connection is gone, the kernel answers with any listener on its port. */
 	if (!cgroup || found->idiag_state == TCP_LISTEN)
 		return false;
-	*client = (struct pinfold_client_socket){ nla_get_u64(cgroup), found->idiag_inode, found->idiag_uid };
+	*client = (struct pinfold_client_socket){ nla_get_u64(cgroup), found->idiag_inode,
+						  found->idiag_uid };
 	return true;
 }
 

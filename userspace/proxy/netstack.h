@@ -27,7 +27,8 @@ void pinfold_netstack_close(struct pinfold_netstack *netstack);
 
 /* False if no open socket is connected from @from to @to. */
 bool pinfold_netstack_find_client(struct pinfold_netstack *netstack, const struct sockaddr_in *from,
-				const struct sockaddr_in *to, struct pinfold_client_socket *client);
+				  const struct sockaddr_in *to,
+				  struct pinfold_client_socket *client);
 
 /*
  * NULL for an ordinary address of another machine. Otherwise a description, such as "a loopback

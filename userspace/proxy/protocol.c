@@ -33,7 +33,7 @@ static bool hosts_from_json(struct pinfold_hosts *hosts, json_t *list)
 
 json_t *pinfold_proxy_policy_to_json(const struct pinfold_policy *policy)
 {
-	return pinfold_must(json_pack("{si sb sb so so so}", "mode", policy->mode, "narrow",
+	return pinfold_must(json_pack("{si, sb, sb, so, so, so}", "mode", policy->mode, "narrow",
 				      policy->narrow, "lasting_model", policy->lasting_model,
 				      "hosts", hosts_to_json(&policy->hosts), "lasting",
 				      hosts_to_json(&policy->lasting), "quiet",
@@ -46,7 +46,7 @@ int pinfold_proxy_policy_from_json(struct pinfold_policy *policy, json_t *json,
 	int mode, narrow, lasting_model;
 	json_t *hosts, *lasting, *quiet;
 
-	if (json_unpack(json, "{si sb sb so so so}", "mode", &mode, "narrow", &narrow,
+	if (json_unpack(json, "{si, sb, sb, so, so, so}", "mode", &mode, "narrow", &narrow,
 			"lasting_model", &lasting_model, "hosts", &hosts, "lasting", &lasting,
 			"quiet", &quiet) ||
 	    !hosts_from_json(&policy->hosts, hosts) ||

@@ -61,7 +61,7 @@ static void on_accept(struct evconnlistener *listener __maybe_unused, int fd, st
 	struct pinfold_client_socket client;
 
 	if (!pinfold_netstack_find_client(&proxy->pool.netstack, (struct sockaddr_in *)from,
-					&proxy->address, &client) ||
+					  &proxy->address, &client) ||
 	    client.cgroup_id != proxy->pool.config.cgroup_id)
 		return turn_away(fd, 403, "Pinfold's proxy serves only its own label");
 	if (!make_room(proxy))
@@ -129,7 +129,8 @@ void pinfold_proxy_review(struct pinfold_proxy *proxy)
 {
 	struct pinfold_session *session;
 
-	for (session = TAILQ_FIRST(&proxy->pool.sessions); session; session = TAILQ_NEXT(session, link))
+	for (session = TAILQ_FIRST(&proxy->pool.sessions); session;
+	     session = TAILQ_NEXT(session, link))
 		if (session->phase == PINFOLD_PHASE_ROUTING ||
 		    session->phase == PINFOLD_PHASE_RELAYING)
 			pinfold_session_revoked(session);

@@ -126,8 +126,7 @@ static void start_connecting(struct pinfold_session *session)
 	struct pinfold_addresses literal = { .count = 1 };
 	const struct pinfold_host *host;
 
-	session->upstream = pinfold_upstreams_pick(pool->config.upstreams,
-						   &session->attempt.target,
+	session->upstream = pinfold_upstreams_pick(pool->config.upstreams, &session->attempt.target,
 						   session->dialect == PINFOLD_DIALECT_PLAIN);
 	if (session->upstream && is_local(session))
 		session->upstream = NULL;

@@ -19,7 +19,8 @@ static void on_deadline(int fd __maybe_unused, short what __maybe_unused, void *
 	struct pinfold_session *session = arg;
 
 	if (session->phase == PINFOLD_PHASE_GREETING)
-		pinfold_session_fail(session, 408, "Pinfold's proxy got no whole HTTP or SOCKS request in time");
+		pinfold_session_fail(session, 408,
+				     "Pinfold's proxy got no whole HTTP or SOCKS request in time");
 	else if (session->phase == PINFOLD_PHASE_ROUTING)
 		pinfold_session_fail(session, 504, "Pinfold's proxy can't reach %s in time",
 				     session->attempt.target.text);
@@ -73,8 +74,8 @@ void pinfold_session_read(struct pinfold_session *session, int fd, event_callbac
 		event_free(pinfold_take(session->reading));
 	if (fd < 0)
 		return;
-	session->reading = pinfold_must(event_new(session->pool->base, fd, EV_READ | EV_PERSIST,
-						  fn, session));
+	session->reading =
+		pinfold_must(event_new(session->pool->base, fd, EV_READ | EV_PERSIST, fn, session));
 	event_add(session->reading, NULL);
 }
 

@@ -64,7 +64,7 @@ static int become_proxy(int requests, int questions, int listener, int program)
 {
 	int null = open("/dev/null", O_RDWR);
 	int fds[] = { null, null, null, requests, questions, listener, program };
-	char *argv[] = { PINFOLD_PROXY_PROGRAM, NULL }, *env[ARRAY_SIZE(variables) + 1] = {};
+	char *env[ARRAY_SIZE(variables) + 1] = {};
 	size_t count = 0;
 
 	if (renumber(fds, ARRAY_SIZE(fds)) || detach())
@@ -74,7 +74,7 @@ static int become_proxy(int requests, int questions, int listener, int program)
 	for (size_t i = 0; i < ARRAY_SIZE(variables); i++)
 		if (getenv(variables[i]))
 			env[count++] = pinfold_format("%s=%s", variables[i], getenv(variables[i]));
-	fexecve(FD_PROGRAM, argv, env);
+	fexecve(FD_PROGRAM, (char *[]){ PINFOLD_PROXY_PROGRAM, NULL }, env);
 	return EXIT_CANNOT_RUN;
 }
 
