@@ -34,7 +34,7 @@ files:
         - $GIT_DATA
         - "**/{node_modules,site-packages}"
     - name: dotenv
-      reason: agents and tools load it as they start, and its variables can name commands to run
+      reason: tools load it as they start, and its variables can name commands; create it outside Pinfold
       type: file
       paths: ["**/.env{,.local,.development,.production}", "**/.env.{development,production}.local"]
       skip: *not-projects

@@ -87,6 +87,18 @@ check 'lists a new link to where protected names do not hold' '
 	printed "^  lib -> node_modules/a "
 	printed "^  cache -> ~/.cache/pinfold/"
 	(($(wc -l <"$OUTPUT") == 3))'
+check 'removes a link into the cache, through which git outside would run a planted command' '
+	plant="git init -q \$XDG_CACHE_HOME/r; ln -s \$XDG_CACHE_HOME/r src/pkg; chmod 555 src
+		git -C src/pkg config core.fsmonitor \"echo planted >>$HOME/ran #\"
+		touch \$XDG_CACHE_HOME/python; ln -s \$XDG_CACHE_HOME/python ."
+	summary "$plant"
+	printed "^  src/pkg -> ~/.cache/pinfold/.*removed"
+	not git -C src/pkg status
+	[[ ! -L src/pkg && ! -e ~/ran && -f python && $(stat -c %a src) == 555 ]]
+	chmod 755 src
+	XDG_CACHE_HOME=~/.cache bash -c "$plant; true"
+	git -C src/pkg status
+	planted ~/ran'
 check 'lists the same files for review as the report does' '
 	mkdir ~/other; touch configure ~/other/Makefile
 	summary "chmod +x configure; rm ~/other/Makefile

@@ -8,6 +8,7 @@
 /* What the summary needs to know about a run, besides its log. Everything is borrowed. */
 struct pinfold_summary_input {
 	const char *label_name;
+	enum pinfold_mode mode;
 	const struct pinfold_facts *facts;
 	const struct pinfold_rulebook *book;
 };

@@ -6,6 +6,7 @@
 #include "summary/denials.h"
 #include "summary/format.h"
 #include "summary/git.h"
+#include "summary/private_links.h"
 #include "summary/review.h"
 #include "util/alloc.h"
 #include "util/json.h"
@@ -23,19 +24,33 @@ static char *describe_alert(const struct pinfold_entry *alert)
 
 struct review_lines {
 	const struct pinfold_facts *facts;
+	bool enforces;
 	struct pinfold_strv lines;
 };
+
+/* Removes a link into the private folders. Returns a new line that says what became of @link. */
+static char *settle_link(const struct review_lines *list, const struct pinfold_review_item *link)
+{
+	struct pinfold_error err;
+
+	if (!list->enforces || !pinfold_private_link_leads_in(list->facts, link->destination))
+		return pinfold_strdup(link->reason);
+	if (pinfold_private_link_remove(link->path, &err))
+		return pinfold_format("%s; %s", link->reason, err.text);
+	return pinfold_format("removed: %s", link->reason);
+}
 
 static void add_review_line(const struct pinfold_review_item *item, void *data)
 {
 	struct review_lines *list = data;
 	char *path __free = pinfold_format_path(list->facts, item->path);
-	char *destination __free = NULL;
+	char *destination __free = NULL, *fate __free = NULL;
 	char *line;
 
 	if (item->kind == PINFOLD_REVIEW_LINK) {
 		destination = pinfold_format_path(list->facts, item->destination);
-		line = pinfold_format("%s -> %s (%s)", path, destination, item->reason);
+		fate = settle_link(list, item);
+		line = pinfold_format("%s -> %s (%s)", path, destination, fate);
 	} else {
 		line = pinfold_format("%s%s", path,
 				      item->kind == PINFOLD_REVIEW_DELETED ? " (removed)" : "");
@@ -43,10 +58,10 @@ static void add_review_line(const struct pinfold_review_item *item, void *data)
 	pinfold_strv_take(&list->lines, line);
 }
 
-static void print_review(const struct pinfold_review *review, const char *label_name)
+static void print_review(const struct pinfold_review *review, const struct pinfold_summary_input *input)
 {
-	char *more __free = pinfold_format("and more: pinfold report %s", label_name);
-	struct review_lines list = { .facts = review->facts };
+	char *more __free = pinfold_format("and more: pinfold report %s", input->label_name);
+	struct review_lines list = { .facts = review->facts, .enforces = input->mode != PINFOLD_MODE_MONITOR };
 
 	pinfold_review_for_each(review, add_review_line, &list);
 	if (list.lines.count || review->incomplete) {
@@ -86,7 +101,7 @@ void pinfold_summary_print(const struct pinfold_summary_input *input,
 
 	pinfold_denials_print(&denials);
 	pinfold_summary_print_git(git, input->facts);
-	print_review(&review, input->label_name);
+	print_review(&review, input);
 	pinfold_strv_for_each(alert, &alerts)
 		pinfold_warn("%s", alert);
 	if (alerts.count)

@@ -6,7 +6,10 @@
 #include "git/findings.h"
 #include "summary/input.h"
 
-/* Call it once the label has ended and its log is complete. */
+/*
+ * Call it once the label has ended and its log is complete. It also removes the label's links
+ * into its private folders; see private_links.h.
+ */
 void pinfold_summary_print(const struct pinfold_summary_input *input,
 			   const struct pinfold_git_findings *git);
 

@@ -163,6 +163,7 @@ static struct pinfold_summary_input summary_input(const struct pinfold_superviso
 {
 	return (struct pinfold_summary_input){
 		.label_name = supervisor->label->name,
+		.mode = supervisor->config.generation->policy.mode,
 		.facts = &supervisor->config.context->facts,
 		.book = &supervisor->config.generation->book,
 	};
