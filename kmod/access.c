@@ -16,9 +16,8 @@ static void judge_name(struct pinfold_attempt *attempt, const struct super_block
 		       const struct pinfold_name *name, umode_t mode, u32 want)
 {
 	pinfold_attempt_raise(attempt, pinfold_rights_judge(name->rights, want));
-	/* Another's private file is OUTSIDE, not CLOSED, so that no approval is offered. */
-	if (name->withheld && want & ~name->rights & (PINFOLD_RIGHT_READ | PINFOLD_RIGHT_WRITE))
-		pinfold_attempt_raise(attempt, PINFOLD_CAUSE_OUTSIDE);
+	if (name->withheld)
+		pinfold_attempt_raise(attempt, pinfold_rights_judge_withheld(name->rights, want));
 	if (unlikely(name->place == PINFOLD_PLACE_UNNAMED))
 		pinfold_attempt_raise(attempt, PINFOLD_CAUSE_UNNAMED);
 	if (!(want & PINFOLD_RIGHT_WRITE))

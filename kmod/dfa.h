@@ -52,6 +52,15 @@ static inline __u32 pinfold_dfa_rights(const struct pinfold_dfa *dfa, __u32 stat
 	return rights | state >> PINFOLD_DFA_NUMBER_BITS;
 }
 
+/* Whether the name that took the second match to @state is an entry of a public folder. */
+static inline bool pinfold_dfa_is_public_entry(const struct pinfold_dfa *dfa, __u32 state)
+{
+	__u32 as_folder = pinfold_dfa_step(dfa, state, '/');
+
+	return (pinfold_dfa_rights(dfa, state) | pinfold_dfa_rights(dfa, as_folder)) &
+	       PINFOLD_RIGHT_PUBLIC;
+}
+
 __u32 pinfold_dfa_walk_passing(const struct pinfold_dfa *dfa, __u32 state, const char *text);
 
 /* Reads each byte once, since a dentry's name can change under the reader. */

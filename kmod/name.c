@@ -77,11 +77,7 @@ static __always_inline u32 walk_component(const struct pinfold_dfa *dfa, u32 sta
 static void look_for_entry(const struct pinfold_dfa *dfa, struct walk *walk,
 			   const struct dentry *dentry)
 {
-	u32 as_folder = pinfold_dfa_step(dfa, walk->second, '/');
-
-	if (!walk->entry &&
-	    (pinfold_dfa_rights(dfa, walk->second) | pinfold_dfa_rights(dfa, as_folder)) &
-		    PINFOLD_RIGHT_PUBLIC)
+	if (!walk->entry && pinfold_dfa_is_public_entry(dfa, walk->second))
 		walk->entry = dentry;
 }
 

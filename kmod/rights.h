@@ -23,6 +23,16 @@ static inline __u32 pinfold_rights_withhold(__u32 rights, __u32 second)
 	return rights & (second | ~(PINFOLD_RIGHT_READ | PINFOLD_RIGHT_WRITE));
 }
 
+/*
+ * The cause of refusing @want in another's private entry, given the @rights that are left there.
+ * It is not CLOSED, so that nobody is asked or advised to open the entry.
+ */
+static inline enum pinfold_cause pinfold_rights_judge_withheld(__u32 rights, __u32 want)
+{
+	return want & ~rights & (PINFOLD_RIGHT_READ | PINFOLD_RIGHT_WRITE) ? PINFOLD_CAUSE_OUTSIDE :
+									     PINFOLD_CAUSE_NONE;
+}
+
 /* @want is a set of grants: PINFOLD_RIGHT_READ, WRITE, EXEC, MAP and CONNECT. */
 static inline enum pinfold_cause pinfold_rights_judge(__u32 rights, __u32 want)
 {

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# Keys that aider saved itself are read as environment variables, so that file stays as it is.
+# aider loads its file of saved keys into the environment, so a label must not change that file.
 version: 1
 description: aider, with Anthropic, OpenAI or OpenRouter
 lift: [base:aider-login]

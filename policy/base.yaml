@@ -17,7 +17,7 @@ description: The workspace and the system's tools; no secrets, no network, nothi
 
 files:
   protect:
-    # Names that hold in any folder.
+    # These names are protected in every folder.
     - name: direnv
       reason: direnv runs it when you enter the folder
       paths: ["**/.{envrc,direnv}"]
@@ -143,7 +143,7 @@ env:
     - [XDG_CONFIG_HOME, XDG_DATA_HOME, ZDOTDIR]
     - [SSL_CERT_FILE, SSL_CERT_DIR, NODE_EXTRA_CA_CERTS, REQUESTS_CA_BUNDLE, CURL_CA_BUNDLE]
     - [GIT_SSL_CAINFO]
-  # A cache that tools outside also used would be a way to plant code for them.
+  # Caches are private, since a label could plant code in one that tools outside also use.
   set:
     TMPDIR: $TMPDIR
     TMUX_TMPDIR: $TMPDIR

@@ -81,7 +81,7 @@ detections:
         except: {rule: pinfold:cut-network}
         count: 3
 
-  # The shell tells an agent's tool call from a launcher that passes on the user's own flags.
+  # Requiring a shell tells an agent's tool call apart from a launcher that passes on your flags.
   - name: unguarded-agent
     severity: high
     reason: an agent started another one with its safeguards switched off

@@ -12,7 +12,7 @@ state:
     $STATE/gemini/.gemini/settings.json: ~/.gemini/settings.json
     $STATE/gemini/.gemini/trustedFolders.json: ~/.gemini/trustedFolders.json
     $STATE/gemini/.gemini/GEMINI.md: ~/.gemini/GEMINI.md
-    # It keeps this refresh token whatever the server answers, so nothing has to go back.
+    # Gemini never replaces this refresh token, so nothing has to be copied back.
     $STATE/gemini/.gemini/oauth_creds.json: ~/.gemini/oauth_creds.json
     $STATE/gemini/.gemini/google_accounts.json: ~/.gemini/google_accounts.json
     $STATE/gemini/.gemini/gemini-credentials.json: ~/.gemini/gemini-credentials.json
@@ -22,7 +22,7 @@ state:
       - ["*.token.accessToken", "*.token.refreshToken", "*.token.expiresAt"]
       - ["*.token.scope", "*.token.tokenType", "*.updatedAt"]
   link:
-    # It looks in each folder above the project first, and so may find the original.
+    # Gemini first looks in each folder above the project, so it may open the original.
     $STATE/gemini/.gemini/.env: ~/.gemini/.env
     $STATE/gemini/.gemini/commands: ~/.gemini/commands
     $STATE/gemini/.gemini/extensions: ~/.gemini/extensions

@@ -19,5 +19,5 @@ env:
   keep: [RUSTUP_HOME, RUSTUP_TOOLCHAIN, RUSTFLAGS, RUST_BACKTRACE, RUST_LOG]
   set:
     RUSTUP_AUTO_INSTALL: "0"
-    # The git command knows the way through the proxy for SSH too.
+    # Unlike cargo's built-in git, the git command also uses the proxy for SSH.
     CARGO_NET_GIT_FETCH_WITH_CLI: "true"

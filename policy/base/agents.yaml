@@ -43,8 +43,9 @@ files:
         - "**/.crush/{crush.json,commands,skills}"
         - "**/.aider.{conf,model.settings}.yml"
       skip: *not-projects
-    # Agents add such files with each release, so these go by kind. An except for the harmless kinds
-    # would double the table. The hidden files of ~/.claude are its login and locks.
+    # Agents add such files with each release, so these are matched by extension. Matching every file
+    # with an except would double the table. The hidden files of ~/.claude are its login and locks,
+    # which must stay writable.
     - name: agent-settings
       reason: an agent takes the files at the top of its folder as settings, or as scripts that they name
       type: file
@@ -99,7 +100,7 @@ files:
         - projects.*.enableAllProjectMcpServers
         - projects.*.hasClaudeMdExternalIncludesApproved
         - projects.*.hasTrustDialogAccepted
-        # What its server last said, which includes switches and text for the system prompt.
+        # Cached replies from its server, with feature switches and text for the system prompt.
         - [cachedGrowthBookFeatures, cachedDynamicConfigs, cachedStatsigGates]
         - [cachedExperimentData, cachedExperimentFeatures, clientDataCache, clientDataCacheSlots]
         # Whose account it uses.
@@ -120,7 +121,7 @@ files:
       mutable: [enterpriseGateway.jwt, enterpriseGateway.expiresAt, enterpriseGateway.idpRefreshToken]
 
   plain:
-    # By depth, since a rule for all that lies beneath a folder makes the table a third larger.
+    # Listed level by level, since a rule for a whole subtree makes the table a third larger.
     - name: agent-links
       reason: an agent outside Pinfold would save its history, a plan or its memory through a link there
       type: file
@@ -136,7 +137,7 @@ files:
       reason: Claude Code takes it as instructions in this project's later sessions
       paths: [~/.claude/projects/*/memory/*, "**/.claude/agent-memory*"]
       skip: *not-projects
-    # Claude Code makes the folder at each start, which strict refuses.
+    # Claude Code tries to make this folder at each start. strict refuses that, so keep it quiet.
     - name: agent-memory
       reason: a folder that is moved here becomes Claude Code's memory of this project
       quiet: true

@@ -56,7 +56,7 @@ files:
       reason: fish saves variables in it, tokens included
       quiet: true
       paths: [$CONFIG/fish/fish_variables*]
-    # The launch names these, so their denials are quiet.
+    # `pinfold run` lists these files as it starts, so their denials are quiet.
     - name: startup-tokens
       reason: this start-up file holds a token or a password, or needs one that does
       quiet: true

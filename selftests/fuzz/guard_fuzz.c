@@ -42,7 +42,7 @@ static void check_git(const struct pinfold_change *change)
 static void check_json(const struct pinfold_change *change)
 {
 	const struct pinfold_rule rule = {
-		.frozen = { (char *[]){ "run", "p.*.a\\.b", NULL }, 2 },
+		.locked = { (char *[]){ "run", "p.*.a\\.b", NULL }, 2 },
 		.mutable = { (char *[]){ "p.$WORKSPACE.a\\.b", NULL }, 1 },
 	};
 	json_auto_t *before = json_loads(change->before.data, 0, NULL);

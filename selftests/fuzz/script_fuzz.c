@@ -3,7 +3,7 @@
 #include <stdint.h>
 
 #include "util/lookup.h"
-#include "survey/script.h"
+#include "survey/shell_scripts.h"
 #include "util/alloc.h"
 #include "util/file.h"
 

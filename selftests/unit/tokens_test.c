@@ -9,7 +9,7 @@
 #include <cmocka.h>
 
 #include "util/lookup.h"
-#include "survey/tokens.h"
+#include "survey/token_files.h"
 #include "util/alloc.h"
 #include "util/file.h"
 

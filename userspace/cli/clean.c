@@ -5,12 +5,12 @@
 
 #include "cli/commands.h"
 #include "kernel/kernel.h"
-#include "survey/private.h"
+#include "survey/private_folders.h"
 #include "survey/setup.h"
 #include "util/alloc.h"
 #include "util/path.h"
 
-/* A running agent could swap a folder for a link, and so lead the removal anywhere. */
+/* Refuses while a label runs: its agent could swap a folder for a link and redirect the removal. */
 static int check_idle(struct pinfold_error *err)
 {
 	struct pinfold_kernel *kernel __kernel_link = pinfold_kernel_open(err);

@@ -86,7 +86,7 @@ static void look_around(struct draft *draft)
 	all = (struct pinfold_strv){};
 }
 
-/* A JSON string is a YAML one. */
+/* JSON's quoting is valid YAML. */
 static void add_value(struct draft *draft, const char *before, const char *value, const char *after)
 {
 	pinfold_buffer_puts(&draft->text, before);
@@ -190,7 +190,7 @@ static int init(bool print, bool force, struct pinfold_error *err)
 	struct draft draft __cleanup(clear_draft) = { .facts = &setup.context.facts };
 	const char *path;
 
-	/* A broken policy is a reason to be here: only the survey has to have worked. */
+	/* The user may be replacing a broken policy, so fail only if the survey did. */
 	if (pinfold_setup_prepare(&setup, &(struct pinfold_setup_options){}, err) &&
 	    !setup.context.project_policy)
 		return -1;

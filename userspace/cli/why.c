@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Judges one access with the table, the matcher and the precedence that the kernel uses. */
+/* pinfold why: says whether a label would be allowed an access, and by which rule. */
 #include <getopt.h>
 #include <paths.h>
 #include <sys/stat.h>
 
-#include "../../kmod/dfa.h"
 #include "../../kmod/rights.h"
 #include "cli/commands.h"
+#include "compiler/predict.h"
 #include "kernel/record.h"
 #include "survey/setup.h"
 #include "util/alloc.h"
@@ -19,7 +19,7 @@ struct access {
 	const char *word;
 	enum pinfold_op op;
 	unsigned int want;
-	enum pinfold_rule_kind grant; /* the kind of rule that is the first to ask */
+	enum pinfold_rule_kind grant; /* the kind of grant to look for first */
 };
 
 static const struct access accesses[] = {
@@ -33,7 +33,7 @@ struct answer {
 	char *target;
 	enum pinfold_cause cause;
 	struct pinfold_explanation why;
-	const struct pinfold_rule *note; /* that watches or flags it */
+	const struct pinfold_rule *note; /* a watch or flag rule that matches */
 };
 
 static void release_answer(struct answer *answer)
@@ -56,47 +56,6 @@ static struct pinfold_explanation explain_grant(const struct pinfold_rulebook *b
 					     .reason = "it leads to something readable" };
 }
 
-static unsigned int rights_of(const struct pinfold_dfa *dfa, const char *prefix, const char *name)
-{
-	unsigned int start = pinfold_dfa_walk(dfa, dfa->table->start, prefix);
-
-	return pinfold_dfa_rights(dfa, pinfold_dfa_walk(dfa, start, name));
-}
-
-/* A new label has made nothing, so every private entry of a public folder is another's. */
-static bool is_withheld(const struct pinfold_dfa *dfa, const char *name)
-{
-	for (const char *end = name; *end == '/';) {
-		char *entry __free = NULL, *folder __free = NULL;
-		struct stat status;
-
-		end = strchrnul(end + 1, '/');
-		entry = pinfold_strndup(name, end - name);
-		folder = pinfold_format("%s/", entry);
-		if ((rights_of(dfa, PINFOLD_SECOND_PREFIX, entry) |
-		     rights_of(dfa, PINFOLD_SECOND_PREFIX, folder)) &
-		    PINFOLD_RIGHT_PUBLIC)
-			return !lstat(entry, &status) && pinfold_mode_is_private(status.st_mode);
-	}
-	return false;
-}
-
-static enum pinfold_cause judge_name(const struct pinfold_dfa *dfa, const char *name,
-				     unsigned int want)
-{
-	unsigned int rights = rights_of(dfa, "", name);
-	enum pinfold_cause cause;
-
-	if (!is_withheld(dfa, name))
-		return pinfold_rights_judge(rights, want);
-	rights = pinfold_rights_withhold(rights, rights_of(dfa, PINFOLD_SECOND_PREFIX, name));
-	cause = pinfold_rights_judge(rights, want);
-	if (cause < PINFOLD_CAUSE_OUTSIDE &&
-	    want & ~rights & (PINFOLD_RIGHT_READ | PINFOLD_RIGHT_WRITE))
-		return PINFOLD_CAUSE_OUTSIDE;
-	return cause;
-}
-
 static void judge_path(const struct pinfold_setup *setup, const struct pinfold_dfa *dfa,
 		       const struct access *access, const char *path, struct answer *answer)
 {
@@ -109,9 +68,9 @@ static void judge_path(const struct pinfold_setup *setup, const struct pinfold_d
 	decisive = answer->target;
 	if (access->op == PINFOLD_OP_EXEC && dfa->table->flags & PINFOLD_TABLE_EXEC_LIST)
 		want |= PINFOLD_RIGHT_EXEC;
-	answer->cause = judge_name(dfa, decisive, want);
+	answer->cause = pinfold_predict_cause(dfa, decisive, want);
 	if (alias) {
-		unsigned int rights = rights_of(dfa, "", alias);
+		unsigned int rights = pinfold_predict_rights(dfa, alias);
 		enum pinfold_cause cause = pinfold_rights_judge(rights | want, want);
 
 		if (cause > answer->cause) {
@@ -200,9 +159,9 @@ static int judge(const struct pinfold_setup *setup, const struct access *access,
 	return 0;
 }
 
-static void print_rule(const char *label, const char *rule, const char *reason)
+static void print_rule(const char *heading, const char *rule, const char *reason)
 {
-	char *line __free = pinfold_format("%s: %s (%s)", label, rule, reason);
+	char *line __free = pinfold_format("%s: %s (%s)", heading, rule, reason);
 	char *escaped __free = pinfold_text_escape(line);
 
 	printf("  %s\n", escaped);

@@ -15,13 +15,13 @@
 #include "compiler/intern.h"
 #include "rules/rulebook.h"
 
-/* What a node can say beside rights. */
+/* A node's marks are PINFOLD_RIGHT_* bits, and these. */
 #define PINFOLD_MARK_EXCEPT 0x10000
 #define PINFOLD_MARK_SKIP 0x20000
 
 #define PINFOLD_SET_WORDS (256 / 32)
 
-/* The byte sets that have fixed numbers. An edge with the empty one is taken at once. */
+/* The byte sets with fixed numbers. An edge with the empty set is an epsilon transition. */
 enum pinfold_set {
 	PINFOLD_SET_EMPTY,
 	PINFOLD_SET_ALL,
@@ -41,11 +41,11 @@ struct pinfold_trie_edge {
 	uint32_t next;
 	uint32_t set;
 	uint32_t to;
-	uint32_t token; /* that was spelt out from here, or 0 */
+	uint32_t token; /* the pattern token that this edge begins, or 0 */
 	uint32_t end; /* the node after that token */
 };
 
-/* No node serves two of these, so each can be dropped without the others. */
+/* A scope's four tries share no node, so that each can be pruned without the others. */
 enum pinfold_root {
 	PINFOLD_ROOT_GRANTS,
 	PINFOLD_ROOT_RESTRICTIONS,
@@ -58,7 +58,7 @@ struct pinfold_trie_scope {
 	uint32_t roots[PINFOLD_ROOTS];
 };
 
-/* Loops aside, it has no cycle. */
+/* It has no cycle, except for a node's loop to itself. */
 struct pinfold_trie {
 	struct pinfold_trie_node *nodes;
 	struct pinfold_trie_edge *edges;
@@ -115,9 +115,9 @@ bool pinfold_nfa_build(struct pinfold_nfa *nfa, const struct pinfold_rulebook *b
 void pinfold_nfa_release(struct pinfold_nfa *nfa);
 
 /*
- * With @lean, the caller promises that what isn't granted is refused. Names that
- * hold at any depth are then not looked for where they could change no verdict.
- * Without it they are looked for everywhere, and states pass on some rights.
+ * @lean is for tables under which whatever isn't granted is refused. Patterns with "**" are then
+ * dropped wherever they can't change a verdict. Without it they are matched everywhere, and to
+ * keep the table small, states pass some rights on to all later states.
  */
 bool pinfold_automaton_build(struct pinfold_automaton *dfa, const struct pinfold_nfa *nfa,
 			     bool lean);

@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Keeps the slow part of compiling from one launch to the next. An entry holds the
- * whole NFA that it was made from, so any change to a rule, a link or a mount misses.
- * The folder must be as far from every label's reach as the user's policies are.
+ * Caches compiled tables between launches. An entry's key is the whole NFA, so any change to a
+ * rule, a link or a mount is a miss. No label may be able to write to the cache's folder.
  */
 #ifndef PINFOLD_COMPILER_CACHE_H
 #define PINFOLD_COMPILER_CACHE_H
@@ -10,7 +9,7 @@
 #include "compiler/automaton.h"
 #include "util/buffer.h"
 
-/* Zeroed, it is a cache that holds nothing and keeps nothing. */
+/* A zeroed entry disables the cache: nothing is found, and nothing is stored. */
 struct pinfold_cache_entry {
 	char *path;
 	struct pinfold_buffer key;

@@ -53,7 +53,7 @@ static bool intersect(struct pinfold_address *a, const struct pinfold_address *b
 	return a->first_port <= a->last_port;
 }
 
-/* network.after_taint opens nothing by itself: what lasts is what both lists cover. */
+/* network.after_taint opens nothing. An address outlasts a taint only if both lists cover it. */
 static void add_lasting(struct addresses *list, const struct pinfold_hosts *hosts)
 {
 	struct addresses lasting = {};

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * The subset construction. A state is the rights that hold for everything
- * beneath it, the nodes that can still add to them, what it passes on, and its position.
+ * The subset construction. A state consists of the rights that are "held" for everything beneath
+ * it, the NFA nodes that can still add rights, the rights that it passes on, and its position in
+ * the path.
  */
 #include <string.h>
 
@@ -9,7 +10,7 @@
 #include "compiler/automaton.h"
 #include "util/alloc.h"
 
-/* These bound the time that a refusal takes. */
+/* These bound the time spent on a policy that is too complex. */
 #define CELLS_MAX (8 << 20)
 #define WORK_MAX (23 << 20)
 
@@ -73,7 +74,7 @@ struct builder {
 	size_t work;
 };
 
-/* The nodes of one scope in a state, and what they say together. */
+/* A state's nodes from one scope, and the union of their marks. */
 struct run {
 	size_t end;
 	unsigned int here; /* of this name */
@@ -179,7 +180,7 @@ static inline void find_wanted(const struct run *run, unsigned int held, unsigne
 		*open |= PINFOLD_MARK_EXCEPT;
 }
 
-/* The restrictions that add nothing, where no grant but the @possible ones can come. */
+/* The restrictions that make no difference where only the @possible rights can be granted. */
 static unsigned int find_moot(unsigned int possible)
 {
 	return (possible & PINFOLD_RIGHT_WRITE ?
@@ -190,8 +191,8 @@ static unsigned int find_moot(unsigned int possible)
 }
 
 /*
- * Without this, every floating name would be followed beneath every denied
- * folder, and in every place that its rule skips.
+ * Drops the nodes that can no longer change a verdict. Otherwise every "**" pattern would be
+ * followed beneath every denied folder, and in every place that its rule skips.
  */
 static void prune(const struct pinfold_nfa *nfa, struct pinfold_words *state, bool lean,
 		  unsigned int passable)
@@ -237,7 +238,7 @@ static enum position advance(enum position position, uint8_t byte)
 	return byte == '/' ? AFTER_SLASH : IN_NAME;
 }
 
-/* Whether a pattern from the root is still being matched, which what is held may make moot. */
+/* Whether a pattern without "**" is still being matched. The held rights may yet prune it. */
 static bool follows_root(const struct pinfold_nfa *nfa, const struct pinfold_words *state)
 {
 	for (size_t i = 1; i < state->count; i++)

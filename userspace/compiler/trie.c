@@ -10,7 +10,7 @@
 #define NODES_MAX 1000000
 #define SETS_MAX 1024
 
-/* A character is known by its bytes, and no UTF-8 has 0xfe or 0xff in its fourth. */
+/* A character's token is its UTF-8 bytes. The fourth is never 0xfe or 0xff, so these are free. */
 enum {
 	TOKEN_FOLDED = 0xfe000000, /* plus a byte */
 	TOKEN_STAR = 0xff000000,
@@ -79,7 +79,7 @@ static void add_edge(struct pinfold_trie *trie, uint32_t from, uint32_t set, uin
 	trie->nodes[to].floating |= trie->nodes[from].floating;
 }
 
-/* Moves past @token, if an earlier pattern spelt it out from here. */
+/* Moves past @token, if an earlier pattern has added it at this node. */
 static inline bool follow(struct cursor *at, uint32_t token)
 {
 	const struct pinfold_trie_edge *edges = at->trie->edges;
@@ -155,7 +155,7 @@ static void step_set(struct cursor *at, const struct pinfold_token *token)
 {
 	uint32_t set[PINFOLD_SET_WORDS] = {}, id;
 
-	/* No path holds a NUL, and with it the set is never the empty one. */
+	/* Adding NUL, which no path contains, keeps this set distinct from the empty one. */
 	set_add(set, 0);
 	for (unsigned int byte = 1; byte < 256; byte++)
 		if (pinfold_token_admits(token, byte, at->fold))
@@ -244,7 +244,10 @@ static void add_pattern(struct cursor at, const char *pattern, unsigned int mark
 			literal = false;
 			listing = 0;
 		}
-		/* To hold from a name's first byte saves states. A skip holds only after the name. */
+		/*
+		 * For a final "*", marking from the name's first byte saves states. That is
+		 * wrong for a skip, which applies only after the name.
+		 */
 		if (!files_only && marks != PINFOLD_MARK_SKIP && !strcmp(pattern, "*")) {
 			step(&at, TOKEN_CONTENTS, PINFOLD_SET_NAME, PINFOLD_SET_ALL);
 			mark(&at, marks);
@@ -338,7 +341,10 @@ static bool may_overlap(const char *pattern, const struct pinfold_strv *folders)
 	return false;
 }
 
-/* Grants outside the public folders are left out, so that the kernel soon stops this match. */
+/*
+ * Adds the second match. Grants outside public folders are left out, so the kernel can stop
+ * early.
+ */
 static bool add_second_match(struct pinfold_trie *trie, struct pinfold_intern *scopes,
 			     const struct pinfold_rulebook *book)
 {

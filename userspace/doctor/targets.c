@@ -7,7 +7,7 @@
 #include <sys/shm.h>
 #include <sys/stat.h>
 
-#include "survey/private.h"
+#include "survey/private_folders.h"
 #include "util/file.h"
 #include "util/path.h"
 

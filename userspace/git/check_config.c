@@ -81,7 +81,7 @@ static bool may_change(const struct check *check, const char *entry)
 	if (pinfold_strv_matches(&check->rule->mutable, key, FNM_CASEFOLD))
 		return true;
 	return known && (!known->own_only || check->change->own_repository) &&
-	       !pinfold_strv_matches(&check->rule->frozen, key, FNM_CASEFOLD);
+	       !pinfold_strv_matches(&check->rule->locked, key, FNM_CASEFOLD);
 }
 
 static bool has_control(const char *text)

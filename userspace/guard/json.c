@@ -248,7 +248,7 @@ int pinfold_guard_check_json_rule(const struct pinfold_rule *rule,
 {
 	const struct place root = {
 		.change = change,
-		.locked = rule->frozen,
+		.locked = rule->locked,
 		.mutable = rule->mutable,
 	};
 	json_auto_t *before = parse(&change->before, "present", why);

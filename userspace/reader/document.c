@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "reader/limits.h"
-#include "rules/nearest.h"
+#include "rules/nearest_word.h"
 #include "util/alloc.h"
 #include "util/buffer.h"
 
@@ -87,29 +87,29 @@ static int fail_syntax(const struct pinfold_document *document, const yaml_parse
 	return fail_at(document, parser->problem_mark, cause ?: problem, hint);
 }
 
-struct survey {
+struct tally {
 	size_t depth, anchors, documents;
 };
 
-static const char *survey_event(struct survey *survey, const yaml_event_t *event)
+static const char *check_event(struct tally *tally, const yaml_event_t *event)
 {
 	const yaml_char_t *anchor, *tag;
 
 	switch (event->type) {
 	case YAML_DOCUMENT_START_EVENT:
-		survey->documents++;
+		tally->documents++;
 		return NULL;
 	case YAML_SEQUENCE_END_EVENT:
 	case YAML_MAPPING_END_EVENT:
-		survey->depth--;
+		tally->depth--;
 		return NULL;
 	case YAML_SEQUENCE_START_EVENT:
-		survey->depth++;
+		tally->depth++;
 		anchor = event->data.sequence_start.anchor;
 		tag = event->data.sequence_start.tag;
 		break;
 	case YAML_MAPPING_START_EVENT:
-		survey->depth++;
+		tally->depth++;
 		anchor = event->data.mapping_start.anchor;
 		tag = event->data.mapping_start.tag;
 		break;
@@ -117,7 +117,7 @@ static const char *survey_event(struct survey *survey, const yaml_event_t *event
 		if (memchr(event->data.scalar.value, 0, event->data.scalar.length))
 			return "this text has a NUL in it";
 		/* A "---" with nothing after it. */
-		if (!survey->depth && !event->data.scalar.length)
+		if (!tally->depth && !event->data.scalar.length)
 			return NULL;
 		anchor = event->data.scalar.anchor;
 		tag = event->data.scalar.tag;
@@ -125,22 +125,22 @@ static const char *survey_event(struct survey *survey, const yaml_event_t *event
 	default:
 		return NULL;
 	}
-	if (survey->documents > 1)
+	if (tally->documents > 1)
 		return "a second document starts here; a file holds only one";
-	if (survey->depth > PINFOLD_POLICY_DEPTH_MAX)
+	if (tally->depth > PINFOLD_POLICY_DEPTH_MAX)
 		return "lists and maps are nested more than 16 deep";
-	if (anchor && ++survey->anchors > ANCHORS_MAX)
+	if (anchor && ++tally->anchors > ANCHORS_MAX)
 		return "the file has more than 1000 anchors";
 	if (tag && strcmp((const char *)tag, YAML_STR_TAG))
 		return "'!' starts a YAML tag, and none is known; to leave paths out, use 'except'";
 	return NULL;
 }
 
-/* libyaml's loader takes quadratic time over deep nesting and many anchors, so look first. */
-static int survey_text(const struct pinfold_document *document, yaml_parser_t *parser,
-		       const char *text, size_t size)
+/* libyaml's loader is quadratic in nesting and in anchors, so check the limits in a first pass. */
+static int check_events(const struct pinfold_document *document, yaml_parser_t *parser,
+			const char *text, size_t size)
 {
-	struct survey survey = {};
+	struct tally tally = {};
 
 	for (bool more = true; more;) {
 		yaml_event_t event;
@@ -149,7 +149,7 @@ static int survey_text(const struct pinfold_document *document, yaml_parser_t *p
 
 		if (!yaml_parser_parse(parser, &event))
 			return fail_syntax(document, parser, text, size);
-		fault = survey_event(&survey, &event);
+		fault = check_event(&tally, &event);
 		mark = event.start_mark;
 		more = event.type != YAML_STREAM_END_EVENT;
 		yaml_event_delete(&event);
@@ -165,21 +165,29 @@ static void start_parser(yaml_parser_t *parser, const char *text, size_t size)
 	yaml_parser_set_input_string(parser, (const yaml_char_t *)text, size);
 }
 
-int pinfold_document_load(struct pinfold_document *document, const char *path, const char *text,
-			  size_t size, struct pinfold_error *err)
+int pinfold_document_load_shipped(struct pinfold_document *document, const char *path,
+				  const char *text, size_t size, struct pinfold_error *err)
 {
-	yaml_parser_t surveyor __cleanup(yaml_parser_delete) = {};
-	yaml_parser_t loader __cleanup(yaml_parser_delete) = {};
+	yaml_parser_t parser __cleanup(yaml_parser_delete) = {};
 
 	document->path = path;
 	document->err = err;
-	start_parser(&surveyor, text, size);
-	if (survey_text(document, &surveyor, text, size))
-		return -1;
-	start_parser(&loader, text, size);
-	if (!yaml_parser_load(&loader, &document->yaml))
-		return fail_syntax(document, &loader, text, size);
+	start_parser(&parser, text, size);
+	if (!yaml_parser_load(&parser, &document->yaml))
+		return fail_syntax(document, &parser, text, size);
 	return 0;
+}
+
+int pinfold_document_load(struct pinfold_document *document, const char *path, const char *text,
+			  size_t size, struct pinfold_error *err)
+{
+	yaml_parser_t parser __cleanup(yaml_parser_delete) = {};
+
+	document->path = path;
+	document->err = err;
+	start_parser(&parser, text, size);
+	return check_events(document, &parser, text, size) ?:
+		       pinfold_document_load_shipped(document, path, text, size, err);
 }
 
 void pinfold_document_release(struct pinfold_document *document)

@@ -35,6 +35,9 @@ static inline void pinfold_nodes_release(struct pinfold_nodes *nodes)
 /* @document starts out zeroed, and borrows @path and @err. */
 int pinfold_document_load(struct pinfold_document *document, const char *path, const char *text,
 			  size_t size, struct pinfold_error *err);
+/* The same for one of Pinfold's own files. It skips the pass that checks the limits. */
+int pinfold_document_load_shipped(struct pinfold_document *document, const char *path,
+				  const char *text, size_t size, struct pinfold_error *err);
 void pinfold_document_release(struct pinfold_document *document);
 
 #define __document __cleanup(pinfold_document_release)

@@ -94,7 +94,7 @@ static bool lists_host(const struct pinfold_policy *bound, const char *host)
 	return false;
 }
 
-/* A closed list of the floor can be shortened: each entry must be one of the floor's own. */
+/* A user may shorten one of the floor's closed lists, so each entry must be in the floor's list. */
 static int check_entry(const struct pinfold_sources *sources, bool program, const char *entry,
 		       const char *origin, struct pinfold_error *err)
 {

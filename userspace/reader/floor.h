@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The administrator's floor, which other policies can tighten but not loosen. */
+/*
+ * The floor is the administrator's policies in /etc/pinfold. Others can tighten it but not
+ * loosen it.
+ */
 #ifndef PINFOLD_READER_FLOOR_H
 #define PINFOLD_READER_FLOOR_H
 

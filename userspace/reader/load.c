@@ -6,7 +6,7 @@
 
 #include "reader/limits.h"
 #include "reader/merge.h"
-#include "rules/nearest.h"
+#include "rules/nearest_word.h"
 #include "util/alloc.h"
 #include "util/file.h"
 #include "util/path.h"
@@ -63,7 +63,7 @@ static int read_file(struct pinfold_source *source, const char *origin, struct p
 	struct stat status;
 	size_t size;
 
-	/* A pipe is waited for, so only the user may name one. */
+	/* Opening a pipe blocks, so only the command line may name one. */
 	if (origin && !stat(source->path, &status) && S_ISFIFO(status.st_mode))
 		return pinfold_error_set(err, "%s: %s is a pipe, which can't be extended", origin,
 					 source->path);
@@ -95,7 +95,7 @@ char *pinfold_policy_describe(const struct pinfold_policy_dirs *dirs, const char
 	return pinfold_strdup(source.policy.description ?: source.path);
 }
 
-/* The parts of a shipped policy lie in a folder of its name, and go by that name. */
+/* A shipped policy's parts lie in a folder named after it, and take the policy's name. */
 static void identify(struct pinfold_source *source, const char *presets)
 {
 	const char *within = presets ? pinfold_path_within(source->path, presets) : NULL;
@@ -135,7 +135,7 @@ static int add_file(struct gatherer *gatherer, const char *path, const char *ori
 	source = pinfold_alloc(1, sizeof(*source));
 	source->path = pinfold_strdup(path);
 	identify(source, gatherer->dirs.presets);
-	/* A pipe has no name to protect. */
+	/* A pipe has no real path, and so no file to protect. */
 	if (real_path)
 		pinfold_strv_add(&source->policy.files, real_path);
 	result = read_file(source, origin, gatherer->err) ?: add_extended(gatherer, source);
@@ -167,7 +167,7 @@ static int refuse_name(struct gatherer *gatherer, const char *name, const char *
 	return locate(gatherer->err, origin);
 }
 
-/* A file that another one extends is found from that one's folder. */
+/* A relative path in "extends" starts at the folder of the file that has it. */
 static char *extended_path(const char *name, const struct pinfold_source *from)
 {
 	if (from && pinfold_text_starts(name, "~/") && getenv("HOME"))
@@ -224,7 +224,7 @@ static int gather(struct pinfold_sources *sources, const struct pinfold_policy_d
 				     .dirs.presets = dirs->presets,
 				     .err = err };
 
-	/* Each folder comes in only now, so that no user's file is part of the floor. */
+	/* The folders are added one at a time, so that no user's file becomes part of the floor. */
 	if (add_policy(&gatherer, "base", NULL, NULL))
 		return -1;
 	gatherer.dirs.admin = dirs->admin;

@@ -5,7 +5,7 @@
 
 #include "reader/floor.h"
 #include "reader/limits.h"
-#include "rules/nearest.h"
+#include "rules/nearest_word.h"
 #include "util/alloc.h"
 #include "util/text.h"
 
@@ -15,7 +15,7 @@ struct merger {
 	struct pinfold_error *err;
 	const struct pinfold_source *deciders[PINFOLD_LEVELS];
 	bool floor_narrows;
-	/* A user's closed list takes the place of the floor's, of which it is a part. */
+	/* A user's closed list is a subset of the floor's, and replaces it. */
 	bool own_exec_list, own_lasting;
 };
 
@@ -66,7 +66,10 @@ static void merge_network(struct merger *merger, const struct pinfold_source *so
 		struct pinfold_host_rule rule = part->hosts.rules[i];
 
 		rule.floor = source->floor;
-		/* Or any host could be made to outlast a taint, by calling it a model's. */
+		/*
+		 * Otherwise a user could keep any host open after a taint by listing it as a
+		 * model's.
+		 */
 		rule.model &= source->floor || source->shipped || !merger->floor_narrows;
 		pinfold_hosts_add_copy(&policy->hosts, &rule);
 	}
@@ -138,7 +141,10 @@ static void protect_flagged(struct merger *merger)
 	}
 }
 
-/* Whether @source may lift what is the floor's or not. */
+/*
+ * Whether @source may lift a rule. Only the administrator's own files may lift one of the
+ * @floor.
+ */
 static bool may_lift(const struct pinfold_source *source, bool floor)
 {
 	return !floor || (source->floor && !source->shipped);
@@ -231,7 +237,10 @@ static int lift_rules(struct merger *merger, const struct pinfold_source *source
 			continue;
 		if (check_liftable(merger, lift))
 			return -1;
-		/* A preset still serves under a floor that keeps what it would lift. */
+		/*
+		 * A shipped preset stays usable when the floor keeps a rule that the preset
+		 * lifts.
+		 */
 		if (!drop_rules(policy, source, lift->name))
 			pinfold_strv_add(&policy->lifted, lift->name);
 		else if (!source->shipped)
@@ -243,7 +252,7 @@ static int lift_rules(struct merger *merger, const struct pinfold_source *source
 	return 0;
 }
 
-static int survey(struct merger *merger)
+static int check_sources(struct merger *merger)
 {
 	size_t patterns = 0;
 
@@ -284,7 +293,7 @@ int pinfold_sources_merge(const struct pinfold_sources *sources, const char *mod
 {
 	struct merger merger = { .sources = sources, .policy = policy, .err = err };
 
-	if (survey(&merger))
+	if (check_sources(&merger))
 		return -1;
 	for (size_t i = 0; i < sources->count; i++)
 		merge_source(&merger, sources->at[i]);

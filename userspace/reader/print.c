@@ -14,7 +14,7 @@
 /* Nodes are libyaml's numbers. A list or map is added to its parent only once it has content. */
 static int text_node(yaml_document_t *yaml, const char *text)
 {
-	/* The emitter quotes what would not parse, but not what would parse as nothing. */
+	/* libyaml quotes text that wouldn't parse, but not text that would parse as null. */
 	bool plain = *text && strcmp(text, "~") && strcmp(text, "null");
 	int node = yaml_document_add_scalar(yaml, NULL, (const yaml_char_t *)text, -1,
 					    plain ? YAML_ANY_SCALAR_STYLE :
@@ -106,7 +106,7 @@ static int rule_node(yaml_document_t *yaml, const struct pinfold_rule *rule)
 		put_text(yaml, map, "movable", "true");
 	if (rule->public)
 		put_text(yaml, map, "public", "true");
-	put_strings(yaml, map, "frozen", &rule->frozen);
+	put_strings(yaml, map, "frozen", &rule->locked);
 	put_strings(yaml, map, "mutable", &rule->mutable);
 	return map;
 }
@@ -245,7 +245,10 @@ static void fill(yaml_document_t *yaml, const struct pinfold_policy *policy)
 	struct pinfold_strv lifted __strv = {};
 	int root = new_map(yaml);
 
-	/* When this is read again, base is the only other policy that it is sure to meet. */
+	/*
+	 * Print only the lifts of base's rules. Other policies may be absent when this is read
+	 * back.
+	 */
 	for (size_t i = 0; i < policy->lifted.count; i++)
 		if (pinfold_text_starts(policy->lifted.items[i], "base:"))
 			pinfold_strv_add(&lifted, policy->lifted.items[i]);

@@ -398,7 +398,8 @@ int pinfold_source_read(struct pinfold_source *source, const char *text, size_t 
 	for (size_t i = 0; i < ARRAY_SIZE(sections); i++)
 		keys[i] = sections[i].key;
 	memcpy(keys + ARRAY_SIZE(sections), pinfold_level_keys, sizeof(pinfold_level_keys));
-	if (pinfold_document_load(&document, source->path, text, size, err) ||
+	if ((source->shipped ? pinfold_document_load_shipped :
+			       pinfold_document_load)(&document, source->path, text, size, err) ||
 	    pinfold_document_fields(&document, pinfold_document_root(&document), keys, values))
 		return -1;
 	for (size_t i = 0; i < ARRAY_SIZE(sections); i++)

@@ -207,7 +207,7 @@ static int read_guard(struct pinfold_source *source, struct pinfold_document *do
 	for (int i = 1; i < PINFOLD_GUARD_FORMATS; i++)
 		formats[i - 1] = pinfold_guard_format_name(i);
 	if (pinfold_document_choice(document, fields[0], formats, &format) ||
-	    read_key_paths(source, document, fields[1], &rule->frozen) ||
+	    read_key_paths(source, document, fields[1], &rule->locked) ||
 	    read_key_paths(source, document, fields[2], &rule->mutable))
 		return -1;
 	rule->format = format + 1;
@@ -215,7 +215,7 @@ static int read_guard(struct pinfold_source *source, struct pinfold_document *do
 	if (!rule->format)
 		return pinfold_document_fail(
 			document, node, "a guard needs a 'format', such as json or git-config");
-	if (rule->format == PINFOLD_GUARD_JSON && !rule->frozen.count)
+	if (rule->format == PINFOLD_GUARD_JSON && !rule->locked.count)
 		return pinfold_document_fail(
 			document, node,
 			"a json guard needs 'frozen': the key paths that must not change");

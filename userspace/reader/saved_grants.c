@@ -91,7 +91,7 @@ static int collect(void *out, unsigned char *bytes, size_t size)
 	return 1;
 }
 
-/* Or the project's next run would not start. */
+/* Checks that the new text is a valid policy. Otherwise the project's next run would not start. */
 static int read_back(const struct pinfold_document *document, struct pinfold_buffer *text)
 {
 	struct pinfold_source source __cleanup(pinfold_source_release) = {
@@ -138,7 +138,10 @@ int pinfold_saved_add(const char *path, enum pinfold_grant kind, const char *tar
 	int lock __close = -1;
 	size_t size = 0;
 
-	/* Other runs of the project save here too. No label may open the lock, and so hold it. */
+	/*
+	 * Other runs of the project save here too. The lock is hidden, so that no label can hold
+	 * it.
+	 */
 	if (!pinfold_path_make_parents(path))
 		lock = open(lock_path, O_WRONLY | O_CREAT | O_CLOEXEC, 0200);
 	if (lock < 0 || flock(lock, LOCK_EX | LOCK_NB))

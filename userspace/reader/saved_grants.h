@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The grants that a project keeps. They have a file to themselves: rewriting drops comments. */
+/* A project's saved grants. They have their own file, because rewriting YAML drops comments. */
 #ifndef PINFOLD_READER_SAVED_GRANTS_H
 #define PINFOLD_READER_SAVED_GRANTS_H
 

@@ -6,7 +6,10 @@
 #include "reader/document.h"
 #include "rules/policy.h"
 
-/* Settings whose values are in order, from loose to tight, so that a floor can bound them. */
+/*
+ * A level is a setting whose values run from loose to tight, so that the floor can set a
+ * minimum.
+ */
 enum pinfold_level {
 	PINFOLD_LEVEL_MODE,
 	PINFOLD_LEVEL_FLAGGED, /* review, protect */
@@ -22,14 +25,14 @@ extern const char *const pinfold_level_words[PINFOLD_LEVELS][4];
 #define PINFOLD_FILE_KINDS 9
 extern const enum pinfold_rule_kind pinfold_file_kinds[PINFOLD_FILE_KINDS];
 
-/* Starts out zeroed, but for the first three. */
+/* The caller sets @path, @name and @shipped, and zeroes the rest. */
 struct pinfold_source {
 	char *path;
 	char *name; /* which its rules' names begin with */
 	bool shipped;
 	bool floor;
 
-	struct pinfold_policy policy; /* what it says, but for the fields below */
+	struct pinfold_policy policy; /* its content, except for the fields below */
 	struct pinfold_settings extends; /* each with where it is written, as its value */
 	struct pinfold_settings lift; /* likewise */
 	struct pinfold_settings origins; /* of the keys that a floor can bound: "mode", "pids" */
@@ -42,7 +45,7 @@ int pinfold_source_read(struct pinfold_source *source, const char *text, size_t 
 			struct pinfold_error *err);
 void pinfold_source_release(struct pinfold_source *source);
 
-/* The reader's two halves. This adds the entries of @node as rules of @kind, or as hosts. */
+/* These add the entries of @node as rules of @kind, or as hosts. They are in read_rules.c. */
 int pinfold_source_read_rules(struct pinfold_source *source, struct pinfold_document *document,
 			      yaml_node_t *node, enum pinfold_rule_kind kind);
 int pinfold_source_read_hosts(struct pinfold_source *source, struct pinfold_document *document,

@@ -9,7 +9,7 @@
 #include "rules/facts.h"
 #include "rules/rulebook.h"
 
-/* Makes them exceptions to each grant in @book that takes in a home. May be called again. */
+/* Excepts them from each grant in @book that covers a home. It is safe to call this again. */
 void pinfold_dotfiles_exclude(struct pinfold_rulebook *book, const struct pinfold_facts *facts);
 
 #endif

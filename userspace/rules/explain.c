@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* From the kernel's cause of a refusal to a rule's name and a reason that a person can use. */
+/* Turns the kernel's cause of a refusal into a rule's name and a reason for the user. */
 #include <string.h>
 
 #include "rules/op.h"
@@ -17,14 +17,14 @@ static const struct pinfold_explanation causes[] = {
 					"Pinfold can't judge this kind of socket", false },
 	[PINFOLD_CAUSE_TAINTED] = { "network:after-taint",
 				    "a watched file was read, and that closed this host", false },
-	/* mv and its kind copy instead, and then each file is judged. */
+	/* mv then copies the folder instead, and each file is judged by itself. */
 	[PINFOLD_CAUSE_MOVE] = { "base:move", "other rules hold at the new place: make a copy",
 				 true },
 	[PINFOLD_CAUSE_UNNAMED] = { "base:unnamed",
 				    "it is too deep to name, cut off from its folder, or named by a FAT alias",
 				    false },
 	[PINFOLD_CAUSE_IOCTL] = { "base:ioctl",
-				  "this request to a device or file system isn't known to be harmless",
+				  "this ioctl on a device or file system isn't known to be harmless",
 				  false },
 	[PINFOLD_CAUSE_GUARD] = { "base:guarded", "only checked changes are let in", false },
 	[PINFOLD_CAUSE_LEAD] = { "base:protected", "this name leads to a protected one", false },
@@ -42,7 +42,7 @@ static const struct pinfold_rule *find_lead(const struct pinfold_rulebook *book,
 {
 	char *name __free = pinfold_strndup(path, strlen(path) - pinfold_text_ends(path, "/"));
 
-	/* A rule for the name itself says more than one for something beneath it. */
+	/* Prefer a rule for the name itself to a rule for something beneath it. */
 	for (size_t i = 0; i < book->count; i++)
 		if (pinfold_rule_rights(book->rules[i]) & PINFOLD_RIGHTS_KEPT &&
 		    pinfold_rule_matches(book->rules[i], name))
@@ -65,7 +65,10 @@ static const struct pinfold_rule *find_rule(const struct pinfold_rulebook *book,
 {
 	switch (cause) {
 	case PINFOLD_CAUSE_CLOSED:
-		/* The table may have left a protection off it, and a grant would not help. */
+		/*
+		 * The table omits protections on closed names. Name the protection, since a
+		 * grant wouldn't help.
+		 */
 		return (pinfold_op_is_change(op) ? find_protection(book, path) : NULL) ?:
 			       pinfold_rulebook_find(book, PINFOLD_RULE_QUIET, path);
 	case PINFOLD_CAUSE_OUTSIDE:

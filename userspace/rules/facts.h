@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What a policy needs to know of the machine. This layer never looks for itself. */
+/* The facts about the machine that a policy's variables stand for. survey/ finds them. */
 #ifndef PINFOLD_RULES_FACTS_H
 #define PINFOLD_RULES_FACTS_H
 
 #include "util/strv.h"
 
 /*
- * A pattern may begin with any of these, as "$WORKSPACE", and then stands for
- * one pattern for each value: for none, if the list is empty.
+ * Each fact is a list of paths. A pattern that begins with a variable, such as "$WORKSPACE",
+ * becomes one pattern for each value. If the list is empty, it matches nothing.
  */
 enum pinfold_fact {
 	PINFOLD_FACT_HOME, /* $HOME first, then the one in /etc/passwd if it differs */
@@ -28,7 +28,7 @@ enum pinfold_fact {
 	PINFOLD_FACT_TOOLCHAINS, /* their install trees, protected in a home; never ~/.local */
 	PINFOLD_FACT_CLAUDE_PROJECT, /* the project's folders in ~/.claude/projects */
 	PINFOLD_FACT_TOOL_HOMES, /* hidden trees of which only parts are toolchains: protected */
-	PINFOLD_FACT_TOOL_SETTINGS, /* files that are no programs, in a hidden tree that is on PATH */
+	PINFOLD_FACT_TOOL_SETTINGS, /* data files in a hidden folder that is on PATH */
 	PINFOLD_FACT_WORKTREES, /* the tops of the repository's work trees, the main one first */
 	PINFOLD_FACT_STARTUP_TOKENS, /* start-up files that hold a credential */
 	PINFOLD_FACT_GIT_TOKENS, /* git's configuration files that hold one */
@@ -39,9 +39,9 @@ enum pinfold_fact {
 	PINFOLD_FACT_ENVRC_RUNS, /* likewise for the project's .envrc files */
 	PINFOLD_FACT_TMPDIR, /* private to the run */
 	PINFOLD_FACT_CACHE, /* private to the project's runs */
-	PINFOLD_FACT_STATE, /* likewise, and no cache: what agents write and later run */
+	PINFOLD_FACT_STATE, /* likewise: agents' own settings and history */
 	PINFOLD_FACT_DENIALS, /* the file of latest denials: readable and never changed */
-	/* These two hold in every mode, and spare the four above. */
+	/* These are enforced in every mode, except on the four above. */
 	PINFOLD_FACT_PINFOLD_FILES, /* never changed: binaries, module, policy folders */
 	PINFOLD_FACT_PINFOLD_DATA, /* never read: logs, socket, roots of all private folders */
 	PINFOLD_FACT_TMP_ROOT, /* likewise, and so is this path followed by "+" and anything */

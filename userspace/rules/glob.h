@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Path patterns: their syntax, and a matcher that is too simple to be wrong.
+ * Path patterns: their syntax, and a simple matcher that the compiled table is tested against.
  *
- * A resolved pattern begins with "/" or "@" and has no braces, "." or "..". A
- * backslash makes the next byte literal. It covers what lies beneath its
- * match, unless it ends in a slash: then it names that folder alone.
+ * A "resolved" pattern begins with "/" or "@" and has no variable, braces, "." or "..". A
+ * backslash makes the next byte literal. A pattern also covers everything beneath its match,
+ * unless it ends in a slash: then it names that folder alone.
  *
- * A path is spelt as the kernel's matcher sees it: a folder's ends in a slash.
+ * A path is spelt as the kernel's matcher sees it: a folder's path ends in a slash.
  */
 #ifndef PINFOLD_RULES_GLOB_H
 #define PINFOLD_RULES_GLOB_H
@@ -23,11 +23,11 @@
 #define PINFOLD_GLOB_BRACES_MAX 1024 /* patterns that one set of braces may stand for */
 
 #define PINFOLD_GLOB_FOLD  0x1 /* in any letter case */
-#define PINFOLD_GLOB_FILES 0x2 /* no folder, and so nothing beneath a match */
-#define PINFOLD_GLOB_NO_LEADS 0x4 /* no name is a step on the way to a match */
-#define PINFOLD_GLOB_EXACT_NAME 0x8 /* with FOLD: but for the pattern's last component */
+#define PINFOLD_GLOB_FILES 0x2 /* match only files */
+#define PINFOLD_GLOB_NO_LEADS 0x4 /* pinfold_glob_leads() is always false */
+#define PINFOLD_GLOB_EXACT_NAME 0x8 /* with FOLD: the last component keeps its case */
 
-/* Adds what the braces in @text stand for to @patterns. Returns NULL, or what is wrong. */
+/* Expands the braces in @text into @patterns. Returns NULL, or what is wrong. */
 const char *pinfold_glob_expand(const char *text, struct pinfold_strv *patterns);
 
 /* Returns a new pattern that matches just @literal. */
@@ -55,12 +55,12 @@ bool pinfold_glob_folds(const char *text, unsigned int flags);
 ssize_t pinfold_glob_match(const char *pattern, const char *path, unsigned int flags);
 
 /*
- * Whether the name @path, with no final slash, is a step on the way to a match.
- * A "**" that no wildcard precedes makes no steps, or every name would be one.
+ * Whether @path, which has no final slash, is a "lead": an ancestor of a possible match. A "**"
+ * with no wildcard before it makes no leads, since every name would then be one.
  */
 bool pinfold_glob_leads(const char *pattern, const char *path, unsigned int flags);
 
-/* Whether @path is a folder that holds a match, or could, and comes before any "**". */
+/* Whether the folder @path could contain a match, going by the components before any "**". */
 bool pinfold_glob_holds(const char *pattern, const char *path);
 
 #endif

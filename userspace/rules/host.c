@@ -44,7 +44,7 @@ static const char *parse_ipv6(struct pinfold_host *host, const char *text)
 	return NULL;
 }
 
-/* Takes a name that is ASCII by now. */
+/* @name has already been converted to ASCII. */
 static const char *parse_name(struct pinfold_host *host, char *name)
 {
 	uint8_t address[16] = { [10] = 0xff, [11] = 0xff };
@@ -137,7 +137,10 @@ static const char *parse_network(struct pinfold_host_rule *rule, const char *add
 	bool ipv6 = strchr(address, ':');
 	long prefix = bits ? parse_number(bits, ipv6 ? 128 : 32) : 0;
 
-	/* A resolver reads 010.0.0.1 as 8.0.0.1, and 10.1 as 10.0.0.1. People don't. */
+	/*
+	 * A resolver reads 010.0.0.1 as 8.0.0.1, and 10.1 as 10.0.0.1, which would surprise the
+	 * user.
+	 */
 	if (!ipv6 && strcmp(address, rule->host.name))
 		return "write an IPv4 address as four numbers with no leading zeros";
 	if (prefix < 0)
@@ -152,7 +155,7 @@ static const char *parse_rule(struct pinfold_host_rule *rule, char *text)
 
 	if (strstr(text, "://"))
 		return "write just the host, and perhaps a port, not a URL";
-	/* The last colon of a bare IPv6 address starts no port. */
+	/* In an IPv6 address without brackets, the last colon doesn't start a port. */
 	if (colon && !strpbrk(colon, "]/") && (colon == strchr(text, ':') || strpbrk(text, "]/")))
 		fault = parse_ports(rule, cut(text, ':'));
 	if (fault)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The naive matcher. It only ever goes back to the last star, so it takes polynomial time. */
+/* The simple matcher. It backtracks only to the last star, so it takes polynomial time. */
 #include <string.h>
 
 #include "rules/glob.h"

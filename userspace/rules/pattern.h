@@ -10,7 +10,7 @@
 int pinfold_pattern_parse(const char *text, enum pinfold_rule_kind kind,
 			  struct pinfold_strv *patterns, struct pinfold_error *err);
 
-/* Adds the resolved patterns that a parsed one stands for. @widely: in each home. */
+/* Adds the resolved forms of a parsed pattern. With @widely, "~" means each of the user's homes. */
 void pinfold_pattern_resolve(const char *pattern, const struct pinfold_facts *facts, bool widely,
 			     struct pinfold_strv *resolved);
 

@@ -41,10 +41,10 @@ struct pinfold_policy {
 
 	struct pinfold_rulebook rules;
 	struct pinfold_strv lifted; /* names */
-	bool exec_list; /* exec.allow is there, even if empty */
+	bool exec_list; /* exec.allow is set, even if empty */
 
 	struct pinfold_hosts hosts; /* network.allow and network.model */
-	bool narrow; /* network.after_taint is there: a taint leaves only these two */
+	bool narrow; /* network.after_taint is set: a taint leaves only the next two */
 	bool lasting_model;
 	struct pinfold_hosts lasting;
 	struct pinfold_hosts quiet_hosts; /* the proxy's refusals of these are quiet */
@@ -84,7 +84,7 @@ const char *pinfold_grant_name(enum pinfold_grant grant);
 int pinfold_policy_grant(struct pinfold_policy *policy, enum pinfold_grant grant,
 			 const char *target, struct pinfold_error *err);
 
-/* Whether a connection that the policy allows is still allowed after a taint. */
+/* Whether a connection that the policy allows is still allowed once the label is tainted. */
 bool pinfold_policy_outlasts_taint(const struct pinfold_policy *policy,
 				   const struct pinfold_host *host, uint16_t port);
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* From a policy and the facts of the machine to a rulebook, with Pinfold's own rules in it. */
+/* Resolves a policy: puts the machine's facts in place of variables, and adds Pinfold's rules. */
 #include <string.h>
 
 #include "rules/dotfiles.h"
@@ -50,7 +50,7 @@ static bool is_abstract(const struct pinfold_rule *rule, const char *pattern)
 	       (rule->kind == PINFOLD_RULE_SOCKET || rule->kind == PINFOLD_RULE_QUIET);
 }
 
-/* A name covers what follows it after a slash, with or without a final "/" or "**". */
+/* An abstract name already covers what follows it after a slash, so drop a final "/" or "**". */
 static char *trim_abstract(const char *pattern)
 {
 	char *name = pinfold_strdup(pattern);
@@ -102,7 +102,7 @@ static struct pinfold_rule *add_resolved(struct pinfold_rulebook *book,
 	return rule;
 }
 
-/* A program's name is a rule of its own: it means a file, and never a folder of that name. */
+/* Bare program names get a separate rule, because they must match only files. */
 static void add_programs(struct pinfold_rulebook *book, const struct pinfold_rule *written,
 			 const struct pinfold_facts *facts)
 {
@@ -138,7 +138,7 @@ static void repeat_patterns(struct pinfold_strv *patterns, const struct pinfold_
 		char *start __free = pinfold_glob_split(patterns->items[i], &rest);
 		const char *own = worktree_of(tops, start);
 
-		/* A rule for a whole work tree is about that one. */
+		/* A rule that names a whole work tree applies to that one only. */
 		if (!own || (!*rest && !strcmp(start, own)))
 			continue;
 		pinfold_strv_for_each(top, tops) {
@@ -150,7 +150,7 @@ static void repeat_patterns(struct pinfold_strv *patterns, const struct pinfold_
 	}
 }
 
-/* Each work tree has its own copy of a project's files, and a restriction means them all. */
+/* Each work tree has a copy of the project's files, so a restriction applies in all of them. */
 static void repeat_in_worktrees(struct pinfold_rulebook *book, const struct pinfold_rule *model,
 				const struct pinfold_facts *facts)
 {
@@ -159,7 +159,7 @@ static void repeat_in_worktrees(struct pinfold_rulebook *book, const struct pinf
 
 	if (tops->count < 2)
 		return;
-	/* A copy, so that no repeated exception can take anything from the rule itself. */
+	/* Work on a copy, so that a repeated exception can't weaken the original rule. */
 	rule = pinfold_rulebook_add_copy(book, model);
 	repeat_patterns(&rule->paths, tops);
 	repeat_patterns(&rule->except, tops);
@@ -176,7 +176,10 @@ static void keep_to_folders(struct pinfold_strv *patterns)
 	}
 }
 
-/* A name that is protected anywhere must not be opened anywhere. */
+/*
+ * Makes protected paths readable. Not those that begin with "**", or they would open every
+ * folder's.
+ */
 static void add_readable(struct pinfold_rulebook *book, const struct pinfold_rule *written,
 			 const struct pinfold_facts *facts)
 {
@@ -210,7 +213,7 @@ static void add_tmp_roots(struct pinfold_strv *patterns, const struct pinfold_fa
 	}
 }
 
-/* Spares @path, and lets the folders above it be listed. */
+/* Excepts @path from the rule, and lets the folders above it be listed. */
 static void spare(struct pinfold_rule *hidden, const char *path)
 {
 	pinfold_strv_take(&hidden->except, pinfold_glob_join(path, ""));
@@ -242,7 +245,7 @@ static void add_integrity(struct pinfold_rulebook *book, const struct pinfold_po
 			spare(hidden, facts->values[fact].items[i]);
 		add_literals(&fixed->except, &facts->values[fact]);
 	}
-	/* A rule of its own, since the file may lie in a folder that the other one spares. */
+	/* A separate rule, since the file may lie in a folder that the first one excepts. */
 	add_literals(&pinfold_rulebook_add_like(book, fixed)->paths,
 		     &facts->values[PINFOLD_FACT_DENIALS]);
 

@@ -97,7 +97,7 @@ unsigned int pinfold_rights_normalise(unsigned int rights)
 	if (rights & PINFOLD_RIGHT_DENY)
 		return rights & (PINFOLD_RIGHT_DENY | PINFOLD_RIGHT_FIXED | PINFOLD_RIGHT_LEAD |
 				 PINFOLD_RIGHT_PINNED);
-	/* So a guard's own spelling is guarded, and only the others are protected. */
+	/* The guard covers its own spelling. CASELESS is only for the others. */
 	if (rights & PINFOLD_RIGHT_GUARD)
 		rights &= ~PINFOLD_RIGHT_CASELESS;
 	if (rights & PINFOLD_RIGHT_PROTECT)
@@ -186,7 +186,7 @@ void pinfold_rule_free(struct pinfold_rule *rule)
 	pinfold_strv_clear(&rule->paths);
 	pinfold_strv_clear(&rule->except);
 	pinfold_strv_clear(&rule->skip);
-	pinfold_strv_clear(&rule->frozen);
+	pinfold_strv_clear(&rule->locked);
 	pinfold_strv_clear(&rule->mutable);
 	free(rule);
 }
@@ -222,7 +222,7 @@ struct pinfold_rule *pinfold_rulebook_add_like(struct pinfold_rulebook *book,
 	rule->personal = model->personal;
 	rule->readable = model->readable;
 	rule->format = model->format;
-	pinfold_strv_add_all(&rule->frozen, &model->frozen);
+	pinfold_strv_add_all(&rule->locked, &model->locked);
 	pinfold_strv_add_all(&rule->mutable, &model->mutable);
 	return rule;
 }

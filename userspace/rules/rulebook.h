@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Named rules about paths. The kernel's table carries rights only, so this is
- * what tells which rule, and which reason, lies behind a verdict.
+ * A rulebook is a list of named rules about paths. The kernel's table holds only rights, so
+ * userspace uses the rulebook to find the rule and the reason behind a verdict.
  */
 #ifndef PINFOLD_RULES_RULEBOOK_H
 #define PINFOLD_RULES_RULEBOOK_H
@@ -23,7 +23,7 @@ enum pinfold_rule_kind {
 	PINFOLD_RULE_QUIET, /* stays closed, and its denials are quiet */
 	/* The rest are restrictions, and match in any letter case unless they say otherwise. */
 	PINFOLD_RULE_FLAG, /* a change is listed for review */
-	PINFOLD_RULE_PLAIN, /* holds regular files and folders, which have no name elsewhere */
+	PINFOLD_RULE_PLAIN, /* no symbolic links, special files or outside hard links */
 	PINFOLD_RULE_WATCH,
 	PINFOLD_RULE_GUARD,
 	PINFOLD_RULE_PROTECT, /* grants nothing by itself */
@@ -51,24 +51,24 @@ struct pinfold_rule {
 	bool quiet;
 	bool files_only;
 	bool folders_only; /* the folder itself: resolving ends each path with a slash */
-	bool folded; /* by pinfold_rule_fold(): exact_case holds only for its exceptions */
+	bool folded; /* made by pinfold_rule_fold(): only exceptions keep their case */
 	bool exact_case; /* of GUARD or PROTECT; but see pinfold_rule_fold() */
-	bool movable; /* of PROTECT: the names on the way to a match are ordinary ones */
-	bool public; /* of WRITE: grants nothing in a private match that the label didn't make */
-	bool floor; /* the administrator's */
+	bool movable; /* of PROTECT: a match's ancestors may be renamed, or be links */
+	bool public; /* of WRITE: leaves out private entries that the label didn't make */
+	bool floor; /* from the administrator's policies, so users can't lift it */
 	bool personal; /* from neither a shipped preset nor the floor */
 	bool readable; /* of PROTECT: resolving adds a READ rule for the paths that do not float */
 	struct pinfold_strv paths;
-	struct pinfold_strv except; /* the rule says nothing of these */
+	struct pinfold_strv except; /* paths to which the rule doesn't apply */
 	struct pinfold_strv skip; /* folders in which it doesn't look for a match */
 
 	/*
 	 * Guards. A key path is keys joined by dots, where "*" is any one key.
-	 * In @mutable, which beats @frozen, the key "$WORKSPACE" is the workspace's path,
+	 * In @mutable, which beats @locked, the key "$WORKSPACE" is the workspace's path,
 	 * and "$SECRET" is any key whose new value is the end of one of the run's secrets.
 	 */
 	enum pinfold_guard_format format;
-	struct pinfold_strv frozen;
+	struct pinfold_strv locked; /* "frozen" in a policy */
 	struct pinfold_strv mutable;
 };
 
@@ -95,25 +95,28 @@ const char *pinfold_guard_format_name(enum pinfold_guard_format format);
 /* The PINFOLD_RIGHT_* bits that a rule gives to what it matches. */
 unsigned int pinfold_rule_rights(const struct pinfold_rule *rule);
 
-/* Those that it gives in the second match; see PINFOLD_SECOND_PREFIX. */
+/*
+ * The bits that it gives in the second match, which the kernel makes for names in a public
+ * folder such as /tmp. See PINFOLD_SECOND_PREFIX.
+ */
 unsigned int pinfold_rule_second_rights(const struct pinfold_rule *rule);
 
-/* What the names that lead to a match get, from a rule that gives @rights. */
+/* The bits that a rule with @rights gives to the ancestors of its matches. */
 unsigned int pinfold_rights_of_lead(unsigned int rights);
 
-/* Adds to @rights those that can no longer change a verdict. */
+/* Adds every bit that makes no difference to a verdict once @rights are set. */
 unsigned int pinfold_rights_saturate(unsigned int rights);
 
-/* The one form of all the sets of rights that give the same verdicts. */
+/* Returns the canonical form of @rights. Sets that give the same verdicts have the same form. */
 unsigned int pinfold_rights_normalise(unsigned int rights);
 
 /* The PINFOLD_GLOB_* flags with which its paths are matched. */
 unsigned int pinfold_rule_flags(const struct pinfold_rule *rule);
 
 /*
- * Where a folder ignores case, "head" is HEAD, so a rule in exact case also gives
- * PINFOLD_RIGHT_CASELESS to what @folded matches. That borrows from @rule.
- * Returns false for any other rule.
+ * In a case-insensitive folder, "head" opens HEAD. So a rule in exact case also gives
+ * PINFOLD_RIGHT_CASELESS to the other spellings. This makes @folded, a rule that matches them
+ * and borrows its strings from @rule. Returns false if @rule needs none.
  */
 bool pinfold_rule_fold(const struct pinfold_rule *rule, struct pinfold_rule *folded);
 
@@ -122,7 +125,7 @@ static inline bool pinfold_rule_restricts(const struct pinfold_rule *rule)
 	return rule->kind >= PINFOLD_RULE_FLAG;
 }
 
-/* What narrows access matches in any letter case, and that includes a grant's exceptions. */
+/* Whatever narrows access matches in any letter case. That includes a grant's exceptions. */
 static inline unsigned int pinfold_rule_except_flags(const struct pinfold_rule *rule)
 {
 	if (rule->exact_case)
@@ -130,7 +133,7 @@ static inline unsigned int pinfold_rule_except_flags(const struct pinfold_rule *
 	return pinfold_rule_restricts(rule) ? 0 : PINFOLD_GLOB_FOLD;
 }
 
-/* Whether @path, with no final slash, is a name on the way to what @rule keeps from change. */
+/* Whether @path, with no final slash, is an ancestor of a name that @rule keeps from change. */
 bool pinfold_rule_leads(const struct pinfold_rule *rule, const char *path);
 bool pinfold_rule_matches(const struct pinfold_rule *rule, const char *path);
 void pinfold_rule_free(struct pinfold_rule *rule);
@@ -140,11 +143,11 @@ struct pinfold_rule *pinfold_rulebook_add(struct pinfold_rulebook *book,
 					  enum pinfold_rule_kind kind, const char *name,
 					  const char *reason);
 
-/* Adds a rule that is like @model but has no paths, except or skip: for a link's target. */
+/* Adds a copy of @model without its paths, except and skip. */
 struct pinfold_rule *pinfold_rulebook_add_like(struct pinfold_rulebook *book,
 					       const struct pinfold_rule *model);
 
-/* Adds a rule that is @model in every way. */
+/* Adds a full copy of @model. */
 struct pinfold_rule *pinfold_rulebook_add_copy(struct pinfold_rulebook *book,
 					       const struct pinfold_rule *model);
 
@@ -154,7 +157,7 @@ void pinfold_rulebook_release(struct pinfold_rulebook *book);
 const struct pinfold_rule *pinfold_rulebook_find(const struct pinfold_rulebook *book,
 						 enum pinfold_rule_kind kind, const char *path);
 
-/* The rights that the compiled table gives to @path, found without it. */
+/* The rights that the compiled table would give to @path, worked out from the rules. */
 unsigned int pinfold_rulebook_rights(const struct pinfold_rulebook *book, const char *path);
 
 /* The same for the second match. The table has them only where PUBLIC is among them. */

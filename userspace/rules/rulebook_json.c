@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The rulebook on its way to the daemon. */
+/* The rulebook as JSON, from which the recorder names the rule behind each record. */
 #include <string.h>
 
 #include "rules/rulebook.h"
@@ -14,7 +14,7 @@ static const struct {
 	{ "paths", offsetof(struct pinfold_rule, paths) },
 	{ "except", offsetof(struct pinfold_rule, except) },
 	{ "skip", offsetof(struct pinfold_rule, skip) },
-	{ "frozen", offsetof(struct pinfold_rule, frozen) },
+	{ "frozen", offsetof(struct pinfold_rule, locked) },
 	{ "mutable", offsetof(struct pinfold_rule, mutable) },
 };
 

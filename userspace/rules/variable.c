@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "rules/glob.h"
-#include "rules/nearest.h"
+#include "rules/nearest_word.h"
 #include "util/alloc.h"
 #include "util/buffer.h"
 #include "util/path.h"
@@ -19,7 +19,7 @@ _Static_assert(PINFOLD_FACTS <= 32, "a variable has a bit for each fact");
 struct pinfold_variable {
 	const char *name;
 	unsigned int facts;
-	const char *in_home; /* where it is if no fact says otherwise */
+	const char *in_home; /* its default place, relative to the home */
 	const char *constant;
 	bool tools;
 	bool patterns; /* its values are resolved patterns, not paths */
@@ -156,7 +156,7 @@ int pinfold_variable_check_text(const char *text, struct pinfold_error *err)
 	return 0;
 }
 
-/* Protecting a tool's tree must not take in the work, or all of /usr/local. */
+/* A tool's protected tree must not contain the workspace, and must be on PATH or in a home. */
 static bool is_tool(const struct pinfold_facts *facts, enum pinfold_fact fact, const char *path)
 {
 	const char *workspace = pinfold_facts_get(facts, PINFOLD_FACT_WORKSPACE);
@@ -222,7 +222,7 @@ void pinfold_variable_resolve(const struct pinfold_variable *variable,
 	pinfold_strv_for_each(value, &values) {
 		if (variable->patterns)
 			add_shape("/", value, rest, resolved);
-		/* What lies beneath a folder of the usual name is matched anywhere. */
+		/* The patterns in @anywhere already cover a folder named .git. */
 		else if (variable->beneath && !pinfold_text_ends(value, "/.git"))
 			add_shapes(value, variable->beneath, rest, resolved);
 		else

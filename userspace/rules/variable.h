@@ -23,7 +23,7 @@ int pinfold_variable_refuse(const char *text, struct pinfold_error *err);
 /* Checks the variables anywhere in @text, as pinfold_facts_substitute() will read it. */
 int pinfold_variable_check_text(const char *text, struct pinfold_error *err);
 
-/* Adds the paths that it stands for. @widely, one that lies in the home lies in each home. */
+/* Adds the variable's values. With @widely, a path in the home is repeated for each home. */
 void pinfold_variable_values(const struct pinfold_variable *variable,
 			     const struct pinfold_facts *facts, bool widely,
 			     struct pinfold_strv *values);

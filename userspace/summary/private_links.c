@@ -20,7 +20,8 @@ int pinfold_private_link_remove(const char *path, struct pinfold_error *err)
 	bool unlocked;
 	mode_t mode;
 
-	if (pinfold_folder_entry_open(&link, root, path, err) || pinfold_folder_entry_stat(&link, err))
+	if (pinfold_folder_entry_open(&link, root, path, err) ||
+	    pinfold_folder_entry_stat(&link, err))
 		return -1;
 	if (!S_ISLNK(link.status.st_mode))
 		return pinfold_error_set(err, "it is no longer a link");

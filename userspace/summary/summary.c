@@ -58,10 +58,12 @@ static void add_review_line(const struct pinfold_review_item *item, void *data)
 	pinfold_strv_take(&list->lines, line);
 }
 
-static void print_review(const struct pinfold_review *review, const struct pinfold_summary_input *input)
+static void print_review(const struct pinfold_review *review,
+			 const struct pinfold_summary_input *input)
 {
 	char *more __free = pinfold_format("and more: pinfold report %s", input->label_name);
-	struct review_lines list = { .facts = review->facts, .enforces = input->mode != PINFOLD_MODE_MONITOR };
+	struct review_lines list = { .facts = review->facts,
+				     .enforces = input->mode != PINFOLD_MODE_MONITOR };
 
 	pinfold_review_for_each(review, add_review_line, &list);
 	if (list.lines.count || review->incomplete) {

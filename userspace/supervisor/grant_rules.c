@@ -2,7 +2,7 @@
 #include "supervisor/grant_rules.h"
 
 #include "../../kmod/rights.h"
-#include "survey/aliases.h"
+#include "survey/link_trust.h"
 #include "util/alloc.h"
 #include "util/lookup.h"
 #include "util/text.h"
@@ -24,8 +24,8 @@ char *pinfold_grant_name_path(const struct pinfold_generation *generation,
 	struct pinfold_strv links __strv = {};
 	char *target __free = pinfold_path_resolve(pinfold_anchors_root(context->anchors), path,
 						   &links);
-	const char *untrusted = pinfold_aliases_untrusted(&context->facts, context->anchors,
-							  &generation->book, &links);
+	const char *untrusted = pinfold_link_find_untrusted(&context->facts, context->anchors,
+							    &generation->book, &links);
 
 	if (!untrusted)
 		return pinfold_context_name(context, target);

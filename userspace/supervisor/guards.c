@@ -2,6 +2,7 @@
 #include "supervisor/guards.h"
 
 #include "../../kmod/dfa.h"
+#include "compiler/predict.h"
 #include "git/guard.h"
 #include "guard/json.h"
 #include "supervisor/drafts.h"
@@ -230,7 +231,7 @@ static unsigned int rights_of(void *data, const char *path)
 			abort();
 		guards->dfa_generation = generation->number;
 	}
-	return pinfold_dfa_rights(dfa, pinfold_dfa_walk(dfa, dfa->table->start, path));
+	return pinfold_predict_rights(dfa, path);
 }
 
 struct pinfold_guards *pinfold_guards_new(struct event_base *loop, struct pinfold_kernel *kernel,

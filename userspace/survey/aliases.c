@@ -5,6 +5,8 @@
 #include "rules/glob.h"
 #include "rules/token.h"
 #include "survey/folder_tree.h"
+#include "survey/link_trust.h"
+#include "survey/listings.h"
 #include "util/lookup.h"
 #include "survey/project.h"
 #include "util/alloc.h"
@@ -12,32 +14,8 @@
 #include "util/text.h"
 
 /* These keep a launch quick, however much a folder holds. */
-#define LISTING_MAX 4096 /* names read from one folder */
 #define SCAN_DEPTH  3 /* levels beneath a restricted folder */
 #define SCAN_BUDGET 256 /* names beneath its first level */
-
-/* The user's own folders: no others are listed. */
-static const enum pinfold_fact local_facts[] = {
-	PINFOLD_FACT_HOME,     PINFOLD_FACT_WORKSPACE,	PINFOLD_FACT_REPOSITORY,
-	PINFOLD_FACT_GIT_DIRS, PINFOLD_FACT_XDG_CONFIG, PINFOLD_FACT_XDG_DATA,
-	PINFOLD_FACT_ZDOTDIR,
-};
-
-/* The names in a folder that one component of a pattern matches. */
-struct selection {
-	char *component; /* with a slash before it */
-	size_t length; /* without that slash */
-	unsigned int flags;
-	struct pinfold_strv names;
-};
-
-/* A folder's names, each with a slash before it, as the matcher takes them. */
-struct listing {
-	char *folder;
-	struct pinfold_strv entries;
-	struct selection *selections;
-	size_t selection_count;
-};
 
 struct search {
 	const struct pinfold_facts *facts;
@@ -47,74 +25,20 @@ struct search {
 	struct pinfold_error *err;
 	bool failed;
 	int root;
-	struct pinfold_strv bases; /* where a name that holds at any depth is looked for */
+	struct pinfold_strv bases; /* where "**" patterns are looked for */
 	struct pinfold_folder *folders;
-	struct listing *listings;
-	size_t listing_count;
+	struct pinfold_listings listings;
 	struct pinfold_strv scanned;
 
 	const struct pinfold_rule *rule; /* whose aliases are being found */
-	struct pinfold_rule *targets; /* like it */
-	struct pinfold_rule *links; /* keeps the links on the way in place */
+	struct pinfold_rule *targets; /* a copy of it, for the aliases */
+	struct pinfold_rule *links; /* protects the links on the way to them */
 	bool floating;
 };
 
 static const struct pinfold_strv *values(const struct search *search, enum pinfold_fact fact)
 {
 	return &search->facts->values[fact];
-}
-
-static struct listing *list(struct search *search, const char *folder)
-{
-	struct pinfold_strv names __strv = {};
-	struct listing *listing;
-
-	for (size_t i = 0; i < search->listing_count; i++)
-		if (!strcmp(search->listings[i].folder, folder))
-			return &search->listings[i];
-
-	listing = pinfold_append(search->listings, search->listing_count);
-	listing->folder = pinfold_strdup(folder);
-	pinfold_path_list(search->root, folder, LISTING_MAX, &names);
-	pinfold_strv_for_each(name, &names)
-		pinfold_strv_take(&listing->entries, pinfold_path_join("/", name));
-	return listing;
-}
-
-/* The names in @folder that the @length bytes at @component match. They last as long as @search. */
-static struct pinfold_strv select_names(struct search *search, const char *folder,
-					const char *component, size_t length)
-{
-	struct listing *listing = list(search, folder);
-	unsigned int flags = pinfold_rule_flags(search->rule);
-	struct selection *selection;
-
-	for (size_t i = 0; i < listing->selection_count; i++) {
-		selection = &listing->selections[i];
-		if (selection->length == length && selection->flags == flags &&
-		    !memcmp(selection->component + 1, component, length))
-			return selection->names;
-	}
-
-	selection = pinfold_append(listing->selections, listing->selection_count);
-	selection->component = pinfold_format("/%.*s", (int)length, component);
-	selection->length = length;
-	selection->flags = flags;
-	pinfold_strv_for_each(entry, &listing->entries)
-		if (pinfold_glob_match(selection->component, entry, flags) >= 0)
-			pinfold_strv_add(&selection->names, entry + 1);
-	return selection->names;
-}
-
-static void release_listing(struct listing *listing)
-{
-	for (size_t i = 0; i < listing->selection_count; i++) {
-		free(listing->selections[i].component);
-		pinfold_strv_clear(&listing->selections[i].names);
-	}
-	free(listing->selections);
-	free(listing->folder);
-	pinfold_strv_clear(&listing->entries);
 }
 
 static bool covers(const struct pinfold_rule *rule, const char *path)
@@ -131,7 +55,7 @@ static void add_pattern(struct pinfold_strv *patterns, const char *literal, cons
 	pinfold_strv_add_unique(patterns, pattern);
 }
 
-/* What @patterns say of things beneath @from, @moved says of those beneath @to. */
+/* Adds to @moved each of @patterns that lies beneath @from, rebased onto @to. */
 static void move_patterns(const struct pinfold_strv *patterns, const char *from, const char *to,
 			  struct pinfold_strv *moved)
 {
@@ -147,7 +71,7 @@ static void move_patterns(const struct pinfold_strv *patterns, const char *from,
 	}
 }
 
-/* Makes the rule say of @target what it says of @path. */
+/* Makes the rule apply to @target as it does to @path. */
 static void add_target(struct search *search, const char *path, const char *target,
 		       const char *rest)
 {
@@ -155,7 +79,7 @@ static void add_target(struct search *search, const char *path, const char *targ
 
 	if (!search->targets) {
 		search->targets = pinfold_rulebook_add_like(search->book, rule);
-		/* No alias grants what its rule leaves out. */
+		/* A grant's exceptions apply to its aliases too. */
 		if (!pinfold_rule_restricts(rule))
 			move_patterns(&rule->except, "/", "/", &search->targets->except);
 	}
@@ -183,39 +107,6 @@ static void keep_links(struct search *search, const struct pinfold_strv *links)
 	}
 }
 
-static bool is_local(const struct pinfold_facts *facts, const char *path)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(local_facts); i++)
-		if (pinfold_path_among(path, &facts->values[local_facts[i]]))
-			return true;
-	return false;
-}
-
-const char *pinfold_aliases_untrusted(const struct pinfold_facts *facts,
-				      const struct pinfold_anchors *anchors,
-				      const struct pinfold_rulebook *book,
-				      const struct pinfold_strv *links)
-{
-	const unsigned int held = PINFOLD_RIGHT_LEAD | PINFOLD_RIGHT_PROTECT | PINFOLD_RIGHT_DENY |
-				  PINFOLD_RIGHT_FIXED | PINFOLD_RIGHT_HIDDEN;
-
-	pinfold_strv_for_each(link, links) {
-		char *name __free = pinfold_anchors_name(anchors, link);
-		struct stat st;
-		unsigned int rights;
-
-		if (geteuid() &&
-		    !fstatat(pinfold_anchors_root(anchors), link + 1, &st, AT_SYMLINK_NOFOLLOW) &&
-		    !st.st_uid)
-			continue;
-		rights = pinfold_rulebook_rights(book, name);
-		if (pinfold_project_holds(facts, link) ||
-		    (rights & PINFOLD_RIGHT_WRITE && !(rights & held && is_local(facts, link))))
-			return link;
-	}
-	return NULL;
-}
-
 static void add_hard_link(struct search *search, const char *path, const struct stat *st)
 {
 	char *name __free = NULL;
@@ -231,7 +122,7 @@ static void add_hard_link(struct search *search, const char *path, const struct 
 	fd = pinfold_path_open(search->root, path, O_PATH);
 	if (fd >= 0) {
 		pinfold_objects_add(search->objects, PINFOLD_OBJECT_ALIAS, fd, name);
-		/* Only a literal name is sure to keep its restrictions in the table. */
+		/* The compiler may prune "**" patterns, but never a literal name. */
 		add_target(search, name, name, "");
 	} else if (errno != ENOENT) {
 		pinfold_error_errno(search->err, "can't protect the hard links of %s", path);
@@ -239,7 +130,7 @@ static void add_hard_link(struct search *search, const char *path, const struct 
 	}
 }
 
-/* A history file that leads to /dev/null says nothing about /dev/null. */
+/* A history file that is a link to /dev/null must not restrict /dev/null. */
 static bool is_special(const struct search *search, const char *target)
 {
 	struct stat st;
@@ -248,7 +139,7 @@ static bool is_special(const struct search *search, const char *target)
 	       (!pinfold_path_stat(search->root, target, &st) && S_ISCHR(st.st_mode));
 }
 
-/* Those who keep their dotfiles in one folder link them into place, often file by file. */
+/* Keeps a readable dotfile readable when it is a link into a folder of dotfiles. */
 static void keep_readable(struct search *search, const char *link, const char *target)
 {
 	struct pinfold_rulebook *book = search->book;
@@ -263,7 +154,7 @@ static void keep_readable(struct search *search, const char *link, const char *t
 	add_pattern(&pinfold_rulebook_add_like(book, grant)->paths, target, "");
 }
 
-/* A link that lies within a restricted folder, where no rule names it. */
+/* Handles a link that was found inside a restricted folder, and that no pattern names. */
 static void add_inner_link(struct search *search, const char *link, const char *spelt)
 {
 	struct pinfold_strv links __strv = {};
@@ -272,13 +163,13 @@ static void add_inner_link(struct search *search, const char *link, const char *
 	struct stat st;
 	bool exists = !pinfold_path_stat(search->root, target, &st);
 
-	/* `npm link` and the like put the very project among a tool's files. */
+	/* `npm link` and the like put a link to the project itself among a tool's files. */
 	if (is_special(search, target) || !covers(search->rule, spelt) ||
 	    pinfold_path_holds(target, &search->bases))
 		return;
 	/* A store such as Nix's can have thousands of links into it, and only root changes it. */
 	if (search->rule->kind == PINFOLD_RULE_PROTECT && exists && geteuid() && !st.st_uid &&
-	    !is_local(search->facts, target))
+	    !pinfold_facts_is_local(search->facts, target))
 		return;
 
 	if (!covers(search->rule, name)) {
@@ -331,7 +222,7 @@ static void scan(struct search *search, const char *top, const char *spelt)
 			struct pinfold_strv names __strv = {};
 
 			pinfold_path_list(search->root, level.items[i],
-					  depth ? budget : LISTING_MAX, &names);
+					  depth ? budget : PINFOLD_LISTING_MAX, &names);
 			if (depth)
 				budget -= names.count;
 			scan_names(search, top, spelt, level.items[i], &names, &next);
@@ -341,14 +232,15 @@ static void scan(struct search *search, const char *top, const char *spelt)
 	}
 }
 
-/* Pinfold's hidden folders hold what other labels wrote, which must not add rules to this one. */
+/* Pinfold's hidden folders are never scanned: other labels' files must not add rules. */
 static bool is_worth_scanning(struct search *search, const char *spelt, const char *folder)
 {
 	const struct pinfold_rule *rule = search->rule;
 
 	return rule->kind >= PINFOLD_RULE_GUARD && !rule->files_only &&
 	       !pinfold_path_among(folder, values(search, PINFOLD_FACT_PINFOLD_DATA)) &&
-	       is_local(search->facts, spelt) && pinfold_strv_add_unique(&search->scanned, folder);
+	       pinfold_facts_is_local(search->facts, spelt) &&
+	       pinfold_strv_add_unique(&search->scanned, folder);
 }
 
 static bool is_granted(const struct search *search, const char *path)
@@ -356,21 +248,6 @@ static bool is_granted(const struct search *search, const char *path)
 	unsigned int wanted = pinfold_rule_rights(search->rule);
 
 	return (pinfold_rulebook_rights(search->book, path) & wanted) == wanted;
-}
-
-/* Whether another user made one of @links in a folder such as /tmp, where anyone can. */
-static bool is_planted(const struct search *search, const struct pinfold_strv *links)
-{
-	pinfold_strv_for_each(link, links) {
-		char *folder __free = pinfold_path_parent(link);
-		struct stat st, parent;
-
-		if (!fstatat(search->root, link + 1, &st, AT_SYMLINK_NOFOLLOW) && st.st_uid &&
-		    st.st_uid != geteuid() && !pinfold_path_stat(search->root, folder, &parent) &&
-		    parent.st_mode & S_ISVTX && parent.st_mode & 0002)
-			return true;
-	}
-	return false;
 }
 
 /* Returns where @path leads, or NULL if the rule is not to hold there. */
@@ -381,14 +258,17 @@ static char *follow(struct search *search, const char *path, const char *rest)
 	char *target __free = pinfold_path_resolve(search->root, path, &links);
 	const char *untrusted = pinfold_rule_restricts(rule) ?
 					NULL :
-					pinfold_aliases_untrusted(search->facts, search->anchors,
-								  search->book, &links);
+					pinfold_link_find_untrusted(search->facts, search->anchors,
+								    search->book, &links);
 
 	if (pinfold_rule_restricts(rule)) {
 		if (!rest[0] && !covers(rule, path))
 			return NULL;
-		/* Or anyone could have a built-in rule close /usr, or the project, to every run. */
-		if (!rule->personal && is_planted(search, &links))
+		/*
+		 * Otherwise any user could plant a link that closes /usr, or the project, to
+		 * every run.
+		 */
+		if (!rule->personal && pinfold_link_is_planted(search->root, &links))
 			return NULL;
 		keep_links(search, &links);
 	} else if (untrusted) {
@@ -411,7 +291,10 @@ static void expand_wildcard(struct search *search, const char *path, const char 
 	const char *after = rest + length + !!rest[length];
 	struct pinfold_strv names;
 
-	/* "**" stands for no folder or for one, and for none in a project's tree. */
+	/*
+	 * "**" is tried as zero folders and as one. At the top of a home or a project, only as
+	 * zero.
+	 */
 	if (pinfold_component_is_deep(rest)) {
 		expand(search, path, after);
 		if (pinfold_strv_contains(&search->bases, folder))
@@ -419,7 +302,8 @@ static void expand_wildcard(struct search *search, const char *path, const char 
 		length = strlen("*");
 	}
 
-	names = select_names(search, folder, rest, length);
+	names = pinfold_listings_match(&search->listings, folder, rest, length,
+				       pinfold_rule_flags(search->rule));
 	pinfold_strv_for_each(name, &names) {
 		char *match __free = pinfold_path_join(path, name);
 
@@ -456,7 +340,7 @@ static void expand_fully(struct search *search, const char *base, const char *pa
 		add_hard_link(search, target, &st);
 	else if (!rest[0] && is_worth_scanning(search, path, target))
 		scan(search, target, path);
-	else if (rest[0] && is_local(search->facts, path))
+	else if (rest[0] && pinfold_facts_is_local(search->facts, path))
 		expand_wildcard(search, path, target, rest);
 }
 
@@ -469,7 +353,8 @@ static void expand(struct search *search, const char *base, const char *pattern)
 	case PINFOLD_DESCENT_MISSING:
 		break;
 	case PINFOLD_DESCENT_WILDCARD:
-		if (pinfold_rule_restricts(search->rule) && is_local(search->facts, folder))
+		if (pinfold_rule_restricts(search->rule) &&
+		    pinfold_facts_is_local(search->facts, folder))
 			expand_wildcard(search, folder, folder, pattern);
 		break;
 	case PINFOLD_DESCENT_OTHER:
@@ -487,7 +372,7 @@ static void search_rule(struct search *search, const struct pinfold_rule *rule)
 	pinfold_strv_for_each(pattern, &rule->paths) {
 		const char *floating = pinfold_glob_floating(pattern);
 
-		/* A folder alone has no content to reach by another name. */
+		/* A pattern for a folder alone covers no content, so it has no aliases. */
 		if (pinfold_text_ends(pattern, "/"))
 			continue;
 		search->floating = floating;
@@ -523,12 +408,13 @@ int pinfold_aliases_add(const struct pinfold_facts *facts, const struct pinfold_
 		.objects = objects,
 		.err = err,
 		.root = pinfold_anchors_root(anchors),
+		.listings.root = pinfold_anchors_root(anchors),
 		.folders = pinfold_folder_tree_new(anchors),
 	};
 	size_t count = book->count;
 
 	find_bases(&search);
-	/* Grants go last: one follows a link once it is known that no label could have made it. */
+	/* Grants go last, because whether a grant may follow a link depends on the restrictions. */
 	for (int kind = PINFOLD_RULE_KINDS - 1; kind >= 0; kind--)
 		for (size_t i = 0; i < count; i++)
 			if ((int)book->rules[i]->kind == kind)
@@ -536,10 +422,8 @@ int pinfold_aliases_add(const struct pinfold_facts *facts, const struct pinfold_
 	/* A grant may have led to a home through a link or a mount. */
 	pinfold_dotfiles_exclude(book, facts);
 
-	for (size_t i = 0; i < search.listing_count; i++)
-		release_listing(&search.listings[i]);
 	pinfold_folder_tree_free(search.folders);
-	free(search.listings);
+	pinfold_listings_release(&search.listings);
 	pinfold_strv_clear(&search.bases);
 	pinfold_strv_clear(&search.scanned);
 	return search.failed ? -1 : 0;

@@ -15,7 +15,7 @@
 
 #define MOUNTINFO_MAX (64 << 20)
 
-/* An anchor: the part of a file system at @root goes by @name. */
+/* An anchor: the folder @root of the file system @device is named @name. */
 struct view {
 	dev_t device;
 	char *root;
@@ -182,7 +182,7 @@ static void add_view(struct pinfold_anchors *anchors, const struct pinfold_mount
 	};
 }
 
-/* Whether the files at @name have rules that they must not lose. */
+/* Whether the files at @name have rules that a second name would bypass. */
 static bool is_sensitive(const struct pinfold_anchors *anchors, const char *name)
 {
 	return pinfold_path_among(name, &anchors->places) ||
@@ -203,10 +203,16 @@ static bool shows_sensitive_layer(const struct pinfold_anchors *anchors,
 	pinfold_strv_for_each(layer, &layers) {
 		char *path __free = NULL, *name __free = NULL;
 
-		/* Nothing tells where its mounter stood. */
+		/*
+		 * A relative layer can't be resolved, since the mounter's working folder is
+		 * unknown.
+		 */
 		if (layer[0] != '/')
 			return true;
-		/* Mounted over its own layer, as a system extension is, it renames nothing. */
+		/*
+		 * An overlay on top of its own layer, such as a system extension, renames
+		 * nothing.
+		 */
 		path = pinfold_path_resolve(anchors->root, layer, NULL);
 		if (!strcmp(path, mount->point))
 			continue;
@@ -225,7 +231,7 @@ static bool is_subvolume(const struct pinfold_mount *mount)
 	       !strcmp(subvolume + strlen(",subvol="), mount->root);
 }
 
-/* A subvolume goes by its mount point, even where the pool above it is mounted too. */
+/* A btrfs subvolume is named by its mount point, even if the whole pool is mounted too. */
 static bool deserves_anchor(const struct pinfold_anchors *anchors,
 			    const struct pinfold_mount *mount, bool needed)
 {
@@ -240,7 +246,10 @@ static bool deserves_anchor(const struct pinfold_anchors *anchors,
 	return (needed || is_subvolume(mount)) && !is_sensitive(anchors, name);
 }
 
-/* The servers behind the homes and the workspace have answered already. */
+/*
+ * Whether @mount is beneath a network mount. Those of the homes and the workspace are known to
+ * answer.
+ */
 static bool may_hang(const struct pinfold_anchors *anchors, const struct pinfold_mount *mount)
 {
 	for (size_t steps = 0; steps < anchors->mounts.count; steps++) {
@@ -300,7 +309,10 @@ static int anchor_folder(struct pinfold_anchors *anchors, const char *path,
 	return 0;
 }
 
-/* Of two views of one file system the wider names the files, and of equal ones the older. */
+/*
+ * Of two mounts of one file system, the wider one names the files. If they are equal, the older
+ * does.
+ */
 static int compare_width(const void *a, const void *b)
 {
 	const struct pinfold_mount *const *first = a, *const *second = b;

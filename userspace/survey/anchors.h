@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Chooses the anchors by which the kernel names files.
+ * Chooses the anchors by which the kernel names files. An anchor is a folder with a fixed path.
  *
- * A file has one name, whichever way it is reached: that of the nearest anchor
- * above it in its own file system. An anchor on a second view of some files
- * would rename them, and so carry them out from under their rules.
+ * A file's name is the path of the nearest anchor above it in its own file system, plus the rest
+ * of the way. So it has one name, whichever mount it is reached through. Anchoring a bind mount
+ * would rename its files, and their rules would no longer match.
  */
 #ifndef PINFOLD_SURVEY_ANCHORS_H
 #define PINFOLD_SURVEY_ANCHORS_H
@@ -19,7 +19,7 @@ struct pinfold_anchors;
 struct pinfold_anchors *pinfold_anchors_open(pid_t inside, struct pinfold_error *err);
 void pinfold_anchors_close(struct pinfold_anchors *anchors);
 
-/* The descriptor stays with @anchors. */
+/* Returns a borrowed descriptor of the root folder. */
 int pinfold_anchors_root(const struct pinfold_anchors *anchors);
 
 /* Whether anything was mounted or unmounted since this was last asked. */
@@ -30,8 +30,8 @@ int pinfold_anchors_choose(struct pinfold_anchors *anchors, const struct pinfold
 			   struct pinfold_error *err);
 
 /*
- * Chooses again, after the mounts changed. Earlier anchors are added once more:
- * a new mount may have the numbers and the place of an old one.
+ * Chooses again after the mounts have changed. Earlier anchors are added once more, since a new
+ * mount may reuse the id and the mount point of an old one.
  */
 int pinfold_anchors_refresh(struct pinfold_anchors *anchors, struct pinfold_objects *objects,
 			    struct pinfold_error *err);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "survey/context.h"
 
-#include "survey/private.h"
+#include "survey/private_folders.h"
 #include "survey/project.h"
 #include "util/alloc.h"
 #include "util/lookup.h"

@@ -33,7 +33,7 @@ static void find_policies(struct pinfold_logged_rules *logged,
 	json_array_foreach(json_object_get(start, "policy_files"), i, item) {
 		const char *file = json_string_value(item) ?: "";
 
-		/* Whoever reads another's log doesn't thereby trust that user's files. */
+		/* When reading another user's log, don't load that user's policy files. */
 		if (*file == '/' && !goes_by_name(dirs, file) && !stat(file, &status) &&
 		    S_ISREG(status.st_mode) && (!status.st_uid || status.st_uid == getuid()))
 			pinfold_strv_add(&logged->files, file);
@@ -54,7 +54,7 @@ int pinfold_logged_rules_load(struct pinfold_logged_rules *logged, const json_t 
 	find_policies(logged, &dirs, start);
 	pinfold_strv_add_all(&sources, &logged->names);
 	pinfold_strv_add_all(&sources, &logged->files);
-	/* One of them may be half edited, or emptied by the shell for what is being learnt. */
+	/* A policy may be half edited, or truncated by `pinfold learn >FILE`. */
 	if (pinfold_policy_load(&policy, &dirs, &sources, NULL, err)) {
 		pinfold_warn("going by the base policy alone: %s", err->text);
 		if (pinfold_policy_load(&policy, &dirs, NULL, NULL, err))
@@ -78,7 +78,7 @@ char *pinfold_logged_rules_shorten(const struct pinfold_logged_rules *logged, co
 	const char *home = pinfold_facts_get(&logged->facts, PINFOLD_FACT_HOME);
 	const char *rest = workspace ? pinfold_path_within(path, workspace) : NULL;
 
-	/* No name in the workspace may pass for one in the home. */
+	/* A workspace file whose name begins with "~" must not look like a path in the home. */
 	if (rest)
 		return *rest && rest[1] != '~' ? pinfold_strdup(rest + 1) :
 						 pinfold_format(".%s", rest);

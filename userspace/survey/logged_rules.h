@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The rules of a label that has a log, as near as the policies on this machine give them now. */
+/* Rebuilds the rules of a logged label, as closely as today's policy files allow. */
 #ifndef PINFOLD_SURVEY_LOGGED_RULES_H
 #define PINFOLD_SURVEY_LOGGED_RULES_H
 
@@ -9,9 +9,8 @@
 struct pinfold_logged_rules {
 	struct pinfold_facts facts;
 	struct pinfold_rulebook book;
-	struct pinfold_strv
-		names; /* of its policies that can still be given by name, but for base */
-	struct pinfold_strv files; /* of its other policies that are still there */
+	struct pinfold_strv names; /* its policies that still exist by name, except base */
+	struct pinfold_strv files; /* its other policy files that still exist */
 };
 
 /* Takes the fields of the "start" record, or NULL if the log has lost it. */

@@ -80,7 +80,7 @@ static const struct pinfold_mount *find(const struct pinfold_mounts *mounts, uns
 	return NULL;
 }
 
-/* A look-up meets the shortest mount point first. It never enters a mount on top of "/". */
+/* A lookup crosses the shortest mount point first, and never enters a mount on top of "/". */
 static const struct pinfold_mount *next_on_way(const struct pinfold_mounts *mounts,
 					       unsigned long parent, const char *path)
 {
@@ -118,7 +118,7 @@ const struct pinfold_mount *pinfold_mounts_parent(const struct pinfold_mounts *m
 	return mount->id == mounts->top ? NULL : find(mounts, mount->parent);
 }
 
-/* Overlayfs has a quoting of its own beneath the kernel's: a backslash before any character. */
+/* Overlayfs adds its own escaping inside that of mountinfo: a backslash before any character. */
 static void add_layers(const char *list, bool separated, struct pinfold_strv *layers)
 {
 	struct pinfold_buffer layer __buffer = {};

@@ -11,7 +11,7 @@ struct pinfold_mount {
 	unsigned long id;
 	unsigned long parent;
 	dev_t device; /* of the superblock, which all subvolumes share */
-	const char *root; /* what it shows, as a path within the file system */
+	const char *root; /* the mounted folder, as a path within the file system */
 	const char *point;
 	const char *type;
 	const char *options; /* the superblock's, still escaped */
@@ -35,7 +35,7 @@ const struct pinfold_mount *pinfold_mounts_reach(const struct pinfold_mounts *mo
 const struct pinfold_mount *pinfold_mounts_parent(const struct pinfold_mounts *mounts,
 						  const struct pinfold_mount *mount);
 
-/* Adds the folders of an overlay's layers, as its mounter spelt them. */
+/* Adds the paths of an overlay's layers, as they were given to mount. */
 void pinfold_mount_layers(const struct pinfold_mount *mount, struct pinfold_strv *layers);
 
 #endif

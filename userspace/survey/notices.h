@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What a user must be told before a launch, because the rules do other than they seem to. */
+/* Warnings before a launch, for rules that don't do what the user would expect. */
 #ifndef PINFOLD_SURVEY_NOTICES_H
 #define PINFOLD_SURVEY_NOTICES_H
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The files that a label is to know by identity. */
+/* Files that the kernel recognises by inode: anchors, hard links and standard streams. */
 #ifndef PINFOLD_SURVEY_OBJECTS_H
 #define PINFOLD_SURVEY_OBJECTS_H
 

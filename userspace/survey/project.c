@@ -33,7 +33,10 @@ char *pinfold_project_name_of(const char *top)
 {
 	char *stem __free = pinfold_strndup(strrchr(top, '/') + 1, 32);
 
-	/* Build tools paste the cache's path into commands and URLs. */
+	/*
+	 * Keep to safe characters, since build tools paste the cache's path into commands and
+	 * URLs.
+	 */
 	for (char *at = stem; *at; at++)
 		if (!isalnum((unsigned char)*at) && *at != '-')
 			*at = '_';

@@ -8,7 +8,7 @@
 /* NULL if there is no workspace. */
 const char *pinfold_project_top(const struct pinfold_facts *facts);
 
-/* Never, if the project holds a home: what lies there is the user's own doing. */
+/* Whether @path is in the project. Always false if the project contains a home. */
 bool pinfold_project_holds(const struct pinfold_facts *facts, const char *path);
 
 /* A file name for the project, which all of its worktrees share. The caller frees it. */

@@ -70,7 +70,7 @@ static void add_lines(struct pinfold_registries *found, const struct pinfold_fac
 			char *url __free = add_url(found, word);
 
 			words += length;
-			/* A URL that can't be read can't be rid of its password either. */
+			/* Drop a URL that can't be parsed, since its password can't be removed. */
 			if (url || !strchr(word, '@'))
 				pinfold_buffer_printf(&value, "%s%.1s", url ?: word, words);
 			words += !!*words;
@@ -118,7 +118,10 @@ void pinfold_registries_ask_npm(struct pinfold_registries *found, const struct p
 	}
 }
 
-/* pip has no command that shows its defaults. A Python without pip has one for its venvs. */
+/*
+ * pip has no command that shows its defaults. A Python without pip may still bundle one for
+ * venvs.
+ */
 void pinfold_registries_ask_pip(struct pinfold_registries *found, const struct pinfold_facts *facts)
 {
 	add_lines(found, facts,
@@ -139,8 +142,8 @@ void pinfold_registries_ask_pip(struct pinfold_registries *found, const struct p
 }
 
 /*
- * Nor has stable cargo. It names a folder after each index that it has used, and keeps there where
- * that index sends it for downloads.
+ * Stable cargo has no command that shows its registries. But it keeps a folder for each index
+ * that it has used, and the download address is in there.
  */
 void pinfold_registries_ask_cargo(struct pinfold_registries *found,
 				  const struct pinfold_facts *facts)

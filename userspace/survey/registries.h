@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Where the user's package managers fetch from. Each is asked itself, away from any project, so
- * its defaults count and no repository's configuration does.
+ * Finds the registries that the user's package managers use. Each tool is run outside any
+ * project, so that its defaults count and a repository's configuration doesn't.
  */
 #ifndef PINFOLD_SURVEY_REGISTRIES_H
 #define PINFOLD_SURVEY_REGISTRIES_H
@@ -14,7 +14,7 @@ struct pinfold_registries {
 	struct pinfold_strv hosts; /* as network.allow spells them */
 	struct pinfold_strv settings; /* "NAME=VALUE": the same choices, for inside a label */
 	struct pinfold_buffer
-		npmrc; /* likewise; npm's scopes have no variable that a shell keeps */
+		npmrc; /* likewise, for npm's scopes, which no shell variable can set */
 	struct pinfold_strv tokens; /* the variables that @npmrc refers to */
 };
 

@@ -5,7 +5,7 @@
 
 #include "rules/facts.h"
 
-/* A relative or empty @entry starts wherever the user happens to be, so it holds at any depth. */
+/* A relative or empty @entry depends on the user's current folder, so it matches at any depth. */
 void pinfold_search_path_add(struct pinfold_facts *facts, enum pinfold_fact fact,
 			     const char *entry);
 

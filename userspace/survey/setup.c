@@ -3,7 +3,7 @@
 
 #include "git/worktrees.h"
 #include "survey/aliases.h"
-#include "survey/private.h"
+#include "survey/private_folders.h"
 #include "survey/project.h"
 #include "util/alloc.h"
 #include "util/file.h"

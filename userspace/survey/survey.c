@@ -7,12 +7,12 @@
 
 #include "reader/folders.h"
 #include "git/survey.h"
-#include "survey/claude.h"
+#include "survey/claude_project.h"
 #include "util/lookup.h"
-#include "survey/private.h"
+#include "survey/private_folders.h"
 #include "survey/search_path.h"
-#include "survey/startup.h"
-#include "survey/tokens.h"
+#include "survey/startup_files.h"
+#include "survey/token_files.h"
 #include "survey/toolchains.h"
 #include "util/alloc.h"
 #include "util/path.h"
@@ -78,7 +78,7 @@ static int add_workspace(struct pinfold_facts *facts, int root, const char *work
 	return 0;
 }
 
-/* Like a policy file in use, one of these may be a link to somewhere that labels write. */
+/* Named one by one, since each may be a link to a place that labels can write. */
 static void add_detections(struct pinfold_facts *facts, const char *folder)
 {
 	static const char *const names[] = { PINFOLD_DETECTIONS_FILES };
@@ -91,7 +91,7 @@ static void add_detections(struct pinfold_facts *facts, const char *folder)
 	}
 }
 
-/* Most are left as they are spelt, so that any link on the way is fixed in place too. */
+/* Most paths are left unresolved, so that the alias search also protects any link on the way. */
 static void add_own_files(struct pinfold_facts *facts, int root, const char *user_dir)
 {
 	char *self __free = realpath("/proc/self/exe", NULL);

@@ -13,12 +13,12 @@
 #define PROGRAMS_MAX 1024 /* looked at in one folder */
 #define SETTINGS_MAX 64 /* closed in one folder */
 
-/* Folders that hold the files of many programs, and so are nobody's install tree. */
+/* Folders that many programs share. None of them counts as one program's install tree. */
 static const char *const shared_folders[] = {
 	"/.local", "/.local/share", "/.local/state", "/.config", "/.cache", "/tmp", "/var",
 };
 
-/* What holds programs and their data, in a tool's hidden tree. Its settings lie beside these. */
+/* The parts of a tool's hidden tree that hold programs and data. The rest may hold its settings. */
 static const char *const program_parts[] = {
 	"bin",
 	"sbin",
@@ -98,7 +98,7 @@ static bool is_too_wide(const struct pinfold_facts *facts, const char *folder)
 	       pinfold_path_holds(folder, &facts->values[PINFOLD_FACT_WORKSPACE]);
 }
 
-/* Installing a project's dependencies writes these, and may have yet to make the tree. */
+/* Whether @folder is the bin of a project's dependencies, such as a venv, or may become one. */
 static bool holds_dependencies(int root, const char *folder)
 {
 	char *tree __free = pinfold_path_parent(folder);
@@ -123,7 +123,10 @@ static const char *hidden_part(const struct pinfold_facts *facts, const char *pa
 	return NULL;
 }
 
-/* Not a folder of packages, nor one that is named for a version: that is a release as unpacked. */
+/*
+ * A folder of packages holds no settings. Nor does an unpacked release, which has a version in
+ * its name.
+ */
 static bool may_hold_settings(const char *hidden)
 {
 	return hidden && fnmatch("*[0-9].[0-9]*", hidden, 0) && fnmatch("*/v[0-9]*", hidden, 0) &&
@@ -136,7 +139,7 @@ static void add_toolchain(struct pinfold_facts *facts, const char *path)
 		pinfold_facts_add(facts, PINFOLD_FACT_TOOLCHAINS, path);
 }
 
-/* @spelt is the way by which @tree, which has no links in it, was reached. */
+/* @tree is a resolved path, and @spelt is the same path as it was written. */
 static void add_tree(struct pinfold_facts *facts, int root, const char *tree, const char *spelt)
 {
 	if (is_too_wide(facts, tree) || pinfold_project_holds(facts, tree))
@@ -157,7 +160,7 @@ static void add_tree(struct pinfold_facts *facts, int root, const char *tree, co
 	}
 }
 
-/* The tree of which @folder holds the programs, or NULL if it stands alone. */
+/* Returns the install tree whose programs are in @folder, or NULL if there is none. */
 static char *tree_of(const char *folder)
 {
 	static const char *const names[] = { "/bin", "/sbin", "/.bin", "/shims", "/condabin" };
@@ -179,7 +182,7 @@ static void add_linked_program(struct pinfold_facts *facts, int root, const char
 		free(tree);
 		tree = pinfold_strndup(program, packages - program + strlen("/node_modules"));
 	}
-	/* A script among the user's documents or projects opens nothing beside it. */
+	/* A script among the user's documents or projects doesn't make its neighbours readable. */
 	if (tree)
 		add_tree(facts, root, tree, tree);
 	else if (hidden_part(facts, folder))

@@ -13,7 +13,7 @@
 #define NAME_BYTES PINFOLD_ALNUM "_"
 #define PASSWORD_MIN 4
 #define KEY_MIN 8
-#define RANDOM_MIN 24 /* letters and digits in a row, which are a key under any name */
+#define RANDOM_MIN 24 /* this many letters and digits in a row are a key, whatever the name */
 
 static const struct {
 	const char *prefix;
@@ -92,7 +92,7 @@ static bool looks_random(const char *value)
 	return false;
 }
 
-/* The new value that is spelt out at @text, or NULL if it is computed or names a file. */
+/* Returns a copy of the literal value at @text, or NULL if it is computed or names a file. */
 static char *read_literal(const char *text)
 {
 	const char *ends = *text == '\'' ? "'\n" : *text == '"' ? "\"\n$`" : " \t\r\n;&|\"'()$`";
@@ -111,7 +111,7 @@ static bool is_switch(const char *value)
 	       !strcasecmp(value, "none");
 }
 
-/* Such a setting has "key" in its name, or a long number for its value, and is no secret. */
+/* These settings look like secrets, by their name or their value, but are public. */
 static bool names_public_key(const char *name)
 {
 	static const char *const words[] = { "gpg", "keygrip", "fingerprint", "public" };

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Tells credentials by their shape. */
+/* Recognises credentials by their shape. */
 #ifndef PINFOLD_UTIL_CREDENTIAL_H
 #define PINFOLD_UTIL_CREDENTIAL_H
 

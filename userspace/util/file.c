@@ -30,7 +30,7 @@ char *pinfold_fd_read(int fd, size_t limit, size_t *size)
 
 char *pinfold_file_read(int dir, const char *path, size_t limit, size_t *size)
 {
-	/* O_NONBLOCK, or a FIFO in the file's place would hold the caller for ever. */
+	/* Without O_NONBLOCK, a FIFO in the file's place would block the caller for ever. */
 	int fd __close = openat(dir, path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
 
 	return fd < 0 ? NULL : pinfold_fd_read(fd, limit, size);

@@ -17,7 +17,7 @@ int pinfold_file_set(int dir, const char *path, const char *text);
 /* Creates or replaces @path so that no reader, and no crash of the caller, sees half of it. */
 int pinfold_file_replace(int dir, const char *path, mode_t mode, const void *data, size_t size);
 
-/* Lets the process open as many files as it may, and returns how many that is. */
+/* Raises the soft limit on open files to the hard limit, and returns it. */
 rlim_t pinfold_file_raise_limit(void);
 
 #endif

@@ -34,12 +34,25 @@ static bool follow(int root, struct pinfold_buffer *path, const char *rest, char
 	return true;
 }
 
+/* Most paths have no link in them, which one lookup can show. */
+static bool is_resolved(int root, const char *path)
+{
+	int fd __close = -1;
+
+	if (strstr(path, "/.."))
+		return false;
+	fd = pinfold_path_open(root, path, O_PATH);
+	return fd >= 0 || errno == ENOENT;
+}
+
 char *pinfold_path_resolve(int root, const char *path, struct pinfold_strv *links)
 {
-	char *left __free = pinfold_strdup(path);
+	char *left __free = pinfold_path_join("/", path);
 	struct pinfold_buffer resolved = {};
 	unsigned int followed = 0;
 
+	if (is_resolved(root, left))
+		return pinfold_take(left);
 	for (const char *at = left; *at; at += strspn(at, "/")) {
 		size_t length = strcspn(at, "/");
 		char *next;

@@ -18,7 +18,7 @@
  */
 char *pinfold_path_resolve(int root, const char *path, struct pinfold_strv *links);
 
-/* Joins, and follows only the links that come before a "..", so that none of those is left. */
+/* Joins @base and @path, and removes each "..". Only the links before a ".." are followed. */
 char *pinfold_path_settle(int root, const char *base, const char *path);
 
 /* These follow no link, and fail with ELOOP at one. */

@@ -15,14 +15,14 @@ bool pinfold_path_holds(const char *folder, const struct pinfold_strv *paths);
 
 /* Starts a relative @path at @base. Drops "." and spare slashes, but not "..". */
 char *pinfold_path_join(const char *base, const char *path);
-/* @path, which is within @from, at the same place within @to. */
+/* Rebases @path, which is within the folder @from, onto the folder @to. */
 char *pinfold_path_move(const char *path, const char *from, const char *to);
 char *pinfold_path_parent(const char *path);
 /* Starts a relative @path at the current folder. NULL if that is gone. */
 char *pinfold_path_absolute(const char *path);
 /* Likewise, and starts "~/" at @home if there is one: no shell expands --read=~/notes. */
 char *pinfold_path_typed(const char *path, const char *home);
-/* Makes the missing folders above the caller's own @path, for the caller alone. */
+/* Makes the missing folders above @path, with mode 0700. */
 int pinfold_path_make_parents(const char *path);
 
 /* These build a path a name at a time. The root is the empty buffer until it is taken. */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Where the daemon keeps things. No label may touch anything beneath the first two. */
+/* Pinfold's fixed paths and names. No label may touch anything beneath the first two. */
 #ifndef PINFOLD_UTIL_PLACES_H
 #define PINFOLD_UTIL_PLACES_H
 
@@ -12,7 +12,7 @@
 #define PINFOLD_SOCKET_PATH PINFOLD_RUN_DIR "/control"
 #define PINFOLD_CGROUP_ROOT "/sys/fs/cgroup"
 
-/* Begins the abstract names of the sockets on which runs take changes. No label may connect. */
+/* The prefix of the abstract sockets on which supervisors listen. No label may connect to them. */
 #define PINFOLD_SUPERVISOR_SOCKETS "@pinfold"
 
 /* Begins the name of a guard's checked copy of a file. No label may change such a file. */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Settings that tools can't do without, and that may hold a credential. */
-#ifndef PINFOLD_SURVEY_TOKENS_H
-#define PINFOLD_SURVEY_TOKENS_H
+/* Checks files that tools must read, such as /etc/profile, for credentials. */
+#ifndef PINFOLD_SURVEY_TOKEN_FILES_H
+#define PINFOLD_SURVEY_TOKEN_FILES_H
 
 #include "rules/facts.h"
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "survey/expand.h"
+#include "survey/shell_expand.h"
 
 #include <limits.h>
 #include <string.h>
@@ -48,7 +48,7 @@ void pinfold_scope_release(struct pinfold_scope *scope)
 static void expand(struct pinfold_scope *scope, const char *word, unsigned int depth,
 		   struct pinfold_strv *values);
 
-/* Makes @values each of them followed by each of @endings. */
+/* Replaces @values by every combination of a value and one of @endings. */
 static void append_each(struct pinfold_strv *values, const struct pinfold_strv *endings)
 {
 	struct pinfold_strv starts __strv = *values;
@@ -78,7 +78,7 @@ static void add_variable(const struct pinfold_scope *scope, const char *name,
 		given = &scope->self;
 	if (given)
 		pinfold_strv_add_all(values, given);
-	/* These tell where Pinfold was started, not where a script will run. */
+	/* PWD and the like describe where Pinfold was started, not where the script will run. */
 	if (inherited && !pinfold_text_ends(name, "PWD") && !pinfold_text_ends(name, "PATH")) {
 		char *pattern __free = pinfold_glob_escape(inherited);
 

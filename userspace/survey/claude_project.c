@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "survey/claude.h"
+#include "survey/claude_project.h"
 
 #include <ctype.h>
 #include <stdint.h>

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "survey/private.h"
+#include "survey/private_folders.h"
 
 #include <fts.h>
 #include <glob.h>
@@ -13,7 +13,7 @@
 #define CACHE_DIR ".cache"
 #define STATE_DIR ".local/state"
 
-/* Follows the usual name of the folder in /tmp, when another user has taken that. */
+/* Appended to the folder's usual name in /tmp, if another user has taken that name. */
 #define TMP_SUFFIX "+XXXXXX"
 
 /* Short, because the path of a socket in it has room for 107 bytes. */
@@ -90,7 +90,10 @@ void pinfold_private_hide(struct pinfold_facts *facts, int root, uid_t uid)
 	}
 }
 
-/* Under `sudo -E`, nothing of root's is left in the home of another. */
+/*
+ * Makes @path, but only beneath a folder that the caller owns. `sudo -E` keeps another user's
+ * HOME.
+ */
 static int make_in_home(const char *path)
 {
 	char *parent __free = pinfold_path_parent(path);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* What the shells run as they start, and what direnv runs on entering the workspace. */
-#ifndef PINFOLD_SURVEY_STARTUP_H
-#define PINFOLD_SURVEY_STARTUP_H
+#ifndef PINFOLD_SURVEY_STARTUP_FILES_H
+#define PINFOLD_SURVEY_STARTUP_FILES_H
 
 #include "rules/facts.h"
 

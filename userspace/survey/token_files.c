@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "survey/tokens.h"
+#include "survey/token_files.h"
 
 #include "util/lookup.h"
 #include "util/alloc.h"
@@ -49,7 +49,10 @@ static void check_system_startup(struct pinfold_facts *facts, int root)
 	pinfold_strv_for_each(name, &names) {
 		char *path __free = pinfold_path_join("/etc/profile.d", name);
 
-		/* sh exits if it can't read a file that it sources, but skips /etc/profile. */
+		/*
+		 * sh exits if a file that it sources is unreadable, so close /etc/profile too,
+		 * which it then skips.
+		 */
 		if (check_startup_file(facts, root, path))
 			pinfold_facts_add(facts, PINFOLD_FACT_STARTUP_TOKENS, "/etc/profile");
 	}

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Finds the word that a misspelt one was meant to be. */
-#ifndef PINFOLD_RULES_NEAREST_H
-#define PINFOLD_RULES_NEAREST_H
+#ifndef PINFOLD_RULES_NEAREST_WORD_H
+#define PINFOLD_RULES_NEAREST_WORD_H
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -16,7 +16,7 @@ struct pinfold_nearest {
 /* Keeps @word, which it borrows, if it is the nearest yet. Returns whether it is. */
 bool pinfold_nearest_offer(struct pinfold_nearest *nearest, const char *word);
 
-/* Whether the nearest word is near enough to be a slip of the fingers. */
+/* Whether the nearest word is close enough to suggest. */
 bool pinfold_nearest_is_close(const struct pinfold_nearest *nearest);
 
 #endif

@@ -3,12 +3,12 @@
  * What a shell's word may expand to, found without running anything. A variable has
  * every value that any branch gave it. Values are patterns, as in rules/glob.h.
  */
-#ifndef PINFOLD_SURVEY_EXPAND_H
-#define PINFOLD_SURVEY_EXPAND_H
+#ifndef PINFOLD_SURVEY_SHELL_EXPAND_H
+#define PINFOLD_SURVEY_SHELL_EXPAND_H
 
 #include "util/strv.h"
 
-/* Stands in a value for a part that only running the script would tell. */
+/* Marks the part of a value that is only known when the script runs. */
 #define PINFOLD_EXPAND_UNKNOWN 1
 
 /* Starts out zeroed. */

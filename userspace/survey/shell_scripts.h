@@ -1,22 +1,21 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Follows shell scripts to the files that they source or run. Nothing is executed. */
-#ifndef PINFOLD_SURVEY_SCRIPT_H
-#define PINFOLD_SURVEY_SCRIPT_H
+#ifndef PINFOLD_SURVEY_SHELL_SCRIPTS_H
+#define PINFOLD_SURVEY_SHELL_SCRIPTS_H
 
-#include "survey/expand.h"
+#include "survey/shell_expand.h"
 
-/* Starts out zeroed, but for the first two and what the caller puts in @scope. */
+/* The caller sets @root, @wide, @folder and @scope, and zeroes the rest. */
 struct pinfold_scripts {
 	int root;
-	const struct pinfold_strv
-		*wide; /* folders of which no unknown name stands for every file */
+	const struct pinfold_strv *wide; /* folders too broad to protect as a whole */
 	const char *folder; /* where a relative path starts */
 	struct pinfold_scope scope;
 
 	struct pinfold_strv runs; /* resolved patterns for what they source or run */
 	struct pinfold_strv path; /* the entries that they put on PATH */
-	struct pinfold_strv files; /* that were read */
-	struct pinfold_strv credentials; /* those of them that hold one */
+	struct pinfold_strv files; /* the files that were read */
+	struct pinfold_strv credentials; /* the files that hold a credential */
 	bool incomplete; /* a limit was reached */
 
 	struct pinfold_strv loaders; /* functions that source their argument */

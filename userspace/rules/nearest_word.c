@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "rules/nearest.h"
+#include "rules/nearest_word.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -12,7 +12,7 @@ static bool same(char a, char b)
 	return tolower((unsigned char)a) == tolower((unsigned char)b);
 }
 
-/* Edits, of which a swap of neighbours is one. */
+/* The edit distance, in which swapping two neighbours counts as one edit. */
 static size_t distance(const char *a, const char *b)
 {
 	size_t rows = strnlen(a, WORD_MAX), columns = strnlen(b, WORD_MAX);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Where Claude Code keeps a project's sessions and memory, among those of all the others. */
-#ifndef PINFOLD_SURVEY_CLAUDE_H
-#define PINFOLD_SURVEY_CLAUDE_H
+#ifndef PINFOLD_SURVEY_CLAUDE_PROJECT_H
+#define PINFOLD_SURVEY_CLAUDE_PROJECT_H
 
 #include "rules/facts.h"
 

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The folders that runs have to themselves. Tools outside never look there, so
- * what an agent leaves in them is never run by anything but another run.
+ * A run's private folders: TMPDIR, CACHE and STATE. Tools outside don't look there, so only
+ * another run can execute what an agent leaves in them.
  */
-#ifndef PINFOLD_SURVEY_PRIVATE_H
-#define PINFOLD_SURVEY_PRIVATE_H
+#ifndef PINFOLD_SURVEY_PRIVATE_FOLDERS_H
+#define PINFOLD_SURVEY_PRIVATE_FOLDERS_H
 
 #include "rules/facts.h"
 #include "util/error.h"

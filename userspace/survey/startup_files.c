@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "survey/startup.h"
+#include "survey/startup_files.h"
 
 #include <limits.h>
 
 #include "rules/glob.h"
 #include "util/lookup.h"
 #include "survey/project.h"
-#include "survey/script.h"
+#include "survey/shell_scripts.h"
 #include "survey/search_path.h"
 #include "util/alloc.h"
 #include "util/error.h"
@@ -90,7 +90,10 @@ static void add_results(struct pinfold_facts *facts, const struct pinfold_script
 			     scripts->folder);
 }
 
-/* Unlike bash and zsh, sh exits if it can't read a file that it sources. It skips .profile. */
+/*
+ * sh exits if a file that it sources is unreadable, but skips an unreadable .profile. So if
+ * .profile sources a closed .bashrc, close .profile too.
+ */
 static void close_profile(struct pinfold_facts *facts, int root, const char *home)
 {
 	char *profile __free = pinfold_path_join(home, ".profile");
@@ -136,7 +139,7 @@ static void survey_envrc(struct pinfold_facts *facts, struct pinfold_scripts *sc
 	add_results(facts, scripts, PINFOLD_FACT_ENVRC_RUNS);
 }
 
-/* Direnv keeps a file for each .envrc that it may run, with that one's path in it. */
+/* Direnv records each allowed .envrc in a file that holds its path. */
 static void find_allowed(const struct pinfold_facts *facts, int root, struct pinfold_strv *folders)
 {
 	char *data __free = pinfold_facts_substitute(facts, "$DATA/direnv/allow");

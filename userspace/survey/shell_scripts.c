@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "survey/script.h"
+#include "survey/shell_scripts.h"
 
 #include "rules/pattern.h"
 #include "util/lookup.h"
@@ -56,7 +56,7 @@ static bool take_step(struct pinfold_scripts *scripts)
 	return allowed;
 }
 
-/* Only root changes these, and a name in /dev or /proc is no script. */
+/* Only root can change the system's folders, and /dev and /proc hold no scripts. */
 static bool is_system(const char *path)
 {
 	static const char *const folders[] = { "/dev",	   "/proc",	"/etc",	    "/bin",
@@ -251,7 +251,7 @@ static void read_source(struct reading *reading, const char *command, char *cons
 		pinfold_strv_add_unique(&scripts->loaders, reading->function);
 }
 
-/* Direnv evaluates these again whenever they change, and doesn't ask. */
+/* Direnv evaluates these files again whenever they change, without asking the user. */
 static void read_use(struct pinfold_scripts *scripts, const char *what, const char *where)
 {
 	if (!strcmp(what, "flake")) {
