@@ -2,6 +2,7 @@
 """Builds and runs the tests that need no module, on this machine and with sanitizers."""
 
 import contextlib
+import functools
 import os
 import signal
 import subprocess
@@ -12,11 +13,17 @@ from cache import BUILD, CHECKOUT, JOBS, TIED, Argv, LabError, call, locked
 from suite import Test
 
 
+@functools.cache
+def make(variant: str, goal: Path | None) -> None:
+    """Once only: to install the programs again would replace them under a running test."""
+    folder = os.path.relpath(BUILD, CHECKOUT)
+    call(["make", JOBS, f"O={folder}", f"sanitized-{variant}",
+          f"GOALS={Path(folder, variant, goal) if goal else 'install-programs'}"])
+
+
 def build(variant: str, goal: Path | None = None) -> None:
     with locked(BUILD / variant / "lock"):
-        folder = os.path.relpath(BUILD, CHECKOUT)
-        call(["make", JOBS, f"O={folder}", f"sanitized-{variant}",
-              f"GOALS={Path(folder, variant, goal) if goal else 'install-programs'}"])
+        make(variant, goal)
 
 
 def execute(argv: Argv, timeout: int, output: bytearray) -> int:
