@@ -15,6 +15,7 @@ BASH_COMPLETION_DIR ?= $(PREFIX)/share/bash-completion/completions
 ZSH_COMPLETION_DIR ?= $(PREFIX)/share/zsh/site-functions
 UNITDIR ?= $(PREFIX)/lib/systemd/system
 MODULES_LOAD_DIR ?= $(PREFIX)/lib/modules-load.d
+SYSUSERS_DIR ?= $(PREFIX)/lib/sysusers.d
 
 KVER ?= $(shell uname -r)
 KDIR ?= /lib/modules/$(KVER)/build
@@ -116,9 +117,10 @@ loaded_has = modinfo -F $(1) pinfold | cmp -s - /sys/module/pinfold/$(1)
 man_path = $(DESTDIR)$(MANDIR)/man$(subst .,,$(suffix $(1)))/$(notdir $(1))
 
 ifeq ($(DESTDIR),)
-# The daemon's unit loads the module.
+# The loader's unit loads the module.
 install: install-dkms
 	$(MAKE) install-programs
+	systemd-sysusers "$(SYSUSERS_DIR)/pinfold.conf"
 	$(if $(LIVE),systemctl enable pinfoldd && systemctl restart pinfoldd)
 	$(if $(LIVE),"$(BINDIR)/pinfold" status)
 	@$(if $(LIVE),$(call loaded_has,version) && $(call loaded_has,srcversion) || \
@@ -134,6 +136,7 @@ install-programs: programs
 	install -D -m 644 -t "$(DESTDIR)$(UNITDIR)" $(UNITS)
 	install -D -m 644 -t "$(DESTDIR)$(DATADIR)/policy" $(POLICIES)
 	install -D -m 644 -t "$(DESTDIR)$(DATADIR)/policy/base" $(BASE_PARTS)
+	install -D -m 644 userspace/loader/pinfold.sysusers "$(DESTDIR)$(SYSUSERS_DIR)/pinfold.conf"
 	echo pinfold | install -D -m 644 /dev/stdin "$(DESTDIR)$(MODULES_LOAD_DIR)/pinfold.conf"
 	$(foreach page,$(MAN_PAGES),install -D -m 644 $(page) "$(call man_path,$(page))" &&) true
 	install -D -m 644 userspace/completion/pinfold.bash "$(DESTDIR)$(BASH_COMPLETION_DIR)/pinfold"
@@ -167,6 +170,7 @@ endif
 		$(foreach unit,$(notdir $(UNITS)),"$(DESTDIR)$(UNITDIR)/$(unit)") \
 		$(foreach page,$(MAN_PAGES),"$(call man_path,$(page))") \
 		"$(DESTDIR)$(BASH_COMPLETION_DIR)/pinfold" "$(DESTDIR)$(ZSH_COMPLETION_DIR)/_pinfold" \
+		"$(DESTDIR)$(SYSUSERS_DIR)/pinfold.conf" \
 		"$(DESTDIR)$(MODULES_LOAD_DIR)/pinfold.conf" "$(DESTDIR)$(MODULE_DIR)/pinfold.ko"
 	rm -rf "$(DESTDIR)$(DATADIR)/policy"
 	rmdir "$(DESTDIR)$(DATADIR)" "$(DESTDIR)$(LIBEXECDIR)" 2>/dev/null || true

@@ -7,7 +7,7 @@ folders = $(wildcard $(1:%=userspace/%/*.c))
 files = $(1:%=userspace/%.c)
 
 # HELPERS are started by the other programs, and are installed in LIBEXECDIR.
-HELPERS := pinfold-proxy
+HELPERS := pinfold-proxy pinfold-recorder
 PROGRAMS := pinfold pinfoldd $(HELPERS)
 
 pinfold_SOURCES := kmod/dfa.c $(call folders,util rpc kernel control rules reader compiler audit \
@@ -18,5 +18,12 @@ pinfold_PACKAGES := libnl-genl-3.0 yaml-0.1 jansson libevent_core libevent_extra
 pinfold-proxy_SOURCES := $(call folders,util rpc kernel rules proxy)
 pinfold-proxy_PACKAGES := libnl-genl-3.0 jansson libevent_core libevent_extra libidn2
 
-pinfoldd_SOURCES := kmod/dfa.c $(call files,git/options) $(call folders,util rpc kernel control rules reader audit detect loader)
-pinfoldd_PACKAGES := libnl-genl-3.0 yaml-0.1 jansson libevent_core libsystemd libidn2
+# All that runs as root. selftests/host/loader_test.py holds it to its limit.
+pinfoldd_SOURCES := $(call folders,loader) $(call files,control/request rpc/stream kernel/kernel \
+	kernel/netlink util/alloc util/buffer util/error util/file)
+pinfoldd_PACKAGES := libnl-genl-3.0 jansson libsystemd
+
+pinfold-recorder_SOURCES := $(call folders,util rules audit recorder) \
+	$(call files,rpc/stream rpc/call kernel/record git/options) \
+	$(filter-out %/read.c %/replay.c,$(call folders,detect))
+pinfold-recorder_PACKAGES := jansson libsystemd libidn2

@@ -55,7 +55,7 @@ int main(int argc, char **argv)
 	getchar();
 	for (int i = 0; i < count; i++) {
 		rmdir(cgroup_path(i));
-		pinfold_kernel_destroy(kernel, ids[i], &error);
+		pinfold_kernel_order(kernel, PINFOLD_CMD_DESTROY, ids[i], &error);
 	}
 	return 0;
 }

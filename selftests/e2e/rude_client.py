@@ -11,29 +11,36 @@ import time
 
 
 def connect():
-    daemon = socket.socket(socket.AF_UNIX)
-    daemon.connect("/run/pinfold/control")
-    daemon.settimeout(30)
-    return daemon
+    loader = socket.socket(socket.AF_UNIX)
+    loader.connect("/run/pinfold/control")
+    loader.settimeout(30)
+    return loader
+
+
+def reply(loader):
+    return json.loads(loader.recv(1 << 16).partition(b"\0")[0])
 
 
 def ask(request, fds=()):
-    with connect() as daemon:
+    with connect() as loader:
         with contextlib.suppress(BrokenPipeError, ConnectionResetError):
-            socket.send_fds(daemon, [request[:1]], fds)
-            daemon.sendall(request[1:])
-            daemon.shutdown(socket.SHUT_WR)
-        return json.loads(daemon.recv(1 << 16))
+            socket.send_fds(loader, [request[:1]], fds)
+            loader.sendall(request[1:])
+            loader.shutdown(socket.SHUT_WR)
+        return reply(loader)
 
 
 def start(child):
-    fields = {"v": 1, "request": "start", "child": child, "about": {}}
-    return ask(json.dumps(fields).encode() + b"\0[]\0table")
+    data = b"{}\0{}\0[]\0table"
+    fields = {"v": 1, "request": "start", "label": "rude", "child": child, "size": len(data)}
+    return ask(json.dumps(fields).encode() + b"\0" + data)
 
 
 def malformed():
-    assert "malformed" in ask(b"GET / HTTP/1.0\r\n\r\n")["error"]
+    assert "malformed" in ask(b"GET / HTTP/1.0\r\n\r\n\0")["error"]
+    assert "closed" in ask(b"GET / HTTP/1.0\r\n\r\n")["error"]
     assert "at most" in ask(b" " * (25 << 20))["error"]
+    assert "at most" in ask(b'{"size":%d}\0' % (25 << 20))["error"]
 
 
 def stranger():
@@ -60,15 +67,16 @@ def lingering_socket(server):
 
 def descriptors():
     with socket.create_server(("127.0.0.1", 0)) as server:
-        # With all of this user's turns taken, the daemon reads nothing until only it holds them.
+        # With all of this user's turns taken, the loader reads nothing until only it holds them.
         others = [connect() for _ in range(8)]
-        daemon = connect()
+        loader = connect()
+        update = b'{"v":1,"request":"update","objects":[[1,0]],"fds":1,"size":2}\0/\0'
         for _ in "read", "unread":
             with lingering_socket(server) as sender:
-                socket.send_fds(daemon, [b"{"], [sender.fileno()])
+                socket.send_fds(loader, [update], [sender.fileno()])
         for other in others:
             other.close()
-        assert "O_PATH" in json.loads(daemon.recv(1 << 16))["error"]
+        assert "O_PATH" in reply(loader)["error"]
         assert "result" in ask(b'{"v":1,"request":"status"}\0')
 
 

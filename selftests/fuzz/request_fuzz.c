@@ -1,23 +1,30 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* All that the daemon does with a client's bytes before the kernel sees them. */
+/* All that the loader and the recorder do with a client's bytes. */
 #include <assert.h>
+#include <fcntl.h>
 
 #include "audit/convert.h"
 #include "control/request.h"
+#include "recorder/json.h"
+#include "util/alloc.h"
 
 static void check_start_record(const struct pinfold_request *request)
 {
 	struct pinfold_buffer scratch __buffer = {}, line __buffer = {};
 	struct pinfold_strv secrets __strv = {};
+	json_auto_t *settings = pinfold_json_load_bounded(request->settings ?: "");
+	json_auto_t *about = pinfold_json_load_bounded(request->about);
 	json_auto_t *stored = NULL;
 	struct pinfold_entry entry;
 	json_t *secret;
 	size_t i;
 
-	json_array_foreach(request->secrets, i, secret)
-		pinfold_strv_add(&secrets, json_string_value(secret));
-	pinfold_convert_mask(request->about, &secrets);
-	pinfold_entry_from_json(&entry, request->about, &scratch);
+	if (!json_is_object(about))
+		return;
+	json_array_foreach(json_object_get(settings, "secrets"), i, secret)
+		pinfold_strv_add(&secrets, json_string_value(secret) ?: "");
+	pinfold_convert_mask(about, &secrets);
+	pinfold_entry_from_json(&entry, about, &scratch);
 	entry.seq = 0;
 	pinfold_entry_write(&entry, &line);
 	assert(memchr(line.data, '\n', line.length) == line.data + line.length - 1);
@@ -28,7 +35,7 @@ static void check_start_record(const struct pinfold_request *request)
 static void check_rulebook(const char *text)
 {
 	struct pinfold_rulebook book __cleanup(pinfold_rulebook_release) = {};
-	json_auto_t *json = json_loads(text, 0, NULL);
+	json_auto_t *json = pinfold_json_load_bounded(text);
 	struct pinfold_error err;
 
 	if (json && !pinfold_rulebook_from_json(&book, json, &err))
@@ -41,15 +48,21 @@ static void check_rulebook(const char *text)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	struct pinfold_request request __cleanup(pinfold_request_clear) = {};
-	static const int fds[] = { 3, 4, 5 };
+	struct pinfold_stream stream __rpc_stream = { .fd = -1, .limits = PINFOLD_REQUEST_LIMITS };
+	struct pinfold_message message __rpc_message = {};
 	struct pinfold_error err;
 
-	if (!size || pinfold_request_parse(&request, (const char *)data + 1, size - 1, fds,
-					   data[0] % 4, &err))
+	if (!size)
+		return 0;
+	for (int i = 0; i < data[0] % 4; i++)
+		*pinfold_append(stream.in_fds.items, stream.in_fds.count) = open("/", O_PATH);
+	pinfold_buffer_add(&stream.in, data + 1, size - 1);
+	if (pinfold_stream_get(&stream, &message, &err) <= 0 ||
+	    pinfold_request_parse(&request, &message, &err))
 		return 0;
 	assert(!request.contents.table == !request.rulebook);
-	if (request.label)
-		pinfold_label_name_check(request.label, &err);
+	if (request.label_name)
+		pinfold_label_name_check(request.label_name, &err);
 	if (request.about)
 		check_start_record(&request);
 	if (request.rulebook)

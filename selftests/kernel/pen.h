@@ -8,6 +8,32 @@
 #include "bench.h"
 #include "kernel/kernel.h"
 #include "must.h"
+#include "kernel/questions.h"
+
+/* So that the macros here can take every command by its name. */
+static inline int pinfold_kernel_unbind(struct pinfold_kernel *kernel, uint64_t id,
+					struct pinfold_error *err)
+{
+	return pinfold_kernel_order(kernel, PINFOLD_CMD_UNBIND, id, err);
+}
+
+static inline int pinfold_kernel_destroy(struct pinfold_kernel *kernel, uint64_t id,
+					 struct pinfold_error *err)
+{
+	return pinfold_kernel_order(kernel, PINFOLD_CMD_DESTROY, id, err);
+}
+
+static inline int pinfold_kernel_cut(struct pinfold_kernel *kernel, uint64_t id,
+				     struct pinfold_error *err)
+{
+	return pinfold_kernel_order(kernel, PINFOLD_CMD_CUT, id, err);
+}
+
+static inline int pinfold_kernel_read(struct pinfold_kernel *kernel, uint64_t id, uint64_t stored,
+				      struct pinfold_batch *batch, struct pinfold_error *err)
+{
+	return pinfold_kernel_fetch(kernel, PINFOLD_CMD_READ, id, stored, batch, err);
+}
 
 /* A record, with its strings. */
 struct event {

@@ -29,7 +29,7 @@ static struct pinfold_error err;
 static void restart(const char *label)
 {
 	pinfold_writer_clear(&writer);
-	pinfold_writer_init(&writer, directory, geteuid(), label);
+	pinfold_writer_init(&writer, folder, geteuid(), label);
 	assert_int_equal(pinfold_writer_open(&writer, &err), 0);
 }
 
@@ -37,6 +37,7 @@ static int set_up(void **state __maybe_unused)
 {
 	directory = mkdtemp(pinfold_strdup("/tmp/pinfold-log.XXXXXX"));
 	folder = pinfold_format("%s/%u", directory, geteuid());
+	mkdir(folder, 0700);
 	bounds = (struct pinfold_retention){ .size = 1 << 20, .logs = 100, .seconds = 25 * 3600 };
 	writer.fd = -1;
 	restart("one");

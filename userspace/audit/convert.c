@@ -58,11 +58,25 @@ void pinfold_convert_mask(json_t *fields, const struct pinfold_strv *secrets)
 		json_object_set_new(fields, "truncated", json_true());
 }
 
+/* A second object may follow the first, and fills in the fields that it lacks. */
+static json_t *parse_note(const char *text, size_t size)
+{
+	json_error_t end;
+	json_t *note = json_loadb(text, size, JSON_REJECT_DUPLICATES | JSON_DISABLE_EOF_CHECK,
+				  &end);
+
+	if (note && (size_t)end.position < size) {
+		json_auto_t *more = json_loadb(text + end.position, size - end.position, 0, NULL);
+
+		json_object_update_missing(note, more);
+	}
+	return note;
+}
+
 static void convert_note(struct pinfold_converter *converter, const struct pinfold_event *event,
 			 struct pinfold_entry *entry)
 {
-	json_t *note = json_loadb(event->text, event->record.text_len, JSON_REJECT_DUPLICATES,
-				  NULL);
+	json_t *note = parse_note(event->text, event->record.text_len);
 	const char *op = json_string_value(json_object_get(note, "op"));
 	struct pinfold_entry sender = *entry;
 

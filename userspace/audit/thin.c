@@ -2,6 +2,7 @@
 #include "audit/thin.h"
 
 #include <fcntl.h>
+#include <libgen.h>
 #include <sys/stat.h>
 #include <sys/xattr.h>
 
@@ -9,7 +10,6 @@
 #include "audit/files.h"
 #include "audit/lines.h"
 #include "util/alloc.h"
-#include "util/path.h"
 
 #define ACL_NAME   "system.posix_acl_access"
 #define DRAFT_NAME ".thinning"
@@ -84,7 +84,7 @@ static int open_file(struct pinfold_lines *lines, const char *path)
 	return 0;
 }
 
-/* The files themselves say which samples there are, so a restart of the daemon changes nothing. */
+/* The files themselves say which samples there are, so a restart of the recorder changes nothing. */
 static void recall_samples(struct thinning *thinning, const char *path)
 {
 	if (open_file(&thinning->from, path))
@@ -169,8 +169,8 @@ int pinfold_thin_oldest(const char *path, size_t spared, off_t limit, struct pin
 {
 	struct pinfold_segments segments __segments = pinfold_segments_list(path);
 	struct thinning thinning __cleanup(thinning_clear) = {};
-	char *folder __free = pinfold_path_parent(path);
-	char *draft __free = pinfold_path_join(folder, DRAFT_NAME);
+	char *copy __free = pinfold_strdup(path);
+	char *draft __free = pinfold_format("%s/" DRAFT_NAME, dirname(copy));
 	off_t kept = 0;
 
 	for (size_t i = 1; i + spared < segments.count; i++) {

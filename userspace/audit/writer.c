@@ -19,11 +19,11 @@
 
 #define TAIL_BYTES 4096
 
-void pinfold_writer_init(struct pinfold_writer *writer, const char *directory, uid_t owner,
-			 const char *label)
+void pinfold_writer_init(struct pinfold_writer *writer, const char *folder, uid_t owner,
+			 const char *label_name)
 {
 	*writer = (struct pinfold_writer){
-		.path = pinfold_format("%s/%u/%s" PINFOLD_LOG_SUFFIX, directory, owner, label),
+		.path = pinfold_format("%s/%s" PINFOLD_LOG_SUFFIX, folder, label_name),
 		.owner = owner,
 		.fd = -1,
 	};
@@ -61,7 +61,7 @@ int pinfold_writer_make_way(const struct pinfold_writer *writer, struct pinfold_
 	return 0;
 }
 
-/* An ACL lets the owner read what only root can change; a group might have other members. */
+/* An ACL lets the owner read what only the recorder can change; a group might have other members. */
 static int share(const char *path, uid_t owner, int permissions)
 {
 	struct {
@@ -78,7 +78,7 @@ static int share(const char *path, uid_t owner, int permissions)
 		},
 	};
 
-	if (owner == geteuid())
+	if (!owner || owner == geteuid())
 		return 0;
 	return lsetxattr(path, "system.posix_acl_access", &acl, sizeof(acl), 0);
 }
@@ -89,8 +89,7 @@ static int create(const struct pinfold_writer *writer)
 	const char *folder = dirname(copy);
 	int fd __close = -1;
 
-	if ((mkdir(folder, 0700) && errno != EEXIST) ||
-	    share(folder, writer->owner, ACL_READ | ACL_EXECUTE))
+	if (share(folder, writer->owner, ACL_READ | ACL_EXECUTE))
 		return -1;
 	fd = open(writer->path, O_WRONLY | O_APPEND | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
 	return fd < 0 || share(writer->path, writer->owner, ACL_READ) ? -1 : pinfold_take_fd(&fd);

@@ -28,9 +28,9 @@ struct pinfold_writer {
 	uint64_t seq; /* of the last one */
 };
 
-/* Names the log of @label in the owner's folder beneath @directory. Touches no file. */
-void pinfold_writer_init(struct pinfold_writer *writer, const char *directory, uid_t owner,
-			 const char *label);
+/* Names the log of a label in its owner's @folder. Touches no file. */
+void pinfold_writer_init(struct pinfold_writer *writer, const char *folder, uid_t owner,
+			 const char *label_name);
 void pinfold_writer_clear(struct pinfold_writer *writer);
 
 /* Renames an earlier log by this name, if there is one, to LABEL+TIME. */

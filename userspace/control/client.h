@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Requests to pinfoldd. Each blocks until it is answered, rides out a restart
- * of the daemon, and returns 0 or -1. A missing module, daemon or cgroup v2
+ * Requests to the loader. Each blocks until it is answered, rides out a restart
+ * of the loader, and returns 0 or -1. A missing module, loader or cgroup v2
  * gives an error that names the command to fix it.
  *
- * A @label is a name among the caller's own, or NULL for the newest of them.
+ * A @label_name is a name among the caller's own, or NULL for the newest of them.
  * Root may also name another user's, as NAME or UID/NAME.
  */
 #ifndef PINFOLD_CONTROL_CLIENT_H
@@ -30,7 +30,7 @@ static inline void pinfold_control_policy_release(struct pinfold_control_policy 
 #define __control_policy __cleanup(pinfold_control_policy_release)
 
 struct pinfold_control_launch {
-	const char *name; /* NULL: the daemon makes one from @stem, as in claude-3f2a */
+	const char *name; /* NULL: one is made from @stem, as in claude-3f2a */
 	const char *stem; /* any text */
 	const struct pinfold_control_policy *policy;
 	const struct pinfold_strv *secrets; /* values to mask in the log, or NULL */
@@ -46,7 +46,7 @@ struct pinfold_control_label {
 
 /*
  * Moves @child, which the caller has forked and is holding back, to a new
- * cgroup and labels that. When @child exits, the daemon kills the rest.
+ * cgroup and labels that. When @child exits, the loader kills the rest.
  */
 int pinfold_control_start(const struct pinfold_control_launch *launch, pid_t child,
 			  struct pinfold_control_label *label, struct pinfold_error *err);
@@ -59,14 +59,14 @@ int pinfold_control_load(const struct pinfold_control_launch *launch, const char
  * Adds objects and swaps in any table, at once. @about holds the fields of the
  * "policy" record (target, reason...), and is required with a table.
  */
-int pinfold_control_update(const char *label, const struct pinfold_control_policy *policy,
+int pinfold_control_update(const char *label_name, const struct pinfold_control_policy *policy,
 			   json_t *about, struct pinfold_error *err);
 
 /* Kills what is left of a run, and returns once its log is complete. */
 int pinfold_control_finish(const struct pinfold_control_label *label, struct pinfold_error *err);
 
 /* UNLOAD, FREEZE, THAW, KILL, CUT, STOP or RESUME, which have taken effect on return; or SYNC. */
-int pinfold_control_act(enum pinfold_request_kind kind, const char *label,
+int pinfold_control_act(enum pinfold_request_kind kind, const char *label_name,
 			struct pinfold_error *err);
 
 /*
@@ -78,6 +78,6 @@ int pinfold_control_act(enum pinfold_request_kind kind, const char *label,
 json_t *pinfold_control_status(struct pinfold_error *err);
 
 /* Returns that object for one label. */
-json_t *pinfold_control_find(const char *label, struct pinfold_error *err);
+json_t *pinfold_control_find(const char *label_name, struct pinfold_error *err);
 
 #endif

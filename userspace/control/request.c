@@ -1,63 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "control/request.h"
 
-#include <ctype.h>
+#include <fcntl.h>
 #include <limits.h>
-#include <string.h>
+#include <stdbool.h>
 
 #include "util/alloc.h"
-#include "util/json.h"
 
-/* Jansson needs some hundred bytes for each value, however short its text. */
-#define VALUES_MAX (16 * PINFOLD_OBJECTS_MAX)
+#define ALNUM "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
 
-enum field {
-	LABEL = 1 << 0,
-	STEM = 1 << 1,
-	CGROUP = 1 << 2,
-	ID = 1 << 3,
-	CHILD = 1 << 4,
-	TABLE = 1 << 5,
-	OBJECTS = 1 << 6,
-	SECRETS = 1 << 7,
-	ABOUT = 1 << 8,
-	LAUNCH = LABEL | STEM | OBJECTS | SECRETS,
-};
-
-static const struct {
-	const char *name;
-	unsigned int required;
-	unsigned int optional;
-} kinds[] = {
-	[PINFOLD_REQUEST_START] = { "start", TABLE | ABOUT | CHILD, LAUNCH },
-	[PINFOLD_REQUEST_LOAD] = { "load", TABLE | ABOUT | CGROUP, LAUNCH },
-	[PINFOLD_REQUEST_UPDATE] = { "update", 0, LABEL | TABLE | OBJECTS | ABOUT },
-	[PINFOLD_REQUEST_FINISH] = { "finish", LABEL | ID, 0 },
-	[PINFOLD_REQUEST_UNLOAD] = { "unload", LABEL, 0 },
-	[PINFOLD_REQUEST_FREEZE] = { "freeze", 0, LABEL },
-	[PINFOLD_REQUEST_THAW] = { "thaw", 0, LABEL },
-	[PINFOLD_REQUEST_KILL] = { "kill", 0, LABEL },
-	[PINFOLD_REQUEST_CUT] = { "cut", 0, LABEL },
-	[PINFOLD_REQUEST_STOP] = { "stop", LABEL, 0 },
-	[PINFOLD_REQUEST_RESUME] = { "resume", LABEL, 0 },
-	[PINFOLD_REQUEST_SYNC] = { "sync", 0, LABEL },
-	[PINFOLD_REQUEST_STATUS] = { "status", 0, 0 },
-	[PINFOLD_REQUEST_FIND] = { "find", 0, LABEL },
-};
-
-const char *pinfold_request_name(enum pinfold_request_kind kind)
-{
-	return kinds[kind].name;
-}
+/* In the order of enum pinfold_request_kind. */
+const char *const pinfold_request_names[] = { "start",	"load", "update", "finish", "unload",
+					      "freeze", "thaw", "kill",	  "cut",    "stop",
+					      "resume", "sync", "status" };
 
 int pinfold_label_name_check(const char *name, struct pinfold_error *err)
 {
-	size_t length = 0;
-
-	while ((isascii(name[length]) && isalnum(name[length])) ||
-	       (length && name[length] && strchr("._@-", name[length])))
-		length++;
-	if (length && !name[length] && length <= PINFOLD_LABEL_NAME_MAX)
+	if (strspn(name, ALNUM) && !name[strspn(name, ALNUM "._@-")] &&
+	    strlen(name) <= PINFOLD_LABEL_NAME_MAX)
 		return 0;
 	return pinfold_error_code(
 		err, EINVAL,
@@ -70,156 +30,101 @@ static int refuse(struct pinfold_error *err, const char *why)
 	return pinfold_error_code(err, EINVAL, "malformed request: %s", why);
 }
 
-/* An upper bound, found before anything is allocated. */
-static size_t count_values(const char *text)
+/* Takes the next string from @rest, as NULL if it is empty. Fails past @limit bytes. */
+static int take_string(struct pinfold_message *rest, size_t limit, const char **string)
 {
-	bool quoted = false;
-	size_t count = 0;
+	size_t length = strnlen(rest->data, rest->size);
 
-	for (; *text; text++) {
-		if (*text == '\\' && text[1])
-			text++;
-		else if (*text == '"')
-			quoted = !quoted;
-		else if (!quoted && (*text == ',' || *text == '[' || *text == '{'))
-			count++;
-	}
-	return count;
+	if (length == rest->size || length > limit)
+		return -1;
+	*string = length ? rest->data : NULL;
+	rest->data += length + 1;
+	rest->size -= length + 1;
+	return 0;
 }
 
-/* Takes the next of the strings that lie between the JSON and the table. */
-static const char *take_string(const char **at, const char *end)
+static int parse_data(struct pinfold_request *request, json_t *list, struct pinfold_message rest,
+		      struct pinfold_error *err)
 {
-	const char *string = *at, *nul = memchr(string, '\0', end - string);
+	struct pinfold_object *objects = pinfold_alloc(rest.fds.count, sizeof(*objects));
 
-	if (!nul)
-		return NULL;
-	*at = nul + 1;
-	return string;
-}
-
-static int parse_objects(struct pinfold_request *request, json_t *objects, const int *fds,
-			 size_t fd_count, const char **at, const char *end,
-			 struct pinfold_error *err)
-{
-	json_t *item;
-	size_t i;
-
-	if ((objects && !json_is_array(objects)) || json_array_size(objects) != fd_count)
+	request->contents = (struct pinfold_contents){ NULL, 0, objects, rest.fds.count };
+	if (json_array_size(list) != rest.fds.count)
 		return refuse(err, "each object needs one descriptor");
-	if (fd_count > PINFOLD_OBJECTS_MAX)
-		return refuse(err, "too many objects");
-	request->objects = pinfold_alloc(fd_count, sizeof(*request->objects));
-	json_array_foreach(objects, i, item) {
+	for (size_t i = 0; i < rest.fds.count; i++) {
 		json_int_t kind, rights;
-		const char *path = take_string(at, end);
+		const char *path;
 
-		if (json_unpack(item, "[II!]", &kind, &rights) || kind < PINFOLD_OBJECT_ANCHOR ||
-		    kind > PINFOLD_OBJECT_STREAM || rights & ~PINFOLD_RIGHT_ALL || !path ||
-		    strlen(path) >= PINFOLD_PATH_MAX)
+		if (json_unpack(json_array_get(list, i), "[II!]", &kind, &rights) ||
+		    kind < PINFOLD_OBJECT_ANCHOR || kind > PINFOLD_OBJECT_STREAM ||
+		    rights & ~PINFOLD_RIGHT_ALL || take_string(&rest, PINFOLD_PATH_MAX - 1, &path))
 			return refuse(err, "an object needs a kind, rights and a path");
-		request->objects[i] = (struct pinfold_object){ .kind = kind,
-							       .fd = fds[i],
-							       .path = *path ? (char *)path : NULL,
-							       .rights = rights };
+		/* No file system can make the loader wait for such a descriptor. */
+		if (!(fcntl(rest.fds.items[i], F_GETFL) & O_PATH))
+			return refuse(err, "descriptors must be opened with O_PATH");
+		objects[i] = (struct pinfold_object){ kind, rest.fds.items[i], (char *)path,
+						      rights };
 	}
-	request->contents.objects = request->objects;
-	request->contents.object_count = fd_count;
-	return 0;
-}
-
-static int check_secrets(json_t *secrets, struct pinfold_error *err)
-{
-	json_t *item;
-	size_t i;
-
-	if (secrets && (!json_is_array(secrets) || json_array_size(secrets) > PINFOLD_SECRETS_MAX))
-		return refuse(err, "too many secrets");
-	json_array_foreach(secrets, i, item)
-		if (!json_is_string(item))
-			return refuse(err, "a secret is a string");
-	return 0;
-}
-
-static int check_fields(struct pinfold_request *request, const char *name,
-			struct pinfold_error *err)
-{
-	unsigned int given = (request->label ? LABEL : 0) | (request->stem ? STEM : 0) |
-			     (request->cgroup ? CGROUP : 0) | (request->id ? ID : 0) |
-			     (request->child ? CHILD : 0) | (request->contents.table ? TABLE : 0) |
-			     (request->contents.object_count ? OBJECTS : 0) |
-			     (request->secrets ? SECRETS : 0) | (request->about ? ABOUT : 0);
-
-	if (request->about ? !json_is_object(request->about) : given & TABLE)
+	if (rest.size && (take_string(&rest, PINFOLD_ABOUT_MAX, &request->about) ||
+			  take_string(&rest, PINFOLD_REQUEST_JSON_MAX, &request->settings) ||
+			  take_string(&rest, PINFOLD_REQUEST_JSON_MAX, &request->rulebook)))
+		return refuse(err,
+			      "its description, settings or rulebook is too long, or has no end");
+	if (request->rulebook && !request->about)
 		return refuse(err, "a policy needs an object that describes it");
-	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
-		if (strcmp(kinds[i].name, name))
-			continue;
-		if (kinds[i].required & ~given || given & ~(kinds[i].required | kinds[i].optional))
-			return refuse(err, "its fields don't suit its kind");
-		request->kind = i;
-		return 0;
-	}
-	return refuse(err, "unknown kind");
+	request->contents.table = request->rulebook ? rest.data : NULL;
+	request->contents.table_size = rest.size;
+	return 0;
 }
 
-static int parse_json(struct pinfold_request *request, const char *text, struct pinfold_error *err)
+static bool suits_its_kind(const struct pinfold_request *request)
 {
-	json_error_t error;
+	enum pinfold_request_kind kind = request->kind;
+	bool launch = kind == PINFOLD_REQUEST_START || kind == PINFOLD_REQUEST_LOAD;
 
-	if (!text || strlen(text) > PINFOLD_REQUEST_JSON_MAX || count_values(text) > VALUES_MAX)
-		return refuse(err, "its JSON is too long, or has no end");
-	request->root = json_loads(text, JSON_REJECT_DUPLICATES, &error);
-	if (!request->root)
-		return refuse(err, error.text);
-	if (pinfold_json_integer(request->root, "v") != PINFOLD_CONTROL_VERSION)
+	if (!!request->child != (kind == PINFOLD_REQUEST_START) ||
+	    !!request->cgroup != (kind == PINFOLD_REQUEST_LOAD) || !!request->settings != launch)
+		return false;
+	if (launch)
+		return request->label_name && request->rulebook;
+	if (kind != PINFOLD_REQUEST_UPDATE && (request->about || request->contents.object_count))
+		return false;
+	return kind == PINFOLD_REQUEST_STATUS || (request->label_name && request->label_id);
+}
+
+int pinfold_request_parse(struct pinfold_request *request, const struct pinfold_message *message,
+			  struct pinfold_error *err)
+{
+	json_int_t version = json_integer_value(json_object_get(message->header, "v"));
+	json_int_t id = 0, child = 0, memory = 0, pids = 0;
+	json_t *objects = NULL;
+	json_error_t error;
+	const char *name;
+
+	*request = (struct pinfold_request){};
+	if (version != PINFOLD_CONTROL_VERSION)
 		return pinfold_error_code(
 			err, EPROTO,
 			"pinfold and pinfoldd are different versions: sudo systemctl restart pinfoldd");
-	return 0;
-}
-
-int pinfold_request_parse(struct pinfold_request *request, const char *data, size_t size,
-			  const int *fds, size_t fd_count, struct pinfold_error *err)
-{
-	json_int_t version, id = 0, child = 0, memory = 0, pids = 0;
-	const char *end = data + size, *name;
-	json_t *objects = NULL;
-	json_error_t error;
-
-	*request = (struct pinfold_request){};
-	if (parse_json(request, take_string(&data, end), err))
-		return -1;
-	if (json_unpack_ex(request->root, &error, JSON_STRICT,
-			   "{sI ss s?s s?s s?s s?I s?I s?I s?I s?o s?o s?o}", "v", &version,
-			   "request", &name, "label", &request->label, "stem", &request->stem,
-			   "cgroup", &request->cgroup, "id", &id, "child", &child, "memory",
-			   &memory, "pids", &pids, "objects", &objects, "secrets",
-			   &request->secrets, "about", &request->about))
+	if (json_unpack_ex(message->header, &error, JSON_STRICT,
+			   "{sI ss s?s s?s s?I s?I s?I s?I s?o}", "v", &version, "request", &name,
+			   "label", &request->label_name, "cgroup", &request->cgroup, "id", &id,
+			   "child", &child, "memory", &memory, "pids", &pids, "objects", &objects))
 		return refuse(err, error.text);
 	if (id < 0 || child < 0 || child > INT_MAX || memory < 0 || pids < 0)
 		return refuse(err, "a number is out of range");
-	request->id = id;
+	request->label_id = id;
 	request->child = child;
 	request->limits = (struct pinfold_cgroup_limits){ .memory = memory, .pids = pids };
-
-	if (parse_objects(request, objects, fds, fd_count, &data, end, err) ||
-	    check_secrets(request->secrets, err))
+	while (strcmp(pinfold_request_names[request->kind], name))
+		if (++request->kind == ARRAY_SIZE(pinfold_request_names))
+			return refuse(err, "unknown kind");
+	if (parse_data(request, objects, *message, err))
 		return -1;
-	if (data < end) {
-		request->rulebook = take_string(&data, end);
-		if (!request->rulebook || strlen(request->rulebook) > PINFOLD_REQUEST_JSON_MAX ||
-		    count_values(request->rulebook) > VALUES_MAX)
-			return refuse(err, "its rulebook is too long, or has no end");
-		request->contents.table = data;
-		request->contents.table_size = end - data;
-	}
-	return check_fields(request, name, err);
+	return suits_its_kind(request) ? 0 : refuse(err, "its fields don't suit its kind");
 }
 
 void pinfold_request_clear(struct pinfold_request *request)
 {
-	json_decref(request->root);
-	free(request->objects);
-	*request = (struct pinfold_request){};
+	free((void *)request->contents.objects);
 }

@@ -1,56 +1,50 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "kernel/kernel.h"
 
-#include <string.h>
+#include <netlink/genl/ctrl.h>
 #include <sys/mman.h>
 
 #include "kernel/netlink.h"
 #include "util/alloc.h"
 #include "util/file.h"
 
-#define OBJECT_OVERHEAD 48
-
-struct pinfold_kernel {
-	struct pinfold_netlink calls;
-	struct pinfold_netlink wakes;
-	struct nl_msg *reply; /* holds the last batch */
-};
+#define OBJECT_ROOM (48 + PINFOLD_PATH_MAX)
 
 struct pinfold_kernel *pinfold_kernel_open(struct pinfold_error *err)
 {
 	struct pinfold_kernel *kernel __kernel_link = pinfold_alloc(1, sizeof(*kernel));
 
-	return pinfold_netlink_open(&kernel->calls, 0, err) ? NULL : pinfold_take(kernel);
+	if (pinfold_netlink_open(&kernel->calls, err))
+		return NULL;
+	kernel->family = genl_ctrl_resolve(kernel->calls, PINFOLD_GENL_NAME);
+	if (kernel->family >= 0)
+		return pinfold_take(kernel);
+	if (kernel->family == -NLE_OBJ_NOTFOUND)
+		pinfold_error_code(err, ENODEV, "the module isn't loaded: sudo modprobe pinfold");
+	else
+		pinfold_error_code(err, kernel->family == -NLE_NOMEM ? ENOMEM : EIO,
+				   "can't talk to the module: %s", nl_geterror(kernel->family));
+	return NULL;
 }
 
 void pinfold_kernel_close(struct pinfold_kernel *kernel)
 {
 	if (!kernel)
 		return;
-	pinfold_netlink_close(&kernel->calls);
-	pinfold_netlink_close(&kernel->wakes);
-	nlmsg_free(kernel->reply);
+	nl_socket_free(kernel->calls);
+	nl_socket_free(kernel->wakes);
 	free(kernel);
-}
-
-static struct nl_msg *about_label(struct pinfold_kernel *kernel, enum pinfold_command command,
-				  uint64_t id, size_t room)
-{
-	struct nl_msg *message = pinfold_netlink_message(&kernel->calls, command, 0, room);
-
-	nla_put_u64(message, PINFOLD_A_ID, id);
-	return message;
 }
 
 static uint64_t number(struct nlattr *attribute)
 {
 	if (!attribute)
 		return 0;
-	return nla_len(attribute) == sizeof(uint64_t) ? nla_get_u64(attribute) :
-							nla_get_u32(attribute);
+	return nla_len(attribute) == sizeof(uint32_t) ? nla_get_u32(attribute) :
+							nla_get_u64(attribute);
 }
 
-static void read_info(struct nl_msg *message __maybe_unused, struct nlattr **attributes, void *data)
+static void read_info(struct nlattr **attributes, void *data)
 {
 	struct pinfold_label_info *info = data;
 
@@ -68,52 +62,41 @@ static void read_info(struct nl_msg *message __maybe_unused, struct nlattr **att
 		nla_strlcpy(info->name, attributes[PINFOLD_A_NAME], sizeof(info->name));
 }
 
-static size_t room_for(const struct pinfold_contents *contents)
-{
-	size_t room = 0;
-
-	for (size_t i = 0; i < contents->object_count; i++)
-		room += OBJECT_OVERHEAD + strlen(contents->objects[i].path ?: "");
-	return room;
-}
-
-static void put_object(struct nl_msg *message, const struct pinfold_object *object)
-{
-	struct nlattr *nest = nla_nest_start(message, PINFOLD_A_OBJECT | NLA_F_NESTED);
-
-	nla_put_u32(message, PINFOLD_OBJECT_A_KIND, object->kind);
-	nla_put_u32(message, PINFOLD_OBJECT_A_FD, object->fd);
-	if (object->path)
-		nla_put_string(message, PINFOLD_OBJECT_A_PATH, object->path);
-	if (object->rights)
-		nla_put_u32(message, PINFOLD_OBJECT_A_RIGHTS, object->rights);
-	nla_nest_end(message, nest);
-}
-
 static int send_contents(struct pinfold_kernel *kernel, struct nl_msg *message,
 			 const struct pinfold_contents *contents, struct pinfold_label_info *info,
 			 struct pinfold_error *err)
 {
-	int table __close = -1;
+	int table __close = contents->table ? memfd_create("pinfold-table", MFD_CLOEXEC) : -1;
 
 	if (contents->table) {
-		table = memfd_create("pinfold-table", MFD_CLOEXEC);
-		if (table < 0 || pinfold_fd_write(table, contents->table, contents->table_size))
+		if (table < 0 || pinfold_fd_write(table, contents->table, contents->table_size)) {
+			nlmsg_free(message);
 			return pinfold_error_errno(err, "can't hand the policy to the module");
+		}
 		nla_put_u32(message, PINFOLD_A_TABLE_FD, table);
 	}
-	for (size_t i = 0; i < contents->object_count; i++)
-		put_object(message, &contents->objects[i]);
-	return pinfold_netlink_call(&kernel->calls, message, read_info, info, err);
+	for (size_t i = 0; i < contents->object_count; i++) {
+		struct nlattr *nest = nla_nest_start(message, PINFOLD_A_OBJECT | NLA_F_NESTED);
+		const struct pinfold_object *object = &contents->objects[i];
+
+		nla_put_u32(message, PINFOLD_OBJECT_A_KIND, object->kind);
+		nla_put_u32(message, PINFOLD_OBJECT_A_FD, object->fd);
+		if (object->path)
+			nla_put_string(message, PINFOLD_OBJECT_A_PATH, object->path);
+		if (object->rights)
+			nla_put_u32(message, PINFOLD_OBJECT_A_RIGHTS, object->rights);
+		nla_nest_end(message, nest);
+	}
+	return pinfold_netlink_call(kernel->calls, message, read_info, info, err);
 }
 
 int pinfold_kernel_create(struct pinfold_kernel *kernel, const char *name, uid_t owner,
 			  int cgroup_fd, uint32_t flags, const struct pinfold_contents *contents,
 			  uint64_t *id, struct pinfold_error *err)
 {
-	struct nl_msg *message __message =
-		pinfold_netlink_message(&kernel->calls, PINFOLD_CMD_CREATE, 0,
-					strlen(name) + room_for(contents));
+	struct nl_msg *message =
+		pinfold_netlink_message(kernel, PINFOLD_CMD_CREATE, 0,
+					strlen(name) + contents->object_count * OBJECT_ROOM);
 	struct pinfold_label_info info = {};
 
 	nla_put_string(message, PINFOLD_A_NAME, name);
@@ -130,8 +113,8 @@ int pinfold_kernel_update(struct pinfold_kernel *kernel, uint64_t id,
 			  const struct pinfold_contents *contents, uint32_t *generation,
 			  struct pinfold_error *err)
 {
-	struct nl_msg *message __message = about_label(kernel, PINFOLD_CMD_UPDATE, id,
-						       room_for(contents));
+	struct nl_msg *message = pinfold_netlink_message(kernel, PINFOLD_CMD_UPDATE, id,
+							 contents->object_count * OBJECT_ROOM);
 	struct pinfold_label_info info = {};
 
 	if (send_contents(kernel, message, contents, &info, err))
@@ -140,35 +123,19 @@ int pinfold_kernel_update(struct pinfold_kernel *kernel, uint64_t id,
 	return 0;
 }
 
-static int order(struct pinfold_kernel *kernel, enum pinfold_command command, uint64_t id,
-		 struct pinfold_error *err)
+int pinfold_kernel_order(struct pinfold_kernel *kernel, enum pinfold_command command, uint64_t id,
+			 struct pinfold_error *err)
 {
-	struct nl_msg *message __message = about_label(kernel, command, id, 0);
-
-	return pinfold_netlink_call(&kernel->calls, message, NULL, NULL, err);
-}
-
-int pinfold_kernel_unbind(struct pinfold_kernel *kernel, uint64_t id, struct pinfold_error *err)
-{
-	return order(kernel, PINFOLD_CMD_UNBIND, id, err);
-}
-
-int pinfold_kernel_destroy(struct pinfold_kernel *kernel, uint64_t id, struct pinfold_error *err)
-{
-	return order(kernel, PINFOLD_CMD_DESTROY, id, err);
-}
-
-int pinfold_kernel_cut(struct pinfold_kernel *kernel, uint64_t id, struct pinfold_error *err)
-{
-	return order(kernel, PINFOLD_CMD_CUT, id, err);
+	return pinfold_netlink_call(kernel->calls, pinfold_netlink_message(kernel, command, id, 0),
+				    NULL, NULL, err);
 }
 
 int pinfold_kernel_get(struct pinfold_kernel *kernel, uint64_t id, struct pinfold_label_info *info,
 		       struct pinfold_error *err)
 {
-	struct nl_msg *message __message = about_label(kernel, PINFOLD_CMD_GET, id, 0);
+	struct nl_msg *message = pinfold_netlink_message(kernel, PINFOLD_CMD_GET, id, 0);
 
-	return pinfold_netlink_call(&kernel->calls, message, read_info, info, err);
+	return pinfold_netlink_call(kernel->calls, message, read_info, info, err);
 }
 
 struct listing {
@@ -176,138 +143,67 @@ struct listing {
 	size_t count;
 };
 
-static void read_listed(struct nl_msg *message, struct nlattr **attributes, void *data)
+static void read_listed(struct nlattr **attributes, void *data)
 {
-	struct listing *listing = data;
+	struct listing *list = data;
 
-	read_info(message, attributes, pinfold_append(listing->infos, listing->count));
+	read_info(attributes, pinfold_append(list->infos, list->count));
 }
 
 int pinfold_kernel_list(struct pinfold_kernel *kernel, struct pinfold_label_info **infos,
 			size_t *count, struct pinfold_error *err)
 {
-	struct nl_msg *message __message = pinfold_netlink_message(&kernel->calls, PINFOLD_CMD_GET,
-								   NLM_F_DUMP, 0);
-	struct listing listing = {};
+	struct nl_msg *message = pinfold_netlink_message(kernel, PINFOLD_CMD_GET, 0, 0);
+	struct listing list = {};
+	int result;
 
-	if (pinfold_netlink_call(&kernel->calls, message, read_listed, &listing, err)) {
-		free(listing.infos);
-		return -1;
-	}
-	*infos = listing.infos;
-	*count = listing.count;
-	return 0;
+	nlmsg_hdr(message)->nlmsg_flags |= NLM_F_DUMP;
+	result = pinfold_netlink_call(kernel->calls, message, read_listed, &list, err);
+	*infos = list.infos;
+	*count = list.count;
+	return result;
 }
 
-struct fetch {
-	struct pinfold_kernel *kernel;
-	struct pinfold_batch *batch;
-};
-
-static void read_batch(struct nl_msg *message, struct nlattr **attributes, void *data)
+static void read_batch(struct nlattr **attributes, void *data)
 {
-	struct nlattr *records = attributes[PINFOLD_A_RECORDS];
-	struct fetch *fetch = data;
+	struct pinfold_batch *batch = data;
 
-	nlmsg_get(message);
-	nlmsg_free(fetch->kernel->reply);
-	fetch->kernel->reply = message;
-	fetch->batch->data = records ? nla_data(records) : NULL;
-	fetch->batch->size = records ? nla_len(records) : 0;
-	fetch->batch->seq = number(attributes[PINFOLD_A_SEQ]);
+	batch->size = nla_memcpy((char *)batch->data, attributes[PINFOLD_A_RECORDS],
+				 PINFOLD_BATCH_MAX);
+	batch->seq = number(attributes[PINFOLD_A_SEQ]);
 }
 
-static int fetch_batch(struct pinfold_kernel *kernel, struct nl_msg *message,
-		       struct pinfold_batch *batch, struct pinfold_error *err)
+int pinfold_kernel_fetch(struct pinfold_kernel *kernel, enum pinfold_command command, uint64_t id,
+			 uint64_t stored, struct pinfold_batch *batch, struct pinfold_error *err)
 {
-	struct fetch fetch = { kernel, batch };
+	struct nl_msg *message = pinfold_netlink_message(kernel, command, id, 0);
 
-	*batch = (struct pinfold_batch){};
-	return pinfold_netlink_call(&kernel->calls, message, read_batch, &fetch, err);
-}
-
-int pinfold_kernel_read(struct pinfold_kernel *kernel, uint64_t id, uint64_t stored,
-			struct pinfold_batch *batch, struct pinfold_error *err)
-{
-	struct nl_msg *message __message = about_label(kernel, PINFOLD_CMD_READ, id, 0);
-
-	nla_put_u64(message, PINFOLD_A_SEQ, stored);
-	return fetch_batch(kernel, message, batch, err);
-}
-
-int pinfold_kernel_questions(struct pinfold_kernel *kernel, uint64_t id,
-			     struct pinfold_batch *batch, struct pinfold_error *err)
-{
-	struct nl_msg *message __message = about_label(kernel, PINFOLD_CMD_QUESTIONS, id, 0);
-
-	return fetch_batch(kernel, message, batch, err);
+	if (command == PINFOLD_CMD_READ)
+		nla_put_u64(message, PINFOLD_A_SEQ, stored);
+	*batch = (struct pinfold_batch){ .data = kernel->batch };
+	return pinfold_netlink_call(kernel->calls, message, read_batch, batch, err);
 }
 
 int pinfold_kernel_note(struct pinfold_kernel *kernel, uint64_t id, const char *text,
 			enum pinfold_verdict verdict, struct pinfold_error *err)
 {
 	size_t length = strlen(text);
-	struct nl_msg *message __message = about_label(kernel, PINFOLD_CMD_NOTE, id, length);
+	struct nl_msg *message;
 
 	if (length > PINFOLD_TEXT_MAX)
 		return pinfold_error_code(err, ERANGE, "a note can hold %d bytes at most",
 					  PINFOLD_TEXT_MAX);
+	message = pinfold_netlink_message(kernel, PINFOLD_CMD_NOTE, id, length);
 	nla_put(message, PINFOLD_A_TEXT, length, text);
 	nla_put_u32(message, PINFOLD_A_VERDICT, verdict);
-	return pinfold_netlink_call(&kernel->calls, message, NULL, NULL, err);
-}
-
-int pinfold_kernel_seal(struct pinfold_kernel *kernel, uint64_t id, uint64_t question, int fd,
-			struct pinfold_error *err)
-{
-	struct nl_msg *message __message = about_label(kernel, PINFOLD_CMD_SEAL, id, 0);
-
-	nla_put_u64(message, PINFOLD_A_SEQ, question);
-	nla_put_u32(message, PINFOLD_A_FILE_FD, fd);
-	return pinfold_netlink_call(&kernel->calls, message, NULL, NULL, err);
-}
-
-int pinfold_kernel_answer(struct pinfold_kernel *kernel, uint64_t id, uint64_t question,
-			  enum pinfold_verdict verdict, const char *reason,
-			  struct pinfold_error *err)
-{
-	size_t length = strnlen(reason ?: "", PINFOLD_REASON_MAX);
-	struct nl_msg *message __message = about_label(kernel, PINFOLD_CMD_ANSWER, id, length);
-
-	nla_put_u64(message, PINFOLD_A_SEQ, question);
-	nla_put_u32(message, PINFOLD_A_VERDICT, verdict);
-	if (length)
-		nla_put(message, PINFOLD_A_TEXT, length, reason);
-	return pinfold_netlink_call(&kernel->calls, message, NULL, NULL, err);
-}
-
-static int listen_for_wakes(struct pinfold_kernel *kernel, struct nl_msg *message,
-			    struct pinfold_error *err)
-{
-	struct pinfold_netlink *wakes = &kernel->wakes;
-
-	if (!wakes->socket && pinfold_netlink_open(wakes, kernel->calls.family, err)) {
-		pinfold_netlink_close(wakes);
-		return -1;
-	}
-	if (pinfold_netlink_call(wakes, message, NULL, NULL, err))
-		return -1;
-	return nl_socket_get_fd(wakes->socket);
+	return pinfold_netlink_call(kernel->calls, message, NULL, NULL, err);
 }
 
 int pinfold_kernel_subscribe(struct pinfold_kernel *kernel, struct pinfold_error *err)
 {
-	struct nl_msg *message __message = pinfold_netlink_message(&kernel->calls,
-								   PINFOLD_CMD_SUBSCRIBE, 0, 0);
+	struct nl_msg *message = pinfold_netlink_message(kernel, PINFOLD_CMD_SUBSCRIBE, 0, 0);
 
-	return listen_for_wakes(kernel, message, err);
-}
-
-int pinfold_kernel_supervise(struct pinfold_kernel *kernel, uint64_t id, struct pinfold_error *err)
-{
-	struct nl_msg *message __message = about_label(kernel, PINFOLD_CMD_SUPERVISE, id, 0);
-
-	return listen_for_wakes(kernel, message, err);
+	return pinfold_netlink_listen(kernel, message, err);
 }
 
 struct waker {
@@ -315,7 +211,7 @@ struct waker {
 	void *data;
 };
 
-static void read_wake(struct nl_msg *message __maybe_unused, struct nlattr **attributes, void *data)
+static void read_wake(struct nlattr **attributes, void *data)
 {
 	struct waker *waker = data;
 
@@ -326,7 +222,10 @@ void pinfold_kernel_wakes(struct pinfold_kernel *kernel, void (*wake)(uint64_t i
 			  void *data)
 {
 	struct waker waker = { wake, data };
+	struct pinfold_error lost;
 
-	if (pinfold_netlink_poll(&kernel->wakes, wake ? read_wake : NULL, &waker) && wake)
+	if (kernel->wakes &&
+	    pinfold_netlink_call(kernel->wakes, NULL, wake ? read_wake : NULL, &waker, &lost) &&
+	    wake)
 		wake(PINFOLD_WAKE_ALL, data);
 }

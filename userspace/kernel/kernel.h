@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The module's generic netlink family, one function a command; uapi/pinfold.h
- * says what each does. They return 0, or -1 with the kernel's errno in
+ * The module's generic netlink family; uapi/pinfold.h
+ * says what each command does. These return 0, or -1 with the kernel's errno in
  * err->code and its extended-ack message in err->text.
  */
 #ifndef PINFOLD_KERNEL_KERNEL_H
@@ -63,37 +63,28 @@ int pinfold_kernel_create(struct pinfold_kernel *kernel, const char *name, uid_t
 int pinfold_kernel_update(struct pinfold_kernel *kernel, uint64_t id,
 			  const struct pinfold_contents *contents, uint32_t *generation,
 			  struct pinfold_error *err);
-int pinfold_kernel_unbind(struct pinfold_kernel *kernel, uint64_t id, struct pinfold_error *err);
-int pinfold_kernel_destroy(struct pinfold_kernel *kernel, uint64_t id, struct pinfold_error *err);
-int pinfold_kernel_cut(struct pinfold_kernel *kernel, uint64_t id, struct pinfold_error *err);
+/* UNBIND, DESTROY or CUT. */
+int pinfold_kernel_order(struct pinfold_kernel *kernel, enum pinfold_command command, uint64_t id,
+			 struct pinfold_error *err);
 int pinfold_kernel_get(struct pinfold_kernel *kernel, uint64_t id, struct pinfold_label_info *info,
 		       struct pinfold_error *err);
-/* GET as a dump. The caller frees *@infos. */
+/* GET as a dump. The caller frees *@infos, whatever the result. */
 int pinfold_kernel_list(struct pinfold_kernel *kernel, struct pinfold_label_info **infos,
 			size_t *count, struct pinfold_error *err);
 
-int pinfold_kernel_read(struct pinfold_kernel *kernel, uint64_t id, uint64_t stored,
-			struct pinfold_batch *batch, struct pinfold_error *err);
+/* READ, or QUESTIONS, which ignores @stored. */
+int pinfold_kernel_fetch(struct pinfold_kernel *kernel, enum pinfold_command command, uint64_t id,
+			 uint64_t stored, struct pinfold_batch *batch, struct pinfold_error *err);
 /* @text is a JSON object with an "op", and any other field of an audit record. */
 int pinfold_kernel_note(struct pinfold_kernel *kernel, uint64_t id, const char *text,
 			enum pinfold_verdict verdict, struct pinfold_error *err);
 
-int pinfold_kernel_questions(struct pinfold_kernel *kernel, uint64_t id,
-			     struct pinfold_batch *batch, struct pinfold_error *err);
-int pinfold_kernel_seal(struct pinfold_kernel *kernel, uint64_t id, uint64_t question, int fd,
-			struct pinfold_error *err);
-/* @reason may be NULL. */
-int pinfold_kernel_answer(struct pinfold_kernel *kernel, uint64_t id, uint64_t question,
-			  enum pinfold_verdict verdict, const char *reason,
-			  struct pinfold_error *err);
-
 /*
- * These two return a descriptor, which the link owns, that becomes readable
+ * Returns a descriptor, which the link owns, that becomes readable
  * with each WAKE. It is a second socket, so no WAKE is mixed up with a reply.
- * Look for records or questions once after either: earlier ones wake nobody.
+ * Look for records or questions once after this: earlier ones wake nobody.
  */
 int pinfold_kernel_subscribe(struct pinfold_kernel *kernel, struct pinfold_error *err);
-int pinfold_kernel_supervise(struct pinfold_kernel *kernel, uint64_t id, struct pinfold_error *err);
 
 #define PINFOLD_WAKE_ALL UINT64_MAX /* WAKEs were lost */
 

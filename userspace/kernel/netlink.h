@@ -1,38 +1,35 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* One generic netlink socket to the module, for kernel.c. */
+/* Generic netlink to the module, for this folder's files. */
 #ifndef PINFOLD_KERNEL_NETLINK_H
 #define PINFOLD_KERNEL_NETLINK_H
 
 #include <netlink/genl/genl.h>
 #include <uapi/pinfold.h>
 
-#include "util/cleanup.h"
 #include "util/error.h"
 
-struct pinfold_netlink {
-	struct nl_sock *socket;
+struct pinfold_kernel {
+	struct nl_sock *calls, *wakes;
 	int family;
+	char batch[PINFOLD_BATCH_MAX]; /* the last one that was read */
 };
 
-/* Gets each message of a reply, with its attributes checked and indexed by type. */
-typedef void pinfold_netlink_reader(struct nl_msg *message, struct nlattr **attributes, void *data);
+/* Gets each message of a reply, with its attributes indexed by type. */
+typedef void pinfold_netlink_reader(struct nlattr **attributes, void *data);
 
-PINFOLD_DEFINE_CLEANUP(struct nl_msg *, nlmsg_free)
-#define __message __cleanup(nlmsg_freep)
+/* Free *@socket whatever the result. */
+int pinfold_netlink_open(struct nl_sock **socket, struct pinfold_error *err);
 
-/* Looks the family up if @family is 0. Close @netlink whatever the result. */
-int pinfold_netlink_open(struct pinfold_netlink *netlink, int family, struct pinfold_error *err);
-void pinfold_netlink_close(struct pinfold_netlink *netlink);
+/* About label @id, unless that is 0. Adding a few attributes and @room more bytes can't fail. */
+struct nl_msg *pinfold_netlink_message(const struct pinfold_kernel *kernel,
+				       enum pinfold_command command, uint64_t id, size_t room);
 
-/* Has room for a few small attributes and @room more bytes, so that adding them can't fail. */
-struct nl_msg *pinfold_netlink_message(const struct pinfold_netlink *netlink,
-				       enum pinfold_command command, int flags, size_t room);
-
-int pinfold_netlink_call(struct pinfold_netlink *netlink, struct nl_msg *message,
+/* Sends and frees @message, unless it is NULL, and reads all that has arrived. Never blocks. */
+int pinfold_netlink_call(struct nl_sock *socket, struct nl_msg *message,
 			 pinfold_netlink_reader *reader, void *data, struct pinfold_error *err);
 
-/* Reads what the kernel sent unasked, without blocking. Returns -1 if some of it was lost. */
-int pinfold_netlink_poll(struct pinfold_netlink *netlink, pinfold_netlink_reader *reader,
-			 void *data);
+/* Sends @message likewise on the socket for WAKEs, and returns that socket's descriptor. */
+int pinfold_netlink_listen(struct pinfold_kernel *kernel, struct nl_msg *message,
+			   struct pinfold_error *err);
 
 #endif

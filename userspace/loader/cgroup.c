@@ -3,23 +3,29 @@
 
 #include <glob.h>
 #include <inttypes.h>
+#include <linux/magic.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 
 #include "util/alloc.h"
-#include "util/cgroupfs.h"
 #include "util/file.h"
-#include "util/path.h"
 #include "util/places.h"
-#include "util/text.h"
 
 #define OWN_ROOT PINFOLD_CGROUP_ROOT "/pinfold"
 
+static bool is_within(const char *path, const char *folder)
+{
+	return !strncmp(path, folder, strlen(folder)) && strchr("/", path[strlen(folder)]);
+}
+
 int pinfold_cgroup_find(struct pinfold_cgroup *cgroup, const char *path, struct pinfold_error *err)
 {
+	struct statfs system;
 	struct stat status;
 
-	if (!pinfold_text_starts(path, PINFOLD_CGROUP_ROOT "/") || !pinfold_cgroupfs_holds(path) ||
-	    stat(path, &status) || !S_ISDIR(status.st_mode))
+	if (!is_within(path, PINFOLD_CGROUP_ROOT) || !strcmp(path, PINFOLD_CGROUP_ROOT) ||
+	    statfs(path, &system) || system.f_type != CGROUP2_SUPER_MAGIC || stat(path, &status) ||
+	    !S_ISDIR(status.st_mode))
 		return pinfold_error_code(err, ENOENT, "%s is not a cgroup beneath %s", path,
 					  PINFOLD_CGROUP_ROOT);
 	*cgroup = (struct pinfold_cgroup){ .path = pinfold_strdup(path), .id = status.st_ino };
@@ -52,7 +58,7 @@ void pinfold_cgroup_unmake(const struct pinfold_cgroup *cgroup)
 
 	if (!cgroup)
 		glob(OWN_ROOT "/*/", 0, NULL, &found);
-	else if (pinfold_text_starts(cgroup->path, OWN_ROOT "/"))
+	else if (is_within(cgroup->path, OWN_ROOT))
 		rmdir(cgroup->path);
 	for (size_t i = 0; i < found.gl_pathc; i++)
 		rmdir(found.gl_pathv[i]);
@@ -76,21 +82,27 @@ bool pinfold_cgroup_holds(const struct pinfold_cgroup *cgroup, const char *path)
 {
 	int fd __close = -1;
 
-	if (!pinfold_path_within(path, cgroup->path))
+	if (!is_within(path, cgroup->path))
 		return false;
 	fd = pinfold_cgroup_open(cgroup);
 	return fd >= 0 || errno != ENOENT;
 }
 
-int pinfold_cgroup_is(const struct pinfold_cgroup *cgroup, const char *state)
+char *pinfold_cgroup_get(const struct pinfold_cgroup *cgroup, const char *file)
 {
 	int dir __close = pinfold_cgroup_open(cgroup);
-	char *events __free = dir < 0 ? NULL : pinfold_file_read(dir, "cgroup.events", 4096, NULL);
+
+	return dir < 0 ? NULL : pinfold_file_read(dir, file, 4096, NULL);
+}
+
+int pinfold_cgroup_is(const struct pinfold_cgroup *cgroup, const char *state)
+{
+	char *events __free = pinfold_cgroup_get(cgroup, "cgroup.events");
 	const char *line = events ? strstr(events, state) : NULL;
 
 	if (!events)
 		return errno == ENOENT || errno == ENODEV ? 0 : -1;
-	return line ? pinfold_text_starts(line + strlen(state), " 1") : -1;
+	return line ? !strncmp(line + strlen(state), " 1", 2) : -1;
 }
 
 int pinfold_cgroup_set(const struct pinfold_cgroup *cgroup, const char *file, const char *value,

@@ -3,6 +3,8 @@
 #ifndef PINFOLD_LOADER_CGROUP_H
 #define PINFOLD_LOADER_CGROUP_H
 
+#include <stdbool.h>
+
 #include "control/request.h"
 
 struct pinfold_cgroup {
@@ -16,7 +18,7 @@ int pinfold_cgroup_find(struct pinfold_cgroup *cgroup, const char *path, struct 
 /* Without systemd: makes a cgroup that only root can change, and moves @pid into it. */
 int pinfold_cgroup_make(struct pinfold_cgroup *cgroup, const char *name, pid_t pid,
 			struct pinfold_error *err);
-/* Removes those of them that are empty: the one given, or all if it is NULL. */
+/* Removes @cgroup, or all if it is NULL, provided that it was made that way and is empty. */
 void pinfold_cgroup_unmake(const struct pinfold_cgroup *cgroup);
 
 /* Returns a descriptor. Fails with ENOENT once the cgroup has been removed. */
@@ -28,6 +30,7 @@ bool pinfold_cgroup_holds(const struct pinfold_cgroup *cgroup, const char *path)
 /* Returns 1 or 0 for "populated" or "frozen", 0 if the cgroup is gone, or -1. */
 int pinfold_cgroup_is(const struct pinfold_cgroup *cgroup, const char *state);
 
+char *pinfold_cgroup_get(const struct pinfold_cgroup *cgroup, const char *file);
 int pinfold_cgroup_set(const struct pinfold_cgroup *cgroup, const char *file, const char *value,
 		       struct pinfold_error *err);
 

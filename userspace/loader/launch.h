@@ -1,11 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The requests that make a label. Each answers its call, perhaps later. */
 #ifndef PINFOLD_LOADER_LAUNCH_H
 #define PINFOLD_LOADER_LAUNCH_H
 
-#include "loader/server.h"
+#include "loader/call.h"
 
-void pinfold_launch_start(struct pinfold_call *call);
-void pinfold_launch_load(struct pinfold_call *call);
+/* Handles START and LOAD, the requests that make a label. */
+json_t *pinfold_launch_label(struct pinfold_call *call, struct pinfold_error *err);
 
 #endif

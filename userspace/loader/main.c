@@ -1,167 +1,211 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <fcntl.h>
+#include <ctype.h>
 #include <getopt.h>
+#include <malloc.h>
 #include <signal.h>
+#include <sys/epoll.h>
 #include <sys/file.h>
+#include <sys/signalfd.h>
 #include <sys/stat.h>
 #include <systemd/sd-daemon.h>
 
-#include "loader/drain.h"
-#include "loader/prune.h"
-#include "loader/requests.h"
+#include "loader/lifecycle.h"
+#include "loader/relay.h"
+#include "loader/server.h"
+#include "loader/spawn.h"
 #include "loader/state.h"
-#include "util/alloc.h"
-#include "util/cgroupfs.h"
+#include "util/clock.h"
 #include "util/file.h"
-#include "util/places.h"
 
 #define EXIT_USAGE 2
-#define MIB	   (1 << 20)
-#define DAY	   (24 * 60 * 60)
+#define BOUND_MAX (1 << 24)
+#define TICK_MS 1000
+#define PRUNE_EVERY_MS (24 * 60 * 60 * 1000)
+#define USAGE "usage: pinfoldd [--file-size MIB] [--files N] [--user-size MIB] [--logs N] [--days N]\n"
 
-static int print_help(int status)
+/* The bounds on logs are for the recorders. The value of each option here is its minimum. */
+static void parse_options(int argc, char **argv)
 {
-	fputs("usage: pinfoldd [--file-size MIB] [--files N] [--user-size MIB] [--logs N] [--days N]\n",
-	      status ? stderr : stdout);
-	return status;
-}
-
-static long parse_count(const char *option, long least)
-{
-	const long most = 1 << 24;
-	char *end;
-	long value = strtol(optarg, &end, 10);
-
-	if (!*end && value >= least && value <= most)
-		return value;
-	pinfold_warn("--%s takes a number from %ld to %ld, not '%s'", option, least, most, optarg);
-	exit(EXIT_USAGE);
-}
-
-static void parse_options(struct pinfold_daemon *daemon, int argc, char **argv)
-{
-	static const struct option options[] = { { "file-size", required_argument, NULL, 's' },
-						 { "files", required_argument, NULL, 'f' },
-						 { "user-size", required_argument, NULL, 'u' },
-						 { "logs", required_argument, NULL, 'l' },
-						 { "days", required_argument, NULL, 'd' },
+	static const struct option options[] = { { "file-size", required_argument, NULL, 1 },
+						 { "files", required_argument, NULL, 2 },
+						 { "user-size", required_argument, NULL, 1 },
+						 { "logs", required_argument, NULL, 1 },
+						 { "days", required_argument, NULL, 1 },
 						 { "help", no_argument, NULL, 'h' },
 						 { "version", no_argument, NULL, 'V' },
 						 {} };
-	int option;
+	int option, index;
 
-	while ((option = getopt_long(argc, argv, "h", options, NULL)) != -1) {
-		switch (option) {
-		case 's':
-			daemon->rotation.file_size = parse_count("file-size", 1) * MIB;
-			break;
-		case 'f':
-			daemon->rotation.files = parse_count("files", 2);
-			break;
-		case 'u':
-			daemon->retention.size = parse_count("user-size", 1) * MIB;
-			break;
-		case 'l':
-			daemon->retention.logs = parse_count("logs", 1);
-			break;
-		case 'd':
-			daemon->retention.seconds = parse_count("days", 1) * DAY;
-			break;
-		case 'V':
-			puts("pinfoldd " PINFOLD_VERSION);
-			exit(EXIT_SUCCESS);
-		default:
-			exit(print_help(option == 'h' ? EXIT_SUCCESS : EXIT_USAGE));
-		}
+	pinfold_loader.bounds = json_object();
+	while ((option = getopt_long(argc, argv, "h", options, &index)) == 1 || option == 2) {
+		char *end;
+		long value = strtol(optarg, &end, 10);
+
+		if (*end || value < option || value > BOUND_MAX)
+			errx(EXIT_USAGE, "--%s takes a number from %d to %d, not '%s'",
+			     options[index].name, option, BOUND_MAX, optarg);
+		json_object_set_new(pinfold_loader.bounds, options[index].name,
+				    json_integer(value));
 	}
-	if (optind < argc)
-		exit(print_help(EXIT_USAGE));
+	if (option == 'h' || option == 'V') {
+		fputs(option == 'h' ? USAGE : "pinfoldd " PINFOLD_VERSION "\n", stdout);
+		exit(EXIT_SUCCESS);
+	}
+	if (option != -1 || optind < argc) {
+		fputs(USAGE, stderr);
+		exit(EXIT_USAGE);
+	}
 }
 
 /* The lock is never released: it goes with the process. */
 static int claim_folders(struct pinfold_error *err)
 {
-	static const char *const folders[] = { PINFOLD_RUN_DIR, PINFOLD_LOG_DIR };
+	static const char *const folders[] = { PINFOLD_RUN_DIR, PINFOLD_STATE_DIR,
+					       PINFOLD_LOG_DIR };
 	int lock;
 
 	if (geteuid())
 		return pinfold_error_set(err, "must run as root: sudo systemctl start pinfoldd");
 	umask(022);
 	for (size_t i = 0; i < ARRAY_SIZE(folders); i++)
-		if (mkdir(folders[i], 0755) && errno != EEXIST)
+		if (mkdir(folders[i], i ? 0700 : 0755) && errno != EEXIST)
 			return pinfold_error_errno(err, "can't make %s", folders[i]);
 	lock = open(PINFOLD_RUN_DIR "/lock", O_RDWR | O_CREAT | O_CLOEXEC, 0600);
 	if (lock < 0 || flock(lock, LOCK_EX | LOCK_NB))
-		return errno == EWOULDBLOCK ?
-			       pinfold_error_set(err, "already running") :
-			       pinfold_error_errno(err, "can't lock " PINFOLD_RUN_DIR);
+		return errno == EAGAIN ? pinfold_error_set(err, "already running") :
+					 pinfold_error_errno(err, "can't lock " PINFOLD_RUN_DIR);
 	return 0;
 }
 
-static void on_stop(evutil_socket_t signal __maybe_unused, short what __maybe_unused, void *base)
+static void find_processes(struct pinfold_label *label)
 {
-	event_base_loopbreak(base);
+	struct pinfold_process_status status;
+	struct pinfold_error ignored;
+	char *cgroup __free = NULL;
+
+	/* Whoever has the command's number outside its cgroup is another process. */
+	label->command = pinfold_process_open(label->command.pid);
+	cgroup = pinfold_process_cgroup(&label->command);
+	if (!cgroup || !pinfold_cgroup_holds(&label->cgroup, cgroup))
+		pinfold_process_close(&label->command);
+	if (pinfold_label_is_supervised(label))
+		label->supervisor = pinfold_process_open(label->supervisor.pid);
+	/* A stopped job may have been continued while there was no loader to tell. */
+	if (pinfold_process_status(&label->supervisor, &status) || !status.stopped)
+		pinfold_label_resume(label, &ignored);
 }
 
-static int serve(struct pinfold_daemon *daemon, struct pinfold_error *err)
+/* Takes up the labels that an earlier loader left. Those that others made are left alone. */
+static int restore_labels(struct pinfold_error *err)
 {
-	struct event *terminate __cleanup(pinfold_event_drop) =
-		pinfold_must(evsignal_new(daemon->base, SIGTERM, on_stop, daemon->base));
-	struct event *interrupt __cleanup(pinfold_event_drop) =
-		pinfold_must(evsignal_new(daemon->base, SIGINT, on_stop, daemon->base));
+	DIR *folders __closedir = opendir(PINFOLD_STATE_DIR);
+	struct pinfold_label_info *infos __free = NULL;
+	struct dirent *folder;
+	size_t count;
 
-	evsignal_add(terminate, NULL);
-	evsignal_add(interrupt, NULL);
-	if (claim_folders(err) || pinfold_cgroupfs_check(err) ||
-	    pinfold_drain_connect(daemon, err) || pinfold_state_restore(daemon, err) ||
-	    pinfold_server_start(daemon, pinfold_requests_handle, err))
+	if (pinfold_kernel_list(pinfold_loader.kernel, &infos, &count, err))
 		return -1;
-	pinfold_prune_soon(daemon);
-	sd_notify(0, "READY=1");
-	if (event_base_dispatch(daemon->base) < 0)
-		return pinfold_error_errno(err, "the event loop failed");
-	/* A socket that is left behind tells clients to wait for the next daemon. */
-	if (TAILQ_EMPTY(&daemon->labels))
-		unlink(PINFOLD_SOCKET_PATH);
+	for (size_t i = 0; i < count; i++) {
+		struct pinfold_label *label = pinfold_state_load(infos[i].name);
+
+		if (!label)
+			continue;
+		label->id = infos[i].id;
+		find_processes(label);
+		pinfold_label_start(label);
+	}
+	while (folders && (folder = readdir(folders))) {
+		bool kept = *folder->d_name == '.';
+
+		for (size_t i = 0; i < count && !kept; i++)
+			kept = !strcmp(infos[i].name, folder->d_name);
+		if (!kept)
+			pinfold_state_remove(folder->d_name);
+	}
+	pinfold_cgroup_unmake(NULL);
 	return 0;
 }
 
-/* The coarse clock would stretch a wait of one millisecond to a whole tick. */
-static struct event_base *new_base(void)
+/* Every recorder prunes its owner's logs. Once a day, this starts one for each owner in turn. */
+static void prune_next(void)
 {
-	struct event_config *config = pinfold_must(event_config_new());
-	struct event_base *base;
+	static uint64_t due;
+	static DIR *folders;
+	struct dirent *folder;
 
-	event_config_set_flag(config, EVENT_BASE_FLAG_PRECISE_TIMER);
-	base = pinfold_must(event_base_new_with_config(config));
-	event_config_free(config);
-	return base;
+	if (pinfold_clock_ms() < due)
+		return;
+	folders = folders ?: opendir(PINFOLD_LOG_DIR);
+	folder = folders ? readdir(folders) : NULL;
+	if (folder && isdigit(*folder->d_name))
+		pinfold_relay_start(pinfold_owner_get(atol(folder->d_name)));
+	if (folders && !folder)
+		closedir(pinfold_take(folders));
+	due = pinfold_clock_ms() + (folder ? TICK_MS : PRUNE_EVERY_MS);
+}
+
+static void wake(uint64_t id, void *data __maybe_unused)
+{
+	pinfold_label_for_each(label)
+		if (label->id && (id == label->id || id == PINFOLD_WAKE_ALL))
+			pinfold_label_wake(label);
+}
+
+/* An event that has data is a command's exit. Other ends, such as a service's, are polled for. */
+static void serve(int listener, int signals)
+{
+	struct epoll_event event = { .events = EPOLLIN };
+	struct signalfd_siginfo termination;
+	struct pinfold_label *label, *next;
+	uint64_t settled = 0;
+
+	epoll_ctl(pinfold_loader.epoll, EPOLL_CTL_ADD, listener, &event);
+	epoll_ctl(pinfold_loader.epoll, EPOLL_CTL_ADD, signals, &event);
+	while (read(signals, &termination, sizeof(termination)) < 0) {
+		prune_next();
+		if (event.data.u64 || pinfold_clock_ms() >= settled + TICK_MS) {
+			for (label = TAILQ_FIRST(&pinfold_loader.labels); label; label = next) {
+				next = TAILQ_NEXT(label, link);
+				pinfold_relay_start(label->owner);
+				pinfold_label_settle(label);
+			}
+			settled = pinfold_clock_ms();
+		}
+		event.data.u64 = 0;
+		pthread_mutex_unlock(&pinfold_lock);
+		epoll_wait(pinfold_loader.epoll, &event, 1, TICK_MS);
+		pthread_mutex_lock(&pinfold_lock);
+		if (pinfold_loader.kernel)
+			pinfold_kernel_wakes(pinfold_loader.kernel, wake, NULL);
+		pinfold_server_accept(listener);
+	}
 }
 
 int main(int argc, char **argv)
 {
-	struct pinfold_daemon daemon = {
-		.labels = TAILQ_HEAD_INITIALIZER(daemon.labels),
-		.rotation = { .file_size = 32 * MIB, .files = 15 },
-		.retention = { .size = 2048L * MIB, .logs = 10000, .seconds = 90 * DAY },
-	};
 	struct pinfold_error err;
-	int status;
+	sigset_t stopping;
+	int listener;
 
-	parse_options(&daemon, argc, argv);
+	parse_options(argc, argv);
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
+	sigemptyset(&stopping);
+	sigaddset(&stopping, SIGTERM);
+	sigaddset(&stopping, SIGINT);
+	sigprocmask(SIG_BLOCK, &stopping, NULL);
 	pinfold_file_raise_limit();
+	mallopt(M_ARENA_MAX, 1); /* the threads take turns anyway */
 
-	daemon.base = new_base();
-	status = serve(&daemon, &err) ? pinfold_error_print(&err) : EXIT_SUCCESS;
-
-	/* Labels stay in force, and their records wait in the kernel for the next daemon. */
-	pinfold_server_stop();
-	while (!TAILQ_EMPTY(&daemon.labels))
-		pinfold_label_free(TAILQ_FIRST(&daemon.labels));
-	pinfold_drain_disconnect(&daemon);
-	pinfold_event_drop(&daemon.pruning);
-	event_base_free(daemon.base);
-	return status;
+	pthread_mutex_lock(&pinfold_lock);
+	pinfold_loader.epoll = epoll_create1(EPOLL_CLOEXEC);
+	if (claim_folders(&err) || pinfold_spawn_init(&err) || pinfold_loader_connect(&err) ||
+	    restore_labels(&err) || pinfold_server_listen(&listener, &err))
+		errx(EXIT_FAILURE, "%s", err.text);
+	sd_notify(0, "READY=1");
+	serve(listener, signalfd(-1, &stopping, SFD_NONBLOCK | SFD_CLOEXEC));
+	/* Labels stay in force. A socket that is left tells clients to wait for the next loader. */
+	if (TAILQ_EMPTY(&pinfold_loader.labels))
+		unlink(PINFOLD_SOCKET_PATH);
+	return EXIT_SUCCESS;
 }

@@ -7,8 +7,8 @@
 #include <sys/socket.h>
 
 #include "util/alloc.h"
-#include "util/cgroupfs.h"
 #include "util/file.h"
+#include "util/places.h"
 
 #ifndef SO_PEERPIDFD
 #define SO_PEERPIDFD 77
@@ -22,22 +22,18 @@ struct pinfold_process pinfold_process_open(pid_t pid)
 	return (struct pinfold_process){ .pid = pid, .pidfd = pidfd_open(pid, 0) };
 }
 
-int pinfold_process_peer(int socket, struct pinfold_process *process, uid_t *uid)
+uid_t pinfold_process_of_socket(int socket, struct pinfold_process *process)
 {
-	socklen_t size = sizeof(struct ucred);
-	struct ucred peer;
+	struct ucred caller = { .uid = -1 };
 
-	*process = (struct pinfold_process){ .pidfd = -1 };
-	if (getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &size))
-		return -1;
-	*uid = peer.uid;
-	process->pid = peer.pid;
-	size = sizeof(process->pidfd);
+	getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &caller, &(socklen_t){ sizeof(caller) });
+	*process = (struct pinfold_process){ .pid = caller.pid, .pidfd = -1 };
 	/* Before Linux 6.5, a socket remembers only the number. */
-	if (getsockopt(socket, SOL_SOCKET, SO_PEERPIDFD, &process->pidfd, &size) &&
+	if (getsockopt(socket, SOL_SOCKET, SO_PEERPIDFD, &process->pidfd,
+		       &(socklen_t){ sizeof(int) }) &&
 	    errno == ENOPROTOOPT)
-		*process = pinfold_process_open(peer.pid);
-	return 0;
+		*process = pinfold_process_open(caller.pid);
+	return caller.uid;
 }
 
 bool pinfold_process_lives(const struct pinfold_process *process)
@@ -68,7 +64,12 @@ int pinfold_process_status(const struct pinfold_process *process,
 
 char *pinfold_process_cgroup(const struct pinfold_process *process)
 {
-	char *path __free = pinfold_cgroupfs_find(process->pid);
+	char *path __free = pinfold_format("/proc/%d/cgroup", process->pid);
+	char *text __free = pinfold_file_read(AT_FDCWD, path, PROC_FILE_MAX, NULL);
+	char *rest = pinfold_process_lives(process) ? text : NULL, *line;
 
-	return pinfold_process_lives(process) ? pinfold_take(path) : NULL;
+	while ((line = strsep(&rest, "\n")))
+		if (!strncmp(line, "0::", 3))
+			return pinfold_format(PINFOLD_CGROUP_ROOT "%s", line + 3);
+	return NULL;
 }

@@ -27,10 +27,8 @@ static inline void pinfold_process_close(struct pinfold_process *process)
 	pinfold_closep(&process->pidfd);
 }
 
-#define __process __cleanup(pinfold_process_close)
-
-/* The process that connected @socket, and its user. */
-int pinfold_process_peer(int socket, struct pinfold_process *process, uid_t *uid);
+/* Finds the process that connected @socket, and returns its user. */
+uid_t pinfold_process_of_socket(int socket, struct pinfold_process *process);
 
 bool pinfold_process_lives(const struct pinfold_process *process);
 

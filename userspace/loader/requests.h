@@ -2,9 +2,9 @@
 #ifndef PINFOLD_LOADER_REQUESTS_H
 #define PINFOLD_LOADER_REQUESTS_H
 
-#include "loader/server.h"
+#include "loader/call.h"
 
 /* Decides whether the caller may ask this, of this label, and carries it out. */
-void pinfold_requests_handle(struct pinfold_call *call);
+json_t *pinfold_requests_handle(struct pinfold_call *call, struct pinfold_error *err);
 
 #endif

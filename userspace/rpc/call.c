@@ -41,16 +41,10 @@ int pinfold_rpc_connect(const char *name, unsigned int seconds)
 int pinfold_rpc_call(struct pinfold_stream *stream, const struct pinfold_message *request,
 		     struct pinfold_message *reply, struct pinfold_error *err)
 {
-	int whole;
-
 	/* A server may refuse a request before it has read it all, and then says why. */
-	if (pinfold_stream_put(stream, request) ||
-	    (pinfold_stream_flush(stream) && errno != EPIPE && errno != ECONNRESET))
+	if (pinfold_stream_send(stream, request) && errno != EPIPE && errno != ECONNRESET)
 		return pinfold_error_errno(err, "can't send a request");
-	while (!(whole = pinfold_stream_get(stream, reply, err)))
-		if (pinfold_stream_fill(stream, err))
-			return -1;
-	return whole < 0 ? -1 : 0;
+	return pinfold_stream_receive(stream, reply, err);
 }
 
 json_t *pinfold_rpc_result(const json_t *header, struct pinfold_error *err)

@@ -2,6 +2,7 @@
 #include "rpc/channel.h"
 
 #include "util/alloc.h"
+#include "util/text.h"
 
 static void await(const struct pinfold_channel *channel, struct event *event)
 {
@@ -105,4 +106,11 @@ void pinfold_channel_finish(struct pinfold_channel *channel, json_t *header)
 	json_decref(header);
 	channel->finishing = true;
 	event_active(channel->writing, EV_WRITE, 0);
+}
+
+json_t *pinfold_reply_header(json_t *result, const struct pinfold_error *err)
+{
+	if (result)
+		return json_pack("{so}", "result", result);
+	return json_pack("{so si}", "error", pinfold_text_json(err->text), "code", err->code);
 }

@@ -49,4 +49,7 @@ int pinfold_channel_send(struct pinfold_channel *channel, const struct pinfold_m
 /* Sends @header, which it takes over, as the last message, and then calls on_close(NULL). */
 void pinfold_channel_finish(struct pinfold_channel *channel, json_t *header);
 
+/* The header of a reply: @result, which it takes over, or @err if that is NULL. */
+json_t *pinfold_reply_header(json_t *result, const struct pinfold_error *err);
+
 #endif

@@ -6,7 +6,6 @@
 #include <sys/socket.h>
 
 #include "util/alloc.h"
-#include "util/text.h"
 
 #define CHUNK	  65536
 #define BATCH_FDS 253 /* the kernel's SCM_MAX_FD */
@@ -135,7 +134,8 @@ int pinfold_stream_fill(struct pinfold_stream *stream, struct pinfold_error *err
 		return pinfold_error_code(err, EMFILE, "%s is out of descriptors",
 					  program_invocation_short_name);
 	if (fds->count > stream->limits.fds)
-		return pinfold_error_code(err, EMSGSIZE, "a message may have %zu descriptors at most",
+		return pinfold_error_code(err, EMSGSIZE,
+					  "a message may have %zu descriptors at most",
 					  stream->limits.fds);
 	return 0;
 }
@@ -144,16 +144,20 @@ int pinfold_stream_get(struct pinfold_stream *stream, struct pinfold_message *me
 		       struct pinfold_error *err)
 {
 	json_int_t size = 0, fds = 0;
+	json_error_t error;
 
 	if (!stream->header) {
 		size_t length = strlen(pinfold_buffer_text(&stream->in));
 
 		if (length > stream->limits.header)
-			return pinfold_error_code(err, EMSGSIZE, "a header may have %zu KiB at most",
+			return pinfold_error_code(err, EMSGSIZE,
+						  "a header may have %zu KiB at most",
 						  stream->limits.header >> 10);
 		if (length == stream->in.length)
 			return 0;
-		stream->header = json_loads(stream->in.data, JSON_REJECT_DUPLICATES, NULL);
+		stream->header = json_loads(stream->in.data, JSON_REJECT_DUPLICATES, &error);
+		if (!stream->header)
+			return pinfold_error_code(err, EINVAL, "malformed message: %s", error.text);
 		skip_input(stream, length + 1);
 	}
 	if (json_unpack(stream->header, "{s?I s?I}", "size", &size, "fds", &fds) ||
@@ -166,16 +170,26 @@ int pinfold_stream_get(struct pinfold_stream *stream, struct pinfold_message *me
 		return 0;
 	json_object_del(stream->header, "size");
 	json_object_del(stream->header, "fds");
-	*message = (struct pinfold_message){ pinfold_take(stream->header),
-					     memcpy(pinfold_alloc(size + 1, 1), stream->in.data, size),
-					     size, shift_fds(&stream->in_fds, fds) };
+	*message =
+		(struct pinfold_message){ pinfold_take(stream->header),
+					  memcpy(pinfold_alloc(size + 1, 1), stream->in.data, size),
+					  size, shift_fds(&stream->in_fds, fds) };
 	skip_input(stream, size);
 	return 1;
 }
 
-json_t *pinfold_reply_header(json_t *result, const struct pinfold_error *err)
+int pinfold_stream_send(struct pinfold_stream *stream, const struct pinfold_message *message)
 {
-	if (result)
-		return json_pack("{so}", "result", result);
-	return json_pack("{so si}", "error", pinfold_text_json(err->text), "code", err->code);
+	return pinfold_stream_put(stream, message) ?: pinfold_stream_flush(stream);
+}
+
+int pinfold_stream_receive(struct pinfold_stream *stream, struct pinfold_message *message,
+			   struct pinfold_error *err)
+{
+	int whole;
+
+	while (!(whole = pinfold_stream_get(stream, message, err)))
+		if (pinfold_stream_fill(stream, err))
+			return -1;
+	return whole < 0 ? -1 : 0;
 }

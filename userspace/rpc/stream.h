@@ -50,6 +50,8 @@ struct pinfold_stream {
 /* Closes the socket, and every descriptor that is still queued. */
 void pinfold_stream_clear(struct pinfold_stream *stream);
 
+#define __rpc_stream __cleanup(pinfold_stream_clear)
+
 /* Queues a copy of @message. Fails, with errno, only if a descriptor can't be duplicated. */
 int pinfold_stream_put(struct pinfold_stream *stream, const struct pinfold_message *message);
 /* Sends what is queued. Fails with errno, which is EAGAIN if the socket is full. */
@@ -61,7 +63,9 @@ int pinfold_stream_fill(struct pinfold_stream *stream, struct pinfold_error *err
 int pinfold_stream_get(struct pinfold_stream *stream, struct pinfold_message *message,
 		       struct pinfold_error *err);
 
-/* The header of a reply: @result, which it takes over, or @err if that is NULL. */
-json_t *pinfold_reply_header(json_t *result, const struct pinfold_error *err);
+/* For a socket that blocks: the first two of those calls, and the last two. */
+int pinfold_stream_send(struct pinfold_stream *stream, const struct pinfold_message *message);
+int pinfold_stream_receive(struct pinfold_stream *stream, struct pinfold_message *message,
+			   struct pinfold_error *err);
 
 #endif

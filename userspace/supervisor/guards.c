@@ -5,6 +5,7 @@
 #include "compiler/predict.h"
 #include "git/guard.h"
 #include "guard/json.h"
+#include "kernel/questions.h"
 #include "supervisor/drafts.h"
 #include "supervisor/seal.h"
 #include "util/alloc.h"

@@ -3,6 +3,7 @@
 
 #include <event2/event.h>
 
+#include "kernel/questions.h"
 #include "util/alloc.h"
 
 struct route {

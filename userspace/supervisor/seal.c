@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "supervisor/seal.h"
 
+#include "kernel/questions.h"
+
 /* The owner can always read the copy. Other users can write it only if they could before. */
 static mode_t mode_for(const struct stat *old, const struct stat *offered)
 {

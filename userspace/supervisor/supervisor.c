@@ -3,6 +3,7 @@
 
 #include <event2/event.h>
 
+#include "kernel/questions.h"
 #include "summary/summary.h"
 #include "supervisor/denial_file.h"
 #include "supervisor/desktop.h"

@@ -6,7 +6,6 @@
 
 #include "util/alloc.h"
 #include "util/cleanup.h"
-#include "util/text.h"
 
 static __printf(4, 0) int set(struct pinfold_error *err, int code, const char *cause,
 			      const char *format, va_list args)
@@ -47,22 +46,4 @@ int pinfold_error_errno(struct pinfold_error *err, const char *format, ...)
 	set(err, code, strerror(code), format, args);
 	va_end(args);
 	return -1;
-}
-
-void pinfold_warn(const char *format, ...)
-{
-	char *text __free = NULL, *safe __free = NULL;
-	va_list args;
-
-	va_start(args, format);
-	text = pinfold_vformat(format, args);
-	va_end(args);
-	safe = pinfold_text_escape(text);
-	fprintf(stderr, "%s: %s\n", program_invocation_short_name, safe);
-}
-
-int pinfold_error_print(const struct pinfold_error *err)
-{
-	pinfold_warn("%s", err->text);
-	return EXIT_FAILURE;
 }

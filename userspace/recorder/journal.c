@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "loader/journal.h"
+#include "recorder/journal.h"
 
 #include <sys/uio.h>
 #include <syslog.h>
@@ -16,7 +16,7 @@
 #define ALERT_ID "c2e84a1760d94b5fa3197be5d04f8a6c"
 #define LEFT_OUT_ID "7d19e6b04c3a4f88925ea0c7b1d3f452"
 
-/* Or one label could use up the daemon's share of the journal, and silence the others. */
+/* Or one label could use up the service's share of the journal, and silence the others. */
 #define BURST 100
 #define INTERVAL_NS (10 * PINFOLD_NS_PER_SECOND)
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* Copies a label's denials and alerts to the system's journal, for a fleet to collect. */
-#ifndef PINFOLD_LOADER_JOURNAL_H
-#define PINFOLD_LOADER_JOURNAL_H
+#ifndef PINFOLD_RECORDER_JOURNAL_H
+#define PINFOLD_RECORDER_JOURNAL_H
 
 #include <sys/types.h>
 
