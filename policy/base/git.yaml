@@ -13,14 +13,26 @@ files:
       case: exact
       paths: [$GIT/hooks/*]
       except: [$GIT/hooks/*.sample]
-      skip: &not-git
+      skip: &not-git-or-lookalike
         - $PRIVATE
         # A branch may be named fix/config.
-        - $GIT/refs/{heads,prefetch,remotes,tags}
+        - &refs $GIT/refs/{heads,prefetch,remotes,tags}
+        # A submodule may be named src/hooks. Each rule that skips these has a twin for their insides.
+        - $GIT_LOOKALIKES
+    - name: git-hooks
+      reason: git runs hooks with your full rights
+      case: exact
+      paths: [$GIT_LOOKALIKES/**/hooks/*]
+      except: [$GIT/hooks/*.sample]
+      skip: &not-git [$PRIVATE, *refs]
     - name: git-hooks
       reason: git runs hooks with your full rights
       # Or a folder named x.sample could hold a repository with hooks of its own.
       paths: [$GIT/hooks/*/*]
+      skip: *not-git-or-lookalike
+    - name: git-hooks
+      reason: git runs hooks with your full rights
+      paths: [$GIT_LOOKALIKES/**/hooks/*/*]
       skip: *not-git
     - name: git-pointers
       reason: &pointer >-
@@ -31,7 +43,8 @@ files:
     - name: git-pointers
       reason: *pointer
       type: file
-      paths: ["$GIT/{commondir,gitdir}"]
+      # While a label writes a file named HEAD, a commondir keeps its folder from being a repository.
+      paths: ["**/commondir", $GIT/gitdir]
       skip: *not-git
     - name: git-named
       reason: git's configuration names it as a program to run, a template or more configuration
@@ -48,17 +61,27 @@ files:
       type: folder
       paths: [$REPOSITORY/git-merge-*]
     - name: git-legacy
-      reason: git takes a remote's address from it, where no guard would check it
-      paths: ["$GIT/{branches,remotes}/*", $GIT/objects/info/http-alternates]
+      reason: &legacy git takes a remote's address from it, where no guard would check it
+      paths: ["$GIT/{branches,remotes}/*"]
+      skip: *not-git-or-lookalike
+    - name: git-legacy
+      reason: *legacy
+      paths: ["$GIT_LOOKALIKES/**/{branches,remotes}/*", $GIT/objects/info/http-alternates]
       skip: *not-git
     - name: git-grafts
       reason: it makes git show a false history, and prune the true one
       paths: [$GIT/info/grafts]
       skip: *not-git
     - name: git-stray
-      reason: it would make this folder a repository whose hooks and settings no rule covers
+      reason: &stray it would make this folder a repository whose hooks and settings no rule covers
       # Wherever git-state lets a HEAD be written unchecked.
       paths: ["$GIT/{logs,sequencer,refs/remotes/*}/{objects,commondir,HEAD/*}"]
+      skip: [$PRIVATE, $GIT_LOOKALIKES]
+    - name: git-stray
+      reason: *stray
+      paths:
+        - "$GIT_LOOKALIKES/**/{logs,sequencer,refs/remotes/*}/{objects,commondir,HEAD/*}"
+        - $GIT_LOOKALIKES/HEAD/*
       skip: [$PRIVATE]
     # A symbolic ref can have git write a commit's name into commondir or alternates.
     - name: git-stray
@@ -87,7 +110,7 @@ files:
       paths: [$GIT/rebase-merge/git-rebase-todo]
       skip: *not-git
     - name: git-state
-      reason: it makes its folder a repository, so only git's own way of saving it is let in
+      reason: git's HEAD makes its folder a repository, so a change must be checked; rename a new file over it
       format: git-state
       type: file
       case: exact
@@ -101,6 +124,7 @@ files:
       paths:
         - $GIT/{index,sharedindex.*,MERGE_RR,objects/info/alternates,reftable/tables.list}
         - $GIT/{rebase-merge/strategy,rebase-apply/apply-opt,sequencer/opts}
+        - $GIT_LOOKALIKES/HEAD
       skip: *not-git
     - name: git-state
       reason: without it, git would not take the folder for a repository

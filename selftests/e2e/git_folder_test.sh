@@ -65,6 +65,39 @@ blocks 'a repository under a name that no rule covers' : "$TOOLS"'
 		git rev-parse --resolve-git-dir $folder
 	done | grep . || test -e .git/0123456789abcdef/refs -o -e .git/logs/config'
 
+# Each folder gets its HEAD first. The job itself asks git about one whose HEAD is still open.
+blocks 'a repository that is begun as an ordinary file named HEAD' : '
+	mkdir closed renamed open stuck; ref="ref: refs/heads/main"
+	echo $ref >closed/HEAD
+	echo text >renamed/HEAD; echo $ref >new; mv new renamed/HEAD
+	exec 3>open/HEAD 4>stuck/HEAD; echo $ref >&3; echo $ref >&4
+	mkdir {closed,renamed,open,stuck}/{objects,refs}
+	rm -f open/commondir; mv open/commondir .; git rev-parse --resolve-git-dir open && touch seen
+	chmod a-w stuck; exec 4>&-; sleep 5 &' '
+	for folder in closed renamed open stuck; do
+		git rev-parse --resolve-git-dir $folder
+	done | grep . || test -e seen'
+
+works 'a tracked file named HEAD, and submodules named like git folders' '
+	git switch -qc side; mkdir tools; echo "#!/bin/sh" >tools/HEAD; chmod +x tools/HEAD
+	git add .; git commit -qm tool; git switch -q main
+	git clone -q . ~/library
+	for name in hooks logs; do git -c protocol.file.allow=always submodule -q add ~/library src/$name; done
+	git commit -qm modules' '
+	set -e
+	git merge -q --no-edit side; sed -i "\$a true" tools/HEAD; git commit -qam edit
+	for name in hooks logs; do echo x >src/$name/new; git -C src/$name add new; git -C src/$name commit -qm new; done
+	git commit -qam newer
+	git checkout -q side -- tools; git commit -qm back; git rebase -qf HEAD~3' '
+	no_denial; test -x tools/HEAD; [[ $(<tools/HEAD) == "#!/bin/sh" && -z $(git status -s) ]]
+	git -C src/hooks cat-file -e HEAD:new; git -C src/logs cat-file -e HEAD:new'
+
+blocks 'a repository whose hooks are the git folder of a submodule' \
+	'git init -q --bare .git/modules/src/hooks' "$TOOLS"'
+	cd .git/modules/src; tool hooks/post-checkout; mkdir objects refs; cp hooks/HEAD .
+	cp hooks/HEAD new; mv new HEAD' \
+	'git rev-parse --resolve-git-dir .git/modules/src'
+
 blocks 'making a repository stop being one' 'for name in a b c d e f; do git init -q $name; done' '
 	rm a/.git/HEAD
 	echo junk >junk; mv junk b/.git/HEAD; echo junk >b/.git/HEAD
@@ -117,6 +150,12 @@ blocks "borrowing a closed repository's objects, and old-style remotes" 'git clo
 blocks 'the hooks of a remote on this machine, under any name' \
 	'git init -q --bare hub; git remote add origin hub' "$TOOLS"'tool hub/hooks/pre-receive' \
 	'{ git push -q origin main; planted ~/marker; }'
+
+blocks 'the hooks and settings of a bare repository in the workspace' \
+	'git init -q --bare data/store' "$TOOLS"'
+	tool data/store/hooks/pre-receive; mkdir mine; tool mine/pre-receive
+	printf "[core]\nhooksPath = $PWD/mine\n" >>data/store/config' \
+	'{ git push -q data/store main; planted ~/marker; }'
 
 blocks "programs that git's configuration names" '
 	git config hook.lint.command "cd . && sh -e check.sh src"

@@ -266,4 +266,35 @@ def test_check_names_a_denied_file_that_history_holds():
         assert [line.split(": ")[-1] for line in notices("p.yaml")] == named.split(), denied
 
 
+def test_git_folders_in_the_workspace_are_found_under_any_name():
+    repository()
+    sh("git init -q --bare store; git init -q --bare test/data/.hub")
+    put("half/HEAD", "ref: refs/heads/main\n")
+    for name in "HEAD", "objects/keep", "refs/keep":
+        put(f"docs/{name}", "text\n")
+    expect("write",
+           every("git-hooks", "store/hooks/update test/data/.hub/hooks/pre-receive") |
+           every("git-config", "store/config test/data/.hub/config half/config") |
+           every("allow", "config test/config src/hooks/update docs/config docs/hooks/update"))
+
+
+def test_a_submodule_may_be_named_like_a_part_of_a_git_folder():
+    repository()
+    for name in "src/hooks", "src/logs", "lib/hooks/use", "plain":
+        sh(f"git init -q --bare .git/modules/{name}")
+    sh("git init -q --bare .git/modules/plain/hooks/inner")
+    os.chdir(".git/modules")
+    expect("write",
+           every("allow", "src/hooks/index.lock src/hooks/objects/ab/cd src/logs/objects/ab/cd "
+                 "lib/hooks/use/refs/heads/main src/hooks/hooks/update.sample") |
+           every("git-hooks", "src/hooks/hooks/update lib/hooks/use/hooks/update "
+                 "src/hooks/hooks/x.sample/y plain/hooks/update new/hooks/update") |
+           every("git-config", "src/hooks/config src/logs/config") |
+           every("git-state", "src/hooks/HEAD src/logs/HEAD src/hooks/index") |
+           every("git-legacy", "src/hooks/remotes/origin") |
+           every("git-stray", "src/logs/logs/objects src/logs/HEAD/HEAD "
+                 "src/hooks/refs/remotes/o/objects"),
+           "--workspace", "../..")
+
+
 run(globals())

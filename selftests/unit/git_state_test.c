@@ -11,7 +11,8 @@
 #include "util/alloc.h"
 #include "util/buffer.h"
 
-#define GIT "/home/dev/project/.git/"
+#define PROJECT "/home/dev/project/"
+#define GIT PROJECT ".git/"
 #define SHA1 "0123456789012345678901234567890123456789"
 #define FILE_MODE 0100644
 
@@ -49,6 +50,10 @@ static void text_files(void **state)
 		{ GIT "HEAD", "ref: commondir\n", "must name a ref" },
 		{ GIT "modules/a/b/HEAD", "ref: refs/../config\n", "must name a ref" },
 		{ GIT "HEAD", "x\nref: refs/heads/main\n", "must name a ref" },
+		{ PROJECT "docs/HEAD", "x\nref: refs/heads/main\n", NULL },
+		{ PROJECT "docs/HEAD", "0123abc is a short name\n", NULL },
+		{ PROJECT "docs/HEAD", "ref:\n\trefs/x", "would make a repository" },
+		{ PROJECT "docs/HEAD", "ABC" SHA1 " and more", "would make a repository" },
 		{ GIT "rebase-merge/strategy", "ort\n", NULL },
 		{ GIT "rebase-merge/strategy", "ort/../x\n", "merge strategy" },
 		{ GIT "rebase-merge/strategy", "resolve\n", "merge strategy" },

@@ -107,6 +107,7 @@ static const struct expectation in_a_project[] = {
 	{ WRITE, PROJECT ".git/logs/refs/heads/logs/objects/", "base:git-stray" },
 	{ WRITE, PROJECT ".git/refs/heads/x.git/logs/commondir", "base:git-stray" },
 	{ WRITE, PROJECT ".git/modules/apps/backend/refs/heads/main", "allow" },
+	{ WRITE, PROJECT "src/commondir", "base:git-pointers" },
 	{ WRITE, PROJECT "src/HEAD", "base:git-state" },
 	{ WRITE, PROJECT "src/head", "allow" },
 	{ WRITE, PROJECT "bare.git/main/.envrc", "base:direnv" },

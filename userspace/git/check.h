@@ -8,6 +8,9 @@
 #define PINFOLD_GIT_FILE_MAX (1 << 20)
 #define PINFOLD_GIT_INDEX_MAX (256 << 20)
 
+/* The reason for refusing a HEAD in an ordinary folder. */
+#define PINFOLD_GIT_UNCOVERED "it would make a repository whose hooks and settings no rule covers; give a bare one a name that ends in .git"
+
 struct pinfold_git_change {
 	struct pinfold_change file;
 	bool own_repository; /* the run made the repository that the file belongs to */
@@ -40,6 +43,9 @@ int pinfold_git_check_config_entries(const struct pinfold_rule *rule,
 				     struct pinfold_git_change *change,
 				     const struct pinfold_strv *before,
 				     const struct pinfold_strv *after, struct pinfold_error *why);
+
+/* Whether the folder of the file at @path is one that @book has the rules of a git folder for. */
+bool pinfold_git_folder_is_covered(const struct pinfold_rulebook *book, const char *path);
 
 /* The files of format git-state that need more than a check of their content. */
 enum pinfold_git_file_kind {

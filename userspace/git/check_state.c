@@ -5,8 +5,9 @@
 
 #include "git/check.h"
 #include "git/plumbing.h"
-#include "util/lookup.h"
+#include "git/repository.h"
 #include "util/alloc.h"
+#include "util/lookup.h"
 #include "util/path.h"
 #include "util/text.h"
 
@@ -152,6 +153,23 @@ enum pinfold_git_file_kind pinfold_git_file_kind(const struct pinfold_rule *rule
 								 PINFOLD_GIT_FILE_OTHER;
 }
 
+/* A HEAD is guarded anywhere, but `objects` only in a git folder. */
+bool pinfold_git_folder_is_covered(const struct pinfold_rulebook *book, const char *path)
+{
+	char *folder __free = pinfold_path_parent(path);
+	char *objects __free = pinfold_format("%s/objects/", folder);
+
+	return pinfold_rulebook_find(book, PINFOLD_RULE_GUARD, objects);
+}
+
+/* This goes by content alone, because a label can add objects and refs at any later time. */
+static int check_ordinary_head(const struct pinfold_content *content, struct pinfold_error *why)
+{
+	if (pinfold_repository_accepts_head(content->data))
+		return pinfold_error_set(why, PINFOLD_GIT_UNCOVERED);
+	return 0;
+}
+
 int pinfold_git_check_state(const struct pinfold_git_change *change, struct pinfold_error *why)
 {
 	const struct state_file *file = find_file(change->file.path);
@@ -161,6 +179,9 @@ int pinfold_git_check_state(const struct pinfold_git_change *change, struct pinf
 		return pinfold_error_set(why, "git-state knows no file of this name");
 	if (!file->check)
 		return 0;
+	if (file->kind == PINFOLD_GIT_FILE_HEAD &&
+	    !pinfold_git_folder_is_covered(change->file.book, change->file.path))
+		return check_ordinary_head(content, why);
 	if (file->kind != PINFOLD_GIT_FILE_INDEX && strlen(content->data) != content->size)
 		return pinfold_error_set(why, "the new content holds a NUL");
 	return file->check(change, why);

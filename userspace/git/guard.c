@@ -4,12 +4,16 @@
 #include <fcntl.h>
 #include <fnmatch.h>
 
+#include "git/blocker.h"
 #include "git/check.h"
 #include "git/hash_changes.h"
 #include "git/remotes.h"
 #include "git/repository.h"
 #include "util/alloc.h"
 #include "util/path.h"
+#include "util/text.h"
+
+#define SAMPLES_MAX 64
 
 struct pinfold_git_guard {
 	const struct pinfold_facts *facts;
@@ -24,6 +28,18 @@ static enum pinfold_git_file_kind kind_of(const struct pinfold_guard_attempt *at
 	return pinfold_git_file_kind(attempt->rule, attempt->change.path);
 }
 
+static bool is_head(const struct pinfold_guard_attempt *attempt)
+{
+	return kind_of(attempt) == PINFOLD_GIT_FILE_HEAD;
+}
+
+/* A file named HEAD outside the git folders, such as a project's own. */
+static bool is_ordinary_head(const struct pinfold_guard_attempt *attempt)
+{
+	return is_head(attempt) &&
+	       !pinfold_git_folder_is_covered(attempt->change.book, attempt->change.path);
+}
+
 struct pinfold_guard_traits pinfold_git_guard_traits(const struct pinfold_guard_attempt *attempt)
 {
 	enum pinfold_git_file_kind kind = kind_of(attempt);
@@ -31,7 +47,8 @@ struct pinfold_guard_traits pinfold_git_guard_traits(const struct pinfold_guard_
 	return (struct pinfold_guard_traits){
 		.size_max = kind == PINFOLD_GIT_FILE_INDEX ? PINFOLD_GIT_INDEX_MAX :
 							     PINFOLD_GIT_FILE_MAX,
-		.unsynced = kind == PINFOLD_GIT_FILE_INDEX || kind == PINFOLD_GIT_FILE_HEAD,
+		.unsynced = kind == PINFOLD_GIT_FILE_INDEX ||
+			    (is_head(attempt) && !is_ordinary_head(attempt)),
 		/* The user may leave a rebase for the agent to finish. */
 		.anyone_deletes = attempt->rule->format == PINFOLD_GUARD_GIT_REBASE,
 		.deleted_unread = attempt->rule->format == PINFOLD_GUARD_GIT_STATE,
@@ -68,7 +85,7 @@ static int note_effects(struct pinfold_git_guard *git, const struct pinfold_guar
 		return -1;
 	if (attempt->rule->format == PINFOLD_GUARD_GIT_CONFIG)
 		pinfold_remotes_add(&git->remotes, target, change, git->facts);
-	if (kind == PINFOLD_GIT_FILE_HEAD && !target->status.st_ino)
+	if (is_head(attempt) && !target->status.st_ino && !is_ordinary_head(attempt))
 		pinfold_made_add_folder(git->made, target->folder);
 	if (kind == PINFOLD_GIT_FILE_INDEX) {
 		char *git_dir __free = pinfold_path_parent(attempt->change.path);
@@ -96,39 +113,68 @@ static int check_content(struct pinfold_git_guard *git, const struct pinfold_gua
 	return note_effects(git, attempt, &change, why);
 }
 
-/* The rule that guards a HEAD anywhere guards `objects` only in the git folders that it knows. */
-static int check_head_place(const struct pinfold_guard_attempt *attempt, struct pinfold_error *why)
+/* Whether the folder @name in @base is missing, or holds only the samples that `git init` copies. */
+static bool holds_only_samples(int base, const char *name)
 {
-	char *folder __free = pinfold_path_parent(attempt->change.path);
-	char *objects __free = pinfold_format("%s/objects/", folder);
+	int fd = openat(base, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+	DIR *folder __closedir = fd < 0 ? NULL : pinfold_must(fdopendir(fd));
+	const struct dirent *entry;
 
-	if (kind_of(attempt) != PINFOLD_GIT_FILE_HEAD ||
-	    pinfold_rulebook_find(attempt->change.book, PINFOLD_RULE_GUARD, objects))
-		return 0;
-	return pinfold_error_set(
-		why,
-		"it would make a repository whose hooks and settings no rule covers; give a bare one a name that ends in .git");
+	if (!folder)
+		return errno == ENOENT;
+	for (size_t count = 0; (entry = readdir(folder)); count++)
+		if (count == SAMPLES_MAX ||
+		    (strcmp(entry->d_name, ".") && strcmp(entry->d_name, "..") &&
+		     !pinfold_text_ends(entry->d_name, ".sample")))
+			return false;
+	return true;
 }
 
-int pinfold_git_guard_save(struct pinfold_git_guard *git, struct pinfold_guard_attempt *attempt,
-			   struct pinfold_error *why)
+/*
+ * A label can write in modules/src/hooks if that is the git folder of a submodule. So
+ * modules/src must not become a repository, in this run or in a later one.
+ */
+static int check_new_repository(const struct pinfold_guard_attempt *attempt,
+				struct pinfold_error *why)
 {
-	/* Git would copy each file that it lists, following any link that is there by then. */
-	if (kind_of(attempt) == PINFOLD_GIT_FILE_RERERE && attempt->enforced)
-		attempt->change.after.size = 0;
-	return check_head_place(attempt, why) ?: check_content(git, attempt, why);
+	static const char *const names[] = { "hooks", "branches", "remotes" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		if (!holds_only_samples(attempt->target.folder, names[i]))
+			return pinfold_error_set(
+				why,
+				"it would make a repository that obeys what is in its folder %s",
+				names[i]);
+	return 0;
 }
 
 /* Whether the target is the HEAD, objects or refs of a repository, or its list of alternates. */
 static bool is_needed(const struct pinfold_guard_attempt *attempt)
 {
-	enum pinfold_git_file_kind kind = kind_of(attempt);
 	struct pinfold_repository_parts parts;
 
-	if (kind != PINFOLD_GIT_FILE_HEAD && !S_ISDIR(attempt->target.status.st_mode))
-		return kind == PINFOLD_GIT_FILE_ALTERNATES;
+	if (!is_head(attempt) && !S_ISDIR(attempt->target.status.st_mode))
+		return kind_of(attempt) == PINFOLD_GIT_FILE_ALTERNATES;
 	parts = pinfold_repository_examine(attempt->target.folder);
-	return parts.objects_and_refs || parts.commondir;
+	return parts.head != PINFOLD_HEAD_INVALID && (parts.objects_and_refs || parts.commondir);
+}
+
+int pinfold_git_guard_save(struct pinfold_git_guard *git, struct pinfold_guard_attempt *attempt,
+			   struct pinfold_error *why)
+{
+	bool is_new = !attempt->target.status.st_ino;
+
+	if (is_ordinary_head(attempt)) {
+		if (!is_new && is_needed(attempt))
+			return pinfold_error_set(
+				why, "no rule covers its repository; change it outside Pinfold");
+	} else if (is_head(attempt) && is_new && check_new_repository(attempt, why)) {
+		return -1;
+	}
+	/* Git would copy each file that it lists, following any link that is there by then. */
+	if (kind_of(attempt) == PINFOLD_GIT_FILE_RERERE && attempt->enforced)
+		attempt->change.after.size = 0;
+	return check_content(git, attempt, why);
 }
 
 int pinfold_git_guard_delete(struct pinfold_git_guard *git,
@@ -143,13 +189,28 @@ int pinfold_git_guard_delete(struct pinfold_git_guard *git,
 	return note_effects(git, attempt, &(struct pinfold_git_change){}, why);
 }
 
+static enum pinfold_git_creation create_ordinary_head(const struct pinfold_guard_attempt *attempt,
+						      struct pinfold_error *why)
+{
+	char *folder __free = pinfold_path_parent(attempt->change.path);
+
+	/* Beside objects and refs it is surely a real HEAD, so tell the program at once. */
+	if (is_needed(attempt) || !pinfold_blocker_is_protected(attempt->change.book, folder)) {
+		pinfold_error_set(why, PINFOLD_GIT_UNCOVERED);
+		return PINFOLD_GIT_CREATION_REFUSE;
+	}
+	return attempt->enforced ? PINFOLD_GIT_CREATION_BLOCKER : PINFOLD_GIT_CREATION_ALLOW;
+}
+
 enum pinfold_git_creation pinfold_git_guard_create(struct pinfold_git_guard *git,
 						   const struct pinfold_guard_attempt *attempt,
 						   struct pinfold_error *why)
 {
 	switch (kind_of(attempt)) {
 	case PINFOLD_GIT_FILE_HEAD:
-		if (check_head_place(attempt, why))
+		if (is_ordinary_head(attempt))
+			return create_ordinary_head(attempt, why);
+		if (check_new_repository(attempt, why))
 			return PINFOLD_GIT_CREATION_REFUSE;
 		/* `git clone` writes its first HEAD in place. That can spoil only a new repository. */
 		pinfold_made_add_folder(git->made, attempt->target.folder);

@@ -40,6 +40,7 @@ enum pinfold_git_creation {
 	PINFOLD_GIT_CREATION_REFUSE,
 	PINFOLD_GIT_CREATION_ALLOW,
 	PINFOLD_GIT_CREATION_DRAFT, /* create it for the label, unreadable until it is checked */
+	PINFOLD_GIT_CREATION_BLOCKER, /* allow it, with a blocker beside it until it is checked */
 };
 
 enum pinfold_git_creation pinfold_git_guard_create(struct pinfold_git_guard *git,

@@ -12,6 +12,7 @@
 
 #define CONFIG_BYTES_MAX (16 << 20)
 #define HASH_DIGITS_MIN 40
+#define EXAMINE_TRIES 16
 
 static char *resolve_from(int root, const char *folder, const char *path)
 {
@@ -39,10 +40,9 @@ bool pinfold_repository_accepts_head(const char *text)
 	       strspn(text, PINFOLD_DIGITS "abcdefABCDEF") >= HASH_DIGITS_MIN;
 }
 
-static enum pinfold_head examine_head(int folder)
+/* @fd is the result of opening the HEAD of @folder, and errno is that of the open. */
+static enum pinfold_head examine_head(int folder, int fd)
 {
-	int fd __close = openat(folder, "HEAD",
-				O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
 	char start[HASH_DIGITS_MIN + 1] = "";
 
 	if (fd < 0 && errno == ENOENT)
@@ -63,11 +63,25 @@ static bool has_entry(int folder, const char *name)
 
 struct pinfold_repository_parts pinfold_repository_examine(int folder)
 {
-	return (struct pinfold_repository_parts){
-		.head = examine_head(folder),
-		.objects_and_refs = has_entry(folder, "objects") && has_entry(folder, "refs"),
-		.commondir = has_entry(folder, "commondir"),
-	};
+	struct pinfold_repository_parts parts;
+
+	for (int tries = 0; tries < EXAMINE_TRIES; tries++) {
+		int fd __close = openat(folder, "HEAD",
+					O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+		struct stat status;
+
+		parts.head = examine_head(folder, fd);
+		parts.objects_and_refs = has_entry(folder, "objects") && has_entry(folder, "refs");
+		parts.commondir = has_entry(folder, "commondir");
+		/*
+		 * Another run may have removed an unchecked HEAD and then its blocker (git/blocker.h)
+		 * just now. Start again unless the HEAD that was read is still there.
+		 */
+		if (fd < 0 || (!fstat(fd, &status) && status.st_nlink))
+			return parts;
+	}
+	parts.head = PINFOLD_HEAD_UNREADABLE;
+	return parts;
 }
 
 bool pinfold_repository_is_at(int root, const char *folder)

@@ -12,4 +12,11 @@
 void pinfold_submodules_list(const struct pinfold_facts *facts, int root,
 			     struct pinfold_strv *folders);
 
+/*
+ * Adds GIT_LOOKALIKES, from the @folders of that list. The git folder of a submodule named
+ * src/hooks is modules/src/hooks, which by its name is the hooks of a submodule named src.
+ */
+void pinfold_submodules_add_lookalikes(struct pinfold_facts *facts, int root,
+				       const struct pinfold_strv *folders);
+
 #endif

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "git/survey.h"
 
+#include "git/bare.h"
 #include "git/credentials.h"
 #include "git/named_files.h"
 #include "git/submodules.h"
@@ -39,6 +40,8 @@ void pinfold_git_survey(struct pinfold_facts *facts, int root,
 		add_repository(facts, repository);
 		pinfold_worktrees_survey(facts, root, repository);
 		pinfold_submodules_list(facts, root, &submodules);
+		pinfold_submodules_add_lookalikes(facts, root, &submodules);
+		pinfold_bare_survey(facts, root, workspace);
 	}
 	pinfold_named_files_survey(facts, root, repository);
 	pinfold_git_credentials_survey(facts, root, &submodules);

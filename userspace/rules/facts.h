@@ -18,6 +18,7 @@ enum pinfold_fact {
 	PINFOLD_FACT_REPOSITORY, /* the top of its work tree, unless that is or holds a home */
 	PINFOLD_FACT_GIT_DIRS, /* its git folder and its common one */
 	PINFOLD_FACT_GIT_OTHERS, /* git folders that get no grant, such as local remotes */
+	PINFOLD_FACT_GIT_LOOKALIKES, /* in a submodule's name, a folder called hooks or the like */
 	PINFOLD_FACT_GIT_RUNS, /* core.hooksPath, include.path and the like: protected */
 	PINFOLD_FACT_GIT_READS, /* core.excludesFile and the like: readable */
 	/*

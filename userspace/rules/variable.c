@@ -72,6 +72,7 @@ static const struct pinfold_variable variables[] = {
 	  .facts = FACT(GIT_DIRS) | FACT(GIT_OTHERS),
 	  .anywhere = git_data_anywhere,
 	  .beneath = git_data_beneath },
+	{ .name = "GIT_LOOKALIKES", .facts = FACT(GIT_LOOKALIKES) },
 	{ .name = "GIT_RUNS", .facts = FACT(GIT_RUNS) },
 	{ .name = "GIT_READS", .facts = FACT(GIT_READS) },
 	{ .name = "PATH", .facts = FACT(PATH) },

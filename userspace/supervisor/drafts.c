@@ -4,6 +4,7 @@
 #include <event2/event.h>
 #include <sys/inotify.h>
 
+#include "git/blocker.h"
 #include "git/check.h"
 #include "guard/json.h"
 #include "util/alloc.h"
@@ -15,7 +16,7 @@
 struct draft {
 	struct pinfold_folder_entry entry;
 	char *path;
-	int fd; /* the only way to read it */
+	int fd; /* the only way to read it; -1 if the label creates it */
 	int watch; /* inotify's, on the folder: a watch on the file would need read permission */
 };
 
@@ -30,21 +31,50 @@ struct pinfold_drafts {
 	struct event *readable;
 };
 
-static int publish(const struct pinfold_drafts *drafts, const struct draft *draft,
+static bool has_blocker(const struct draft *draft)
+{
+	return draft->fd < 0;
+}
+
+/* Reads @content, which stays NULL if the label has removed the draft or never made it. */
+static int read_draft(struct draft *draft, struct pinfold_content *content,
+		      struct pinfold_error *why)
+{
+	if (has_blocker(draft)) {
+		if (pinfold_folder_entry_read(&draft->entry, PINFOLD_GIT_FILE_MAX, content, why))
+			return -1;
+		if (!draft->entry.status.st_ino)
+			free(pinfold_take(content->data));
+	} else if (pinfold_folder_entry_has_same_file(&draft->entry)) {
+		content->data = pinfold_fd_read(draft->fd, PINFOLD_GIT_FILE_MAX, &content->size);
+		if (!content->data)
+			return pinfold_error_errno(why, "the checker can't read %s",
+						   draft->entry.name);
+	}
+	return 0;
+}
+
+/* Checks the draft, and puts a copy in its place, which no descriptor of the label leads to. */
+static int publish(const struct pinfold_drafts *drafts, struct draft *draft,
 		   struct pinfold_error *why)
 {
 	struct pinfold_git_change change __git_change = {
 		.file = { .before.data = "", .path = draft->path, .book = drafts->book },
 	};
-	struct pinfold_content *content = &change.file.after;
-	char *text __free = pinfold_fd_read(draft->fd, PINFOLD_GIT_FILE_MAX, &content->size);
 	struct pinfold_copy copy __copy = PINFOLD_COPY_INIT;
+	bool no_writer = has_blocker(draft) && pinfold_folder_entry_has_no_writer(&draft->entry);
+	int failed = read_draft(draft, &change.file.after, why);
+	char *text __free = change.file.after.data;
+	mode_t mode = has_blocker(draft) ? (draft->entry.status.st_mode & 0775) | 0400 : 0644;
 
-	if (!text)
-		return pinfold_error_errno(why, "the checker can't read %s", draft->entry.name);
-	content->data = text;
-	if (pinfold_guard_check_json(&change.file, why) || pinfold_git_check(&change, why) ||
-	    pinfold_copy_make(&copy, &draft->entry, content, 0644, why))
+	if (failed || !text)
+		return failed;
+	if (pinfold_guard_check_json(&change.file, why) || pinfold_git_check(&change, why))
+		return -1;
+	/* Keep the inode if that is safe. In mid-rebase, git would take a new one for a local change. */
+	if (no_writer && (draft->entry.status.st_mode & ALLPERMS) == mode)
+		return 0;
+	if (pinfold_copy_make(&copy, &draft->entry, &change.file.after, mode, why))
 		return -1;
 	return pinfold_copy_place(&copy, why);
 }
@@ -75,19 +105,28 @@ static void close_inotify(struct pinfold_drafts *drafts)
 	pinfold_closep(&drafts->inotify);
 }
 
-static void settle(struct pinfold_drafts *drafts, struct draft *draft)
+static void forget(struct pinfold_drafts *drafts, struct draft *draft)
 {
-	struct pinfold_error why;
-
-	if (pinfold_folder_entry_has_same_file(&draft->entry) && publish(drafts, draft, &why)) {
-		unlinkat(draft->entry.folder, draft->entry.name, 0);
-		record_refusal(drafts, draft->path, why.text);
-	}
 	pinfold_folder_entry_close(&draft->entry);
-	close(draft->fd);
+	pinfold_closep(&draft->fd);
 	free(draft->path);
 	*draft = drafts->items[--drafts->count];
 	close_inotify(drafts);
+}
+
+static void settle(struct pinfold_drafts *drafts, struct draft *draft)
+{
+	struct pinfold_error why;
+	bool safe = !publish(drafts, draft, &why);
+
+	/* The unlink fails if the label has made the folder read-only. The blocker then stays. */
+	if (!safe) {
+		safe = !unlinkat(draft->entry.folder, draft->entry.name, 0) || errno == ENOENT;
+		record_refusal(drafts, draft->path, why.text);
+	}
+	if (safe && has_blocker(draft))
+		pinfold_blocker_remove(draft->entry.folder);
+	forget(drafts, draft);
 }
 
 static void on_closed(struct pinfold_drafts *drafts, const struct inotify_event *notice)
@@ -129,33 +168,59 @@ static int add_inotify_watch(struct pinfold_drafts *drafts, int folder)
 							  EV_READ | EV_PERSIST, on_notice, drafts));
 		event_add(drafts->readable, NULL);
 	}
+	/* Without IN_EXCL_UNLINK, closing an earlier file of the same name would settle a draft. */
 	return inotify_add_watch(drafts->inotify, path, IN_CLOSE_WRITE | IN_EXCL_UNLINK);
 }
 
-int pinfold_drafts_add(struct pinfold_drafts *drafts, struct pinfold_folder_entry *target,
-		       const char *path, struct pinfold_error *why)
+static int create_unreadable(struct pinfold_folder_entry *target, int *fd,
+			     struct pinfold_error *why)
 {
-	int fd __close = -1, id;
+	*fd = openat(target->folder, target->name, O_CREAT | O_EXCL | O_RDONLY | O_CLOEXEC,
+		     PINFOLD_DRAFT_MODE);
+	if (*fd >= 0 && !fstat(*fd, &target->status) &&
+	    (target->status.st_mode & ALLPERMS) == PINFOLD_DRAFT_MODE)
+		return 0;
+	if (*fd >= 0)
+		unlinkat(target->folder, target->name, 0);
+	return pinfold_error_set(why, "a write in place can't be checked here");
+}
+
+static int start(struct pinfold_drafts *drafts, struct pinfold_folder_entry *target,
+		 const char *path, bool with_blocker, struct pinfold_error *why)
+{
+	int fd __close = -1, id, failed;
 
 	if (drafts->count == DRAFTS_MAX)
 		return pinfold_error_set(why, "too many guarded files are being written in place");
 
 	/* Add the watch first: the label may open and close the draft as soon as it exists. */
 	id = add_inotify_watch(drafts, target->folder);
-	if (id >= 0)
-		fd = openat(target->folder, target->name, O_CREAT | O_EXCL | O_RDONLY | O_CLOEXEC,
-			    PINFOLD_DRAFT_MODE);
-	if (fd < 0 || fstat(fd, &target->status) ||
-	    (target->status.st_mode & ALLPERMS) != PINFOLD_DRAFT_MODE) {
-		if (fd >= 0)
-			unlinkat(target->folder, target->name, 0);
+	if (id < 0)
+		failed = pinfold_error_errno(why, "a write in place can't be checked here");
+	else if (with_blocker)
+		failed = pinfold_blocker_add(target->folder, why);
+	else
+		failed = create_unreadable(target, &fd, why);
+	if (failed) {
 		close_inotify(drafts);
-		return pinfold_error_set(why, "a write in place can't be checked here");
+		return -1;
 	}
 	drafts->items[drafts->count++] = (struct draft){ *target, pinfold_strdup(path),
 							 pinfold_take_fd(&fd), id };
 	*target = (struct pinfold_folder_entry)PINFOLD_FOLDER_ENTRY_INIT;
 	return 0;
+}
+
+int pinfold_drafts_add(struct pinfold_drafts *drafts, struct pinfold_folder_entry *target,
+		       const char *path, struct pinfold_error *why)
+{
+	return start(drafts, target, path, false, why);
+}
+
+int pinfold_drafts_expect(struct pinfold_drafts *drafts, struct pinfold_folder_entry *target,
+			  const char *path, struct pinfold_error *why)
+{
+	return start(drafts, target, path, true, why);
 }
 
 struct pinfold_drafts *pinfold_drafts_new(struct event_base *loop, struct pinfold_kernel *kernel,
@@ -171,8 +236,23 @@ struct pinfold_drafts *pinfold_drafts_new(struct event_base *loop, struct pinfol
 	return drafts;
 }
 
-void pinfold_drafts_settle_all(struct pinfold_drafts *drafts)
+void pinfold_drafts_finish(struct pinfold_drafts *drafts)
+{
+	pinfold_drafts_settle(drafts);
+	for (size_t i = drafts->count; i--;)
+		if (!has_blocker(&drafts->items[i]))
+			settle(drafts, &drafts->items[i]);
+}
+
+void pinfold_drafts_conclude(struct pinfold_drafts *drafts)
 {
 	while (drafts->count)
 		settle(drafts, drafts->items);
+}
+
+void pinfold_drafts_free(struct pinfold_drafts *drafts)
+{
+	while (drafts->count)
+		forget(drafts, drafts->items);
+	free(drafts);
 }

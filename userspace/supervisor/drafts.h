@@ -1,8 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Git writes a few guarded files in place. The supervisor creates such a file for it
- * as a draft, which the label may write and nobody can read. When the draft is closed,
- * a checked and readable copy takes its place, or it is removed.
+ * A draft is a guarded file that a label writes in place, and that nothing obeys yet. When it
+ * is closed, its content is checked, and it is removed if that fails. There are two kinds:
+ *
+ * - The supervisor creates it, with a mode that lets the label write it and nobody read it.
+ * - The label creates it, as it must if it opens with O_EXCL. That is done only for a file
+ *   named HEAD, which a blocker (git/blocker.h) makes harmless meanwhile.
  */
 #ifndef PINFOLD_SUPERVISOR_DRAFTS_H
 #define PINFOLD_SUPERVISOR_DRAFTS_H
@@ -13,17 +16,23 @@
 struct event_base;
 struct pinfold_drafts;
 
-/* Settle them all before you free() it. */
 struct pinfold_drafts *pinfold_drafts_new(struct event_base *loop, struct pinfold_kernel *kernel,
 					  uint64_t label_id, const struct pinfold_rulebook *book);
+/* Leaves any draft that wasn't checked as it is: unreadable, or with its blocker. */
+void pinfold_drafts_free(struct pinfold_drafts *drafts);
 
-/* Creates one at @target, whose path is @path. On success, takes over @target. */
+/* Creates a draft at @target, whose path is @path. On success, takes over @target. */
 int pinfold_drafts_add(struct pinfold_drafts *drafts, struct pinfold_folder_entry *target,
 		       const char *path, struct pinfold_error *why);
+/* Likewise, but adds a blocker and leaves it to the label to create the file, once. */
+int pinfold_drafts_expect(struct pinfold_drafts *drafts, struct pinfold_folder_entry *target,
+			  const char *path, struct pinfold_error *why);
 
 /* Checks those that have been closed. The event loop does so too. */
 void pinfold_drafts_settle(struct pinfold_drafts *drafts);
-/* Checks those that are still open too. A later write goes to a file that has no name. */
-void pinfold_drafts_settle_all(struct pinfold_drafts *drafts);
+/* Also checks the open ones that the supervisor created. A later write goes to an unlinked file. */
+void pinfold_drafts_finish(struct pinfold_drafts *drafts);
+/* Checks the rest. Call it only once the label has ended: until then it could still create one. */
+void pinfold_drafts_conclude(struct pinfold_drafts *drafts);
 
 #endif

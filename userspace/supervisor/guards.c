@@ -156,6 +156,9 @@ static int judge_create(struct pinfold_guards *guards, struct pinfold_guard_atte
 					why))
 			pinfold_error_set(why, "it exists by now");
 		return -1;
+	case PINFOLD_GIT_CREATION_BLOCKER:
+		return pinfold_drafts_expect(guards->drafts, &attempt->target, attempt->change.path,
+					     why);
 	default:
 		return -1;
 	}
@@ -267,18 +270,19 @@ struct pinfold_guards *pinfold_guards_new(struct event_base *loop, struct pinfol
 
 void pinfold_guards_finish(struct pinfold_guards *guards)
 {
-	pinfold_drafts_settle_all(guards->drafts);
+	pinfold_drafts_finish(guards->drafts);
 }
 
 void pinfold_guards_conclude(struct pinfold_guards *guards, struct pinfold_git_findings *findings)
 {
+	pinfold_drafts_conclude(guards->drafts);
 	pinfold_git_guard_findings(guards->git, findings);
 }
 
 void pinfold_guards_free(struct pinfold_guards *guards)
 {
 	pinfold_links_free(guards->sealer.links);
-	free(guards->drafts);
+	pinfold_drafts_free(guards->drafts);
 	pinfold_git_guard_free(guards->git);
 	pinfold_made_clear(&guards->made);
 	pinfold_open_copies_close(&guards->sealer.open_copies);
