@@ -73,7 +73,7 @@ all:
 	@echo "$(NO_HEADERS)"
 endif
 
-programs: $(PROGRAMS:%=$(O)/%) $(UNITS)
+programs: $(O)/layers.stamp $(PROGRAMS:%=$(O)/%) $(UNITS)
 
 # A stamp changes only with its text, so that new flags or a removed source cause a rebuild.
 stamp = @mkdir -p $(@D); echo '$(1)' | cmp -s - $@ || echo '$(1)' >$@
@@ -85,6 +85,10 @@ $(O)/flags.stamp: FORCE
 
 $(O)/sources.stamp: FORCE
 	$(call stamp,$(SOURCES))
+
+$(O)/layers.stamp: scripts/check-layers Documentation/design.md \
+		$(wildcard userspace/*/*.[ch] kmod/*.[ch])
+	$(call quiet,CHECK) scripts/check-layers && touch $@
 
 $(O)/obj/%.o: %.c $(O)/flags.stamp
 	$(call quiet,CC) $(CC) $(ALL_CFLAGS) $(PACKAGE_CFLAGS) $(TEST_CFLAGS) -MMD -MP -c -o $@ $<
