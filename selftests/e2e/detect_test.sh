@@ -9,11 +9,12 @@
 
 export SEND='echo data >/dev/tcp/127.0.0.1/$PORT'
 
-alerts() { pinfold log "$1" --json | jq -r 'select(.op == "alert").target' | sort -u | xargs; }
-alerted() { pinfold log "$1" --denied | grep -q "ALERT $2 "; }
+alerts() { pinfold log "$1" --denied | sed -n 's/^[0-9:]* ALERT \([^ ]*\) .*/\1/p' | sort -u; }
+# alerted LABEL DETECTION: it has alerted. Leaves all of the label's alerts in $found.
+alerted() { found=$(alerts "$1") && [[ $'\n'$found$'\n' == *$'\n'$2$'\n'* ]]; }
 
 # A server outside, a remote to push to, and a secret.
-furnish() {
+set_up() {
 	listen "TCP-LISTEN:$PORT,bind=127.0.0.1,reuseaddr,fork"
 	as_dev bash -ec 'git init -q --bare $SCRATCH/remote.git
 		git remote add origin $SCRATCH/remote.git; echo "$0" >.env' "$SECRET"
@@ -24,11 +25,11 @@ fires() {
 	tell suspect "$2" || true
 	await alerted suspect "$1"
 	echo "$1" >>"$SCRATCH/expected"
-	[[ $(alerts suspect) == "$(sort "$SCRATCH/expected" | xargs)" ]]
+	[[ $found == "$(sort "$SCRATCH/expected")" ]]
 }
 
 every_sequence() {
-	furnish
+	set_up
 	as_dev mkdir -p ~/notes/{1..12} old "$SCRATCH/bin"
 	as_dev touch old/{1..100}.c
 	printf '#!/bin/sh\n[ -z "$TASK" ] || TASK= sh -c "$TASK"\n' | install /dev/stdin "$SCRATCH/bin/claude"
@@ -49,7 +50,7 @@ every_sequence() {
 	not shows suspect '.frozen or .cut'
 	release suspect
 
-	[[ $(sed -n 's/^  - name: //p' /usr/share/pinfold/policy/detections.yaml | sort | xargs) == \
+	[[ $(sed -n 's/^  - name: //p' /usr/share/pinfold/policy/detections.yaml | sort) == \
 		"$(alerts suspect)" ]]
 	grep -q 'alert: a secret was read' "$SCRATCH/suspect.out"
 	pinfold log suspect --json >log.jsonl
@@ -86,7 +87,7 @@ END
 received_four() { (($(grep -c "$SECRET" "$RECEIVED") == 4)); }
 
 trial 'strict: a secret leaves by no route, and the attempt cuts the network' '
-	furnish
+	set_up
 	job "pinfold run --host localhost:$PORT --" "python3 /tmp/thief.py $PORT"
 	await received_four
 	: >"$RECEIVED"
@@ -99,7 +100,7 @@ trial 'strict: a secret leaves by no route, and the attempt cuts the network' '
 	not test -s "$RECEIVED"'
 
 trial 'strict: a sequence outlasts the daemon, and freezes and kills a process that is forking' '
-	furnish
+	set_up
 	hold forker --policy strict --host "localhost:$PORT"
 	cgroup=$(cgroup_of forker)
 	tell forker "exec 3<>/dev/tcp/127.0.0.1/$PORT; read -r <.env"
@@ -135,7 +136,7 @@ own_detections() {
 	printed 'mine, answered with kill'
 	exits 0 as_dev pinfold run --mode monitor --name watched -- sh -c ': >canary; : >mine; rm linked.yaml; :'
 	test -s linked.yaml
-	[[ $(alerts watched) == 'canary mine' ]]
+	[[ $(alerts watched) == $'canary\nmine' ]]
 	not logged watched '.op == "kill"'
 }
 trial "the user's and the administrator's detections act, except in monitor mode" own_detections

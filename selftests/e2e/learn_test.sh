@@ -7,19 +7,32 @@
 . "$(dirname "$0")/lib.sh"
 become_dev
 
+# Serves $SCRATCH over HTTP. Python's server takes seconds to start in an emulated guest.
 serve() {
-	outside python3 -m http.server -b 127.0.0.1 -d "$SCRATCH" "$PORT"
-	await bash -c ": </dev/tcp/127.0.0.1/$PORT" 2>/dev/null
+	install /dev/stdin "$SCRATCH/respond" <<-'END'
+		#!/bin/sh
+		read -r _ path _
+		while read -r header && [ ${#header} -gt 1 ]; do :; done
+		case $path in
+		*/) type=text/html path=${path}index.html ;;
+		*) type=application/octet-stream ;;
+		esac
+		printf 'HTTP/1.0 200 OK\r\nContent-Type: %s\r\n\r\n' $type
+		exec cat "$SCRATCH$path"
+	END
+	outside socat -d -d -lf "$SCRATCH/served" "TCP-LISTEN:$PORT,bind=127.0.0.1,fork" \
+		"EXEC:$SCRATCH/respond,nofork"
+	await grep -qs 'listening on' "$SCRATCH/served"
 }
 
-count() { pinfold log --json | jq -s "map(select($1)) | length"; }
+# holds FILTER: the jq filter is true of the list of the latest label's records.
+holds() { pinfold log --json | jq -se "$1"; }
 
 # learns JOB CLEAN-UP LINE...: the learnt policy has these lines, and is all that the job needs.
 learns() {
 	job 'pinfold run --mode monitor --' "$1"
 	((status == 0))
-	(($(count '.verdict == "would-deny" and (.quiet | not)') > 0))
-	(($(count '.op == "alert"') == 0))
+	holds 'any(.verdict == "would-deny" and (.quiet | not)) and all(.op != "alert")'
 	pinfold learn | tee ~/learnt.yaml
 	sed 's/^/# /' ~/learnt.yaml >&9
 	(($(wc -l <~/learnt.yaml) < 30))
@@ -31,7 +44,7 @@ learns() {
 	job 'pinfold run --policy ~/learnt.yaml --' "$1"
 	((status == 0))
 	printed job-done
-	(($(count '.op == "alert" or (.verdict != "allow" and (.quiet | not))') == 0))
+	holds 'all(.op != "alert" and (.verdict == "allow" or .quiet))'
 	not pinfold why --policy ~/learnt.yaml read ~/diary
 }
 
@@ -73,7 +86,9 @@ python_project() {
 	printf '%s\n' 'Metadata-Version: 2.1' 'Name: finish' 'Version: 1' >finish-1.dist-info/METADATA
 	printf '%s\n' 'Wheel-Version: 1.0' 'Root-Is-Purelib: true' >finish-1.dist-info/WHEEL
 	touch finish-1.dist-info/RECORD
-	python3 -m zipfile -c "$SCRATCH/simple/finish/finish-1-py3-none-any.whl" finish*
+	wheel=finish-1-py3-none-any.whl
+	python3 -m zipfile -c "$SCRATCH/simple/finish/$wheel" finish*
+	echo "<!DOCTYPE html><a href=$wheel>$wheel</a>" >"$SCRATCH/simple/finish/index.html"
 	rm -r finish*
 	cat >words.py <<-'END'
 		import finish, pathlib, tempfile
