@@ -36,10 +36,14 @@ const char *pinfold_link_find_untrusted(const struct pinfold_facts *facts,
 		    !fstatat(pinfold_anchors_root(anchors), link + 1, &st, AT_SYMLINK_NOFOLLOW) &&
 		    !st.st_uid)
 			continue;
+		if (pinfold_project_holds(facts, link))
+			return link;
+		/* This is much quicker than working out all the rights, and settles most links. */
+		if (!pinfold_rulebook_find(book, PINFOLD_RULE_WRITE, name))
+			continue;
 		rights = pinfold_rulebook_rights(book, name);
-		if (pinfold_project_holds(facts, link) ||
-		    (rights & PINFOLD_RIGHT_WRITE &&
-		     !(rights & held && pinfold_facts_is_local(facts, link))))
+		if (rights & PINFOLD_RIGHT_WRITE &&
+		    !(rights & held && pinfold_facts_is_local(facts, link)))
 			return link;
 	}
 	return NULL;
