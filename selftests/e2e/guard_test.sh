@@ -21,10 +21,8 @@ diverge() {
 	git switch -q side
 }
 
-# A process that waits for an answer naps a thousand times a second.
-is_asking() {
-	[[ $(</proc/"$1"/comm) == mv ]] && grep -qE '^voluntary_ctxt_switches:.[0-9]{3}' /proc/"$1"/status
-}
+# The wait for an answer is the only interruptible sleep of mv.
+is_asking() { [[ $(</proc/"$1"/stat) == "$1 (mv) S "* ]]; }
 was_replaced() { [[ $(stat -c %i "$1") != "$2" ]]; }
 
 # hold_after_yes SUPERVISOR MOVER SOURCE: leaves the mover stopped, with its question answered.
