@@ -172,8 +172,11 @@ def audit() -> None:
         "at most 10,000", each <= 10000)
 
     daemon = run(["systemctl", "show", "--value", "-p", "MainPID", "pinfoldd"], 0).strip()
-    peak = int(re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{daemon}/status").read_text())[0])
-    row("the daemon's peak memory after them", f"{peak:,} KiB", "", "under 20 MiB", peak < 20 << 10)
+    recorders = run(["pgrep", "-u", "pinfold"], 0).split()
+    peak = sum(int(re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[0])
+               for pid in [daemon, *recorders])
+    row("the loader's and recorders' peak memory after them", f"{peak:,} KiB", "", "under 20 MiB",
+        peak < 20 << 10)
     with idle_label():
         size = labels()[-1]["bytes"]
     row("kernel memory of a label with `base`", f"{size >> 10:,} KiB", "", "under 1 MiB",

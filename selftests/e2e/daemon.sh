@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 # shellcheck shell=bash
 #
-# For the tests of the daemon, which set up and check as root. Source it after lib.sh.
+# For the tests of the loader and the recorder, which set up and check as root. Source it after lib.sh.
 
 # hold LABEL [FLAG]...: start dev's shell in a label, as $RUNNER. It runs what `tell` gives it.
 hold() {
@@ -42,6 +42,7 @@ whole() {
 }
 
 daemon_pid() { systemctl show --value -p MainPID pinfoldd; }
+recorder_of() { pgrep -u pinfold -f "pinfold-recorder $1\$"; }
 
 # by_hand COMMAND: replace the service, until the end of the case.
 by_hand() {
@@ -53,7 +54,7 @@ by_hand() {
 # A script that makes $1 records at little cost.
 writes() { echo "for ((i = 0; i < $1; i++)); do : >noise; done"; }
 
-# Like check, but leaves the daemon running and no label behind, whatever the case did.
+# Like check, but leaves the loader running and no label behind, whatever the case did.
 trial() {
 	check "$@"
 	systemctl kill -s CONT pinfoldd 2>/dev/null

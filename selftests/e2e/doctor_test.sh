@@ -48,7 +48,7 @@ trial 'it names a label around it, a missing cgroup v2, another version and a st
 	printed "^warn  the loaded module is version 0.0.1, and pinfold is [0-9]"
 	systemctl stop pinfoldd
 	exits 1 as_dev pinfold doctor
-	printed "^FAIL  the daemon isn.t running: sudo systemctl start pinfoldd$"'
+	printed "^FAIL  the loader isn.t running: sudo systemctl start pinfoldd$"'
 
 mkdir -p /var/log/pinfold/1000
 mount -t tmpfs -o size=4k small /var/log/pinfold/1000

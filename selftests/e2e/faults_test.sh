@@ -12,7 +12,7 @@ confined() { not tell "$1" "echo planted >>~/.zshrc" && not planted ~/.zshrc; }
 denial_is_logged() { logged "$1" '.rule == "base:shell-startup"'; }
 count_writes() { pinfold log "$1" --json | grep -c '/noise"'; }
 
-trial 'records wait out kill -9 and a restart of the daemon' '
+trial 'records wait out kill -9 and a restart of the loader' '
 	hold crashes
 	echo "$(writes 3000)" >"$SCRATCH/crashes.in"
 	for _ in 1 2 3; do
@@ -28,7 +28,7 @@ trial 'records wait out kill -9 and a restart of the daemon' '
 	denial_is_logged crashes
 	[[ $(count_writes crashes) == 3000 ]]'
 
-trial 'a label whose command ends while the daemon is away is reaped' '
+trial 'a label whose command ends while the loader is away is reaped' '
 	hold unwatched
 	cgroup=$(cgroup_of unwatched)
 	tell unwatched "(setsid sleep 1000 &)"
@@ -54,7 +54,7 @@ trial 'a command outlives a killed pinfold run, confined, and is then cleared aw
 	whole orphan
 	denial_is_logged orphan'
 
-trial 'with the daemon stalled, a gap is counted, and denials and other labels are kept' '
+trial 'with the loader stalled, a gap is counted, and denials and other labels are kept' '
 	hold quiet
 	hold noisy
 	tell noisy "long=\$(printf %0200d/ {1..18}); mkdir -p \$long; cd \$long"

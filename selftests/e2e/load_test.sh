@@ -70,10 +70,11 @@ trial 'a slice confines the services that start in it later' '
 trial 'root stays inside, even in monitor mode' '
 	serve probe "ExecStartPre=+pinfold load --cgroup $SERVICE --mode monitor"
 	systemctl start probe
-	pid=$(daemon_pid)
+	pid=$(daemon_pid) recorder=$(recorder_of 0)
 	swappiness=$(</proc/sys/vm/swappiness)
 	tell probe "[[ \$EUID == 0 ]] && touch /etc/monitored && rm /etc/monitored"
 	for attempt in "kill -9 $pid" "kill -STOP $pid" "systemctl stop pinfoldd" \
+		"kill -9 $recorder" "kill -STOP $recorder" \
 		"echo 1 >/sys/fs/cgroup/system.slice/pinfoldd.service/cgroup.kill" \
 		"rmmod pinfold" "modprobe dummy" "pinfold unload probe.service" "pinfold status" \
 		"systemd-run true" "echo \$\$ >/sys/fs/cgroup/cgroup.procs" \
@@ -84,6 +85,7 @@ trial 'root stays inside, even in monitor mode' '
 		not tell probe "$attempt"
 	done
 	[[ $(daemon_pid) == "$pid" && $(</proc/sys/vm/swappiness) == "$swappiness" ]]
+	[[ $(recorder_of 0) == "$recorder" ]]
 	not mountpoint -q /mnt
 	test ! -e /sys/module/dummy
 	grep -qx "$(systemctl show --value -p MainPID probe)" "$SERVICE/cgroup.procs"
@@ -113,7 +115,7 @@ await rmdir /sys/fs/cgroup/box
 
 trial 'a load that is wrong loads nothing' '
 	exits 1 pinfold load --cgroup /sys/fs/cgroup/system.slice
-	printed "holds the daemon itself"
+	printed "holds the loader itself"
 	exits 1 pinfold load --cgroup /sys/fs/cgroup
 	exits 1 pinfold load --cgroup /tmp
 	printed "not a cgroup"

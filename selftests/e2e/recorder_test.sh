@@ -9,7 +9,6 @@
 
 exec 9>&1 # for figures
 
-recorder_of() { pgrep -u pinfold -f "pinfold-recorder $1\$"; }
 as_other() { setpriv --reuid other --regid other --init-groups env -C /tmp HOME=/home/other "$@"; }
 count() { pinfold log "$1" --json | grep -c "$2"; }
 
@@ -78,6 +77,7 @@ stand_in() {
 	printf '%s\n' '#!/bin/sh' "[ \$1 = $(id -u other) ] || exec $SCRATCH/pinfold-recorder \$1" \
 		"exec python3 $SCRATCH/stand_in_recorder.py $SCRATCH >>$SCRATCH/report 2>&1" |
 		install /dev/stdin "$SCRATCH/chooser"
+	mkdir -p "/var/log/pinfold/$(id -u other)" # so that the new loader starts it, to prune
 	install -o pinfold /dev/null "$SCRATCH/report"
 	by_hand unshare -m sh -c "mount --bind $SCRATCH/chooser $real && exec pinfoldd"
 }
@@ -98,5 +98,16 @@ trial "a recorder has no capabilities, and can't reach another owner's labels, l
 	release private
 	whole private
 	not logged private ".op == \"alert\""'
+
+trial 'the logs of a user who has no label are pruned, even if root wrote them' '
+	logs=/var/log/pinfold/4242
+	mkdir -m 700 $logs
+	touch -d "100 days ago" $logs/old.jsonl{,.1}
+	touch -d "10 days ago" $logs/recent.jsonl
+	systemctl restart pinfoldd
+	await test ! -e $logs/old.jsonl
+	[[ $(ls $logs) == recent.jsonl ]]
+	await not recorder_of 4242
+	rm -r $logs'
 
 finish

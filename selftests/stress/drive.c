@@ -48,13 +48,24 @@ bool pinfold_stress_opens(int dir, const char *path, int flags)
 	return fd >= 0;
 }
 
-unsigned long pinfold_stress_daemon_status(const char *field)
+static unsigned long status_of(const char *pid_command, const char *field)
 {
-	FILE *status = popen("cat /proc/$(systemctl show --value -p MainPID pinfoldd)/status", "r");
+	char *command __free = pinfold_format("cat /proc/$(%s)/status", pid_command);
+	FILE *status = popen(command, "r");
 	char *text __free = pinfold_fd_read(fileno(status), 1 << 16, NULL);
 
 	pinfold_stress_must(pclose(status) || !strstr(text, field), NULL);
 	return strtoul(strstr(text, field) + strlen(field), NULL, 10);
+}
+
+unsigned long pinfold_stress_daemon_status(const char *field)
+{
+	return status_of("systemctl show --value -p MainPID pinfoldd", field);
+}
+
+unsigned long pinfold_stress_recorder_status(const char *field)
+{
+	return status_of("pgrep -u pinfold -f 'pinfold-recorder 0$'", field);
 }
 
 void pinfold_plan_make(struct plan *plan, const char *name, const char *yaml)

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Starts labels through the daemon as `pinfold run` does, but from a policy
+ * Starts labels through the loader as `pinfold run` does, but from a policy
  * that is compiled once, and with a function for their command.
  */
 #ifndef PINFOLD_SELFTESTS_DRIVE_H
@@ -45,7 +45,8 @@ void *pinfold_stress_shared(size_t size);
 /* Whether @path, which must exist, opens with @flags. */
 bool pinfold_stress_opens(int dir, const char *path, int flags);
 
-/* The number after @field in the daemon's /proc/PID/status. */
+/* The number after @field in /proc/PID/status of the loader, and of root's recorder. */
+unsigned long pinfold_stress_recorder_status(const char *field);
 unsigned long pinfold_stress_daemon_status(const char *field);
 
 /* Compiles `base` and the policy @yaml, for the user dev and the workspace. */

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * A million records, while the daemon is killed again and again.
+ * A million records, while the loader is killed again and again.
  *
  * kernels: 6.12 debug
  */
@@ -59,7 +59,7 @@ int main(void)
 	for (unsigned long kills = 1; kills <= all_kills; kills++) {
 		pid_t daemon = pinfold_stress_daemon_status("\nPid:");
 
-		/* The kill falls among records, and the label goes on while the daemon is away. */
+		/* The kill falls among records, and the label goes on while the loader is away. */
 		counts->allowance = total * kills / all_kills;
 		while (counts->events < counts->allowance - total / all_kills / 4)
 			usleep(1000);
@@ -67,15 +67,15 @@ int main(void)
 		await_daemon();
 	}
 	tally = pinfold_drive_finish(&drive, "/never\",\"verdict\":\"deny\"");
-	memory = pinfold_stress_daemon_status("VmHWM:");
+	memory = pinfold_stress_daemon_status("VmHWM:") + pinfold_stress_recorder_status("VmHWM:");
 
 	ksft_print_msg(
-		"%lu events and %lu kills: %lu stored, %lu in gaps; the last daemon had %lu KiB\n",
+		"%lu events and %lu kills: %lu stored, %lu in gaps; the last loader and recorder had %lu KiB\n",
 		total, all_kills, tally.stored, tally.lost, memory);
 	ksft_test_result(!counts->wrong, "every verdict is right\n");
 	ksft_test_result(tally.stored + tally.lost == total, "each is stored once, or counted\n");
 	ksft_test_result(tally.matches == (total + DENIED_EVERY - 1) / DENIED_EVERY,
 			 "every denial is stored\n");
-	ksft_test_result(memory < 20 << 10, "the daemon stays under 20 MiB\n");
+	ksft_test_result(memory < 20 << 10, "the two stay under 20 MiB\n");
 	ksft_finished();
 }

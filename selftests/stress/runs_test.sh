@@ -7,8 +7,10 @@
 # shellcheck disable=SC2016 # cases are evaluated later
 . "$(dirname "$0")/lib.sh"
 
-daemon_memory() { awk '/^RssAnon:/ { print $2 }' "/proc/$(daemon_pid)/status"; }
-daemon_files() { find "/proc/$(daemon_pid)/fd" -mindepth 1 | wc -l; }
+daemon_memory() {
+	awk '/^RssAnon:/ { sum += $2 } END { print sum }' "/proc/"{"$(daemon_pid)","$(recorder_of 1000)"}/status
+}
+daemon_files() { find "/proc/"{"$(daemon_pid)","$(recorder_of 1000)"}/fd -mindepth 1 | wc -l; }
 no_scopes() { [[ -z $(systemctl list-units --all --no-legend 'pinfold-*.scope') ]]; }
 
 batch() {
@@ -31,7 +33,7 @@ trial 'every run is confined, and leaves nothing behind' '
 	not planted ~/.zshrc
 	nothing_is_left
 	await no_scopes
-	figure "the daemon grew by $(($(daemon_memory) - memory)) KiB," \
+	figure "the loader and the recorder grew by $(($(daemon_memory) - memory)) KiB," \
 		"and the kernel by $(($(kernel_memory) - kernel)) KiB"
 	[[ $(daemon_pid) == "$pid" && $(daemon_files) == "$files" ]]
 	(($(daemon_memory) - memory < 4096))'

@@ -21,7 +21,7 @@ static void explain_absence(struct pinfold_error *err)
 			"the module isn't loaded: sudo modprobe pinfold && sudo systemctl start pinfoldd");
 	else
 		pinfold_error_code(err, ECONNREFUSED,
-				   "the daemon isn't running: sudo systemctl start pinfoldd");
+				   "the loader isn't running: sudo systemctl start pinfoldd");
 }
 
 static int exchange(unsigned int seconds, const struct pinfold_message *request,
@@ -52,7 +52,7 @@ static int call(enum pinfold_request_kind kind, bool optional,
 		if (err->code == EAGAIN)
 			return pinfold_error_code(
 				err, ETIMEDOUT,
-				"the daemon doesn't answer: sudo systemctl restart pinfoldd");
+				"the loader doesn't answer: sudo systemctl restart pinfoldd");
 		if (err->code == ECONNRESET || err->code == ECONNREFUSED)
 			was_running = true;
 		else if (err->code != ENOENT)

@@ -111,7 +111,7 @@ static int confine_cgroup(const struct pinfold_request *request, struct pinfold_
 	if (pinfold_cgroup_find(&label->cgroup, request->cgroup, err))
 		return -1;
 	if (!own || pinfold_cgroup_holds(&label->cgroup, own))
-		return pinfold_error_code(err, EINVAL, "%s holds the daemon itself",
+		return pinfold_error_code(err, EINVAL, "%s holds the loader itself",
 					  request->cgroup);
 	return create(label, request, 0, err) ?:
 		       pinfold_cgroup_limit(&label->cgroup, &no_limits, &request->limits, err);

@@ -137,11 +137,13 @@ static void prune_next(void)
 		return;
 	folders = folders ?: opendir(PINFOLD_LOG_DIR);
 	folder = folders ? readdir(folders) : NULL;
-	if (folder && isdigit(*folder->d_name))
+	if (folder && isdigit(*folder->d_name)) {
 		pinfold_relay_start(pinfold_owner_get(atol(folder->d_name)));
-	if (folders && !folder)
+		due = pinfold_clock_ms() + TICK_MS;
+	} else if (folders && !folder) {
 		closedir(pinfold_take(folders));
-	due = pinfold_clock_ms() + (folder ? TICK_MS : PRUNE_EVERY_MS);
+		due = pinfold_clock_ms() + PRUNE_EVERY_MS;
+	}
 }
 
 static void wake(uint64_t id, void *data __maybe_unused)

@@ -27,7 +27,7 @@ static struct pinfold_rotation rotation;
 static struct pinfold_retention retention;
 static uint64_t prune_at, leave_at;
 
-#define for_each_recording(recording) \
+#define pinfold_recording_for_each(recording) \
 	for (struct pinfold_recording *recording = LIST_FIRST(&recordings); recording; \
 	     recording = LIST_NEXT(recording, link))
 
@@ -52,8 +52,9 @@ static void prune(void)
 	struct pinfold_error err;
 	bool more = false;
 
-	for_each_recording(recording) if (recording->writer.path)
-		pinfold_strv_add(&live, recording->writer.path);
+	pinfold_recording_for_each(recording)
+		if (recording->writer.path)
+			pinfold_strv_add(&live, recording->writer.path);
 	if (pinfold_link_enter_folder(&err))
 		pinfold_warn("%s", err.text);
 	else
@@ -136,8 +137,7 @@ static void make_due(uint64_t label_id)
 {
 	struct pinfold_recording *new;
 
-	for_each_recording(recording)
-	{
+	pinfold_recording_for_each(recording) {
 		if (recording->label_id == label_id) {
 			recording->due = 0;
 			return;
@@ -157,16 +157,19 @@ static size_t await_work(void)
 	struct pinfold_error err;
 	json_t *id;
 
-	for_each_recording(recording) next = MIN(next, recording->due);
+	pinfold_recording_for_each(recording)
+		next = MIN(next, recording->due);
 	request.number = next > now ? next - now : 0;
 	pinfold_link_call(request, &reply, &err);
 	json_array_foreach(json_object_get(reply.header, "due"), i, id)
 		make_due(json_integer_value(id));
 	labels = pinfold_json_integer(reply.header, "labels");
-	for_each_recording(recording) known++;
+	pinfold_recording_for_each(recording)
+		known++;
 	/* A launch failed, or a label was destroyed behind the loader's back. A turn shows which. */
 	if (known > labels)
-		for_each_recording(recording) recording->due = 0;
+		pinfold_recording_for_each(recording)
+			recording->due = 0;
 	return labels;
 }
 
