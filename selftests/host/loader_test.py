@@ -40,7 +40,7 @@ def test_loader_has_no_code_that_reads_rules_or_records():
 
 def test_loader_needs_only_its_libraries():
     needed = re.findall(r"NEEDED +lib(.*?)\.so", output("objdump", "-p", shutil.which("pinfoldd")))
-    assert set(needed) - {"asan", "ubsan"} == {"c", "jansson", "nl-3", "nl-genl-3", "systemd"}, needed
+    assert set(needed) - {"asan", "ubsan"} == {"c", "jansson", "nl-3", "nl-genl-3", "systemd"}
 
 
 run(globals())

@@ -12,12 +12,14 @@
 #include <sys/queue.h>
 #include <sys/types.h>
 
+STAILQ_HEAD(pinfold_calls, pinfold_call);
+
 /* It is never freed. */
 struct pinfold_owner {
 	LIST_ENTRY(pinfold_owner) link;
 	uid_t uid;
 	pthread_cond_t changed; /* broadcast when one of its labels needs or has had attention */
-	STAILQ_HEAD(, pinfold_call) queue; /* connections that wait for a thread */
+	struct pinfold_calls queue; /* connections that wait for a thread */
 	unsigned int connections, threads;
 	bool has_recorder;
 	bool due; /* one of its labels is */

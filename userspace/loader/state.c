@@ -42,7 +42,7 @@ void pinfold_state_read(const char *key, const char *name, struct pinfold_buffer
 
 static json_t *saved_fields(const struct pinfold_label *label)
 {
-	return json_pack("{sI ss ss sI sI sI si si sI sI sb so*}", "owner",
+	return json_pack("{sI,ss,ss,sI,sI,sI,si,si,sI,sI,sb,so*}", "owner",
 			 (json_int_t)label->owner->uid, "name", label->name, "cgroup",
 			 label->cgroup.path, "cgroup_id", label->cgroup.id, "memory",
 			 label->limits.memory, "pids", label->limits.pids, "command",
@@ -77,12 +77,12 @@ struct pinfold_label *pinfold_state_load(const char *key)
 	const char *name, *cgroup;
 	json_int_t owner;
 
-	if (json_unpack(state, "{sI ss ss}", "owner", &owner, "name", &name, "cgroup", &cgroup))
+	if (json_unpack(state, "{sI,ss,ss}", "owner", &owner, "name", &name, "cgroup", &cgroup))
 		return NULL;
 	label = pinfold_label_new(pinfold_owner_get(owner), name);
 	label->cgroup.path = pinfold_strdup(cgroup);
 	label->stopped = !!json_object_get(state, "stopped");
-	json_unpack(state, "{sI sI sI si si sI s?I s?b s?{sb}}", "cgroup_id", &label->cgroup.id,
+	json_unpack(state, "{sI,sI,sI,si,si,sI,s?I,s?b,s?{sb}}", "cgroup_id", &label->cgroup.id,
 		    "memory", &label->limits.memory, "pids", &label->limits.pids, "command",
 		    &label->command.pid, "supervisor", &label->supervisor.pid, "started",
 		    &label->started, "alerted", &label->alerted, "fresh", &label->fresh, "stopped",
@@ -131,7 +131,7 @@ json_t *pinfold_state_describe(const struct pinfold_label *label)
 
 	pinfold_kernel_get(pinfold_loader.kernel, label->id, &info, &ignored);
 	json_object_update_new(fields,
-			       json_pack("{ss sI si sI si sI sI sb sb sb sb}", "key", label->key,
+			       json_pack("{ss,sI,si,sI,si,sI,sI,sb,sb,sb,sb}", "key", label->key,
 					 "id", label->id, "mode", info.mode, "generation",
 					 (json_int_t)info.generation, "state", info.state, "events",
 					 info.seq, "bytes", info.bytes, "ending", label->ending,

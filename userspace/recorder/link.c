@@ -73,9 +73,10 @@ json_t *pinfold_link_file(uint64_t label_id, const char *name, struct pinfold_er
 
 int pinfold_link_enter_folder(struct pinfold_error *err)
 {
+	const struct pinfold_link_request request = { .name = "folder" };
 	struct pinfold_message reply __rpc_message = {};
 
-	if (pinfold_link_call((struct pinfold_link_request){ .name = "folder" }, &reply, err))
+	if (pinfold_link_call(request, &reply, err))
 		return -1;
 	if (!reply.fds.count || fchdir(reply.fds.items[0]))
 		return pinfold_error_errno(err, "can't enter the folder of logs");
