@@ -17,10 +17,22 @@ static inline bool pinfold_caller_is_io_uring(void)
 	       syscall_get_nr(current, task_pt_regs(current)) == __NR_io_uring_enter;
 }
 
+/*
+ * io_uring also runs operations as task work, when any other call or an interrupt returns.
+ * The register for a call's result holds -ENOSYS only while that call is under way.
+ */
+static inline bool pinfold_caller_may_be_task_work(void)
+{
+	struct pt_regs *regs = task_pt_regs(current);
+
+	return current->io_uring &&
+	       (syscall_get_nr(current, regs) < 0 || syscall_get_error(current, regs) != -ENOSYS);
+}
+
 /* io_uring would pass the restart code to the program. The others are in no system call. */
 static inline bool pinfold_caller_can_restart(void)
 {
-	return !pinfold_caller_is_io_uring() &&
+	return !pinfold_caller_is_io_uring() && !pinfold_caller_may_be_task_work() &&
 	       !(current->flags & (PF_DUMPCORE | PF_EXITING | PF_KTHREAD));
 }
 

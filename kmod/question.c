@@ -17,6 +17,7 @@ struct question {
 	enum pinfold_answer answer;
 	bool awaited; /* it is the one that its thread is about to wait for */
 	bool restart; /* its thread has a reason to restart the call, and must not sleep */
+	bool announced; /* with a WAKE; one is enough, however often signals restart the call */
 	bool fetched;
 	bool looked_again;
 	const struct inode *sealed; /* only compared */
@@ -196,9 +197,11 @@ void pinfold_question_wait(struct pinfold_questions *questions, u64 label_id)
 
 	spin_lock(&questions->lock);
 	question = take_awaited(questions);
-	is_new = question && !question->fetched;
-	if (question)
+	is_new = question && !question->announced;
+	if (question) {
+		question->announced = true;
 		question->sleeper = current;
+	}
 	spin_unlock(&questions->lock);
 	if (!question)
 		return;

@@ -6,20 +6,20 @@
 #include "hook.h"
 #include "label.h"
 
-/* The recorders, which store every label's records, are the loader's children. */
-static bool is_loader_or_recorder(struct task_struct *task)
+/* The recorders are the loader's children, and a run's proxy is its supervisor's. */
+static bool is_listener_or_child(const struct pinfold_listener *listener, struct task_struct *task)
 {
-	return pinfold_listener_is(&pinfold_loader, task) ||
+	return pinfold_listener_is(listener, task) ||
 	       (pid_alive(task) &&
-		pinfold_listener_is(&pinfold_loader, rcu_dereference(task->real_parent)));
+		pinfold_listener_is(listener, rcu_dereference(task->real_parent)));
 }
 
 static enum pinfold_cause cause_against(const struct pinfold_label *label, struct task_struct *task)
 {
 	if (pinfold_task_label(task) == label)
 		return PINFOLD_CAUSE_NONE;
-	if (is_global_init(task) || is_loader_or_recorder(task) ||
-	    pinfold_listener_is(&label->questions.supervisor, task))
+	if (is_global_init(task) || is_listener_or_child(&pinfold_loader, task) ||
+	    is_listener_or_child(&label->questions.supervisor, task))
 		return PINFOLD_CAUSE_INTEGRITY;
 	return PINFOLD_CAUSE_OUTSIDE;
 }

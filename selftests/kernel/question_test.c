@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Guarded files and approvals, with the test as the supervisor. */
 #include <fcntl.h>
+#include <liburing.h>
 #include <netinet/in.h>
 #include <poll.h>
 #include <signal.h>
@@ -436,6 +437,29 @@ TEST_F(asked, wait_goes_on_after_a_signal_handler)
 	EXPECT_EQ(0, finish_reading(self, child));
 }
 
+static void count_wake(uint64_t label_id, void *count)
+{
+	++*(int *)count;
+}
+
+TEST_F(asked, signals_send_no_more_wakes)
+{
+	pid_t child = start_in(&self->pen, USER, (catch_sigusr1(), open("closed/file", O_RDONLY)));
+	int wakes = 0;
+
+	must(poll(&self->wake, 1, -1));
+	for (int i = 0; i < 3; i++) {
+		long sleeps = count_sleeps(child);
+
+		must(kill(child, SIGUSR1));
+		wait_until(count_sleeps(child) > sleeps);
+	}
+	pinfold_kernel_wakes(self->pen.kernel, count_wake, &wakes);
+	EXPECT_EQ(1, wakes);
+	ASSERT_TRUE(fetch(self));
+	EXPECT_EQ(0, finish_reading(self, child));
+}
+
 TEST_F(asked, wait_can_be_stopped)
 {
 	pid_t child = start_reading(self);
@@ -669,15 +693,24 @@ TEST_F(asked, one_approval_overwrites_a_file)
 	EXPECT_TRUE(pinfold_file_holds("closed/file", ""));
 }
 
+static int start_server(struct sockaddr_in *address)
+{
+	int server = must(socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK, 0));
+	socklen_t size = sizeof(*address);
+
+	*address = (struct sockaddr_in){ AF_INET, .sin_addr = { htonl(INADDR_LOOPBACK) } };
+	must(bind(server, address, size));
+	must(getsockname(server, address, &size));
+	must(listen(server, 1));
+	return server;
+}
+
 TEST_F(asked, connection)
 {
-	struct sockaddr_in address = { AF_INET, .sin_addr = { htonl(INADDR_LOOPBACK) } };
-	int server = must(socket(AF_INET, SOCK_STREAM | SOCK_NONBLOCK, 0));
+	struct sockaddr_in address;
+	int server = start_server(&address);
 	socklen_t size = sizeof(address);
 
-	must(bind(server, &address, size));
-	must(getsockname(server, &address, &size));
-	must(listen(server, 1));
 	for (int allow = 0; allow < 2; allow++) {
 		pid_t child = start_in(&self->pen, USER,
 				       connect(socket(AF_INET, SOCK_STREAM, 0), &address, size));
@@ -691,6 +724,46 @@ TEST_F(asked, connection)
 		ASSERT_EQ(allow ? 0 : EACCES, pinfold_child_wait(child));
 	}
 	wait_until(accept(server, NULL, NULL) >= 0);
+}
+
+/* Behind a timer, so that io_uring connects in task work, as some other call returns. */
+static int connect_later(const struct sockaddr_in *address)
+{
+	struct __kernel_timespec delay = { .tv_nsec = 100000000 };
+	struct io_uring *ring = pinfold_ring_open(0);
+	struct io_uring_sqe *timer = io_uring_get_sqe(ring);
+	struct io_uring_cqe *done[2];
+
+	io_uring_prep_timeout(timer, &delay, 0, 0);
+	timer->flags |= IOSQE_IO_HARDLINK;
+	io_uring_prep_connect(io_uring_get_sqe(ring), must(socket(AF_INET, SOCK_STREAM, 0)),
+			      (const struct sockaddr *)address, sizeof(*address));
+	must(io_uring_submit(ring));
+	wait_until(io_uring_peek_batch_cqe(ring, done, 2) == 2);
+	errno = -done[1]->res;
+	return errno ? -1 : 0;
+}
+
+TEST_F(asked, deferred_io_uring_is_refused_and_recorded)
+{
+	struct sockaddr_in address;
+	int server = start_server(&address);
+
+	EXPECT_EQ(EACCES, error_in(&self->pen, USER, connect_later(&address)));
+	EXPECT_EQ(EAGAIN, error_of(accept(server, NULL, NULL)));
+	pinfold_pen_read(&self->pen);
+	ASSERT_EQ(1, self->pen.count);
+	EXPECT_EQ(PINFOLD_RECORD_UNASKED, self->pen.events->head.flags);
+	EXPECT_EQ(0, error_in(NULL, USER, connect_later(&address)));
+}
+
+TEST_F(asked, thread_with_a_ring_is_asked_about_its_own_calls)
+{
+	pid_t child = start_in(&self->pen, USER,
+			       (pinfold_ring_open(0), open("closed/file", O_RDONLY)));
+
+	await_question(self);
+	EXPECT_EQ(0, finish_reading(self, child));
 }
 
 int main(int argc, char **argv)

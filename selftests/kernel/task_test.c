@@ -331,14 +331,14 @@ static const struct trial inside[] = {
 	{ "io_priority", set_io_priority, .observe = get_io_priority },
 };
 
-/* Stands in for a recorder, which is a child of the subscriber. */
-static void start_recorder(const struct trial *trial, struct pen *pen)
+/* The other process is a child of the one that has @parent_role. */
+static void start_child_of(uint64_t parent_role)
 {
 	int found[2];
 
 	must(pipe(found));
 	if (!pinfold_child_fork(NULL, 0)) {
-		role = SUBSCRIBER;
+		role = parent_role;
 		take_role();
 		role = 0;
 		start_other_in(NULL);
@@ -347,6 +347,16 @@ static void start_recorder(const struct trial *trial, struct pen *pen)
 	}
 	must(read(found[0], &other, sizeof(other)));
 	sprintf(other_folder, "/proc/%d", other);
+}
+
+static void start_recorder(const struct trial *trial, struct pen *pen)
+{
+	start_child_of(SUBSCRIBER);
+}
+
+static void start_proxy(const struct trial *trial, struct pen *pen)
+{
+	start_child_of(pen->id);
 }
 
 static void start_loader(const struct trial *trial, struct pen *pen)
@@ -530,6 +540,7 @@ int main(int argc, char **argv)
 		{ "recorder", TRIALS(shielded), .amend = start_recorder, .spec = IN_MODE(MONITOR) },
 		{ "supervisor", TRIALS(shielded), .amend = start_supervisor,
 		  .spec = IN_MODE(MONITOR) },
+		{ "proxy", TRIALS(shielded), .amend = start_proxy, .spec = IN_MODE(MONITOR) },
 		{ "monitor", TRIALS(monitored), .amend = start_outside, .spec = IN_MODE(MONITOR) },
 	};
 
