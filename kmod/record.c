@@ -194,7 +194,7 @@ struct pinfold_record *pinfold_record_get(const struct pinfold_policy *policy,
 	record->cause = attempt->cause;
 	record->flags = attempt->flags;
 	record->detail = attempt->detail;
-	record->other_pid = attempt->pid;
+	record->peer = attempt->pid;
 	record->port = attempt->peer.port;
 	record->protocol = attempt->peer.protocol;
 	memcpy(record->address, &attempt->peer.address, sizeof(record->address));

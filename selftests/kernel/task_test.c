@@ -92,7 +92,7 @@ static long is_signalled(const struct trial *trial)
 
 static bool names_the_other(const struct trial *trial, const struct event *event)
 {
-	return trial->op < PINFOLD_OP_SIGNAL || event->head.other_pid == (__u32)other;
+	return trial->op < PINFOLD_OP_SIGNAL || event->head.peer == (__u32)other;
 }
 
 static int signal_process(const struct trial *trial)

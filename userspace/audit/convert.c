@@ -175,7 +175,7 @@ static const char *other_target(struct pinfold_converter *converter,
 	case PINFOLD_OP_SIGNAL:
 	case PINFOLD_OP_TRACE:
 	case PINFOLD_OP_LIMIT:
-		return name_target(converter, "pid:%u", record->other_pid);
+		return name_target(converter, "pid:%u", record->peer);
 	case PINFOLD_OP_CAPABILITY:
 		return name_target(converter, "CAP_%s", capability_name(record->detail));
 	case PINFOLD_OP_MOUNT:

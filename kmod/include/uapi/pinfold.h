@@ -144,9 +144,9 @@ enum pinfold_op {
 	PINFOLD_OP_CONNECT, /* target for a Unix socket; else address, port and protocol */
 	PINFOLD_OP_ACCEPT, /* address, port and protocol of the peer; detail: the local port */
 	PINFOLD_OP_SOCKET, /* detail: family << 16 | type; port: the protocol */
-	PINFOLD_OP_SIGNAL, /* other_pid; detail: the signal */
-	PINFOLD_OP_TRACE, /* other_pid */
-	PINFOLD_OP_LIMIT, /* other_pid, whose limits or scheduling were to change */
+	PINFOLD_OP_SIGNAL, /* peer; detail: the signal */
+	PINFOLD_OP_TRACE, /* peer */
+	PINFOLD_OP_LIMIT, /* peer, whose limits or scheduling were to change */
 	PINFOLD_OP_CAPABILITY, /* detail: its number */
 	PINFOLD_OP_MOUNT, /* text: the type of file system */
 	PINFOLD_OP_CGROUP,
@@ -213,7 +213,7 @@ struct pinfold_record {
 	__u32 pid; /* 0 for a packet that no process is known to have sent */
 	__u32 ppid;
 	__u32 uid;
-	__u32 other_pid; /* the process that the operation was aimed at */
+	__u32 peer; /* the pid that the operation was aimed at; the ABI fixes this name */
 	__u32 detail;
 	__u16 flags;
 	__u16 port;
@@ -272,7 +272,7 @@ enum pinfold_command {
 	PINFOLD_CMD_CUT,
 	/* Owner. ID TEXT [VERDICT]. Queues a record; one that isn't ALLOW counts as a denial. */
 	PINFOLD_CMD_NOTE,
-	/* Owner. ID. WAKE for questions goes to this socket. Its process is protected. */
+	/* Owner. ID. WAKE for questions goes to this socket. It protects as SUBSCRIBE does. */
 	PINFOLD_CMD_SUPERVISE,
 	/* Owner. ID -> RECORDS: questions not handed out before. Repeat until it is empty. */
 	PINFOLD_CMD_QUESTIONS,
