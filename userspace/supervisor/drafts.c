@@ -18,6 +18,7 @@ struct draft {
 	char *path;
 	int fd; /* the only way to read it; -1 if the label creates it */
 	int watch; /* inotify's, on the folder: a watch on the file would need read permission */
+	bool refused; /* only its blocker is left, until the label has ended */
 };
 
 struct pinfold_drafts {
@@ -27,6 +28,7 @@ struct pinfold_drafts {
 	const struct pinfold_rulebook *book;
 	struct draft items[DRAFTS_MAX];
 	size_t count;
+	bool label_ended;
 	int inotify; /* open only while there are drafts: a user gets few inotify instances */
 	struct event *readable;
 };
@@ -123,6 +125,11 @@ static void settle(struct pinfold_drafts *drafts, struct draft *draft)
 	if (!safe) {
 		safe = !unlinkat(draft->entry.folder, draft->entry.name, 0) || errno == ENOENT;
 		record_refusal(drafts, draft->path, why.text);
+		/* Git reads HEAD first, so one that has just done so must still find the blocker. */
+		if (has_blocker(draft) && !drafts->label_ended) {
+			draft->refused = true;
+			return;
+		}
 	}
 	if (safe && has_blocker(draft))
 		pinfold_blocker_remove(draft->entry.folder);
@@ -132,7 +139,7 @@ static void settle(struct pinfold_drafts *drafts, struct draft *draft)
 static void on_closed(struct pinfold_drafts *drafts, const struct inotify_event *notice)
 {
 	for (size_t i = drafts->count; notice->len && i--;)
-		if (drafts->items[i].watch == notice->wd &&
+		if (drafts->items[i].watch == notice->wd && !drafts->items[i].refused &&
 		    !strcmp(drafts->items[i].entry.name, notice->name))
 			settle(drafts, &drafts->items[i]);
 }
@@ -206,7 +213,7 @@ static int start(struct pinfold_drafts *drafts, struct pinfold_folder_entry *tar
 		return -1;
 	}
 	drafts->items[drafts->count++] = (struct draft){ *target, pinfold_strdup(path),
-							 pinfold_take_fd(&fd), id };
+							 pinfold_take_fd(&fd), id, false };
 	*target = (struct pinfold_folder_entry)PINFOLD_FOLDER_ENTRY_INIT;
 	return 0;
 }
@@ -246,6 +253,7 @@ void pinfold_drafts_finish(struct pinfold_drafts *drafts)
 
 void pinfold_drafts_conclude(struct pinfold_drafts *drafts)
 {
+	drafts->label_ended = true;
 	while (drafts->count)
 		settle(drafts, drafts->items);
 }

@@ -5,7 +5,8 @@
  *
  * - The supervisor creates it, with a mode that lets the label write it and nobody read it.
  * - The label creates it, as it must if it opens with O_EXCL. That is done only for a file
- *   named HEAD, which a blocker (git/blocker.h) makes harmless meanwhile.
+ *   named HEAD, which a blocker (git/blocker.h) makes harmless meanwhile. After a refusal,
+ *   the blocker stays until the label has ended.
  */
 #ifndef PINFOLD_SUPERVISOR_DRAFTS_H
 #define PINFOLD_SUPERVISOR_DRAFTS_H

@@ -230,9 +230,8 @@ static unsigned int rights_of(void *data, const char *path)
 	struct pinfold_dfa *dfa = &guards->dfa;
 
 	if (!dfa->table || guards->dfa_generation != generation->number) {
-		/* The kernel has accepted this table, after the same check. */
 		if (pinfold_dfa_verify(dfa, generation->table, generation->table_size))
-			abort();
+			return 0;
 		guards->dfa_generation = generation->number;
 	}
 	return pinfold_predict_rights(dfa, path);

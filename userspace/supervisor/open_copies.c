@@ -1,18 +1,28 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "supervisor/open_copies.h"
 
-#include "util/cleanup.h"
+#include <fcntl.h>
+
+#include "util/alloc.h"
 #include "util/macros.h"
 
-void pinfold_open_copies_add(struct pinfold_open_copies *copies, int *fd)
+int pinfold_open_copies_add(struct pinfold_open_copies *copies, int fd, struct pinfold_error *why)
 {
 	int *oldest = &copies->ring[copies->added % ARRAY_SIZE(copies->ring)];
+	char *path __free = NULL;
+	int reader;
 
-	if (!pinfold_anchors_is_on(copies->anchors, *fd, "9p"))
-		return;
+	if (!pinfold_anchors_is_on(copies->anchors, fd, "9p"))
+		return 0;
+	/* The late close of a writable descriptor would settle a draft of the same name too early. */
+	path = pinfold_format("/proc/self/fd/%d", fd);
+	reader = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	if (reader < 0)
+		return pinfold_error_errno(why, "the checker can't keep its copy");
 	if (copies->added++ >= ARRAY_SIZE(copies->ring))
 		close(*oldest);
-	*oldest = pinfold_take_fd(fd);
+	*oldest = reader;
+	return 0;
 }
 
 void pinfold_open_copies_close(struct pinfold_open_copies *copies)

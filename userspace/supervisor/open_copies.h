@@ -17,8 +17,8 @@ struct pinfold_open_copies {
 	size_t added;
 };
 
-/* Takes over *@fd if its file is on 9p. */
-void pinfold_open_copies_add(struct pinfold_open_copies *copies, int *fd);
+/* Opens the file of @fd again, read-only, if it is on 9p. */
+int pinfold_open_copies_add(struct pinfold_open_copies *copies, int fd, struct pinfold_error *why);
 void pinfold_open_copies_close(struct pinfold_open_copies *copies);
 
 #endif

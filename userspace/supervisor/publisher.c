@@ -9,6 +9,10 @@
 void pinfold_publisher_adopt(const struct pinfold_publisher *publisher,
 			     struct pinfold_generation *next)
 {
+	if (!next->table) {
+		next->table = pinfold_take(publisher->current->table);
+		next->table_size = publisher->current->table_size;
+	}
 	pinfold_objects_clear(&next->objects);
 	pinfold_generation_replace(publisher->current, next);
 	publisher->ops->set_policy(publisher->data, &publisher->current->policy);

@@ -39,7 +39,10 @@ enum pinfold_publish_result pinfold_publisher_publish(const struct pinfold_publi
 						      const char *change, const char *reason,
 						      struct pinfold_error *err);
 
-/* Makes @next current for the supervisor and the proxy, but not for the kernel. */
+/*
+ * Makes @next current for the supervisor and the proxy, but not for the kernel. If it couldn't be
+ * compiled, it takes over the old table, so the current generation always has one.
+ */
 void pinfold_publisher_adopt(const struct pinfold_publisher *publisher,
 			     struct pinfold_generation *next);
 

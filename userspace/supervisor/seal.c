@@ -40,6 +40,7 @@ int pinfold_sealer_replace(struct pinfold_sealer *sealer, const struct pinfold_r
 		pinfold_made_add_file(sealer->made, &attempt->target, &copy.status, &other);
 	if (twin >= 0 && pinfold_links_expect(sealer->links, &attempt->target, copy.fd, &twin, why))
 		return -1;
-	pinfold_open_copies_add(&sealer->open_copies, &copy.fd);
+	if (pinfold_open_copies_add(&sealer->open_copies, copy.fd, why))
+		return -1;
 	return pinfold_copy_place(&copy, why);
 }
