@@ -46,6 +46,11 @@ files:
       # While a label writes a file named HEAD, a commondir keeps its folder from being a repository.
       paths: ["**/commondir", $GIT/gitdir]
       skip: *not-git
+    - name: git-pointers
+      reason: git can't use a repository that has a folder of this name
+      type: folder
+      paths: [$GIT/commondir]
+      skip: *not-git
     - name: git-named
       reason: git's configuration names it as a program to run, a template or more configuration
       paths: [$GIT_RUNS]

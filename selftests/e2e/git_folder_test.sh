@@ -157,6 +157,23 @@ blocks 'the hooks and settings of a bare repository in the workspace' \
 	printf "[core]\nhooksPath = $PWD/mine\n" >>data/store/config' \
 	'{ git push -q data/store main; planted ~/marker; }'
 
+check 'a bare repository that one run hides from the search stays protected in the next' '
+	git init -q --bare data/store
+	pinfold why write data/store/description
+	[[ ! -e ~/.local/state/pinfold/git-folders ]]
+	pinfold run -- sh -c "chmod 300 data; mkdir data/store/commondir; true"
+	[[ $(stat -c %a data) == 300 && ! -e data/store/commondir ]]
+	not pinfold run -- touch data/store/hooks/update
+	[[ ! -e data/store/hooks/update ]]
+	touch data/store/hooks/update
+	chmod 755 data; rm -r data/store
+	pinfold run -- mkdir -p data/store/hooks/mine'
+
+check 'the blocker of a refused HEAD stays until the label has ended' '
+	pinfold run -- sh -c "mkdir a; echo ref: refs/heads/main >a/HEAD
+		while test -e a/HEAD; do sleep 0.1; done; sleep 0.2; test -f a/commondir"
+	rmdir a'
+
 blocks "programs that git's configuration names" '
 	git config hook.lint.command "cd . && sh -e check.sh src"
 	git config filter.x.clean "\"\$(git rev-parse --show-toplevel)/tools/clean\" %f"

@@ -278,6 +278,35 @@ def test_git_folders_in_the_workspace_are_found_under_any_name():
            every("allow", "config test/config src/hooks/update docs/config docs/hooks/update"))
 
 
+def test_a_folder_named_commondir_hides_no_repository():
+    repository()
+    sh("git config core.hooksPath tools; git init -q --bare store; git init -q --bare ../hub;"
+       "git remote add origin ../hub")
+    expect("write", every("git-pointers", ".git/commondir/ store/commondir/") |
+           every("allow", "src/commondir/"))
+    sh("mkdir .git/commondir store/commondir ../hub/commondir")
+    expect("write", every("git-hooks", "store/hooks/update ../hub/hooks/update") |
+           every("git-named", "tools/pre-commit"))
+    assert not Path("~/.local").expanduser().exists()
+
+
+def test_a_new_repository_does_not_hide_the_one_around_it():
+    repository()
+    sh("git config core.hooksPath web/tools; git init -q web")
+    expect("write", every("git-named", "web/tools/pre-commit"), "--workspace", "web")
+
+
+def test_a_launch_stops_if_it_cannot_read_what_git_does():
+    repository()
+    sh("git init -q --bare .git/modules/lib/a; touch more; git config include.path ../more")
+    for path in ".git/HEAD", ".git/config", ".git/modules", ".git/modules/lib", "more":
+        os.chmod(path, 0o300)
+        result = subprocess.run(["pinfold", "check"], capture_output=True, text=True, check=False)
+        assert result.returncode and f"can't read {os.path.abspath(path)} " in result.stderr, result
+        os.chmod(path, 0o700)
+    pinfold("check")
+
+
 def test_a_submodule_may_be_named_like_a_part_of_a_git_folder():
     repository()
     for name in "src/hooks", "src/logs", "lib/hooks/use", "plain":

@@ -3,6 +3,7 @@
 
 #include <fnmatch.h>
 
+#include "git/closed.h"
 #include "git/plumbing.h"
 #include "git/programs.h"
 #include "util/lookup.h"
@@ -149,7 +150,7 @@ static void add_remote(struct survey *survey, const char *address)
 	char *target __free = path ? pinfold_path_resolve(survey->root, path, NULL) : NULL;
 
 	if (target && !pinfold_text_ends(target, ".git") &&
-	    pinfold_repository_is_at(survey->root, target))
+	    pinfold_repository_may_be_at(survey->root, target))
 		pinfold_facts_add(survey->facts, PINFOLD_FACT_GIT_OTHERS, target);
 }
 
@@ -208,8 +209,51 @@ static void add_file(struct survey *survey, const char *folder, const char *name
 		pinfold_strv_take(&survey->files, pinfold_path_join(folder, name));
 }
 
-void pinfold_named_files_survey(struct pinfold_facts *facts, int root,
-				const struct pinfold_repository *repository)
+static void add_repository_files(struct survey *survey, const struct pinfold_repository *repository)
+{
+	if (repository->unproven)
+		return;
+	add_file(survey, repository->common_dir, "config");
+	add_file(survey, repository->git_dir, "config.worktree");
+}
+
+/* Reads the files, and those that they include. */
+static int read_configs(struct survey *survey, struct pinfold_error *err)
+{
+	int failed = 0;
+
+	for (size_t i = 0; !failed && i < survey->files.count && i < CONFIG_FILES_MAX; i++) {
+		failed = pinfold_git_refuse_closed(survey->root, survey->files.items[i], err);
+		read_config(survey, survey->files.items[i]);
+	}
+	pinfold_strv_clear(&survey->files);
+	return failed;
+}
+
+/* A label can run `git init` in its workspace, which must not hide the repository around that. */
+static int survey_outer(struct pinfold_facts *facts, int root, const char *top,
+			struct pinfold_error *err)
+{
+	struct pinfold_repository outer __repository = {};
+	struct survey survey = { .facts = facts, .root = root };
+	char *parent __free = NULL;
+	struct stat status;
+
+	if (!top || !top[1])
+		return 0;
+	parent = pinfold_path_parent(top);
+	pinfold_repository_find(&outer, root, parent);
+	survey.top = outer.top;
+	/* Git doesn't obey another user's repository. */
+	if (outer.top && !pinfold_path_stat(root, outer.common_dir, &status) &&
+	    status.st_uid == geteuid())
+		add_repository_files(&survey, &outer);
+	return read_configs(&survey, err) ?: survey_outer(facts, root, outer.top, err);
+}
+
+int pinfold_named_files_survey(struct pinfold_facts *facts, int root,
+			       const struct pinfold_repository *repository,
+			       struct pinfold_error *err)
 {
 	struct survey survey = { .facts = facts, .root = root, .top = repository->top };
 	const char *workspace = pinfold_facts_get(facts, PINFOLD_FACT_WORKSPACE);
@@ -225,12 +269,6 @@ void pinfold_named_files_survey(struct pinfold_facts *facts, int root,
 		add_file(&survey, home, ".config/git/config");
 		add_file(&survey, home, ".gitconfig");
 	}
-	if (!repository->unproven) {
-		add_file(&survey, repository->common_dir, "config");
-		add_file(&survey, repository->git_dir, "config.worktree");
-	}
-
-	for (size_t i = 0; i < survey.files.count && i < CONFIG_FILES_MAX; i++)
-		read_config(&survey, survey.files.items[i]);
-	pinfold_strv_clear(&survey.files);
+	add_repository_files(&survey, repository);
+	return read_configs(&survey, err) ?: survey_outer(facts, root, repository->top, err);
 }

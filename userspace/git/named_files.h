@@ -7,7 +7,8 @@
 #include "git/repository.h"
 
 /* Adds GIT_RUNS, GIT_READS and GIT_OTHERS, for the system, the homes in @facts and @repository. */
-void pinfold_named_files_survey(struct pinfold_facts *facts, int root,
-				const struct pinfold_repository *repository);
+int pinfold_named_files_survey(struct pinfold_facts *facts, int root,
+			       const struct pinfold_repository *repository,
+			       struct pinfold_error *err);
 
 #endif

@@ -3,6 +3,7 @@
 
 #include <limits.h>
 
+#include "git/closed.h"
 #include "git/plumbing.h"
 #include "util/lookup.h"
 #include "util/alloc.h"
@@ -61,6 +62,16 @@ static bool has_entry(int folder, const char *name)
 	return !faccessat(folder, name, F_OK, AT_SYMLINK_NOFOLLOW) || errno != ENOENT;
 }
 
+/* A label may make a folder of this name, and remove it again. */
+static bool has_commondir(int folder)
+{
+	struct stat status;
+
+	if (fstatat(folder, "commondir", &status, AT_SYMLINK_NOFOLLOW))
+		return errno != ENOENT;
+	return !S_ISDIR(status.st_mode);
+}
+
 struct pinfold_repository_parts pinfold_repository_examine(int folder)
 {
 	struct pinfold_repository_parts parts;
@@ -72,7 +83,7 @@ struct pinfold_repository_parts pinfold_repository_examine(int folder)
 
 		parts.head = examine_head(folder, fd);
 		parts.objects_and_refs = has_entry(folder, "objects") && has_entry(folder, "refs");
-		parts.commondir = has_entry(folder, "commondir");
+		parts.commondir = has_commondir(folder);
 		/*
 		 * Another run may have removed an unchecked HEAD and then its blocker (git/blocker.h)
 		 * just now. Start again unless the HEAD that was read is still there.
@@ -94,6 +105,18 @@ bool pinfold_repository_is_at(int root, const char *folder)
 		return false;
 	parts = pinfold_repository_examine(fd);
 	return parts.head == PINFOLD_HEAD_VALID && parts.objects_and_refs && !parts.commondir;
+}
+
+bool pinfold_repository_may_be_at(int root, const char *folder)
+{
+	int fd __close = pinfold_path_open(root, folder, O_PATH | O_DIRECTORY);
+	struct pinfold_repository_parts parts;
+
+	if (fd < 0)
+		return errno == EACCES;
+	parts = pinfold_repository_examine(fd);
+	return parts.head == PINFOLD_HEAD_UNREADABLE ||
+	       (parts.head == PINFOLD_HEAD_VALID && !parts.commondir);
 }
 
 /* A linked worktree's git folder is COMMON/worktrees/NAME, whose gitdir names the .git file. */
@@ -142,11 +165,27 @@ static bool is_proven(const struct pinfold_repository *repository, int root)
 	return (within && *within) || names_work_tree(repository, root);
 }
 
+static char *common_dir_of(int root, const char *git_dir)
+{
+	return read_pointer(root, git_dir, "commondir", "") ?: pinfold_strdup(git_dir);
+}
+
+int pinfold_repository_refuse_closed(int root, const char *top, struct pinfold_error *err)
+{
+	char *git_dir __free = git_dir_of(root, top);
+	char *common_dir __free = common_dir_of(root, git_dir);
+
+	if (pinfold_git_refuse_closed_folder(root, git_dir, err))
+		return -1;
+	return strcmp(git_dir, common_dir) ?
+		       pinfold_git_refuse_closed_folder(root, common_dir, err) :
+		       0;
+}
+
 static bool find_at(struct pinfold_repository *repository, int root, const char *top)
 {
 	char *git_dir __free = git_dir_of(root, top);
-	char *common_dir __free = read_pointer(root, git_dir, "commondir", "") ?:
-					  pinfold_strdup(git_dir);
+	char *common_dir __free = common_dir_of(root, git_dir);
 
 	if (!pinfold_repository_is_at(root, common_dir))
 		return false;

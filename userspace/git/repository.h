@@ -6,6 +6,7 @@
 #include <stdbool.h>
 
 #include "util/cleanup.h"
+#include "util/error.h"
 
 /* Starts out zeroed. The paths hold no symbolic link. */
 struct pinfold_repository {
@@ -23,6 +24,9 @@ void pinfold_repository_find(struct pinfold_repository *repository, int root, co
 void pinfold_repository_clear(struct pinfold_repository *repository);
 
 #define __repository __cleanup(pinfold_repository_clear)
+
+/* Fails if what @top/.git leads to is closed to the caller; see git/closed.h. */
+int pinfold_repository_refuse_closed(int root, const char *top, struct pinfold_error *err);
 
 enum pinfold_head {
 	PINFOLD_HEAD_MISSING,
@@ -46,6 +50,9 @@ bool pinfold_repository_accepts_head(const char *text);
 
 /* Whether @folder is a git folder with objects and refs of its own. */
 bool pinfold_repository_is_at(int root, const char *folder);
+
+/* Whether @folder, a resolved path, has a valid HEAD and no commondir, or can't be examined. */
+bool pinfold_repository_may_be_at(int root, const char *folder);
 
 /* The top of the work tree that @git_dir serves, or NULL. The caller frees it. */
 char *pinfold_repository_work_tree(int root, const char *git_dir);

@@ -10,7 +10,7 @@
  * Adds REPOSITORY, WORKTREES and the GIT_* facts, and finds the workspace's @repository.
  * @facts has the homes already, and the workspace if there is one.
  */
-void pinfold_git_survey(struct pinfold_facts *facts, int root,
-			struct pinfold_repository *repository);
+int pinfold_git_survey(struct pinfold_facts *facts, int root, struct pinfold_repository *repository,
+		       struct pinfold_error *err);
 
 #endif

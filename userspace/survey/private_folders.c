@@ -185,6 +185,16 @@ char *pinfold_private_tables(const struct pinfold_facts *facts, int root)
 	return NULL;
 }
 
+char *pinfold_private_records(const struct pinfold_facts *facts, int root, const char *name,
+			      bool create)
+{
+	char *state __free = own_folder(root, pinfold_facts_get(facts, PINFOLD_FACT_HOME),
+					STATE_DIR);
+	char *path __free = pinfold_path_join(state, name);
+
+	return create && make_in_home(path) ? NULL : pinfold_take(path);
+}
+
 void pinfold_private_remove_tree(const char *path)
 {
 	FTS *tree = fts_open((char *[]){ (char *)path, NULL },

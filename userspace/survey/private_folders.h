@@ -22,6 +22,10 @@ int pinfold_private_add(struct pinfold_facts *facts, int root, const char *tmpdi
 /* Makes the folder for compiled tables, which no label can reach. NULL if it can't be made. */
 char *pinfold_private_tables(const struct pinfold_facts *facts, int root);
 
+/* The folder @name in Pinfold's own state, which no label can reach. NULL if @create fails. */
+char *pinfold_private_records(const struct pinfold_facts *facts, int root, const char *name,
+			      bool create);
+
 /* Removes as much as it can of a private folder that no label is using. */
 void pinfold_private_remove_tree(const char *path);
 

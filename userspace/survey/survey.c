@@ -10,6 +10,7 @@
 #include "survey/claude_project.h"
 #include "util/lookup.h"
 #include "survey/private_folders.h"
+#include "survey/remembered.h"
 #include "survey/search_path.h"
 #include "survey/startup_files.h"
 #include "survey/token_files.h"
@@ -143,6 +144,31 @@ char *pinfold_caller_user_dir(struct pinfold_error *err)
 	return add_caller(&facts, root, err) ? NULL : pinfold_facts_user_dir(&facts);
 }
 
+/* A label could hide a git folder from the next search, so those that a run found are kept. */
+static int survey_git_with_known(struct pinfold_facts *facts, int root, bool update,
+				 struct pinfold_repository *repository, struct pinfold_error *err)
+{
+	const struct pinfold_remembered set = { facts, root, "git-folders" };
+	const char *workspace = pinfold_facts_get(facts, PINFOLD_FACT_WORKSPACE);
+	struct pinfold_strv known __strv = {};
+
+	pinfold_remembered_list(&set, &known);
+	pinfold_strv_for_each(path, &known) {
+		if (!pinfold_path_within(path, workspace))
+			continue;
+		if (pinfold_repository_may_be_at(root, path))
+			pinfold_facts_add(facts, PINFOLD_FACT_GIT_OTHERS, path);
+		else if (update)
+			pinfold_remembered_remove(&set, path);
+	}
+	if (pinfold_git_survey(facts, root, repository, err))
+		return -1;
+	pinfold_strv_for_each(path, &facts->values[PINFOLD_FACT_GIT_OTHERS])
+		if (update && pinfold_path_within(path, workspace))
+			pinfold_remembered_add(&set, path);
+	return 0;
+}
+
 int pinfold_facts_survey(struct pinfold_facts *facts, int root,
 			 const struct pinfold_survey_options *options,
 			 struct pinfold_repository *repository, struct pinfold_error *err)
@@ -159,7 +185,9 @@ int pinfold_facts_survey(struct pinfold_facts *facts, int root,
 	if (workspace && add_workspace(facts, root, workspace, err))
 		return -1;
 
-	pinfold_git_survey(facts, root, repository);
+	if (own ? survey_git_with_known(facts, root, create, repository, err) :
+		  pinfold_git_survey(facts, root, repository, err))
+		return -1;
 	pinfold_toolchains_survey(facts, root, (own ? getenv("PATH") : NULL) ?: DEFAULT_PATH);
 	pinfold_claude_survey(facts);
 	pinfold_search_path_add_libraries(facts, root,
