@@ -99,6 +99,37 @@ check 'removes a link into the cache, through which git outside would run a plan
 	XDG_CACHE_HOME=~/.cache bash -c "$plant; true"
 	git -C src/pkg status
 	planted ~/ran'
+check 'removes links into the cache that are disguised, or hidden among others' '
+	cat >job.py <<-END
+		import ctypes, os
+		cache = os.environ["XDG_CACHE_HOME"]
+		for folder in cache + "/r", "node_modules", "a", "b", "c":
+		    os.mkdir(folder)
+		os.symlink("/usr", cache + "/out")
+		for link, text in dict(root="/proc/self/root" + cache + "/r", cwd="/proc/self/cwd/x",
+		                       fd="/dev/fd/3", out=cache + "/out", stdout="/dev/stdout",
+		                       null="/dev/null").items():
+		    os.symlink(text, link)
+		for folder in "node_modules", "b", "c":
+		    os.symlink(cache + "/r", folder + "/pkg")
+		os.symlink("../src", "node_modules/own")
+		assert not ctypes.CDLL(None).renameat2(-100, b"b", -100, b"a", 2)
+		os.rename("c", "d")
+		os.chmod("d", 0o100)
+	END
+	summary "python3 job.py"
+	for link in root cwd fd out {node_modules,a,d}/pkg; do
+		printed "^  $link -> .*removed"
+		[[ ! -L $link ]]
+	done
+	[[ -L stdout && -L null && -L node_modules/own && $(stat -c %a d) == 100 ]]
+	chmod 755 d'
+check 'removes a link that an earlier run left, once it leads to a folder in the cache' '
+	summary "touch \$XDG_CACHE_HOME/{f,python}; ln -s \$XDG_CACHE_HOME/{f,python} .
+		ln -s up/\${XDG_CACHE_HOME#~/} later"
+	[[ -f f && -L later && ! -s $OUTPUT ]]
+	summary "rm \$XDG_CACHE_HOME/f; mkdir \$XDG_CACHE_HOME/f; ln -s ~ up"
+	[[ ! -L f && ! -L later && -f python ]]'
 check 'lists the same files for review as the report does' '
 	mkdir ~/other; touch configure ~/other/Makefile
 	summary "chmod +x configure; rm ~/other/Makefile

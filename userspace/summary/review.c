@@ -11,8 +11,6 @@
 /* Compiling the flag rules pays off only for a run that changes more files than this. */
 #define LOOKUPS_BEFORE_COMPILING 256
 
-#define LINK_REASON "a link to where protected names don't hold"
-
 /* The state of a path. With no bit set, it has changed, and may have existed before the run. */
 enum {
 	MADE = 1 << 0, /* it didn't exist before the run */
@@ -156,7 +154,7 @@ static void note_change(struct pinfold_review *review, unsigned int op, const ch
 	set_state(review, &review->files, path, state | (op == PINFOLD_OP_MKDIR ? MADE_EMPTY : 0));
 }
 
-static bool can_place_link(unsigned int op)
+bool pinfold_review_can_place_link(unsigned int op)
 {
 	return op == PINFOLD_OP_SYMLINK || op == PINFOLD_OP_RENAME || op == PINFOLD_OP_LINK;
 }
@@ -176,7 +174,8 @@ static void note_link(struct pinfold_review *review, const struct pinfold_entry 
 
 bool pinfold_review_wants(unsigned int op, const char *target, void *review)
 {
-	return can_place_link(op) || (pinfold_op_is_change(op) && may_be_flagged(review, target));
+	return pinfold_review_can_place_link(op) ||
+	       (pinfold_op_is_change(op) && may_be_flagged(review, target));
 }
 
 void pinfold_review_add(struct pinfold_review *review, const struct pinfold_entry *entry)
@@ -195,7 +194,7 @@ void pinfold_review_add(struct pinfold_review *review, const struct pinfold_entr
 	/* A folder's mode and times change nothing that runs. */
 	if (!folder || entry->op != PINFOLD_OP_SETATTR)
 		note_change(review, entry->op, entry->target, folder);
-	if (!folder && can_place_link(entry->op))
+	if (!folder && pinfold_review_can_place_link(entry->op))
 		note_link(review, entry);
 }
 
@@ -233,8 +232,8 @@ void pinfold_review_for_each(const struct pinfold_review *review,
 
 	json_object_foreach(review->links, path, value) {
 		char *destination __free = risky_destination(review, root, path);
-		struct pinfold_review_item item = { PINFOLD_REVIEW_LINK, path, LINK_REASON,
-						    destination };
+		struct pinfold_review_item item = { PINFOLD_REVIEW_LINK, path,
+						    PINFOLD_REVIEW_LINK_REASON, destination };
 
 		if (destination)
 			visit(&item, data);

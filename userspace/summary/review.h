@@ -13,6 +13,7 @@
 #include "rules/rulebook.h"
 
 #define PINFOLD_REVIEW_MAX 10000 /* flagged files, and as many links */
+#define PINFOLD_REVIEW_LINK_REASON "a link to where protected names don't hold"
 
 /* Starts out zeroed, but for @facts and @book, which are borrowed. */
 struct pinfold_review {
@@ -39,6 +40,8 @@ struct pinfold_review_item {
 	const char *reason; /* why it needs review */
 	const char *destination; /* where a link finally leads; otherwise NULL */
 };
+
+bool pinfold_review_can_place_link(unsigned int op);
 
 /* A filter for pinfold_log_filter(): false if an allowed record can't matter to @review. */
 bool pinfold_review_wants(unsigned int op, const char *target, void *review);
