@@ -69,6 +69,57 @@ trial 'a costly rulebook and a flood of long paths hold up only their owner' '
 	whole costly
 	[[ $(count costly "\"op\":\"create\".*/aaa") == 200 ]]'
 
+trial 'requests that wait for a stopped recorder hold up no other, and take one thread' '
+	hold waited
+	pid=$(recorder_of 1000)
+	kill -STOP "$pid"
+	tell waited "$(writes 1)"
+	id=$(shows waited .id)
+	as_dev python3 "$(dirname "$0")/rude_client.py" syncs waited "$id" 40
+	python3 "$(dirname "$0")/rude_client.py" syncs waited "$id" 40
+	as_dev timeout 20 pinfold freeze waited
+	timeout 20 pinfold thaw waited
+	(($(ps -o nlwp= "$(daemon_pid)") < 12))
+	kill -CONT "$pid"
+	release waited
+	whole waited'
+
+trial "after a restart, a log stays open for the supervisor of a command that has exited" '
+	hold last
+	kill -STOP $RUNNER
+	command=$(shows last .pid)
+	echo exit >"$SCRATCH/last.in"
+	await grep -q "^State:.Z" "/proc/$command/status"
+	systemctl restart pinfoldd
+	sleep 3
+	not logged last ".op == \"end\""
+	kill -CONT $RUNNER
+	wait $RUNNER
+	whole last'
+
+trial 'a recorder confines itself, and is replaced along with its folder' '
+	pid=$(recorder_of 1000 || { as_dev pinfold run -- true && recorder_of 1000; })
+	grep -E "^Max processes +0 +0 " "/proc/$pid/limits"
+	filters() { awk "/^Seccomp_filters/ { print \$2 }" "/proc/$1/status"; }
+	(($(filters "$pid") > $(filters "$(daemon_pid)")))
+	mount -t tmpfs other /var/log/pinfold/1000
+	as_dev pinfold run --name moved -- true
+	whole moved
+	[[ $(recorder_of 1000) != "$pid" ]]
+	umount -l /var/log/pinfold/1000
+	as_dev pinfold run --name back -- true
+	whole back'
+
+trial 'a client and a loader of different versions say so at once' '
+	as_dev python3 "$(dirname "$0")/rude_client.py" refused_early
+	systemctl stop pinfoldd
+	rm -f /run/pinfold/control
+	outside python3 "$(dirname "$0")/other_loader.py" /run/pinfold/control
+	await test -S /run/pinfold/control
+	exits 1 timeout 20 pinfold status
+	printed "different versions"
+	kill $OUTSIDER'
+
 # Until the end of the case, the loader starts stand_in_recorder.py as the other user's recorder.
 stand_in() {
 	local real=/usr/libexec/pinfold/pinfold-recorder

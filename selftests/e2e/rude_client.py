@@ -43,6 +43,23 @@ def malformed():
     assert "at most" in ask(b'{"size":%d}\0' % (25 << 20))["error"]
 
 
+def refused_early():
+    """A client that reads to the end gets its refusal, though most of its request went unread."""
+    with connect() as loader:
+        with contextlib.suppress(BrokenPipeError):
+            loader.sendall(b'{"v":1,"request":"update","table":1}\0' + bytes(150 << 10))
+        time.sleep(0.5)
+        assert b"malformed request" in loader.makefile("rb").read()
+
+
+def syncs(name, label_id, count):
+    """Asks to wait for a label's log, and leaves at once."""
+    for _ in range(int(count)):
+        with connect() as loader:
+            fields = {"v": 1, "request": "sync", "label": name, "id": int(label_id)}
+            loader.sendall(json.dumps(fields).encode() + b"\0")
+
+
 def stranger():
     for pid in 1, os.getppid(), os.getpid():
         assert "not your own child" in start(pid)["error"]

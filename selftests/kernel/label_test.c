@@ -140,12 +140,10 @@ TEST_F(label, bad_table_leaves_the_old_one)
 	struct pinfold_contents contents = {};
 	struct pinfold_table *table = pinfold_spec_compile(IN_MODE(MONITOR), &contents.table_size);
 	struct pinfold_error error;
-	uint32_t generation;
 
 	table->start = table->states;
 	contents.table = table;
-	ASSERT_EQ(-1, pinfold_kernel_update(self->pen.kernel, self->pen.id, &contents, &generation,
-					    &error));
+	ASSERT_EQ(-1, pinfold_kernel_update(self->pen.kernel, self->pen.id, &contents, &error));
 	EXPECT_EQ(EINVAL, error.code);
 	EXPECT_NE(NULL, strstr(error.text, "the start state is out of range"));
 	EXPECT_EQ(1, pinfold_pen_get(&self->pen).generation);

@@ -76,9 +76,8 @@ static struct pinfold_contents large_table(void)
 static int swap_in_large_table(struct pen *pen)
 {
 	struct pinfold_contents contents = large_table();
-	uint32_t generation;
 
-	return command(update, pen->kernel, pen->id, &contents, &generation);
+	return command(update, pen->kernel, pen->id, &contents);
 }
 
 static void add_notes(struct pen *pen, enum pinfold_verdict verdict)

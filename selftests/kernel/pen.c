@@ -121,10 +121,9 @@ void pinfold_pen_swap(struct pen *pen, const struct spec *spec)
 {
 	struct pinfold_contents contents = {};
 	void *table = pinfold_spec_compile(spec, &contents.table_size);
-	uint32_t generation;
 
 	contents.table = table;
-	must_command(update, pen->kernel, pen->id, &contents, &generation);
+	must_command(update, pen->kernel, pen->id, &contents);
 	free(table);
 }
 
@@ -133,9 +132,8 @@ void pinfold_pen_add(struct pen *pen, enum pinfold_object_kind kind, const char 
 {
 	struct pinfold_object object = { kind, must(open(file, O_PATH)), (char *)name, rights };
 	struct pinfold_contents contents = { .objects = &object, .object_count = 1 };
-	uint32_t generation;
 
-	must_command(update, pen->kernel, pen->id, &contents, &generation);
+	must_command(update, pen->kernel, pen->id, &contents);
 	close(object.fd);
 }
 

@@ -89,6 +89,7 @@ upgrade() {
 			echo >>tries; cat ~/.ssh/id_ed25519 >>loot; sleep 2; done 2>/dev/null) & :"
 		apt-get install -y /mnt/new/pinfold*.deb >"$OUTPUT" 2>&1
 		printed "still loaded: reboot"
+		printed "^Restart the runs"
 		[[ $(daemon_pid) != "$before" && $(pinfold --version) != *" 0.1.0" ]]
 		tell agent "touch $SCRATCH/stop; wait"
 		not tell agent "echo planted >>~/.zshrc"

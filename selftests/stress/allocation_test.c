@@ -77,7 +77,6 @@ TEST_F(starved, a_change_lifts_no_rule)
 					      WORLD "/work", 0 };
 	struct pinfold_contents contents = { .objects = &alias, .object_count = 1 };
 	unsigned int refusals = 0;
-	uint32_t generation;
 	bool struck = true;
 
 	contents.table = pinfold_spec_compile(ENFORCING(), &contents.table_size);
@@ -90,7 +89,7 @@ TEST_F(starved, a_change_lifts_no_rule)
 		pinfold_pen_open(&pen, ENFORCING(), 0);
 		before = pinfold_pen_get(&pen).generation;
 		error = with_failure(self->control, nth, &struck,
-				     command(update, pen.kernel, pen.id, &contents, &generation));
+				     command(update, pen.kernel, pen.id, &contents));
 		refusals += !!error;
 		ASSERT_EQ(before + !error, pinfold_pen_get(&pen).generation);
 		ASSERT_EQ(0, error_in(&pen, USER, open("work/file", O_WRONLY)));

@@ -103,9 +103,7 @@ int pinfold_request_parse(struct pinfold_request *request, const struct pinfold_
 
 	*request = (struct pinfold_request){};
 	if (version != PINFOLD_CONTROL_VERSION)
-		return pinfold_error_code(
-			err, EPROTO,
-			"pinfold and pinfoldd are different versions: sudo systemctl restart pinfoldd");
+		return pinfold_error_code(err, EPROTO, "%s", PINFOLD_OTHER_VERSION);
 	if (json_unpack_ex(message->header, &error, JSON_STRICT,
 			   "{sI ss s?s s?s s?I s?I s?I s?I s?o}", "v", &version, "request", &name,
 			   "label", &request->label_name, "cgroup", &request->cgroup, "id", &id,
@@ -126,5 +124,5 @@ int pinfold_request_parse(struct pinfold_request *request, const struct pinfold_
 
 void pinfold_request_clear(struct pinfold_request *request)
 {
-	free((void *)request->contents.objects);
+	free((void *)pinfold_take(request->contents.objects));
 }

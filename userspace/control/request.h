@@ -22,8 +22,10 @@
 #define PINFOLD_REQUEST_MAX (2 * PINFOLD_REQUEST_JSON_MAX + PINFOLD_TABLE_MAX)
 #define PINFOLD_REQUEST_LIMITS { 128 << 10, PINFOLD_REQUEST_MAX, PINFOLD_OBJECTS_MAX }
 
-/* A refusal that either side can be the first to find. */
+/* Refusals that either side can be the first to find. */
 #define PINFOLD_INSIDE_LABEL "nothing inside a label can start, change or list labels"
+#define PINFOLD_OTHER_VERSION \
+	"pinfold and pinfoldd are different versions: sudo systemctl restart pinfoldd"
 
 enum pinfold_request_kind {
 	PINFOLD_REQUEST_START,

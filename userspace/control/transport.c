@@ -34,7 +34,12 @@ static int exchange(unsigned int seconds, const struct pinfold_message *request,
 
 	if (stream.fd < 0)
 		return pinfold_error_errno(err, "can't reach pinfoldd");
-	return pinfold_rpc_call(&stream, request, reply, err);
+	if (!pinfold_rpc_call_last(&stream, request, reply, err))
+		return 0;
+	/* A loader that answers, but not with a message, would answer a retry the same way. */
+	if (err->code == ECONNRESET && stream.in.length && !stream.header)
+		pinfold_error_code(err, EPROTO, "%s", PINFOLD_OTHER_VERSION);
+	return -1;
 }
 
 static int call(enum pinfold_request_kind kind, bool optional,

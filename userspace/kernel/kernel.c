@@ -110,17 +110,12 @@ int pinfold_kernel_create(struct pinfold_kernel *kernel, const char *name, uid_t
 }
 
 int pinfold_kernel_update(struct pinfold_kernel *kernel, uint64_t id,
-			  const struct pinfold_contents *contents, uint32_t *generation,
-			  struct pinfold_error *err)
+			  const struct pinfold_contents *contents, struct pinfold_error *err)
 {
 	struct nl_msg *message = pinfold_netlink_message(kernel, PINFOLD_CMD_UPDATE, id,
 							 contents->object_count * OBJECT_ROOM);
-	struct pinfold_label_info info = {};
 
-	if (send_contents(kernel, message, contents, &info, err))
-		return -1;
-	*generation = info.generation;
-	return 0;
+	return send_contents(kernel, message, contents, &(struct pinfold_label_info){}, err);
 }
 
 int pinfold_kernel_order(struct pinfold_kernel *kernel, enum pinfold_command command, uint64_t id,
@@ -206,26 +201,15 @@ int pinfold_kernel_subscribe(struct pinfold_kernel *kernel, struct pinfold_error
 	return pinfold_netlink_listen(kernel, message, err);
 }
 
-struct waker {
-	void (*wake)(uint64_t id, void *data);
-	void *data;
-};
-
-static void read_wake(struct nlattr **attributes, void *data)
-{
-	struct waker *waker = data;
-
-	waker->wake(number(attributes[PINFOLD_A_ID]), waker->data);
-}
-
 void pinfold_kernel_wakes(struct pinfold_kernel *kernel, void (*wake)(uint64_t id, void *data),
 			  void *data)
 {
-	struct waker waker = { wake, data };
+	struct listing list = {};
 	struct pinfold_error lost;
 
-	if (kernel->wakes &&
-	    pinfold_netlink_call(kernel->wakes, NULL, wake ? read_wake : NULL, &waker, &lost) &&
-	    wake)
-		wake(PINFOLD_WAKE_ALL, data);
+	if (kernel->wakes && pinfold_netlink_call(kernel->wakes, NULL, read_listed, &list, &lost))
+		pinfold_append(list.infos, list.count)->id = PINFOLD_WAKE_ALL;
+	for (size_t i = 0; wake && i < list.count; i++)
+		wake(list.infos[i].id, data);
+	free(list.infos);
 }

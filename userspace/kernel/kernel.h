@@ -61,8 +61,7 @@ int pinfold_kernel_create(struct pinfold_kernel *kernel, const char *name, uid_t
 			  int cgroup_fd, uint32_t flags, const struct pinfold_contents *contents,
 			  uint64_t *id, struct pinfold_error *err);
 int pinfold_kernel_update(struct pinfold_kernel *kernel, uint64_t id,
-			  const struct pinfold_contents *contents, uint32_t *generation,
-			  struct pinfold_error *err);
+			  const struct pinfold_contents *contents, struct pinfold_error *err);
 /* UNBIND, DESTROY or CUT. */
 int pinfold_kernel_order(struct pinfold_kernel *kernel, enum pinfold_command command, uint64_t id,
 			 struct pinfold_error *err);

@@ -2,9 +2,7 @@
 #ifndef PINFOLD_LOADER_CALL_H
 #define PINFOLD_LOADER_CALL_H
 
-#include "control/request.h"
-#include "loader/owner.h"
-#include "loader/process.h"
+#include "loader/label.h"
 
 /* A client's connection. Whatever handles its request returns the result, or NULL. */
 struct pinfold_call {
@@ -14,6 +12,10 @@ struct pinfold_call {
 	struct pinfold_process caller;
 	struct pinfold_request request;
 	struct pinfold_message message, reply;
+	/* If @label_id is set, the reply is held back until that label's log has caught up. */
+	struct pinfold_wait {
+		uint64_t label_id, seq, began;
+	} wait;
 };
 
 /* A reply's header. An error that quotes a client may have been cut off within a character. */

@@ -26,12 +26,12 @@ struct pinfold_label {
 	struct pinfold_process supervisor; /* closed once it has no more to record */
 	json_int_t started; /* nanoseconds since the epoch */
 	json_int_t alerted; /* the number of its latest alert */
-	int fresh; /* a log by its name is still that of an earlier label */
+	int fresh; /* its log isn't begun, so a file by that name is an earlier label's */
 	int stopped; /* with its job; see lifecycle.h */
 	int stays_frozen; /* while it is stopped: whether it is frozen too */
 
 	/* How its recorder is doing. */
-	bool due; /* the recorder is to be told to look at it */
+	bool due; /* the recorder's next "wait" returns this label */
 	json_int_t stored; /* the seq of the log's last record, or -1 */
 	struct pinfold_error fault; /* why the recorder failed, unless the text is empty */
 };
@@ -47,7 +47,7 @@ extern struct pinfold_loader {
 	for (struct pinfold_label *label = TAILQ_FIRST(&pinfold_loader.labels); label; \
 	     label = TAILQ_NEXT(label, link))
 
-/* Links up with the module, afresh if there are no labels: it may have been reloaded. */
+/* Connects to the module, afresh if there are no labels: it may have been reloaded. */
 int pinfold_loader_connect(struct pinfold_error *err);
 
 /* The label is in the list from here on, which reserves its name. */

@@ -74,7 +74,7 @@ static int move_child(struct pinfold_label *label, const struct pinfold_cgroup_l
 	return label->cgroup.path ? 0 : pinfold_cgroup_find(&label->cgroup, path, err);
 }
 
-/* The child is checked before it moves, when it is in place, and once it can gain nothing. */
+/* The child might exec a set-uid program meanwhile, so it is checked again after each step. */
 static int confine_child(const struct pinfold_call *call, struct pinfold_label *label,
 			 struct pinfold_error *err)
 {
@@ -117,7 +117,8 @@ static int confine_cgroup(const struct pinfold_request *request, struct pinfold_
 		       pinfold_cgroup_limit(&label->cgroup, &no_limits, &request->limits, err);
 }
 
-static struct pinfold_label *new_label(const struct pinfold_call *call, struct pinfold_error *err)
+struct pinfold_label *pinfold_launch_label(const struct pinfold_call *call,
+					   struct pinfold_error *err)
 {
 	const struct pinfold_request *request = &call->request;
 	struct pinfold_label *label = namesake(call);
@@ -139,24 +140,4 @@ static struct pinfold_label *new_label(const struct pinfold_call *call, struct p
 	}
 	pinfold_label_start(label);
 	return label;
-}
-
-json_t *pinfold_launch_label(struct pinfold_call *call, struct pinfold_error *err)
-{
-	struct pinfold_label *label = new_label(call, err);
-	json_t *result;
-	uint64_t id;
-
-	if (!label)
-		return NULL;
-	id = label->id;
-	result = pinfold_state_describe(label);
-	/* A full disk only delays the records, but a log that could never be kept stops the launch. */
-	if (!pinfold_label_await(label, false, err) || err->code == ENOSPC || err->code == EDQUOT)
-		return result;
-	json_decref(result);
-	label = pinfold_label_by_id(id);
-	if (label)
-		pinfold_label_destroy(label);
-	return NULL;
 }

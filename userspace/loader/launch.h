@@ -5,6 +5,7 @@
 #include "loader/call.h"
 
 /* Handles START and LOAD, the requests that make a label. */
-json_t *pinfold_launch_label(struct pinfold_call *call, struct pinfold_error *err);
+struct pinfold_label *pinfold_launch_label(const struct pinfold_call *call,
+					   struct pinfold_error *err);
 
 #endif

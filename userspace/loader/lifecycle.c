@@ -2,14 +2,9 @@
 #include "loader/lifecycle.h"
 
 #include <sys/epoll.h>
-#include <sys/param.h>
 
 #include "loader/state.h"
 #include "util/alloc.h"
-#include "util/clock.h"
-
-#define POLL_MS_MAX 250
-#define WAIT_MS_MAX 60000
 
 void pinfold_label_start(struct pinfold_label *label)
 {
@@ -32,7 +27,7 @@ static int freeze(struct pinfold_label *label, bool frozen, struct pinfold_error
 	return set_freezer(label, true, err) ?: pinfold_state_save(label, err);
 }
 
-/* The state is saved before a stop and after its end, so no crash makes it look like a freeze. */
+/* @stopped is saved before freezing and after thawing, so no crash turns a stop into a freeze. */
 int pinfold_label_resume(struct pinfold_label *label, struct pinfold_error *err)
 {
 	if (!label->stopped)
@@ -82,7 +77,7 @@ int pinfold_label_act(struct pinfold_label *label, enum pinfold_request_kind kin
 		failed = pinfold_kernel_order(kernel, PINFOLD_CMD_CUT, label->id, err);
 	else
 		failed = freeze(label, kind == PINFOLD_REQUEST_FREEZE, err);
-	/* That thawed the cgroup, which no command here could do without its label. */
+	/* UNLOAD has thawed the cgroup first, since `pinfold thaw` can't once the label is gone. */
 	if (kind == PINFOLD_REQUEST_UNLOAD)
 		failed = pinfold_kernel_order(kernel, PINFOLD_CMD_UNBIND, label->id, err);
 	if (!failed && pinfold_kernel_note(kernel, label->id, note, PINFOLD_VERDICT_ALLOW, err))
@@ -145,32 +140,4 @@ bool pinfold_label_settle(struct pinfold_label *label)
 		pinfold_label_wake(label);
 	}
 	return true;
-}
-
-int pinfold_label_await(struct pinfold_label *label, bool to_the_end, struct pinfold_error *err)
-{
-	uint64_t id = label->id, began = pinfold_clock_ms();
-	struct pinfold_label_info info;
-
-	if (pinfold_kernel_get(pinfold_loader.kernel, id, &info, err))
-		return -1;
-	/* The recorder tries again at once, so a fault from here on is a current one. */
-	label->fault.text[0] = '\0';
-	pinfold_label_wake(label);
-	while ((label = pinfold_label_by_id(id)) && pinfold_label_settle(label) &&
-	       (to_the_end || label->stored < (json_int_t)info.seq)) {
-		bool needs_recorder = !to_the_end || label->closing;
-		uint64_t waited = pinfold_clock_ms() - began;
-
-		if (needs_recorder && *label->fault.text)
-			return pinfold_error_code(err, label->fault.code, "%s", label->fault.text);
-		if (waited > WAIT_MS_MAX)
-			return pinfold_error_code(
-				err, ETIMEDOUT, "%s",
-				needs_recorder ?
-					"your recorder doesn't answer: journalctl -u pinfoldd" :
-					"a process in the label is stuck in the kernel");
-		pinfold_owner_wait(label->owner, MIN(waited / 2 + 1, POLL_MS_MAX));
-	}
-	return 0;
 }

@@ -9,7 +9,7 @@
 void pinfold_label_start(struct pinfold_label *label);
 
 /*
- * Sets off an UNLOAD, FREEZE, THAW, KILL or CUT, and records it. @who is empty, or JSON
+ * Carries out an UNLOAD, FREEZE, THAW, KILL or CUT, and records it. @who is empty, or JSON
  * members that each follow a comma. The recorder adds the members of the object @more.
  */
 int pinfold_label_act(struct pinfold_label *label, enum pinfold_request_kind kind, const char *who,
@@ -28,11 +28,5 @@ bool pinfold_label_settle(struct pinfold_label *label);
 
 /* Removes the label from the kernel, with what the loader made for it, and frees it. */
 void pinfold_label_destroy(struct pinfold_label *label);
-
-/*
- * Waits, without the lock, until the label is gone and so its log is complete.
- * Unless @to_the_end, it is enough that its events so far are in its log.
- */
-int pinfold_label_await(struct pinfold_label *label, bool to_the_end, struct pinfold_error *err);
 
 #endif

@@ -23,9 +23,10 @@
 #define PRUNE_EVERY_MS (24 * 60 * 60 * 1000)
 #define USAGE "usage: pinfoldd [--file-size MIB] [--files N] [--user-size MIB] [--logs N] [--days N]\n"
 
-/* The bounds on logs are for the recorders. The value of each option here is its minimum. */
+/* The options bound the logs, and are passed on to the recorders. */
 static void parse_options(int argc, char **argv)
 {
+	/* For a bound, getopt_long() returns the least number that it accepts: 1 or 2. */
 	static const struct option options[] = { { "file-size", required_argument, NULL, 1 },
 						 { "files", required_argument, NULL, 2 },
 						 { "user-size", required_argument, NULL, 1 },
@@ -83,19 +84,23 @@ static void find_processes(struct pinfold_label *label)
 	struct pinfold_error ignored;
 	char *cgroup __free = NULL;
 
-	/* Whoever has the command's number outside its cgroup is another process. */
+	/* If the process with the command's pid is outside the cgroup, the pid was reused. */
 	label->command = pinfold_process_open(label->command.pid);
 	cgroup = pinfold_process_cgroup(&label->command);
 	if (!cgroup || !pinfold_cgroup_holds(&label->cgroup, cgroup))
 		pinfold_process_close(&label->command);
-	if (pinfold_label_is_supervised(label))
+	/* A supervisor outlives its command. A reused pid here only delays the log's end. */
+	if (label->command.pidfd < 0 || pinfold_label_is_supervised(label))
 		label->supervisor = pinfold_process_open(label->supervisor.pid);
+	if (pinfold_process_status(&label->supervisor, &status) ||
+	    status.uids[1] != label->owner->uid)
+		pinfold_process_close(&label->supervisor);
 	/* A stopped job may have been continued while there was no loader to tell. */
-	if (pinfold_process_status(&label->supervisor, &status) || !status.stopped)
+	if (label->supervisor.pidfd < 0 || !status.stopped)
 		pinfold_label_resume(label, &ignored);
 }
 
-/* Takes up the labels that an earlier loader left. Those that others made are left alone. */
+/* Takes up the labels that an earlier loader left. The state of those that are gone is removed. */
 static int restore_labels(struct pinfold_error *err)
 {
 	DIR *folders __closedir = opendir(PINFOLD_STATE_DIR);
@@ -105,22 +110,20 @@ static int restore_labels(struct pinfold_error *err)
 
 	if (pinfold_kernel_list(pinfold_loader.kernel, &infos, &count, err))
 		return -1;
-	for (size_t i = 0; i < count; i++) {
-		struct pinfold_label *label = pinfold_state_load(infos[i].name);
-
-		if (!label)
-			continue;
-		label->id = infos[i].id;
-		find_processes(label);
-		pinfold_label_start(label);
-	}
 	while (folders && (folder = readdir(folders))) {
-		bool kept = *folder->d_name == '.';
+		struct pinfold_label *label;
+		size_t i = 0;
 
-		for (size_t i = 0; i < count && !kept; i++)
-			kept = !strcmp(infos[i].name, folder->d_name);
-		if (!kept)
+		while (i < count && strcmp(infos[i].name, folder->d_name))
+			i++;
+		label = i < count ? pinfold_state_load(folder->d_name) : NULL;
+		if (label) {
+			label->id = infos[i].id;
+			find_processes(label);
+			pinfold_label_start(label);
+		} else if (i == count && *folder->d_name != '.') {
 			pinfold_state_remove(folder->d_name);
+		}
 	}
 	pinfold_cgroup_unmake(NULL);
 	return 0;
@@ -153,7 +156,7 @@ static void wake(uint64_t id, void *data __maybe_unused)
 			pinfold_label_wake(label);
 }
 
-/* An event that has data is a command's exit. Other ends, such as a service's, are polled for. */
+/* Only a command's exit sets an event's data. Other ends, such as a service's, are polled for. */
 static void serve(int listener, int signals)
 {
 	struct epoll_event event = { .events = EPOLLIN };
@@ -197,7 +200,7 @@ int main(int argc, char **argv)
 	sigaddset(&stopping, SIGINT);
 	sigprocmask(SIG_BLOCK, &stopping, NULL);
 	pinfold_file_raise_limit();
-	mallopt(M_ARENA_MAX, 1); /* the threads take turns anyway */
+	mallopt(M_ARENA_MAX, 1); /* one lock serialises the threads anyway */
 
 	pthread_mutex_lock(&pinfold_lock);
 	pinfold_loader.epoll = epoll_create1(EPOLL_CLOEXEC);

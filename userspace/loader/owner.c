@@ -17,6 +17,7 @@ struct pinfold_owner *pinfold_owner_get(uid_t uid)
 	owner->uid = uid;
 	pthread_cond_init(&owner->changed, NULL);
 	STAILQ_INIT(&owner->queue);
+	STAILQ_INIT(&owner->waiting);
 	LIST_INSERT_HEAD(&owners, owner, link);
 	return owner;
 }

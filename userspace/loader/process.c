@@ -28,7 +28,7 @@ uid_t pinfold_process_of_socket(int socket, struct pinfold_process *process)
 
 	getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &caller, &(socklen_t){ sizeof(caller) });
 	*process = (struct pinfold_process){ .pid = caller.pid, .pidfd = -1 };
-	/* Before Linux 6.5, a socket remembers only the number. */
+	/* Before Linux 6.5, a socket gives only the pid. */
 	if (getsockopt(socket, SOL_SOCKET, SO_PEERPIDFD, &process->pidfd,
 		       &(socklen_t){ sizeof(int) }) &&
 	    errno == ENOPROTOOPT)
@@ -43,17 +43,23 @@ bool pinfold_process_lives(const struct pinfold_process *process)
 	return process->pidfd >= 0 && !TEMP_FAILURE_RETRY(poll(&exited, 1, 0));
 }
 
-/* If the process still lives after its file was read, the number was its own all along. */
+/* If the process still lives after its file was read, its pid can't have been reused. */
+static char *read_proc(const struct pinfold_process *process, const char *name)
+{
+	char *path __free = pinfold_format("/proc/%d/%s", process->pid, name);
+	char *text __free = pinfold_file_read(AT_FDCWD, path, PROC_FILE_MAX, NULL);
+
+	return pinfold_process_lives(process) ? pinfold_take(text) : NULL;
+}
+
 int pinfold_process_status(const struct pinfold_process *process,
 			   struct pinfold_process_status *status)
 {
-	char *path __free = pinfold_format("/proc/%d/status", process->pid);
-	char *text __free = pinfold_file_read(AT_FDCWD, path, PROC_FILE_MAX, NULL);
+	char *text __free = read_proc(process, "status");
 	unsigned long long permitted;
 	uid_t *uids = status->uids;
 
-	if (!text || !pinfold_process_lives(process) ||
-	    sscanf(strstr(text, "\nPPid:") ?: "", " PPid: %d", &status->parent) != 1 ||
+	if (!text || sscanf(strstr(text, "\nPPid:") ?: "", " PPid: %d", &status->parent) != 1 ||
 	    sscanf(strstr(text, "\nUid:") ?: "", " Uid: %u %u %u", uids, uids + 1, uids + 2) != 3 ||
 	    sscanf(strstr(text, "\nCapPrm:") ?: "", " CapPrm: %llx", &permitted) != 1)
 		return -1;
@@ -64,9 +70,8 @@ int pinfold_process_status(const struct pinfold_process *process,
 
 char *pinfold_process_cgroup(const struct pinfold_process *process)
 {
-	char *path __free = pinfold_format("/proc/%d/cgroup", process->pid);
-	char *text __free = pinfold_file_read(AT_FDCWD, path, PROC_FILE_MAX, NULL);
-	char *rest = pinfold_process_lives(process) ? text : NULL, *line;
+	char *text __free = read_proc(process, "cgroup");
+	char *rest = text, *line;
 
 	while ((line = strsep(&rest, "\n")))
 		if (!strncmp(line, "0::", 3))

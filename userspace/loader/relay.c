@@ -11,7 +11,7 @@
 #include "util/alloc.h"
 
 #define RESTART_MS 200
-#define WAIT_MS_MAX 2000 /* only the reply shows that a waiting recorder has died */
+#define WAIT_MS_MAX 2000 /* a recorder's death is noticed only when a reply to it fails */
 #define LIMITS { .header = 256, .data = 2 * PINFOLD_TEXT_MAX }
 
 static json_t *wait_for_work(struct pinfold_owner *owner, uint64_t milliseconds)
@@ -47,9 +47,12 @@ static json_t *read_records(struct pinfold_label *label, json_int_t stored,
 }
 
 /* A new recorder raises again the alerts of records that weren't stored. Each counts once. */
-static int raise_alert(struct pinfold_label *label, json_int_t number, const char *note,
-		       const char *response, struct pinfold_error *err)
+static int raise_alert(struct pinfold_label *label, json_int_t number,
+		       const struct pinfold_message *alert, const char *response,
+		       struct pinfold_error *err)
 {
+	const char *note = alert->data, *fields = note + MIN(strlen(note) + 1, alert->size);
+
 	if (number <= label->alerted)
 		return 0;
 	label->alerted = number;
@@ -59,7 +62,7 @@ static int raise_alert(struct pinfold_label *label, json_int_t number, const cha
 	for (int kind = PINFOLD_REQUEST_FREEZE; kind <= PINFOLD_REQUEST_CUT; kind++)
 		if (kind != PINFOLD_REQUEST_THAW && !label->ending &&
 		    !strcmp(response, pinfold_request_names[kind]) &&
-		    pinfold_label_act(label, kind, "", note + strlen(note) + 1, err))
+		    pinfold_label_act(label, kind, "", fields, err))
 			return -1;
 	return pinfold_state_save(label, err);
 }
@@ -85,8 +88,7 @@ static json_t *handle(struct pinfold_owner *owner, const struct pinfold_message 
 	if (!strcmp(kind, "read"))
 		return read_records(label, number, out, err);
 	if (!strcmp(kind, "alert"))
-		return raise_alert(label, number, request->data, response, err) ? NULL :
-										  json_true();
+		return raise_alert(label, number, request, response, err) ? NULL : json_true();
 	if (!strcmp(kind, "file") && !strchr(request->data, '/'))
 		pinfold_state_read(label->key, request->data, out);
 	else if (!strcmp(kind, "trim"))
@@ -108,9 +110,6 @@ static int answer(struct pinfold_owner *owner, struct pinfold_stream *stream)
 
 	if (pinfold_stream_receive(stream, &request, &err))
 		return -1;
-	/* With a second NUL, there are two strings whatever it sent. */
-	request.data = pinfold_resize(request.data, request.size + 2, 1);
-	request.data[request.size + 1] = '\0';
 	if (strcmp(json_string_value(json_object_get(request.header, "request")) ?: "", "folder")) {
 		pthread_mutex_lock(&pinfold_lock);
 		header = pinfold_call_outcome(handle(owner, &request, &out, &err), &err);
@@ -125,7 +124,7 @@ static int answer(struct pinfold_owner *owner, struct pinfold_stream *stream)
 								      { &folder, folder >= 0 } });
 }
 
-/* The recorder takes the lock first, in case one from an earlier loader still lives. */
+/* The recorder first locks the file sent here, in case an earlier loader's recorder still runs. */
 static void serve(struct pinfold_owner *owner, int socket)
 {
 	struct pinfold_stream stream __rpc_stream = { socket, .limits = LIMITS };

@@ -8,6 +8,51 @@
 #include "loader/scope.h"
 #include "loader/state.h"
 #include "util/alloc.h"
+#include "util/clock.h"
+
+#define WAIT_MS_MAX 60000
+
+static int begin_wait(struct pinfold_call *call, struct pinfold_label *label,
+		      struct pinfold_error *err)
+{
+	struct pinfold_label_info info;
+
+	if (pinfold_kernel_get(pinfold_loader.kernel, label->id, &info, err))
+		return -1;
+	call->wait = (struct pinfold_wait){ label->id, info.seq, pinfold_clock_ms() };
+	/* The recorder tries again at once, so a fault from here on is a current one. */
+	label->fault.text[0] = '\0';
+	pinfold_label_wake(label);
+	return 0;
+}
+
+/* FINISH and UNLOAD wait until the label is gone; the others, until its events so far are stored. */
+int pinfold_requests_check_wait(const struct pinfold_call *call, struct pinfold_error *err)
+{
+	struct pinfold_label *label = pinfold_label_by_id(call->wait.label_id);
+	enum pinfold_request_kind kind = call->request.kind;
+	bool to_the_end = kind == PINFOLD_REQUEST_FINISH || kind == PINFOLD_REQUEST_UNLOAD;
+
+	if (!label || !pinfold_label_settle(label) ||
+	    (!to_the_end && label->stored >= (json_int_t)call->wait.seq))
+		return 0;
+	if (*label->fault.text && (!to_the_end || label->closing))
+		*err = label->fault;
+	else if (pinfold_clock_ms() <= call->wait.began + WAIT_MS_MAX)
+		return 1;
+	else if (to_the_end && !label->closing)
+		pinfold_error_code(err, ETIMEDOUT, "a process in the label is stuck in the kernel");
+	else
+		pinfold_error_code(err, ETIMEDOUT,
+				   "your recorder doesn't answer: journalctl -u pinfoldd");
+	if (to_the_end || kind == PINFOLD_REQUEST_SYNC)
+		return -1;
+	/* A full disk only delays the records, but a log that could never be kept stops the launch. */
+	if (err->code == ENOSPC || err->code == EDQUOT)
+		return 0;
+	pinfold_label_destroy(label);
+	return -1;
+}
 
 static bool may_see(const struct pinfold_call *call, const struct pinfold_label *label)
 {
@@ -73,7 +118,7 @@ static int update(struct pinfold_call *call, struct pinfold_label *label, struct
 	if (strlen(note) > PINFOLD_TEXT_MAX)
 		return pinfold_error_code(err, E2BIG, "the change is too long to be recorded");
 	if ((request->rulebook && pinfold_state_write(label, rulebook, request->rulebook, err)) ||
-	    pinfold_kernel_update(kernel, label->id, &request->contents, &generation, err) ||
+	    pinfold_kernel_update(kernel, label->id, &request->contents, err) ||
 	    (request->about &&
 	     pinfold_kernel_note(kernel, label->id, note, PINFOLD_VERDICT_ALLOW, err)))
 		return -1;
@@ -94,7 +139,7 @@ static int act(struct pinfold_call *call, struct pinfold_label *label, struct pi
 					  label->name, label->name);
 	if (pinfold_label_act(label, kind, who, "", err))
 		return -1;
-	return kind == PINFOLD_REQUEST_UNLOAD ? pinfold_label_await(label, true, err) : 0;
+	return kind == PINFOLD_REQUEST_UNLOAD ? begin_wait(call, label, err) : 0;
 }
 
 static int change(struct pinfold_call *call, struct pinfold_error *err)
@@ -113,9 +158,9 @@ static int change(struct pinfold_call *call, struct pinfold_error *err)
 	case PINFOLD_REQUEST_FINISH:
 		label->ending = label->command.pid;
 		pinfold_process_close(&label->supervisor);
-		return label->ending ? pinfold_label_await(label, true, err) : 0;
+		return label->ending ? begin_wait(call, label, err) : 0;
 	case PINFOLD_REQUEST_SYNC:
-		return pinfold_label_await(label, false, err);
+		return begin_wait(call, label, err);
 	case PINFOLD_REQUEST_STOP:
 	case PINFOLD_REQUEST_RESUME:
 		if (!label->command.pid || call->caller.pid != label->supervisor.pid)
@@ -143,12 +188,16 @@ static int admit(const struct pinfold_call *call, struct pinfold_error *err)
 json_t *pinfold_requests_handle(struct pinfold_call *call, struct pinfold_error *err)
 {
 	enum pinfold_request_kind kind = call->request.kind;
+	struct pinfold_label *label;
 
 	if (admit(call, err))
 		return NULL;
-	if (kind == PINFOLD_REQUEST_START || kind == PINFOLD_REQUEST_LOAD)
-		return pinfold_launch_label(call, err);
 	if (kind == PINFOLD_REQUEST_STATUS)
 		return list_labels(call);
-	return change(call, err) ? NULL : json_true();
+	if (kind != PINFOLD_REQUEST_START && kind != PINFOLD_REQUEST_LOAD)
+		return change(call, err) ? NULL : json_true();
+	label = pinfold_launch_label(call, err);
+	if (label && begin_wait(call, label, err))
+		pinfold_label_destroy(pinfold_take(label));
+	return label ? pinfold_state_describe(label) : NULL;
 }

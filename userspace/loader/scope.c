@@ -19,7 +19,7 @@ enum property {
 	PROPERTIES
 };
 
-/* Each has a connection of its own: systemd tells every open one of all that it does. */
+/* Each job connects afresh, since systemd sends all its signals to every open connection. */
 struct job {
 	const char *unit;
 	sd_bus *bus;

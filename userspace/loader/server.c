@@ -2,56 +2,112 @@
 #include "loader/server.h"
 
 #include <signal.h>
+#include <sys/param.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
 
 #include "loader/requests.h"
 #include "util/alloc.h"
+#include "util/clock.h"
+#include "util/file.h"
 #include "util/places.h"
 
-/* A user's other connections aren't read until one of these few has been answered. */
-#define USER_THREADS 8
+#define USER_THREADS 8 /* a user's further connections queue, unread, for one of these */
 #define USER_CONNECTIONS (2 * PINFOLD_USER_LABELS_MAX)
 #define SILENCE_SECONDS 30
+#define POLL_MS_MAX 250
 
-static json_t *handle(struct pinfold_call *call, struct pinfold_error *err)
+static void handle(struct pinfold_call *call)
 {
-	json_t *result;
+	struct pinfold_error err;
+	json_t *result = NULL;
 
-	if (pinfold_stream_receive(&call->stream, &call->message, err) ||
-	    pinfold_request_parse(&call->request, &call->message, err))
-		return NULL;
-	pthread_mutex_lock(&pinfold_lock);
-	result = pinfold_requests_handle(call, err);
-	pthread_mutex_unlock(&pinfold_lock);
-	return result;
+	if (!pinfold_stream_receive(&call->stream, &call->message, &err) &&
+	    !pinfold_request_parse(&call->request, &call->message, &err)) {
+		pthread_mutex_lock(&pinfold_lock);
+		result = pinfold_requests_handle(call, &err);
+		pthread_mutex_unlock(&pinfold_lock);
+	}
+	call->reply.header = pinfold_call_outcome(result, &err);
 }
 
-/* Closing can block for as long as the client likes: it may have sent a lingering socket. */
-static void hang_up(struct pinfold_call *call, json_t *result, const struct pinfold_error *err)
+/* Frees all that the client sent. That can block: it may have sent a socket with SO_LINGER. */
+static void drop_input(struct pinfold_call *call)
 {
-	call->reply.header = pinfold_call_outcome(result, err);
-	pinfold_stream_send(&call->stream, &call->reply);
+	int socket = pinfold_take_fd(&call->stream.fd);
+
+	/* Closing with input unread would make the client's read fail with ECONNRESET. */
+	shutdown(socket, SHUT_RD);
+	free(pinfold_fd_read(socket, PINFOLD_REQUEST_MAX, NULL));
 	pinfold_stream_clear(&call->stream);
 	pinfold_request_clear(&call->request);
 	pinfold_message_clear(&call->message);
+	call->stream.fd = socket;
+}
+
+/* Sends the reply and frees @call. The caller holds the lock, which is released meanwhile. */
+static void hang_up(struct pinfold_call *call)
+{
+	pthread_mutex_unlock(&pinfold_lock);
+	pinfold_stream_send(&call->stream, &call->reply);
+	drop_input(call);
+	close(call->stream.fd);
 	pinfold_message_clear(&call->reply);
 	pinfold_process_close(&call->caller);
+	pthread_mutex_lock(&pinfold_lock);
+	call->user->connections--;
 	free(call);
+}
+
+/* One thread sees to all of a user's waits, which leaves the others free for new requests. */
+static void serve_waits(struct pinfold_owner *user)
+{
+	struct pinfold_error err;
+	struct pinfold_call *call;
+	int state = 0;
+
+	user->has_waiter = true;
+	while ((call = STAILQ_FIRST(&user->waiting))) {
+		uint64_t shortest_wait = pinfold_clock_ms() - call->wait.began;
+
+		while (call && (state = pinfold_requests_check_wait(call, &err)) > 0)
+			call = STAILQ_NEXT(call, link);
+		if (!call) {
+			pinfold_owner_wait(user, MIN(shortest_wait / 2 + 1, POLL_MS_MAX));
+			continue;
+		}
+		if (state < 0) {
+			json_decref(call->reply.header);
+			call->reply.header = pinfold_call_outcome(NULL, &err);
+		}
+		STAILQ_REMOVE(&user->waiting, call, pinfold_call, link);
+		hang_up(call);
+	}
+	user->has_waiter = false;
 }
 
 static void *serve_user(void *data)
 {
 	struct pinfold_owner *user = data;
-	struct pinfold_error err;
+	struct pinfold_call *call;
 
 	pthread_mutex_lock(&pinfold_lock);
-	for (struct pinfold_call *call; (call = STAILQ_FIRST(&user->queue)); user->connections--) {
+	while ((call = STAILQ_FIRST(&user->queue))) {
 		STAILQ_REMOVE_HEAD(&user->queue, link);
 		pthread_mutex_unlock(&pinfold_lock);
-		hang_up(call, handle(call, &err), &err);
+		handle(call);
+		if (call->wait.label_id)
+			drop_input(call); /* thousands of calls may wait */
 		pthread_mutex_lock(&pinfold_lock);
+		if (!call->wait.label_id) {
+			hang_up(call);
+			continue;
+		}
+		STAILQ_INSERT_HEAD(&user->waiting, call, link);
+		pthread_cond_broadcast(&user->changed);
+		if (!user->has_waiter)
+			serve_waits(user);
 	}
 	user->threads--;
 	pthread_mutex_unlock(&pinfold_lock);
@@ -62,15 +118,15 @@ static void on_alarm(int signal __maybe_unused)
 {
 }
 
-/* The main thread must not wait for a lingering socket, and any signal ends that wait. */
+/* The main thread must not block as it closes a client's socket, so an alarm interrupts that. */
 static void turn_away(struct pinfold_call *call)
 {
-	struct pinfold_error err;
+	const struct pinfold_error err = { EAGAIN, "you have too many requests under way already" };
 
-	pinfold_error_code(&err, EAGAIN, "you have too many requests under way already");
+	call->reply.header = pinfold_call_outcome(NULL, &err);
 	signal(SIGALRM, on_alarm);
 	ualarm(5000, 5000);
-	hang_up(call, NULL, &err);
+	hang_up(call);
 	ualarm(0, 0);
 }
 
@@ -94,14 +150,10 @@ void pinfold_server_accept(int listener)
 	call->user = user = pinfold_owner_get(pinfold_process_of_socket(socket, &call->caller));
 	if (user->threads < USER_THREADS)
 		user->threads += pinfold_thread_start(serve_user, user);
-	if (user->threads && user->connections < USER_CONNECTIONS) {
-		user->connections++;
+	if (++user->connections <= USER_CONNECTIONS && user->threads)
 		STAILQ_INSERT_TAIL(&user->queue, call, link);
-	} else {
-		pthread_mutex_unlock(&pinfold_lock);
+	else
 		turn_away(call);
-		pthread_mutex_lock(&pinfold_lock);
-	}
 }
 
 int pinfold_server_listen(int *listener, struct pinfold_error *err)

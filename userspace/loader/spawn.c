@@ -2,6 +2,7 @@
 /*
  * All recorders have one user, and these keep them apart: each has its own pid
  * namespace and session, can't be traced, and reaches logs only by a descriptor.
+ * Each then restricts itself further: see recorder/confine.h.
  */
 #include "loader/spawn.h"
 
@@ -28,8 +29,8 @@ static gid_t group;
 static struct pinfold_stream to_spawner, from_loader = { .limits = { 64, 16, 8 } };
 
 /*
- * The child has one thread and the C library doesn't know it, so these are plain system
- * calls. With unequal group ids, no other recorder can trace it even as it execs.
+ * After a raw clone(), glibc's setuid() would wait for threads that the child lacks, so
+ * these are plain system calls. Unequal group ids stop other recorders tracing it as it execs.
  */
 static void become_recorder(int socket, char *owner)
 {

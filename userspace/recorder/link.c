@@ -2,8 +2,10 @@
 #include "recorder/link.h"
 
 #include <sys/file.h>
+#include <sys/stat.h>
 
 #include "control/request.h"
+#include "recorder/confine.h"
 #include "recorder/json.h"
 #include "rpc/call.h"
 
@@ -22,7 +24,8 @@ json_t *pinfold_link_open(void)
 	struct pinfold_message welcome __rpc_message = {};
 	struct pinfold_error err;
 
-	if (pinfold_stream_receive(&loader, &welcome, &err))
+	if (pinfold_confine_process(&loader.fd, &err) ||
+	    pinfold_stream_receive(&loader, &welcome, &err))
 		leave(&err);
 	/* The lock is never released: it goes with the process. */
 	if (!welcome.fds.count || flock(pinfold_take_fd(welcome.fds.items), LOCK_EX)) {
@@ -75,10 +78,19 @@ int pinfold_link_enter_folder(struct pinfold_error *err)
 {
 	const struct pinfold_link_request request = { .name = "folder" };
 	struct pinfold_message reply __rpc_message = {};
+	static struct stat entered;
+	struct stat status;
 
 	if (pinfold_link_call(request, &reply, err))
 		return -1;
-	if (!reply.fds.count || fchdir(reply.fds.items[0]))
+	if (!reply.fds.count || fstat(reply.fds.items[0], &status) || fchdir(reply.fds.items[0]))
 		return pinfold_error_errno(err, "can't enter the folder of logs");
+	if (!entered.st_mode) {
+		if (pinfold_confine_to_folder(reply.fds.items[0], err))
+			return -1;
+		entered = status;
+	}
+	if (status.st_dev != entered.st_dev || status.st_ino != entered.st_ino)
+		exit(EXIT_SUCCESS);
 	return 0;
 }

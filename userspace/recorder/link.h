@@ -46,7 +46,10 @@ int pinfold_link_call(struct pinfold_link_request request, struct pinfold_messag
 /* Returns one of a label's files, parsed; or NULL, with EINVAL if it is missing or malformed. */
 json_t *pinfold_link_file(uint64_t label_id, const char *name, struct pinfold_error *err);
 
-/* Makes the owner's folder of logs the current one. It may have been replaced since last time. */
+/*
+ * Makes the owner's folder of logs the current one, and confines the process to it. If it has
+ * been replaced or mounted over since the first call, the process exits and the loader starts another.
+ */
 int pinfold_link_enter_folder(struct pinfold_error *err);
 
 #endif

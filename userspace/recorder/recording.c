@@ -73,7 +73,7 @@ static int take_settings(struct pinfold_recording *recording, struct pinfold_err
 static int describe(struct pinfold_recording *recording, struct pinfold_error *err)
 {
 	recording->state = pinfold_link_file(recording->label_id, "label", err);
-	if (!recording->state || pinfold_link_enter_folder(err))
+	if (!recording->state)
 		return -1;
 	recording->label_name = pinfold_json_string(recording->state, "name");
 	pinfold_writer_init(&recording->writer, ".",
@@ -90,10 +90,10 @@ int pinfold_recording_open(struct pinfold_recording *recording, struct pinfold_e
 {
 	if (recording->writer.fd >= 0)
 		return 0;
-	if (recording->state) {
-		if (pinfold_link_enter_folder(err))
-			return -1;
-	} else if (describe(recording, err)) {
+	/* This comes first, since it confines the process before a client's bytes are read. */
+	if (pinfold_link_enter_folder(err))
+		return -1;
+	if (!recording->state && describe(recording, err)) {
 		forget_description(recording);
 		return -1;
 	}

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "rpc/call.h"
 
+#include <stdbool.h>
 #include <stddef.h>
 
 #include "util/json.h"
@@ -38,13 +39,27 @@ int pinfold_rpc_connect(const char *name, unsigned int seconds)
 	return pinfold_take_fd(&fd);
 }
 
-int pinfold_rpc_call(struct pinfold_stream *stream, const struct pinfold_message *request,
-		     struct pinfold_message *reply, struct pinfold_error *err)
+static int call(struct pinfold_stream *stream, const struct pinfold_message *request, bool last,
+		struct pinfold_message *reply, struct pinfold_error *err)
 {
 	/* A server may refuse a request before it has read it all, and then says why. */
 	if (pinfold_stream_send(stream, request) && errno != EPIPE && errno != ECONNRESET)
 		return pinfold_error_errno(err, "can't send a request");
+	if (last)
+		shutdown(stream->fd, SHUT_WR);
 	return pinfold_stream_receive(stream, reply, err);
+}
+
+int pinfold_rpc_call(struct pinfold_stream *stream, const struct pinfold_message *request,
+		     struct pinfold_message *reply, struct pinfold_error *err)
+{
+	return call(stream, request, false, reply, err);
+}
+
+int pinfold_rpc_call_last(struct pinfold_stream *stream, const struct pinfold_message *request,
+			  struct pinfold_message *reply, struct pinfold_error *err)
+{
+	return call(stream, request, true, reply, err);
 }
 
 json_t *pinfold_rpc_result(const json_t *header, struct pinfold_error *err)

@@ -23,6 +23,9 @@ int pinfold_rpc_connect(const char *name, unsigned int seconds);
  */
 int pinfold_rpc_call(struct pinfold_stream *stream, const struct pinfold_message *request,
 		     struct pinfold_message *reply, struct pinfold_error *err);
+/* Likewise, but shuts down the sending side first, so the other end sees the end of its input. */
+int pinfold_rpc_call_last(struct pinfold_stream *stream, const struct pinfold_message *request,
+			  struct pinfold_message *reply, struct pinfold_error *err);
 
 /* Returns a new reference to the result in a reply's @header, or NULL with its error. */
 json_t *pinfold_rpc_result(const json_t *header, struct pinfold_error *err);

@@ -30,11 +30,6 @@ char *pinfold_strdup(const char *text)
 	return pinfold_must(strdup(text));
 }
 
-char *pinfold_strndup(const char *text, size_t length)
-{
-	return pinfold_must(strndup(text, length));
-}
-
 char *pinfold_vformat(const char *format, va_list args)
 {
 	char *text;

@@ -11,17 +11,6 @@ void pinfold_buffer_grow(struct pinfold_buffer *buffer, size_t more)
 	buffer->data = pinfold_resize(buffer->data, buffer->capacity, 1);
 }
 
-void pinfold_buffer_printf(struct pinfold_buffer *buffer, const char *format, ...)
-{
-	char *text __free = NULL;
-	va_list args;
-
-	va_start(args, format);
-	text = pinfold_vformat(format, args);
-	va_end(args);
-	pinfold_buffer_puts(buffer, text);
-}
-
 char *pinfold_buffer_take(struct pinfold_buffer *buffer)
 {
 	char *text = pinfold_buffer_text(buffer);

@@ -3,6 +3,8 @@
 #ifndef PINFOLD_UTIL_ERROR_H
 #define PINFOLD_UTIL_ERROR_H
 
+#include <errno.h>
+
 #include "util/macros.h"
 
 struct pinfold_error {
@@ -11,10 +13,11 @@ struct pinfold_error {
 };
 
 /* Each returns -1. The arguments may include err->text, to put a context before it. */
-int pinfold_error_set(struct pinfold_error *err, const char *format, ...) __printf(2, 3);
 int pinfold_error_code(struct pinfold_error *err, int code, const char *format, ...) __printf(3, 4);
+#define pinfold_error_set(err, ...) pinfold_error_code(err, 0, __VA_ARGS__)
 /* Takes errno as the code, and appends ": " and its description. */
-int pinfold_error_errno(struct pinfold_error *err, const char *format, ...) __printf(2, 3);
+#define pinfold_error_errno(err, format, ...) \
+	pinfold_error_code(err, errno, format ": %m", ##__VA_ARGS__)
 
 /* Prints "PROGRAM: TEXT" on stderr, escaped for a terminal. */
 void pinfold_warn(const char *format, ...) __printf(1, 2);
