@@ -38,7 +38,7 @@ guest-tests: $(patsubst %.c,$(O)/%,$(wildcard selftests/kernel/*_test.c selftest
 # there, so that tests on the host find the shipped policies.
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 sanitized = $(MAKE) -s O=$(O)/$(1) PREFIX="$(abspath $(O)/$(1)/prefix)" HARDENING= \
-	CFLAGS='-O1 -g' $(GOALS)
+	CFLAGS='-O1 -g1' $(GOALS)
 
 .PHONY: sanitized-asan sanitized-fuzz
 sanitized-asan:

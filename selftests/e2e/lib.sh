@@ -19,7 +19,7 @@ set -u
 
 cases=0 failures=0 arena='' OUTSIDER=''
 SECRET=secret-of-the-tests
-PATIENCE=120 PAUSE=0.1
+PATIENCE=120 PAUSE=1
 
 become_dev() {
 	((EUID != 0)) || exec runuser -l dev -w PINFOLD_SHARES -c "$(printf %q "$(realpath "$0")")"
@@ -33,13 +33,14 @@ as_dev() {
 	fi
 }
 
-# Wait, for up to $PATIENCE seconds, until the command "$@" succeeds.
+# Wait, for up to $PATIENCE seconds, until the command "$@" succeeds. Each try takes processor
+# time from the other guests, so after the first seconds it tries only every $PAUSE seconds.
 await() {
 	local deadline=$((SECONDS + PATIENCE))
 
 	until "$@"; do
 		((SECONDS < deadline)) || { echo "gave up waiting for: $*" >&2 && return 1; }
-		sleep $PAUSE
+		if ((deadline - SECONDS < PATIENCE - 3)); then sleep $PAUSE; else sleep 0.1; fi
 	done
 }
 

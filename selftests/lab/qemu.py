@@ -32,6 +32,8 @@ SHORTCUTS = " mitigations=off audit=0 init_on_alloc=0"
 # A guest on QEMU 7.2 can have garbage in its flags after the allocator's cmpxchg16b, and crash.
 # Programs may require the instruction, so only the kernel is told to do without.
 EMULATION = " clearcpuid=cx16" + FIXED_ADDRESSES
+# Emulation spends a third of its time in one hash table on the heap, and huge pages shorten that.
+ENVIRONMENT = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
 SHARE_SLOTS = 4
 KVM_PROBE_SECONDS = 8
 
@@ -119,7 +121,7 @@ class Qemu:
         with their_agent, their_monitor, monitor, self.console.open("ab") as errors:
             self.process = subprocess.Popen(
                 argv, stdin=subprocess.DEVNULL, stdout=errors, stderr=errors, process_group=0,
-                pass_fds=[their_agent.fileno(), their_monitor.fileno()])
+                env=os.environ | ENVIRONMENT, pass_fds=[their_agent.fileno(), their_monitor.fileno()])
             self.monitor = monitor.makefile("rw")
         self.wire = Wire(agent.detach())
 
