@@ -241,6 +241,19 @@ def test_every_worktree_gets_the_projects_policy():
     expect("read", rules)
 
 
+def test_a_repository_in_a_subfolder_keeps_the_projects_policy():
+    repository()
+    save_project_policy("files: {deny: [{name: 'my:own', paths: ['**/secret']}]}")
+    sh("git worktree add -q ~/linked; git init -q ~/apart")
+    for folder in "inner", "inner/deeper", "~/linked/inner":
+        sh(f"git init -q {folder}")
+    for folder in [Path("inner/deeper").resolve(), Path.home() / "linked/inner"]:
+        os.chdir(folder)
+        expect("read", {"secret": "my:own", "other": "allow"})
+    os.chdir(Path.home() / "apart")
+    expect("read", {"secret": "allow"})
+
+
 def test_worktrees_of_a_bare_repository_or_a_submodule_share_a_policy():
     repository()
     sh("git clone -q --bare . ~/bare; git -C ~/bare worktree add -q ~/first -b first;"

@@ -6,6 +6,7 @@
 #include "git/closed.h"
 #include "git/plumbing.h"
 #include "git/programs.h"
+#include "git/worktrees.h"
 #include "util/lookup.h"
 #include "util/alloc.h"
 #include "util/file.h"
@@ -184,14 +185,17 @@ static void add_value(struct survey *survey, const struct path_key *key, const c
 	}
 }
 
-static void read_config(struct survey *survey, const char *file)
+static int read_config(struct survey *survey, const char *file, struct pinfold_error *err)
 {
 	int fd __close = pinfold_path_open_file(survey->root, file);
 	struct pinfold_strv entries __strv = {};
 
-	/* Git doesn't act on a file that it can't parse. */
-	if (fd < 0 || !may_name_files(fd) || pinfold_git_read_config(fd, &entries))
-		return;
+	if (fd < 0 || !may_name_files(fd))
+		return 0;
+	/* Git doesn't act on a file that it can't parse. But it would on one that took too long. */
+	if (pinfold_git_read_config(fd, &entries))
+		return errno == ETIMEDOUT ? pinfold_error_errno(err, "git didn't read %s", file) :
+					    0;
 
 	pinfold_strv_for_each(entry, &entries) {
 		char *value = entry;
@@ -201,6 +205,7 @@ static void read_config(struct survey *survey, const char *file)
 			if (!fnmatch(path_keys[i].pattern, key, FNM_EXTMATCH))
 				add_value(survey, &path_keys[i], file, value);
 	}
+	return 0;
 }
 
 static void add_file(struct survey *survey, const char *folder, const char *name)
@@ -222,10 +227,9 @@ static int read_configs(struct survey *survey, struct pinfold_error *err)
 {
 	int failed = 0;
 
-	for (size_t i = 0; !failed && i < survey->files.count && i < CONFIG_FILES_MAX; i++) {
-		failed = pinfold_git_refuse_closed(survey->root, survey->files.items[i], err);
-		read_config(survey, survey->files.items[i]);
-	}
+	for (size_t i = 0; !failed && i < survey->files.count && i < CONFIG_FILES_MAX; i++)
+		failed = pinfold_git_refuse_closed(survey->root, survey->files.items[i], err) ?:
+				 read_config(survey, survey->files.items[i], err);
 	pinfold_strv_clear(&survey->files);
 	return failed;
 }
@@ -246,8 +250,10 @@ static int survey_outer(struct pinfold_facts *facts, int root, const char *top,
 	survey.top = outer.top;
 	/* Git doesn't obey another user's repository. */
 	if (outer.top && !pinfold_path_stat(root, outer.common_dir, &status) &&
-	    status.st_uid == geteuid())
+	    status.st_uid == geteuid()) {
 		add_repository_files(&survey, &outer);
+		pinfold_worktrees_add_outer(facts, root, &outer);
+	}
 	return read_configs(&survey, err) ?: survey_outer(facts, root, outer.top, err);
 }
 

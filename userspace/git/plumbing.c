@@ -70,9 +70,10 @@ char *pinfold_git_query(const char *git_dir, const char *const *args, int input,
 	output = pinfold_fd_read(ends[0], QUERY_BYTES_MAX, size);
 	close(ends[0]);
 
-	if (pid < 0 || TEMP_FAILURE_RETRY(waitpid(pid, &status, 0)) < 0 || status)
+	if (pid < 0 || TEMP_FAILURE_RETRY(waitpid(pid, &status, 0)) < 0)
 		return NULL;
-	return pinfold_take(output);
+	errno = WIFSIGNALED(status) ? ETIMEDOUT : EINVAL;
+	return status ? NULL : pinfold_take(output);
 }
 
 int pinfold_git_read_config(int fd, struct pinfold_strv *entries)

@@ -8,7 +8,8 @@
 /*
  * Runs the system's git on the repository at @git_dir, or on none if that is
  * NULL, with @input as its standard input unless that is -1. Only for plumbing
- * that runs no filter. Returns what it printed, or NULL if it failed.
+ * that runs no filter. Returns what it printed, or NULL if it failed:
+ * with ETIMEDOUT if it was killed, as it is after five seconds.
  */
 char *pinfold_git_query(const char *git_dir, const char *const *args, int input, size_t *size);
 

@@ -63,3 +63,18 @@ void pinfold_worktrees_survey(struct pinfold_facts *facts, int root,
 			pinfold_facts_add(facts, PINFOLD_FACT_WORKTREES, top);
 	}
 }
+
+void pinfold_worktrees_add_outer(struct pinfold_facts *facts, int root,
+				 const struct pinfold_repository *outer)
+{
+	char *first __free = NULL;
+
+	/* A repository of the home holds its dotfiles, and is no part of a project within it. */
+	if (pinfold_path_holds(outer->top, &facts->values[PINFOLD_FACT_HOME]))
+		return;
+	pinfold_facts_add(facts, PINFOLD_FACT_OUTER_PROJECTS, outer->top);
+	if (outer->unproven)
+		return;
+	first = pinfold_worktrees_main(root, outer);
+	pinfold_facts_add(facts, PINFOLD_FACT_OUTER_PROJECTS, first);
+}

@@ -13,4 +13,8 @@ char *pinfold_worktrees_main(int root, const struct pinfold_repository *reposito
 void pinfold_worktrees_survey(struct pinfold_facts *facts, int root,
 			      const struct pinfold_repository *repository);
 
+/* Adds OUTER_PROJECTS, for a repository around the workspace's own. */
+void pinfold_worktrees_add_outer(struct pinfold_facts *facts, int root,
+				 const struct pinfold_repository *outer);
+
 #endif

@@ -31,6 +31,7 @@ enum pinfold_fact {
 	PINFOLD_FACT_TOOL_HOMES, /* hidden trees of which only parts are toolchains: protected */
 	PINFOLD_FACT_TOOL_SETTINGS, /* data files in a hidden folder that is on PATH */
 	PINFOLD_FACT_WORKTREES, /* the tops of the repository's work trees, the main one first */
+	PINFOLD_FACT_OUTER_PROJECTS, /* the tops of the repositories around it, the nearest first */
 	PINFOLD_FACT_STARTUP_TOKENS, /* start-up files that hold a credential */
 	PINFOLD_FACT_GIT_TOKENS, /* git's configuration files that hold one */
 	/* The values of these four are resolved patterns. */

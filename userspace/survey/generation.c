@@ -22,6 +22,12 @@ static int load_policies(struct pinfold_policy *policy, const struct pinfold_con
 	if (options->command && pinfold_policy_exists(&dirs, basename(options->command)))
 		pinfold_strv_add(&sources, basename(options->command));
 	if (context->user_dir) {
+		const struct pinfold_strv *outer =
+			&context->facts.values[PINFOLD_FACT_OUTER_PROJECTS];
+
+		/* Or a label could shed its project's policy with `git init` in a subfolder. */
+		for (size_t i = outer->count; i--;)
+			pinfold_project_add_policies(context->user_dir, outer->items[i], &sources);
 		pinfold_project_add_policies(context->user_dir,
 					     pinfold_facts_get(&context->facts,
 							       PINFOLD_FACT_WORKTREES),
