@@ -8,6 +8,7 @@
 #include "recorder/confine.h"
 #include "rpc/call.h"
 #include "util/file.h"
+#include "util/text.h"
 
 #include "harness.h"
 
@@ -63,6 +64,8 @@ static int confine_to_folder(void)
 	check(!pinfold_file_read(other, "log", 1, NULL) && errno == EACCES);
 	check(pinfold_file_set(other, "log", "y") && errno == EACCES);
 	check(unlinkat(other, "log", 0) && errno == EACCES);
+	/* This loads a locale. */
+	check(!strcmp(pinfold_text_escape("caf\xc3\xa9\xff"), "caf\xc3\xa9\\xff"));
 	return 0;
 }
 

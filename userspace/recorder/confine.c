@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "recorder/confine.h"
 
+#include <fcntl.h>
 #include <linux/audit.h>
 #include <linux/filter.h>
 #include <linux/landlock.h>
@@ -75,6 +76,9 @@ int pinfold_confine_to_folder(int folder, struct pinfold_error *err)
 	long abi = syscall(SYS_landlock_create_ruleset, NULL, 0, LANDLOCK_CREATE_RULESET_VERSION);
 	struct landlock_ruleset_attr all = { .handled_access_fs = ACCESS_ABI_1 };
 	struct landlock_path_beneath_attr logs = { .parent_fd = folder };
+	/* The C library reads its locales and time zones when it first needs them. */
+	int system __close = open("/usr", O_PATH | O_CLOEXEC);
+	struct landlock_path_beneath_attr data = { LANDLOCK_ACCESS_FS_READ_FILE, system };
 	int ruleset __close = -1;
 
 	if (abi < 0 && (errno == ENOSYS || errno == EOPNOTSUPP))
@@ -82,10 +86,12 @@ int pinfold_confine_to_folder(int folder, struct pinfold_error *err)
 	if (abi >= 3)
 		all.handled_access_fs |= ACCESS_TRUNCATE;
 	logs.allowed_access = all.handled_access_fs & ACCESS_TO_LOGS;
-	tzset(); /* glibc would otherwise read the time zone when it first formats a date */
+	tzset(); /* its setting is in /etc */
 	ruleset = syscall(SYS_landlock_create_ruleset, &all, sizeof(all), 0);
 	if (ruleset < 0 ||
 	    syscall(SYS_landlock_add_rule, ruleset, LANDLOCK_RULE_PATH_BENEATH, &logs, 0) ||
+	    (system >= 0 &&
+	     syscall(SYS_landlock_add_rule, ruleset, LANDLOCK_RULE_PATH_BENEATH, &data, 0)) ||
 	    syscall(SYS_landlock_restrict_self, ruleset, 0))
 		return pinfold_error_errno(err, "can't confine the recorder with Landlock");
 	return 0;

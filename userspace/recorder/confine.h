@@ -15,7 +15,7 @@
  */
 int pinfold_confine_process(int *loader, struct pinfold_error *err);
 
-/* From here on it can open, make and remove only regular files, and only beneath @folder. */
+/* From here on it can read the files in /usr, and use only the regular files beneath @folder. */
 int pinfold_confine_to_folder(int folder, struct pinfold_error *err);
 
 #endif
