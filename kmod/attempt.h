@@ -20,6 +20,7 @@ struct pinfold_attempt {
 	enum pinfold_cause cause; /* hooks change it only with pinfold_attempt_raise() */
 	u64 waived; /* a bit for each cause that doesn't apply */
 	u16 flags; /* PINFOLD_RECORD_* */
+	u8 change; /* PINFOLD_CHANGE_*, as far as the hook knows them */
 	bool may_wait; /* the supervisor can be asked, and the hook can return PINFOLD_WAIT */
 	bool internal; /* its object is the label's own pipe, pty, tmpfs or Unix datagram socket */
 	bool proxied; /* its peer is the run's proxy */

@@ -4,10 +4,11 @@
 #include "caller.h"
 #include "decide.h"
 #include "hook.h"
+#include "keep.h"
 #include "label.h"
 #include "record.h"
 
-/* The supervisor is asked about guarded files and about what no rule grants, and nothing else. */
+/* The supervisor can lift two causes: a guard, and the lack of a grant. */
 static bool should_ask(const struct pinfold_policy *policy, const struct pinfold_attempt *attempt)
 {
 	if (pinfold_attempt_is_guarded_entry(attempt))
@@ -37,30 +38,55 @@ static enum pinfold_answer ask(const struct pinfold_policy *policy,
 	return answer;
 }
 
+static void note_answer(struct pinfold_attempt *attempt, enum pinfold_answer answer,
+			const char *reason)
+{
+	if (answer == PINFOLD_ANSWER_NONE) {
+		attempt->flags |= PINFOLD_RECORD_UNASKED;
+	} else if (answer == PINFOLD_ANSWER_LATE) {
+		attempt->flags |= PINFOLD_RECORD_TIMED_OUT;
+	} else {
+		attempt->flags |= PINFOLD_RECORD_ANSWERED;
+		attempt->text = reason ?: "";
+	}
+}
+
+/*
+ * Asks what needs asking, and returns false if the call must wait. The question about keeping
+ * comes first, because a guard's checker changes files, and its yes can be used only once.
+ */
+static bool consult(const struct pinfold_policy *policy, struct pinfold_attempt *attempt,
+		    char **reason)
+{
+	enum pinfold_answer answer = PINFOLD_ANSWER_YES;
+	bool asks = should_ask(policy, attempt);
+
+	if (asks || !pinfold_policy_denies(policy, attempt->cause))
+		answer = pinfold_keep_ask(policy, attempt, reason);
+	if (answer == PINFOLD_ANSWER_PENDING)
+		return false;
+	if (answer != PINFOLD_ANSWER_YES) {
+		pinfold_attempt_raise(attempt, PINFOLD_CAUSE_UNKEPT);
+	} else if (asks) {
+		answer = ask(policy, attempt, reason);
+		if (answer == PINFOLD_ANSWER_PENDING)
+			return false;
+		if (answer == PINFOLD_ANSWER_YES)
+			attempt->cause = PINFOLD_CAUSE_NONE;
+	} else {
+		return true;
+	}
+	note_answer(attempt, answer, *reason);
+	return true;
+}
+
 int pinfold_decide(const struct pinfold_policy *policy, struct pinfold_attempt *attempt)
 {
 	enum pinfold_verdict verdict;
 	char *reason = NULL;
 
-	if (should_ask(policy, attempt)) {
-		switch (ask(policy, attempt, &reason)) {
-		case PINFOLD_ANSWER_PENDING:
-			return PINFOLD_WAIT;
-		case PINFOLD_ANSWER_YES:
-			attempt->cause = PINFOLD_CAUSE_NONE;
-			fallthrough;
-		case PINFOLD_ANSWER_NO:
-			attempt->flags |= PINFOLD_RECORD_ANSWERED;
-			attempt->text = reason ?: "";
-			break;
-		case PINFOLD_ANSWER_NONE:
-			attempt->flags |= PINFOLD_RECORD_UNASKED;
-			break;
-		case PINFOLD_ANSWER_LATE:
-			attempt->flags |= PINFOLD_RECORD_TIMED_OUT;
-			break;
-		}
-	}
+	if (!consult(policy, attempt, &reason))
+		return PINFOLD_WAIT;
 
 	verdict = pinfold_policy_verdict(policy, attempt->cause);
 	if (verdict == PINFOLD_VERDICT_DENY)

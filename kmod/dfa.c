@@ -41,6 +41,17 @@ static const char *verify_header(const struct pinfold_table *table, size_t size)
 	return NULL;
 }
 
+void pinfold_dfa_view(struct pinfold_dfa *dfa, const struct pinfold_table *table)
+{
+	dfa->table = table;
+	dfa->addresses = (const void *)(table + 1);
+	dfa->rights = (const void *)(dfa->addresses + table->addresses);
+	dfa->next = dfa->rights + table->states;
+	dfa->passed = table->flags & PINFOLD_TABLE_PASSES ?
+			      dfa->next + (size_t)table->states * table->classes :
+			      NULL;
+}
+
 const char *pinfold_dfa_verify(struct pinfold_dfa *dfa, const void *data, size_t size)
 {
 	const char *fault = verify_header(data, size);
@@ -49,13 +60,7 @@ const char *pinfold_dfa_verify(struct pinfold_dfa *dfa, const void *data, size_t
 
 	if (fault)
 		return fault;
-	view.table = table;
-	view.addresses = (const void *)(table + 1);
-	view.rights = (const void *)(view.addresses + table->addresses);
-	view.next = view.rights + table->states;
-	view.passed = table->flags & PINFOLD_TABLE_PASSES ?
-			      view.next + (size_t)table->states * table->classes :
-			      NULL;
+	pinfold_dfa_view(&view, table);
 
 	for (size_t i = 0; i < table->addresses; i++) {
 		const struct pinfold_address *rule = &view.addresses[i];
@@ -111,4 +116,14 @@ int pinfold_dfa_find_address(const struct pinfold_dfa *dfa, const __u8 address[1
 		found = (found < 0 ? 0 : found) | rule->flags;
 	}
 	return found;
+}
+
+__u32 pinfold_dfa_keep_state(const struct pinfold_dfa *dfa, const char *path, size_t length,
+			     bool folder)
+{
+	__u32 state = pinfold_dfa_step(dfa, dfa->table->start, *PINFOLD_KEEP_PREFIX);
+
+	for (size_t i = 0; i < length; i++)
+		state = pinfold_dfa_step(dfa, state, path[i]);
+	return folder && length > 1 ? pinfold_dfa_step(dfa, state, '/') : state;
 }

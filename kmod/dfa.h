@@ -26,6 +26,9 @@ struct pinfold_dfa {
 /* Returns NULL and fills in @dfa, or says what is wrong. @data is aligned to 4 bytes. */
 const char *pinfold_dfa_verify(struct pinfold_dfa *dfa, const void *data, size_t size);
 
+/* Fills in @dfa for a table that is known to be sound. */
+void pinfold_dfa_view(struct pinfold_dfa *dfa, const struct pinfold_table *table);
+
 /*
  * Returns the flags of the address rules that cover a peer, ORed together, or
  * -1 if none does.
@@ -59,6 +62,16 @@ static inline bool pinfold_dfa_is_public_entry(const struct pinfold_dfa *dfa, __
 
 	return (pinfold_dfa_rights(dfa, state) | pinfold_dfa_rights(dfa, as_folder)) &
 	       PINFOLD_RIGHT_PUBLIC;
+}
+
+/* The state after PINFOLD_KEEP_PREFIX and @length bytes of @path. Adds a folder's final slash. */
+__u32 pinfold_dfa_keep_state(const struct pinfold_dfa *dfa, const char *path, size_t length,
+			     bool folder);
+
+static inline bool pinfold_dfa_keeps(const struct pinfold_dfa *dfa, __u32 keep_state)
+{
+	return (pinfold_dfa_rights(dfa, keep_state) &
+		(PINFOLD_KEEP_WANTED | PINFOLD_KEEP_WAIVED)) == PINFOLD_KEEP_WANTED;
 }
 
 __u32 pinfold_dfa_walk_passing(const struct pinfold_dfa *dfa, __u32 state, const char *text);

@@ -214,6 +214,7 @@ PINFOLD_HOOK(5, security_inode_rename, struct inode *, source_dir, struct dentry
 		.flags = d_is_dir(source) ? PINFOLD_RECORD_DIRECTORY : 0,
 		.source = source,
 		.target = target,
+		.change = flags & RENAME_EXCHANGE ? PINFOLD_CHANGE_EXCHANGE : 0,
 		.may_wait = !d_is_dir(source) && !(flags & RENAME_EXCHANGE),
 	};
 	struct pinfold_attempt arrival = {};

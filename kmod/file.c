@@ -100,6 +100,10 @@ static noinline int judge_open(const struct pinfold_policy *policy, const struct
 		pinfold_access_seal(&attempt, inode);
 	else if (file->f_flags & __FMODE_EXEC)
 		attempt.op = PINFOLD_OP_EXEC;
+	/* The label can write to its standard output without any open. */
+	if (want & PINFOLD_RIGHT_WRITE && S_ISREG(inode->i_mode) &&
+	    !is_stream(policy->label, inode, PINFOLD_RIGHT_WRITE))
+		attempt.change = PINFOLD_CHANGE_CONTENT;
 	/* Tools like ps try every process. */
 	if (attempt.cause == PINFOLD_CAUSE_OUTSIDE && inode->i_sb->s_magic == PROC_SUPER_MAGIC)
 		attempt.flags |= PINFOLD_RECORD_QUIET;

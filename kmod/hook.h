@@ -89,6 +89,7 @@ extern const struct pinfold_hook *const pinfold_file_hooks[];
 extern const struct pinfold_hook *const pinfold_inode_hooks[];
 extern const struct pinfold_hook *const pinfold_ioctl_hooks[];
 extern const struct pinfold_hook *const pinfold_ipc_hooks[];
+extern const struct pinfold_hook *const pinfold_keep_hooks[];
 extern const struct pinfold_hook *const pinfold_mount_hooks[];
 extern const struct pinfold_hook *const pinfold_owner_hooks[];
 extern const struct pinfold_hook *const pinfold_packet_hooks[];

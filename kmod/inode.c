@@ -72,6 +72,10 @@ int pinfold_inode_change(const struct pinfold_policy *policy, struct dentry *den
 	if (!attempt.cause && attr && attr->ia_valid & ATTR_MODE)
 		pinfold_access_keep(policy, &name, dentry, inode, attr->ia_mode);
 	attempt.internal = own_terminal;
+	if (attr && attr->ia_valid & ATTR_SIZE)
+		attempt.change |= PINFOLD_CHANGE_CONTENT;
+	if (attr && attr->ia_valid & (ATTR_MODE | ATTR_UID | ATTR_GID))
+		attempt.change |= PINFOLD_CHANGE_MODE;
 	return pinfold_decide(policy, &attempt);
 }
 

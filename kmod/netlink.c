@@ -38,6 +38,7 @@ static const struct nla_policy attribute_policy[PINFOLD_A_MAX + 1] = {
 	[PINFOLD_A_TEXT] = { .type = NLA_BINARY, .len = PINFOLD_TEXT_MAX },
 	[PINFOLD_A_VERDICT] = NLA_POLICY_MAX(NLA_U32, PINFOLD_VERDICT_WOULD_DENY),
 	[PINFOLD_A_FILE_FD] = { .type = NLA_U32 },
+	[PINFOLD_A_SIBLINGS] = { .type = NLA_BINARY, .len = PINFOLD_SIBLINGS_MAX * sizeof(u64) },
 };
 
 static int refuse_labelled(u8 command, struct netlink_ext_ack *extack)
@@ -378,19 +379,32 @@ static int handle_supervise(struct call *call)
 	return 0;
 }
 
+/* Shortens @attr, the last in @message, to @size bytes. That is a multiple of 8. */
+static void trim_attribute(struct sk_buff *message, struct nlattr *attr, size_t size)
+{
+	attr->nla_len = nla_attr_size(size);
+	nlmsg_trim(message, nla_data(attr) + size);
+}
+
 static int handle_questions(struct call *call)
 {
-	const size_t room = PINFOLD_BATCH_MAX / 2;
+	const size_t room = PINFOLD_BATCH_MAX / 2,
+		     id_room = PINFOLD_KEEP_QUESTIONS_MAX * sizeof(u64);
+	struct pinfold_questions *questions = &call->label->questions;
 	int error = start_reply(call, room);
-	struct nlattr *records;
-	size_t size;
+	struct nlattr *attr;
+	size_t ids;
 
+	/* The questions get the room that the ids leave. It is enough for the longest one. */
+	BUILD_BUG_ON(room - id_room < sizeof(struct pinfold_record) + 4 * PINFOLD_PATH_MAX);
 	if (error)
 		return error;
-	records = nla_reserve(call->reply, PINFOLD_A_RECORDS, room);
-	size = pinfold_questions_fetch(&call->label->questions, nla_data(records), room);
-	records->nla_len = nla_attr_size(size);
-	nlmsg_trim(call->reply, nla_data(records) + size);
+	attr = nla_reserve(call->reply, PINFOLD_A_UNFINISHED, id_room);
+	ids = pinfold_questions_list_unfinished(questions, nla_data(attr));
+	trim_attribute(call->reply, attr, ids);
+	attr = nla_reserve(call->reply, PINFOLD_A_RECORDS, room - ids);
+	trim_attribute(call->reply, attr,
+		       pinfold_questions_fetch(questions, nla_data(attr), room - ids));
 	return 0;
 }
 
@@ -420,24 +434,38 @@ static int handle_seal(struct call *call)
 	return error;
 }
 
+/* Returns a copy of @attr with a NUL after it, or NULL if there is no @attr or no memory. */
+static void *copy_attribute(const struct call *call, const struct nlattr *attr)
+{
+	void *copy = attr ? pinfold_memory_alloc(call->label->cgroup, nla_len(attr) + 1,
+						 GFP_KERNEL) :
+			    NULL;
+
+	if (copy)
+		nla_memcpy(copy, attr, nla_len(attr) + 1);
+	return copy;
+}
+
 static int handle_answer(struct call *call)
 {
+	const struct nlattr *siblings = call->info->attrs[PINFOLD_A_SIBLINGS];
 	const struct nlattr *text = call->info->attrs[PINFOLD_A_TEXT];
-	char *reason = NULL;
+	struct pinfold_reply reply = { .verdict = get_u32(call, PINFOLD_A_VERDICT) };
+	int error = -ENOMEM;
 
 	if (text && nla_len(text) > PINFOLD_REASON_MAX) {
 		NL_SET_ERR_MSG_ATTR(call->info->extack, text, "the reason is too long");
 		return -ERANGE;
 	}
-	if (text) {
-		reason = pinfold_memory_alloc(call->label->cgroup, nla_len(text) + 1, GFP_KERNEL);
-		if (!reason)
-			return -ENOMEM;
-		nla_strscpy(reason, text, nla_len(text) + 1);
-	}
-	return pinfold_question_answer(&call->label->questions, get_seq(call),
-				       get_u32(call, PINFOLD_A_VERDICT) == PINFOLD_VERDICT_ALLOW,
-				       reason);
+	reply.reason = copy_attribute(call, text);
+	/* Without memory for these, the label only asks more often. */
+	reply.siblings = copy_attribute(call, siblings);
+	reply.sibling_count = siblings ? nla_len(siblings) / sizeof(u64) : 0;
+	if (reply.reason || !text)
+		error = pinfold_question_answer(&call->label->questions, get_seq(call), &reply);
+	kfree(reply.reason);
+	kfree(reply.siblings);
+	return error;
 }
 
 #define A(name) BIT(PINFOLD_A_##name)
@@ -463,7 +491,7 @@ static const struct operation {
 	[PINFOLD_CMD_SUPERVISE] = { handle_supervise, A(ID), .for_owner = true },
 	[PINFOLD_CMD_QUESTIONS] = { handle_questions, A(ID), .for_owner = true },
 	[PINFOLD_CMD_SEAL] = { handle_seal, A(ID) | A(SEQ) | A(FILE_FD), .for_owner = true },
-	[PINFOLD_CMD_ANSWER] = { handle_answer, A(ID) | A(SEQ) | A(VERDICT), A(TEXT),
+	[PINFOLD_CMD_ANSWER] = { handle_answer, A(ID) | A(SEQ) | A(VERDICT), A(TEXT) | A(SIBLINGS),
 				 .for_owner = true },
 };
 

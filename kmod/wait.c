@@ -7,6 +7,8 @@
  *
  * The sleep is interruptible. Signals, ptrace, the cgroup freezer and suspend all end it,
  * and are handled before the restart. The restarted call then waits again if it must.
+ *
+ * A second anonymous file, the marker, shows in the same way when a restarted call has ended.
  */
 #include <asm/syscall.h>
 #include <linux/anon_inodes.h>
@@ -35,15 +37,42 @@ static bool will_restart(void)
 	return syscall_get_error(current, task_pt_regs(current)) == -ERESTARTNOINTR;
 }
 
+static int end_call(struct inode *inode, struct file *file)
+{
+	struct pinfold_label *label = get_current_label();
+
+	if (label) {
+		pinfold_question_finish(&label->questions);
+		pinfold_label_put(label);
+	}
+	return 0;
+}
+
+static const struct file_operations marker_fops = {
+	.owner = THIS_MODULE,
+	.release = end_call,
+};
+
+/* If this fails, the restarted call comes back here. */
+static void add_marker(struct pinfold_questions *questions)
+{
+	struct file *marker = anon_inode_getfile("[pinfold]", &marker_fops, NULL, O_RDONLY);
+
+	if (!IS_ERR(marker))
+		pinfold_question_set_marker(questions, marker);
+}
+
 static int wait_for_answer(struct inode *inode, struct file *file)
 {
 	struct pinfold_label *label = get_current_label();
 
 	if (label) {
-		if (will_restart())
-			pinfold_question_wait(&label->questions, label->id);
-		else
+		/* The call has ended, and a marker's release may be queued behind this long wait. */
+		pinfold_question_finish(&label->questions);
+		if (!will_restart())
 			pinfold_question_withdraw(&label->questions);
+		else if (pinfold_question_wait(&label->questions, label->id))
+			add_marker(&label->questions);
 		pinfold_label_put(label);
 	}
 

@@ -18,6 +18,10 @@ files:
     - name: state
       reason: aider's caches
       paths: ["~/.aider/{caches,analytics.json,installs.json}"]
+  disposable:
+    - name: state
+      reason: aider's caches
+      paths: [~/.aider]
   plain:
     - name: links
       reason: aider outside Pinfold would write through a link there

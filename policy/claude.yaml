@@ -49,6 +49,14 @@ files:
         - $STATE/claude
         - ~/.claude.{json,json.lock,json.tmp.*,lock}
         - ~/.claude/{.credentials.json*,.*.lock,.*.lock.owner*}
+  disposable:
+    - name: state
+      reason: sessions are a record, and an earlier login no longer works
+      paths:
+        - $CLAUDE_PROJECT
+        - ~/.claude.{json,json.lock,json.tmp.*,lock}
+        - ~/.claude/{.credentials.json*,.*.lock,.*.lock.owner*}
+      except: [~/.claude/projects/*/memory]
   protect:
     - name: remote-control
       reason: it names the remote session that Claude Code outside Pinfold would join

@@ -24,6 +24,10 @@ files:
     - name: state
       reason: Cursor's private settings and chats, and its login
       paths: [$STATE/cursor, $CONFIG/cursor/auth.json]
+  disposable:
+    - name: state
+      reason: an earlier login no longer works
+      paths: [$CONFIG/cursor/auth.json]
   plain:
     - name: links
       reason: Cursor outside Pinfold would save its login through a link there

@@ -13,6 +13,11 @@ files:
       public: true
       paths: [/tmp/*, /var/tmp/*, /dev/shm/*]
 
+  disposable:
+    - name: scratch
+      reason: caches, agents' own state and devices are no part of the work
+      paths: [$PRIVATE, /dev/mqueue, "/dev/{null,zero,full,random,urandom,tty,ptmx,pts}"]
+
   protect:
     - name: outside-sockets
       reason: programs outside the label look for their server's socket here

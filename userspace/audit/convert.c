@@ -342,5 +342,8 @@ void pinfold_convert_event(struct pinfold_converter *converter, const struct pin
 	if (record->flags & PINFOLD_RECORD_UNASKED && record->cause == PINFOLD_CAUSE_GUARD)
 		entry->reason =
 			"it couldn't be checked: that takes a live pinfold run, and a call that can wait";
+	if (record->flags & PINFOLD_RECORD_UNASKED && record->cause == PINFOLD_CAUSE_UNKEPT)
+		entry->reason =
+			"it can't be kept for undo: that takes a live pinfold run, a path under 4096 bytes, and no io_uring; or list the path under files.disposable in the policy";
 	entry->json = converter->json;
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* pinfold clean: removes what runs have kept in their private folders. */
+/* pinfold clean: removes what runs have left in their private folders, and the kept versions. */
 #include <string.h>
 #include <sys/stat.h>
 
@@ -42,17 +42,19 @@ static int remove_folder(const char *path, struct pinfold_error *err)
 static int clean(char **agents, struct pinfold_error *err)
 {
 	struct pinfold_setup setup __setup = {};
+	const struct pinfold_facts *facts = &setup.context.facts;
+	char *store __free = NULL;
 	const char *state;
 
 	if (pinfold_setup_prepare(&setup, &(struct pinfold_setup_options){}, err) ||
 	    check_idle(err))
 		return -1;
-	state = pinfold_facts_get(&setup.context.facts, PINFOLD_FACT_STATE);
+	state = pinfold_facts_get(facts, PINFOLD_FACT_STATE);
+	store = pinfold_private_store(facts, pinfold_anchors_root(setup.context.anchors));
 	if (!*agents)
-		return remove_folder(state, err) ?:
-			       remove_folder(pinfold_facts_get(&setup.context.facts,
-							       PINFOLD_FACT_CACHE),
-					     err);
+		return remove_folder(state, err)						?:
+			       remove_folder(pinfold_facts_get(facts, PINFOLD_FACT_CACHE), err) ?:
+			       remove_folder(store, err);
 
 	for (; *agents; agents++) {
 		char *path __free = pinfold_path_join(state, *agents);

@@ -139,9 +139,11 @@ static int load(struct pinfold_setup_options *options, const char *cgroup, const
 		launch.name = NULL;
 		result = pinfold_control_load(&launch, cgroup, &label, err);
 	}
-	if (!result)
-		puts(label.name);
-	return result;
+	if (result)
+		return -1;
+	puts(label.name);
+	pinfold_warn("a loaded label keeps no versions, so its changes can't be undone");
+	return 0;
 }
 
 int pinfold_cmd_load(int argc, char **argv)

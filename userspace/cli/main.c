@@ -19,8 +19,13 @@ static const struct command commands[] = {
 	{ "run", pinfold_cmd_run,
 	  "[--policy NAME|FILE]... [--mode MODE] [--name LABEL] [--workspace DIR]\n"
 	  "           [--read PATH | --write PATH | --host HOST[:PORT] | --socket PATH]...\n"
-	  "           [--env VAR]... [--secret VAR]... [--ssh-agent] [--ask] -- COMMAND...",
+	  "           [--env VAR]... [--secret VAR]... [--ssh-agent] [--ask] [--discard]\n"
+	  "           -- COMMAND...",
 	  "run a command in a new label" },
+	{ "undo", pinfold_cmd_undo, "[LABEL] [--since TIME] [--dry-run] [--yes] [-- PATH...]",
+	  "take back what a run changed" },
+	{ "redo", pinfold_cmd_redo, "[LABEL] [--dry-run] [--yes] [-- PATH...]",
+	  "bring back what undo replaced" },
 	{ "init", pinfold_cmd_init, "[--print] [--force]",
 	  "write a first policy for this project" },
 	{ "check", pinfold_cmd_check, "[--print] [--workspace DIR] [FILE|NAME]...",
@@ -30,7 +35,7 @@ static const struct command commands[] = {
 	  "say how an access would be judged, and by which rule" },
 	{ "presets", pinfold_cmd_presets, "", "list the policies that have a name" },
 	{ "clean", pinfold_cmd_clean, "[AGENT]...",
-	  "remove this project's private state of agents, and its private caches" },
+	  "remove this project's private state and caches, and all kept versions" },
 	{ "tunnel", pinfold_cmd_tunnel, "HOST PORT",
 	  "connect ssh through the proxy, inside a label" },
 	{ "doctor", pinfold_cmd_doctor, "", "try a label, and say what this machine enforces" },

@@ -16,6 +16,7 @@ enum {
 	OPTION_SECRET,
 	OPTION_SSH_AGENT,
 	OPTION_ASK,
+	OPTION_DISCARD,
 	OPTION_GRANT, /* plus an enum pinfold_grant */
 };
 
@@ -28,6 +29,7 @@ static const struct option long_options[] = {
 	{ "secret", required_argument, NULL, OPTION_SECRET },
 	{ "ssh-agent", no_argument, NULL, OPTION_SSH_AGENT },
 	{ "ask", no_argument, NULL, OPTION_ASK },
+	{ "discard", no_argument, NULL, OPTION_DISCARD },
 	{ "read", required_argument, NULL, OPTION_GRANT + PINFOLD_GRANT_READ },
 	{ "write", required_argument, NULL, OPTION_GRANT + PINFOLD_GRANT_WRITE },
 	{ "socket", required_argument, NULL, OPTION_GRANT + PINFOLD_GRANT_SOCKET },
@@ -95,6 +97,9 @@ static int take_option(struct command_line *line, int option, const char *word)
 		break;
 	case OPTION_ASK:
 		line->options.ask = true;
+		break;
+	case OPTION_DISCARD:
+		line->options.discard = true;
 		break;
 	case OPTION_SSH_AGENT:
 		return lend_ssh_agent(line);

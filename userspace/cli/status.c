@@ -4,9 +4,11 @@
 
 #include "cli/commands.h"
 #include "control/client.h"
+#include "survey/survey.h"
 #include "util/alloc.h"
 #include "util/json.h"
 #include "util/text.h"
+#include "versions/store.h"
 
 static char *describe_state(json_t *label)
 {
@@ -54,6 +56,21 @@ static void print_table(json_t *labels)
 		print_label(label, width);
 }
 
+static void print_store(void)
+{
+	struct pinfold_facts facts __cleanup(pinfold_facts_release) = {};
+	char *size __free = NULL, *shown __free = NULL;
+	struct pinfold_error ignored;
+	char *store __free = pinfold_caller_store(&facts, &ignored);
+	uint64_t bytes = store ? pinfold_store_trim(store, UINT64_MAX, NULL) : 0;
+
+	if (!bytes)
+		return;
+	size = pinfold_text_size(bytes);
+	shown = pinfold_text_quote(store);
+	printf("\nKept versions take %s in %s\n", size, shown);
+}
+
 int pinfold_cmd_status(int argc, char **argv)
 {
 	bool as_json = argc == 2 && !strcmp(argv[1], "--json");
@@ -68,10 +85,12 @@ int pinfold_cmd_status(int argc, char **argv)
 	if (as_json) {
 		json_dumpf(labels, stdout, JSON_INDENT(2) | JSON_ENSURE_ASCII);
 		putchar('\n');
-	} else if (json_array_size(labels)) {
-		print_table(labels);
-	} else {
-		puts("Pinfold is active, and no label is running.");
+		return EXIT_SUCCESS;
 	}
+	if (json_array_size(labels))
+		print_table(labels);
+	else
+		puts("Pinfold is active, and no label is running.");
+	print_store();
 	return EXIT_SUCCESS;
 }

@@ -207,6 +207,7 @@ struct pinfold_table *pinfold_table_compile(const struct pinfold_policy *policy,
 	table->mode = policy->mode;
 	table->flags |= (policy->exec_list ? PINFOLD_TABLE_EXEC_LIST : 0) |
 			(policy->narrow ? PINFOLD_TABLE_NARROW : 0) |
-			(options->ask ? PINFOLD_TABLE_ASK : 0);
+			(options->ask ? PINFOLD_TABLE_ASK : 0) |
+			(options->keep ? PINFOLD_TABLE_KEEP : 0);
 	return table;
 }

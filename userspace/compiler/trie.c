@@ -264,14 +264,15 @@ static void add_pattern(struct cursor at, const char *pattern, unsigned int mark
 		mark_beneath(at, marks);
 }
 
-static bool add_patterns(struct pinfold_trie *trie, uint32_t node, bool second,
+/* @prefix is the byte that begins the match that the patterns belong to, or 0 for the first. */
+static bool add_patterns(struct pinfold_trie *trie, uint32_t node, char prefix,
 			 const struct pinfold_strv *patterns, unsigned int marks,
 			 unsigned int flags)
 {
 	struct cursor root = { .trie = trie, .node = node, .flags = flags };
 
-	if (second)
-		step_byte(&root, *PINFOLD_SECOND_PREFIX);
+	if (prefix)
+		step_byte(&root, prefix);
 	for (size_t i = 0; i < patterns->count; i++) {
 		add_pattern(root, patterns->items[i], marks, flags);
 		if (trie->node_count > NODES_MAX || trie->sets.ends.count > SETS_MAX)
@@ -294,39 +295,39 @@ static void spell_patterns(struct pinfold_words *key, const struct pinfold_strv 
 }
 
 static size_t find_scope(struct pinfold_intern *scopes, const struct pinfold_rule *rule,
-			 bool second)
+			 char prefix)
 {
 	struct pinfold_words key __words = {};
 
 	pinfold_words_add(&key, rule->except.count ? pinfold_rule_except_flags(rule) : 0);
-	pinfold_words_add(&key, second);
+	pinfold_words_add(&key, prefix);
 	spell_patterns(&key, &rule->except);
 	spell_patterns(&key, &rule->skip);
 	return pinfold_intern_add(scopes, key.at, key.count);
 }
 
-static bool add_scope(struct pinfold_trie *trie, const struct pinfold_rule *rule, bool second)
+static bool add_scope(struct pinfold_trie *trie, const struct pinfold_rule *rule, char prefix)
 {
 	struct pinfold_trie_scope *scope = pinfold_append(trie->scopes, trie->scope_count);
 
 	for (size_t i = 0; i < ARRAY_SIZE(scope->roots); i++)
 		scope->roots[i] = add_node(trie, PINFOLD_SET_EMPTY);
-	return add_patterns(trie, scope->roots[PINFOLD_ROOT_EXCEPT], second, &rule->except,
+	return add_patterns(trie, scope->roots[PINFOLD_ROOT_EXCEPT], prefix, &rule->except,
 			    PINFOLD_MARK_EXCEPT, pinfold_rule_except_flags(rule)) &&
-	       add_patterns(trie, scope->roots[PINFOLD_ROOT_SKIP], second, &rule->skip,
+	       add_patterns(trie, scope->roots[PINFOLD_ROOT_SKIP], prefix, &rule->skip,
 			    PINFOLD_MARK_SKIP, PINFOLD_GLOB_FOLD);
 }
 
 static bool add_rule(struct pinfold_trie *trie, struct pinfold_intern *scopes,
-		     const struct pinfold_rule *rule, unsigned int rights, bool second)
+		     const struct pinfold_rule *rule, unsigned int rights, char prefix)
 {
 	enum pinfold_root root = pinfold_rule_restricts(rule) ? PINFOLD_ROOT_RESTRICTIONS :
 								PINFOLD_ROOT_GRANTS;
-	size_t scope = find_scope(scopes, rule, second);
+	size_t scope = find_scope(scopes, rule, prefix);
 
-	if (scope == trie->scope_count && !add_scope(trie, rule, second))
+	if (scope == trie->scope_count && !add_scope(trie, rule, prefix))
 		return false;
-	return add_patterns(trie, trie->scopes[scope].roots[root], second, &rule->paths, rights,
+	return add_patterns(trie, trie->scopes[scope].roots[root], prefix, &rule->paths, rights,
 			    pinfold_rule_flags(rule));
 }
 
@@ -367,7 +368,7 @@ static bool add_second_match(struct pinfold_trie *trie, struct pinfold_intern *s
 			if (may_overlap(pattern, &folders))
 				pinfold_strv_add(&paths, pattern);
 		part.paths = paths;
-		if (paths.count && !add_rule(trie, scopes, &part, rights, true))
+		if (paths.count && !add_rule(trie, scopes, &part, rights, *PINFOLD_SECOND_PREFIX))
 			return false;
 	}
 	return true;
@@ -382,12 +383,16 @@ bool pinfold_trie_build(struct pinfold_trie *trie, const struct pinfold_rulebook
 	for (size_t i = 0; i < book->count; i++) {
 		const struct pinfold_rule *rule = book->rules[i];
 		unsigned int rights = pinfold_rule_rights(rule);
+		unsigned int keep_rights = pinfold_rule_keep_rights(rule);
 		struct pinfold_rule folded;
 
-		if (rights && !add_rule(trie, &scopes, rule, rights, false))
+		if (rights && !add_rule(trie, &scopes, rule, rights, 0))
+			return false;
+		if (keep_rights &&
+		    !add_rule(trie, &scopes, rule, keep_rights, *PINFOLD_KEEP_PREFIX))
 			return false;
 		if (pinfold_rule_fold(rule, &folded) &&
-		    !add_rule(trie, &scopes, &folded, PINFOLD_RIGHT_CASELESS, false))
+		    !add_rule(trie, &scopes, &folded, PINFOLD_RIGHT_CASELESS, 0))
 			return false;
 	}
 	return add_second_match(trie, &scopes, book);

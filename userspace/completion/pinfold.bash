@@ -19,7 +19,7 @@ _pinfold_offer_files() {
 
 _pinfold_commands() { pinfold help | awk '/^  / { print $1 }'; }
 _pinfold_presets() { pinfold presets 2>/dev/null | awk '{ print $1 }'; }
-_pinfold_running() { pinfold status 2>/dev/null | awk 'NR > 1 { print $1 }'; }
+_pinfold_running() { pinfold status 2>/dev/null | awk '!NF { exit } NR > 1 { print $1 }'; }
 _pinfold_logs() { compgen -G "/var/log/pinfold/$EUID/*.jsonl" | sed 's|.*/||; s|\.jsonl$||'; }
 
 # Completes what the usage calls $1.
@@ -42,6 +42,8 @@ _pinfold_operand() {
 	why:0) _pinfold_offer < <(printf '%s\n' read write exec connect) ;;
 	why:*) _pinfold_value PATH ;;
 	log:0 | report:0 | learn:*) _pinfold_offer < <(_pinfold_logs) && _pinfold_value FILE ;;
+	diff:0 | undo:0 | redo:0) _pinfold_offer < <(_pinfold_logs) && _pinfold_value PATH ;;
+	diff:* | undo:* | redo:*) _pinfold_value PATH ;;
 	load:*) ;;
 	*:0) [[ $2 != *LABEL* ]] || _pinfold_offer < <(_pinfold_running) ;;
 	esac

@@ -12,10 +12,33 @@ int pinfold_kernel_supervise(struct pinfold_kernel *kernel, uint64_t id, struct 
 	return pinfold_netlink_listen(kernel, message, err);
 }
 
-int pinfold_kernel_questions(struct pinfold_kernel *kernel, uint64_t id,
-			     struct pinfold_batch *batch, struct pinfold_error *err)
+struct fetched {
+	struct pinfold_batch *batch;
+	struct pinfold_unfinished *unfinished;
+};
+
+/* nla_memcpy() takes a missing attribute for an empty one. */
+static void read_questions(struct nlattr **attributes, void *data)
 {
-	return pinfold_kernel_fetch(kernel, PINFOLD_CMD_QUESTIONS, id, 0, batch, err);
+	const struct fetched *fetched = data;
+	struct pinfold_unfinished *unfinished = fetched->unfinished;
+
+	fetched->batch->size = nla_memcpy((char *)fetched->batch->data,
+					  attributes[PINFOLD_A_RECORDS], PINFOLD_BATCH_MAX);
+	unfinished->count = nla_memcpy(unfinished->ids, attributes[PINFOLD_A_UNFINISHED],
+				       sizeof(unfinished->ids)) /
+			    sizeof(*unfinished->ids);
+}
+
+int pinfold_kernel_questions(struct pinfold_kernel *kernel, uint64_t id,
+			     struct pinfold_batch *batch, struct pinfold_unfinished *unfinished,
+			     struct pinfold_error *err)
+{
+	struct nl_msg *message = pinfold_netlink_message(kernel, PINFOLD_CMD_QUESTIONS, id, 0);
+
+	*batch = (struct pinfold_batch){ .data = kernel->batch };
+	return pinfold_netlink_call(kernel->calls, message, read_questions,
+				    &(struct fetched){ batch, unfinished }, err);
 }
 
 int pinfold_kernel_seal(struct pinfold_kernel *kernel, uint64_t id, uint64_t question, int fd,
@@ -28,16 +51,27 @@ int pinfold_kernel_seal(struct pinfold_kernel *kernel, uint64_t id, uint64_t que
 	return pinfold_netlink_call(kernel->calls, message, NULL, NULL, err);
 }
 
+int pinfold_kernel_reply(struct pinfold_kernel *kernel, uint64_t id, uint64_t question,
+			 const struct pinfold_answer *answer, struct pinfold_error *err)
+{
+	size_t length = strnlen(answer->reason ?: "", PINFOLD_REASON_MAX);
+	size_t siblings = answer->sibling_count * sizeof(*answer->siblings);
+	struct nl_msg *message = pinfold_netlink_message(kernel, PINFOLD_CMD_ANSWER, id,
+							 length + siblings);
+
+	nla_put_u64(message, PINFOLD_A_SEQ, question);
+	nla_put_u32(message, PINFOLD_A_VERDICT, answer->verdict);
+	if (length)
+		nla_put(message, PINFOLD_A_TEXT, length, answer->reason);
+	if (siblings)
+		nla_put(message, PINFOLD_A_SIBLINGS, siblings, answer->siblings);
+	return pinfold_netlink_call(kernel->calls, message, NULL, NULL, err);
+}
+
 int pinfold_kernel_answer(struct pinfold_kernel *kernel, uint64_t id, uint64_t question,
 			  enum pinfold_verdict verdict, const char *reason,
 			  struct pinfold_error *err)
 {
-	size_t length = strnlen(reason ?: "", PINFOLD_REASON_MAX);
-	struct nl_msg *message = pinfold_netlink_message(kernel, PINFOLD_CMD_ANSWER, id, length);
-
-	nla_put_u64(message, PINFOLD_A_SEQ, question);
-	nla_put_u32(message, PINFOLD_A_VERDICT, verdict);
-	if (length)
-		nla_put(message, PINFOLD_A_TEXT, length, reason);
-	return pinfold_netlink_call(kernel->calls, message, NULL, NULL, err);
+	return pinfold_kernel_reply(kernel, id, question,
+				    &(struct pinfold_answer){ verdict, .reason = reason }, err);
 }

@@ -8,11 +8,28 @@
 /* Returns a descriptor, as pinfold_kernel_subscribe() does. */
 int pinfold_kernel_supervise(struct pinfold_kernel *kernel, uint64_t id, struct pinfold_error *err);
 
+/* The questions about keeping that were allowed, and whose calls may not have ended. */
+struct pinfold_unfinished {
+	uint64_t ids[PINFOLD_KEEP_QUESTIONS_MAX];
+	size_t count;
+};
+
 int pinfold_kernel_questions(struct pinfold_kernel *kernel, uint64_t id,
-			     struct pinfold_batch *batch, struct pinfold_error *err);
+			     struct pinfold_batch *batch, struct pinfold_unfinished *unfinished,
+			     struct pinfold_error *err);
 int pinfold_kernel_seal(struct pinfold_kernel *kernel, uint64_t id, uint64_t question, int fd,
 			struct pinfold_error *err);
-/* @reason may be NULL. */
+
+struct pinfold_answer {
+	enum pinfold_verdict verdict;
+	const char *reason; /* or NULL */
+	const uint64_t *siblings;
+	size_t sibling_count;
+};
+
+int pinfold_kernel_reply(struct pinfold_kernel *kernel, uint64_t id, uint64_t question,
+			 const struct pinfold_answer *answer, struct pinfold_error *err);
+/* The same, with no siblings. */
 int pinfold_kernel_answer(struct pinfold_kernel *kernel, uint64_t id, uint64_t question,
 			  enum pinfold_verdict verdict, const char *reason,
 			  struct pinfold_error *err);

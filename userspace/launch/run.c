@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "audit/mask.h"
 #include "detect/read.h"
 #include "launch/environment.h"
 #include "launch/proxy_variables.h"
@@ -11,13 +12,16 @@
 #include "supervisor/supervisor.h"
 #include "supervisor/terminal.h"
 #include "survey/notices.h"
+#include "undo/undo.h"
 #include "util/alloc.h"
 #include "util/json.h"
+#include "util/text.h"
 
 struct run {
 	const struct pinfold_run_options *options;
 	struct pinfold_setup setup;
 	struct pinfold_strv argv;
+	char *command; /* the same as one line, with secrets masked */
 	struct pinfold_environment env;
 	struct pinfold_logins *logins;
 	struct pinfold_supervisor *supervisor;
@@ -112,29 +116,50 @@ static int start_label(struct run *run, struct pinfold_error *err)
 	return 0;
 }
 
+static char *describe_command(const struct run *run)
+{
+	struct pinfold_buffer words __buffer = {}, masked __buffer = {};
+	struct pinfold_strv quoted __strv = {};
+
+	for (char **word = run->options->command; *word; word++)
+		pinfold_buffer_add_word(&words, *word);
+	pinfold_mask_words(&masked, words.data, words.length, &run->env.secrets, false);
+	for (size_t at = 0; at < masked.length; at += strlen(masked.data + at) + 1)
+		pinfold_strv_take(&quoted, pinfold_text_quote(masked.data + at));
+	return pinfold_strv_join(&quoted, " ");
+}
+
 /* Returns when the command has ended. It runs only once its label and supervisor are in place. */
 static int supervise(struct run *run, struct pinfold_error *err)
 {
+	run->command = describe_command(run);
 	if (pinfold_child_fork(&run->child, &run->argv, &run->env.variables, err) ||
 	    start_label(run, err) ||
-	    pinfold_supervisor_start(run->supervisor, &run->label, &run->child.command, err))
+	    pinfold_supervisor_start(run->supervisor, &run->label, &run->child.command,
+				     run->command, err))
 		return -1;
 	pinfold_child_release(&run->child, run->label.name);
 	return pinfold_supervisor_run(run->supervisor, err);
 }
 
-static void end_label(struct run *run)
+/* Returns nonzero if changes that were to be discarded are still there. */
+static int end_label(struct run *run)
 {
+	bool discard = run->options->discard;
 	struct pinfold_error err;
+	const char *versions;
 
 	if (pinfold_control_finish(&run->label, &err)) {
 		/* Keep TMPDIR: a process that still runs could redirect its removal with a link. */
 		run->setup.context.owns_tmpdir = false;
 		pinfold_warn("can't end label %s: %s", run->label.name, err.text);
-		return;
+		return discard ? -1 : 0;
 	}
 	pinfold_terminal_reclaim();
-	pinfold_supervisor_summarize(run->supervisor);
+	versions = pinfold_supervisor_conclude(run->supervisor, discard);
+	if (discard && versions)
+		return pinfold_undo_discard(versions, run->label.name, &run->setup.context.facts);
+	return 0;
 }
 
 static void release(struct run *run)
@@ -144,6 +169,7 @@ static void release(struct run *run)
 	pinfold_logins_free(run->logins);
 	pinfold_setup_release(&run->setup);
 	pinfold_strv_clear(&run->argv);
+	free(run->command);
 	pinfold_environment_clear(&run->env);
 }
 
@@ -165,7 +191,7 @@ int pinfold_run_command(const struct pinfold_run_options *options)
 	if (run.supervisor)
 		pinfold_supervisor_stop(run.supervisor);
 	if (run.label.id) {
-		end_label(&run);
+		failed |= end_label(&run);
 		pinfold_logins_finish(run.logins);
 	}
 	release(&run);

@@ -108,6 +108,7 @@ static void merge_source(struct merger *merger, const struct pinfold_source *sou
 	add_settings(&policy->state_tokens, &part->state_tokens);
 	policy->memory_limit = part->memory_limit ?: policy->memory_limit;
 	policy->pids_limit = part->pids_limit ?: policy->pids_limit;
+	policy->versions_limit = part->versions_limit ?: policy->versions_limit;
 	for (size_t i = 0; i < PINFOLD_LEVELS; i++)
 		if (pinfold_settings_find(&source->origins, pinfold_level_keys[i]))
 			merger->deciders[i] = source;

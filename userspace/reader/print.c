@@ -192,22 +192,29 @@ static int env_node(yaml_document_t *yaml, const struct pinfold_policy *policy)
 	return map;
 }
 
-static int limits_node(yaml_document_t *yaml, const struct pinfold_policy *policy)
+static void put_size(yaml_document_t *yaml, int map, const char *key, uint64_t size)
 {
 	static const char *const units[] = { "", "K", "M", "G", "T" };
-	uint64_t memory = policy->memory_limit;
-	int map = new_map(yaml);
 	size_t unit = 0;
 	char text[32];
 
-	for (; memory && !(memory % 1024) && unit < ARRAY_SIZE(units) - 1; unit++)
-		memory /= 1024;
-	snprintf(text, sizeof(text), "%" PRIu64 "%s", memory, units[unit]);
-	if (memory)
-		put_text(yaml, map, "memory", text);
+	for (; size && !(size % 1024) && unit < ARRAY_SIZE(units) - 1; unit++)
+		size /= 1024;
+	snprintf(text, sizeof(text), "%" PRIu64 "%s", size, units[unit]);
+	if (size)
+		put_text(yaml, map, key, text);
+}
+
+static int limits_node(yaml_document_t *yaml, const struct pinfold_policy *policy)
+{
+	int map = new_map(yaml);
+	char text[32];
+
+	put_size(yaml, map, "memory", policy->memory_limit);
 	snprintf(text, sizeof(text), "%" PRIu64, policy->pids_limit);
 	if (policy->pids_limit)
 		put_text(yaml, map, "pids", text);
+	put_size(yaml, map, "versions", policy->versions_limit);
 	return map;
 }
 

@@ -11,7 +11,7 @@
 #define VARIABLE_CHARACTERS PINFOLD_ALNUM "_"
 #define LIST_MAX 1000
 #define TEXT_MAX 8192
-#define MEMORY_MIN (1 << 20)
+#define SIZE_MIN (1 << 20)
 #define PIDS_MAX (4 << 20)
 
 const char *const pinfold_level_keys[PINFOLD_LEVELS] = { "mode", "flagged", "detections" };
@@ -22,9 +22,9 @@ const char *const pinfold_level_words[PINFOLD_LEVELS][4] = {
 };
 
 const enum pinfold_rule_kind pinfold_file_kinds[PINFOLD_FILE_KINDS] = {
-	PINFOLD_RULE_READ,  PINFOLD_RULE_WRITE, PINFOLD_RULE_PROTECT,
-	PINFOLD_RULE_DENY,  PINFOLD_RULE_GUARD, PINFOLD_RULE_PLAIN,
-	PINFOLD_RULE_WATCH, PINFOLD_RULE_FLAG,	PINFOLD_RULE_QUIET,
+	PINFOLD_RULE_READ,  PINFOLD_RULE_WRITE,	     PINFOLD_RULE_PROTECT, PINFOLD_RULE_DENY,
+	PINFOLD_RULE_GUARD, PINFOLD_RULE_PLAIN,	     PINFOLD_RULE_WATCH,   PINFOLD_RULE_FLAG,
+	PINFOLD_RULE_QUIET, PINFOLD_RULE_DISPOSABLE,
 };
 
 struct reader {
@@ -333,18 +333,19 @@ static uint64_t parse_size(const char *text)
 	return !*end && size < (double)INT64_MAX ? size : 0;
 }
 
-static int read_memory(struct reader *reader, const yaml_node_t *node)
+static int read_size(struct reader *reader, const yaml_node_t *node, const char *key,
+		     uint64_t *size)
 {
 	const char *text = pinfold_document_text(reader->document, node);
 
 	if (!text)
 		return -1;
-	reader->policy->memory_limit = parse_size(text);
-	if (reader->policy->memory_limit < MEMORY_MIN)
-		return pinfold_document_fail(
-			reader->document, node,
-			"memory is a size of at least 1M, such as 512M or 1.5G");
-	note_origin(reader, "memory", node);
+	*size = parse_size(text);
+	if (*size < SIZE_MIN)
+		return pinfold_document_fail(reader->document, node,
+					     "%s is a size of at least 1M, such as 512M or 1.5G",
+					     key);
+	note_origin(reader, key, node);
 	return 0;
 }
 
@@ -366,11 +367,12 @@ static int read_pids(struct reader *reader, const yaml_node_t *node)
 
 static int read_limits(struct reader *reader, yaml_node_t *node)
 {
-	static const char *const keys[] = { "memory", "pids", NULL };
+	static const char *const keys[] = { "memory", "pids", "versions", NULL };
 	yaml_node_t *values[ARRAY_SIZE(keys)];
 
 	if (pinfold_document_fields(reader->document, node, keys, values) ||
-	    (values[0] && read_memory(reader, values[0])))
+	    (values[0] && read_size(reader, values[0], keys[0], &reader->policy->memory_limit)) ||
+	    (values[2] && read_size(reader, values[2], keys[2], &reader->policy->versions_limit)))
 		return -1;
 	return values[1] ? read_pids(reader, values[1]) : 0;
 }

@@ -22,7 +22,7 @@ extern const char *const pinfold_level_keys[PINFOLD_LEVELS];
 extern const char *const pinfold_level_words[PINFOLD_LEVELS][4];
 
 /* The kinds of rule that are keys of "files". */
-#define PINFOLD_FILE_KINDS 9
+#define PINFOLD_FILE_KINDS 10
 extern const enum pinfold_rule_kind pinfold_file_kinds[PINFOLD_FILE_KINDS];
 
 /* The caller sets @path, @name and @shipped, and zeroes the rest. */

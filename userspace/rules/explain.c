@@ -36,6 +36,8 @@ static const struct pinfold_explanation causes[] = {
 				      "it would lift or leave the label, or change the machine",
 				      false },
 	[PINFOLD_CAUSE_CUT] = { "pinfold:cut-network", "the label's network was cut", false },
+	[PINFOLD_CAUSE_UNKEPT] = { "pinfold:undo", "what it would change can't be kept for undo",
+				   false },
 };
 
 static const struct pinfold_rule *find_lead(const struct pinfold_rulebook *book, const char *path)

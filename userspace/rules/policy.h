@@ -65,6 +65,7 @@ struct pinfold_policy {
 
 	uint64_t memory_limit; /* bytes; 0: none */
 	uint64_t pids_limit;
+	uint64_t versions_limit; /* bytes of the store; 0: the usual */
 };
 
 enum pinfold_grant {

@@ -22,6 +22,7 @@ static const struct {
 				      "the policy lists this program" },
 	[PINFOLD_RULE_LIBRARY] = { "library", PINFOLD_RIGHT_MAP, "listed programs need libraries" },
 	[PINFOLD_RULE_QUIET] = { "quiet", 0, "programs try this, and do well without it" },
+	[PINFOLD_RULE_DISPOSABLE] = { "disposable", 0, "it isn't kept for undo" },
 	[PINFOLD_RULE_FLAG] = { "flag", 0, "a change to it needs a review" },
 	[PINFOLD_RULE_PLAIN] = { "plain", PINFOLD_RIGHT_PLAIN,
 				 "it holds only regular files and folders" },
@@ -67,6 +68,13 @@ unsigned int pinfold_rule_second_rights(const struct pinfold_rule *rule)
 	if (rule->public)
 		return PINFOLD_RIGHT_PUBLIC;
 	return pinfold_rule_rights(rule) & (PINFOLD_RIGHT_READ | PINFOLD_RIGHT_WRITE);
+}
+
+unsigned int pinfold_rule_keep_rights(const struct pinfold_rule *rule)
+{
+	if (rule->kind == PINFOLD_RULE_DISPOSABLE)
+		return PINFOLD_KEEP_WAIVED;
+	return pinfold_rule_is_kept(rule) ? PINFOLD_KEEP_WANTED : 0;
 }
 
 unsigned int pinfold_rights_of_lead(unsigned int rights)

@@ -21,6 +21,7 @@ enum pinfold_rule_kind {
 	PINFOLD_RULE_EXEC_ALLOW,
 	PINFOLD_RULE_LIBRARY, /* may be mapped as code under a closed list of programs */
 	PINFOLD_RULE_QUIET, /* stays closed, and its denials are quiet */
+	PINFOLD_RULE_DISPOSABLE, /* no earlier versions are kept */
 	/* The rest are restrictions, and match in any letter case unless they say otherwise. */
 	PINFOLD_RULE_FLAG, /* a change is listed for review */
 	PINFOLD_RULE_PLAIN, /* no symbolic links, special files or outside hard links */
@@ -100,6 +101,15 @@ unsigned int pinfold_rule_rights(const struct pinfold_rule *rule);
  * folder such as /tmp. See PINFOLD_SECOND_PREFIX.
  */
 unsigned int pinfold_rule_second_rights(const struct pinfold_rule *rule);
+
+/* The bits that it gives after PINFOLD_KEEP_PREFIX. */
+unsigned int pinfold_rule_keep_rights(const struct pinfold_rule *rule);
+
+/* Whether what it opens is kept for undo. A public folder is shared with other programs, so it isn't. */
+static inline bool pinfold_rule_is_kept(const struct pinfold_rule *rule)
+{
+	return rule->kind == PINFOLD_RULE_WRITE && !rule->public;
+}
 
 /* The bits that a rule with @rights gives to the ancestors of its matches. */
 unsigned int pinfold_rights_of_lead(unsigned int rights);

@@ -69,7 +69,7 @@ static const char *reason_for(const struct pinfold_rulebook *book,
 		return rule->reason;
 
 	/* Where causes share a name, the last has the most general reason. */
-	for (int cause = PINFOLD_CAUSE_CUT; cause > PINFOLD_CAUSE_NONE; cause--) {
+	for (int cause = PINFOLD_CAUSE_UNKEPT; cause > PINFOLD_CAUSE_NONE; cause--) {
 		struct pinfold_explanation fixed = pinfold_rulebook_explain(NULL, op, cause, NULL);
 
 		if (!strcmp(fixed.rule, entry->rule))

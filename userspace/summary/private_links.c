@@ -80,8 +80,11 @@ static void reject(struct pinfold_private_links *links, const char *path, const 
 	char *from __free = pinfold_format_path(links->facts, path);
 	char *to __free = pinfold_format_path(links->facts, destination);
 	struct pinfold_error err = {};
-	bool removed = links->enforces && !remove_link(links->root, path, &err);
+	bool removed;
 
+	if (links->enforces && links->keeper)
+		pinfold_keeper_expect(links->keeper, path);
+	removed = links->enforces && !remove_link(links->root, path, &err);
 	pinfold_strv_take(&links->lines,
 			  pinfold_format("%s -> %s (%s" PINFOLD_REVIEW_LINK_REASON "%s%s)", from,
 					 to, removed ? "removed: " : "", err.text[0] ? "; " : "",
@@ -169,6 +172,7 @@ void pinfold_private_links_init(struct pinfold_private_links *links,
 		.facts = input->facts,
 		.enforces = input->mode != PINFOLD_MODE_MONITOR,
 		.root = root,
+		.keeper = input->keeper,
 		.kept = { input->facts, root, "links" },
 		.seen = pinfold_must(json_object()),
 	};

@@ -19,6 +19,7 @@ struct pinfold_private_links {
 	const struct pinfold_facts *facts;
 	bool enforces; /* otherwise links are only listed */
 	int root;
+	struct pinfold_keeper *keeper; /* or NULL */
 	struct pinfold_remembered kept;
 	json_t *seen; /* the links and folders that were examined already */
 	struct pinfold_strv lines; /* for the summary */

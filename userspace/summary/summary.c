@@ -89,9 +89,12 @@ void pinfold_summary_print(const struct pinfold_summary_input *input,
 		pinfold_private_links_add(&links, &entry);
 	}
 	pinfold_private_links_finish(&links, has_gap || more < 0);
+	if (input->keeper)
+		pinfold_keeper_finish(input->keeper);
 
 	pinfold_denials_print(&denials);
-	pinfold_summary_print_git(git, input->facts);
+	if (!input->discards)
+		pinfold_summary_print_git(git, input->facts);
 	print_review(&review, &links, input->label_name);
 	pinfold_strv_for_each(alert, &alerts)
 		pinfold_warn("%s", alert);

@@ -26,6 +26,7 @@ struct pinfold_drafts {
 	struct pinfold_kernel *kernel;
 	uint64_t label_id;
 	const struct pinfold_rulebook *book;
+	struct pinfold_keeper *keeper;
 	struct draft items[DRAFTS_MAX];
 	size_t count;
 	bool label_ended;
@@ -119,7 +120,10 @@ static void forget(struct pinfold_drafts *drafts, struct draft *draft)
 static void settle(struct pinfold_drafts *drafts, struct draft *draft)
 {
 	struct pinfold_error why;
-	bool safe = !publish(drafts, draft, &why);
+	bool safe;
+
+	pinfold_keeper_expect(drafts->keeper, draft->path);
+	safe = !publish(drafts, draft, &why);
 
 	/* The unlink fails if the label has made the folder read-only. The blocker then stays. */
 	if (!safe) {
@@ -200,6 +204,7 @@ static int start(struct pinfold_drafts *drafts, struct pinfold_folder_entry *tar
 	if (drafts->count == DRAFTS_MAX)
 		return pinfold_error_set(why, "too many guarded files are being written in place");
 
+	pinfold_keeper_expect(drafts->keeper, path);
 	/* Add the watch first: the label may open and close the draft as soon as it exists. */
 	id = add_inotify_watch(drafts, target->folder);
 	if (id < 0)
@@ -231,7 +236,8 @@ int pinfold_drafts_expect(struct pinfold_drafts *drafts, struct pinfold_folder_e
 }
 
 struct pinfold_drafts *pinfold_drafts_new(struct event_base *loop, struct pinfold_kernel *kernel,
-					  uint64_t label_id, const struct pinfold_rulebook *book)
+					  uint64_t label_id, const struct pinfold_rulebook *book,
+					  struct pinfold_keeper *keeper)
 {
 	struct pinfold_drafts *drafts = pinfold_alloc(1, sizeof(*drafts));
 
@@ -239,6 +245,7 @@ struct pinfold_drafts *pinfold_drafts_new(struct event_base *loop, struct pinfol
 	drafts->kernel = kernel;
 	drafts->label_id = label_id;
 	drafts->book = book;
+	drafts->keeper = keeper;
 	drafts->inotify = -1;
 	return drafts;
 }

@@ -12,13 +12,14 @@
 #define PINFOLD_SUPERVISOR_DRAFTS_H
 
 #include "guard/folder_entry.h"
-#include "kernel/kernel.h"
+#include "keeper/keeper.h"
 
 struct event_base;
 struct pinfold_drafts;
 
 struct pinfold_drafts *pinfold_drafts_new(struct event_base *loop, struct pinfold_kernel *kernel,
-					  uint64_t label_id, const struct pinfold_rulebook *book);
+					  uint64_t label_id, const struct pinfold_rulebook *book,
+					  struct pinfold_keeper *keeper);
 /* Leaves any draft that wasn't checked as it is: unreadable, or with its blocker. */
 void pinfold_drafts_free(struct pinfold_drafts *drafts);
 

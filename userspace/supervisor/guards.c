@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "supervisor/guards.h"
 
-#include "../../kmod/dfa.h"
 #include "compiler/predict.h"
 #include "git/guard.h"
 #include "guard/json.h"
@@ -15,6 +14,7 @@
 struct pinfold_guards {
 	const struct pinfold_generation *generation;
 	const struct pinfold_strv *secrets;
+	struct pinfold_keeper *keeper;
 	int root;
 	const char *workspace_path;
 	int workspace; /* the kernel goes on using @workspace_path if the user renames the folder */
@@ -22,8 +22,6 @@ struct pinfold_guards {
 	struct pinfold_sealer sealer;
 	struct pinfold_drafts *drafts;
 	struct pinfold_git_guard *git;
-	struct pinfold_dfa dfa; /* of the table of generation @dfa_generation, once it is needed */
-	unsigned int dfa_generation;
 };
 
 /* One question, while it is being judged. */
@@ -122,6 +120,7 @@ static int judge_save(struct pinfold_guards *guards, struct inquiry *inquiry,
 	    pinfold_guard_check_json(&attempt->change, why) ||
 	    pinfold_git_guard_save(guards->git, attempt, why))
 		return -1;
+	pinfold_keeper_expect(guards->keeper, inquiry->question->source);
 	return pinfold_sealer_replace(&guards->sealer, record, attempt, &inquiry->source,
 				      !inquiry->traits.unsynced, why);
 }
@@ -226,27 +225,21 @@ void pinfold_guards_answer(struct pinfold_guards *guards, const struct pinfold_e
 static unsigned int rights_of(void *data, const char *path)
 {
 	struct pinfold_guards *guards = data;
-	const struct pinfold_generation *generation = guards->generation;
-	struct pinfold_dfa *dfa = &guards->dfa;
 
-	if (!dfa->table || guards->dfa_generation != generation->number) {
-		if (pinfold_dfa_verify(dfa, generation->table, generation->table_size))
-			return 0;
-		guards->dfa_generation = generation->number;
-	}
-	return pinfold_predict_rights(dfa, path);
+	return pinfold_predict_rights(&guards->generation->dfa, path);
 }
 
 struct pinfold_guards *pinfold_guards_new(struct event_base *loop, struct pinfold_kernel *kernel,
 					  uint64_t label_id, const struct pinfold_context *context,
 					  const struct pinfold_generation *generation,
 					  const struct pinfold_strv *secrets,
-					  struct pinfold_error *err)
+					  struct pinfold_keeper *keeper, struct pinfold_error *err)
 {
 	struct pinfold_guards *guards = pinfold_alloc(1, sizeof(*guards));
 
 	guards->generation = generation;
 	guards->secrets = secrets;
+	guards->keeper = keeper;
 	guards->sealer = (struct pinfold_sealer){
 		.kernel = kernel,
 		.label_id = label_id,
@@ -254,7 +247,7 @@ struct pinfold_guards *pinfold_guards_new(struct event_base *loop, struct pinfol
 		.links = pinfold_links_new(loop),
 		.open_copies.anchors = context->anchors,
 	};
-	guards->drafts = pinfold_drafts_new(loop, kernel, label_id, &generation->book);
+	guards->drafts = pinfold_drafts_new(loop, kernel, label_id, &generation->book, keeper);
 	guards->root = open("/", O_PATH | O_CLOEXEC);
 	guards->git = pinfold_git_guard_new(&context->facts, guards->root, &guards->made,
 					    (struct pinfold_rights_source){ rights_of, guards });

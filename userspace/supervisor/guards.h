@@ -4,6 +4,7 @@
 #define PINFOLD_SUPERVISOR_GUARDS_H
 
 #include "git/findings.h"
+#include "keeper/keeper.h"
 #include "kernel/kernel.h"
 #include "kernel/record.h"
 #include "survey/generation.h"
@@ -16,7 +17,7 @@ struct pinfold_guards *pinfold_guards_new(struct event_base *loop, struct pinfol
 					  uint64_t label_id, const struct pinfold_context *context,
 					  const struct pinfold_generation *generation,
 					  const struct pinfold_strv *secrets,
-					  struct pinfold_error *err);
+					  struct pinfold_keeper *keeper, struct pinfold_error *err);
 
 void pinfold_guards_answer(struct pinfold_guards *guards, const struct pinfold_event *question);
 

@@ -12,6 +12,7 @@ void pinfold_publisher_adopt(const struct pinfold_publisher *publisher,
 	if (!next->table) {
 		next->table = pinfold_take(publisher->current->table);
 		next->table_size = publisher->current->table_size;
+		next->dfa = publisher->current->dfa;
 	}
 	pinfold_objects_clear(&next->objects);
 	pinfold_generation_replace(publisher->current, next);

@@ -3,7 +3,6 @@
 
 #include <event2/event.h>
 
-#include "kernel/questions.h"
 #include "util/alloc.h"
 
 struct route {
@@ -19,6 +18,8 @@ struct pinfold_questions {
 	size_t route_count;
 	struct pinfold_batch batch; /* the questions that were fetched but not yet routed */
 	struct pinfold_event question;
+	pinfold_unfinished_fn *follow; /* or NULL */
+	void *follower;
 	struct event *wake;
 	struct event *next;
 };
@@ -39,16 +40,25 @@ static void dispatch(struct pinfold_questions *questions, const struct pinfold_e
 			      PINFOLD_VERDICT_DENY, NULL, &ignored);
 }
 
+static int fetch(struct pinfold_questions *questions)
+{
+	struct pinfold_unfinished unfinished;
+	struct pinfold_error ignored;
+
+	if (pinfold_kernel_questions(questions->kernel, questions->label_id, &questions->batch,
+				     &unfinished, &ignored))
+		return -1;
+	if (questions->follow)
+		questions->follow(questions->follower, &unfinished);
+	return 0;
+}
+
 /* Takes one question per turn of the loop, so that a flood of them can't starve other events. */
-static void on_next(evutil_socket_t fd __maybe_unused, short what __maybe_unused, void *data)
+void pinfold_questions_poll(struct pinfold_questions *questions)
 {
 	const struct timeval at_once = {};
-	struct pinfold_questions *questions = data;
-	struct pinfold_error err;
 
-	if (!questions->batch.size &&
-	    pinfold_kernel_questions(questions->kernel, questions->label_id, &questions->batch,
-				     &err))
+	if (!questions->batch.size && fetch(questions))
 		return;
 	if (!pinfold_batch_next(&questions->batch, &questions->question)) {
 		questions->batch.size = 0;
@@ -57,6 +67,11 @@ static void on_next(evutil_socket_t fd __maybe_unused, short what __maybe_unused
 
 	dispatch(questions, &questions->question);
 	event_add(questions->next, &at_once);
+}
+
+static void on_next(evutil_socket_t fd __maybe_unused, short what __maybe_unused, void *questions)
+{
+	pinfold_questions_poll(questions);
 }
 
 static void on_wake(evutil_socket_t fd, short what, void *data)
@@ -95,6 +110,13 @@ void pinfold_questions_route(struct pinfold_questions *questions, enum pinfold_c
 {
 	*pinfold_append(questions->routes, questions->route_count) = (struct route){ cause, take,
 										     data };
+}
+
+void pinfold_questions_follow(struct pinfold_questions *questions, pinfold_unfinished_fn *take,
+			      void *data)
+{
+	questions->follow = take;
+	questions->follower = data;
 }
 
 void pinfold_questions_free(struct pinfold_questions *questions)

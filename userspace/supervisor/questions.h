@@ -3,6 +3,7 @@
 #ifndef PINFOLD_SUPERVISOR_QUESTIONS_H
 #define PINFOLD_SUPERVISOR_QUESTIONS_H
 
+#include "kernel/questions.h"
 #include "kernel/record.h"
 
 struct event_base;
@@ -22,5 +23,14 @@ PINFOLD_DEFINE_CLEANUP(struct pinfold_questions *, pinfold_questions_free)
 /* Sends the questions that have @cause to @take. A question with no route is denied. */
 void pinfold_questions_route(struct pinfold_questions *questions, enum pinfold_cause cause,
 			     pinfold_question_fn *take, void *data);
+
+typedef void pinfold_unfinished_fn(void *data, const struct pinfold_unfinished *unfinished);
+
+/* Has @take called with the list that comes with each fetch, before its questions are routed. */
+void pinfold_questions_follow(struct pinfold_questions *questions, pinfold_unfinished_fn *take,
+			      void *data);
+
+/* Goes on as after a WAKE. */
+void pinfold_questions_poll(struct pinfold_questions *questions);
 
 #endif

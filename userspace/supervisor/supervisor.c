@@ -10,6 +10,7 @@
 #include "supervisor/egress.h"
 #include "supervisor/freeze_notice.h"
 #include "supervisor/guards.h"
+#include "supervisor/keeping.h"
 #include "supervisor/new_mounts.h"
 #include "supervisor/questions.h"
 #include "supervisor/requests.h"
@@ -37,6 +38,7 @@ struct pinfold_supervisor {
 	struct pinfold_freeze_notice *freeze_notice;
 	struct pinfold_denial_file *denial_file;
 	struct pinfold_questions *questions;
+	struct pinfold_keeping *keeping;
 	struct pinfold_guards *guards;
 };
 
@@ -122,7 +124,7 @@ struct pinfold_supervisor *pinfold_supervisor_new(const struct pinfold_superviso
 	supervisor->publisher = (struct pinfold_publisher){
 		.context = config->context,
 		.current = config->generation,
-		.compile.ask = config->ask,
+		.compile = { .ask = config->ask, .keep = true },
 		.ops = &publisher_ops,
 		.data = supervisor,
 	};
@@ -167,6 +169,7 @@ static struct pinfold_summary_input summary_input(const struct pinfold_superviso
 		.mode = supervisor->config.generation->policy.mode,
 		.facts = &supervisor->config.context->facts,
 		.book = &supervisor->config.generation->book,
+		.keeper = supervisor->keeping ? pinfold_keeping_keeper(supervisor->keeping) : NULL,
 	};
 }
 
@@ -197,7 +200,8 @@ static int start_following(struct pinfold_supervisor *supervisor,
 }
 
 /* Starts the parts that answer the kernel's questions. */
-static int start_answering(struct pinfold_supervisor *supervisor, struct pinfold_error *err)
+static int start_answering(struct pinfold_supervisor *supervisor, const char *command_line,
+			   struct pinfold_error *err)
 {
 	const struct pinfold_supervisor_config *config = &supervisor->config;
 	uint64_t label_id = supervisor->label->id;
@@ -209,9 +213,19 @@ static int start_answering(struct pinfold_supervisor *supervisor, struct pinfold
 							label_id, err);
 	if (!supervisor->questions)
 		return -1;
+	supervisor->keeping = pinfold_keeping_start(&(struct pinfold_keeping_config){
+		.loop = supervisor->loop,
+		.kernel = supervisor->kernel,
+		.questions = supervisor->questions,
+		.label = supervisor->label,
+		.context = config->context,
+		.generation = config->generation,
+		.command = command_line,
+	});
 	supervisor->guards = pinfold_guards_new(supervisor->loop, supervisor->kernel, label_id,
 						config->context, config->generation,
-						config->secrets, err);
+						config->secrets,
+						pinfold_keeping_keeper(supervisor->keeping), err);
 	if (!supervisor->guards)
 		return -1;
 
@@ -224,13 +238,15 @@ static int start_answering(struct pinfold_supervisor *supervisor, struct pinfold
 
 int pinfold_supervisor_start(struct pinfold_supervisor *supervisor,
 			     const struct pinfold_control_label *label,
-			     struct pinfold_command_process *command, struct pinfold_error *err)
+			     struct pinfold_command_process *command, const char *command_line,
+			     struct pinfold_error *err)
 {
 	supervisor->label = label;
 	if (pinfold_egress_start(&supervisor->egress, supervisor->loop, label,
 				 &supervisor->config.generation->policy, err))
 		return -1;
-	return start_following(supervisor, command, err) ?: start_answering(supervisor, err);
+	return start_following(supervisor, command, err) ?:
+		       start_answering(supervisor, command_line, err);
 }
 
 int pinfold_supervisor_run(struct pinfold_supervisor *supervisor, struct pinfold_error *err)
@@ -248,14 +264,18 @@ void pinfold_supervisor_stop(struct pinfold_supervisor *supervisor)
 		pinfold_guards_finish(supervisor->guards);
 }
 
-void pinfold_supervisor_summarize(const struct pinfold_supervisor *supervisor)
+const char *pinfold_supervisor_conclude(const struct pinfold_supervisor *supervisor, bool discards)
 {
-	const struct pinfold_summary_input input = summary_input(supervisor);
+	struct pinfold_summary_input input = summary_input(supervisor);
 	struct pinfold_git_findings git __git_findings = {};
 
 	if (supervisor->guards)
 		pinfold_guards_conclude(supervisor->guards, &git);
+	if (input.keeper && pinfold_keeper_finish(input.keeper))
+		input.versions = pinfold_keeper_folder(input.keeper);
+	input.discards = discards;
 	pinfold_summary_print(&input, &git);
+	return input.versions;
 }
 
 void pinfold_supervisor_free(struct pinfold_supervisor *supervisor)
@@ -264,6 +284,7 @@ void pinfold_supervisor_free(struct pinfold_supervisor *supervisor)
 		pinfold_guards_free(supervisor->guards);
 	if (supervisor->login_timer)
 		event_free(supervisor->login_timer);
+	pinfold_keeping_freep(&supervisor->keeping);
 	pinfold_questions_freep(&supervisor->questions);
 	pinfold_denial_file_freep(&supervisor->denial_file);
 	pinfold_new_mounts_freep(&supervisor->new_mounts);

@@ -39,7 +39,8 @@ const char *pinfold_supervisor_socket(const struct pinfold_supervisor *superviso
 /* Starts the parts that need the label. The command must not run unless this succeeds. */
 int pinfold_supervisor_start(struct pinfold_supervisor *supervisor,
 			     const struct pinfold_control_label *label,
-			     struct pinfold_command_process *command, struct pinfold_error *err);
+			     struct pinfold_command_process *command, const char *command_line,
+			     struct pinfold_error *err);
 
 /* Returns when the command has ended. */
 int pinfold_supervisor_run(struct pinfold_supervisor *supervisor, struct pinfold_error *err);
@@ -47,8 +48,11 @@ int pinfold_supervisor_run(struct pinfold_supervisor *supervisor, struct pinfold
 /* Stops serving, and has the parts write their last records. Call it before the label ends. */
 void pinfold_supervisor_stop(struct pinfold_supervisor *supervisor);
 
-/* Prints the closing summary. Call it after the label has ended. */
-void pinfold_supervisor_summarize(const struct pinfold_supervisor *supervisor);
+/*
+ * Call it after the label has ended. Completes the kept versions, and prints the closing summary.
+ * Returns the run's folder in the store, or NULL if the label changed nothing that is kept.
+ */
+const char *pinfold_supervisor_conclude(const struct pinfold_supervisor *supervisor, bool discards);
 
 void pinfold_supervisor_free(struct pinfold_supervisor *supervisor);
 

@@ -115,7 +115,10 @@ int pinfold_generation_compile(struct pinfold_generation *generation,
 	free(generation->table);
 	generation->table = pinfold_table_compile(&generation->policy, &generation->book, &all,
 						  &generation->table_size, err);
-	return generation->table ? 0 : -1;
+	if (!generation->table)
+		return -1;
+	pinfold_dfa_view(&generation->dfa, generation->table);
+	return 0;
 }
 
 struct pinfold_contents pinfold_generation_contents(const struct pinfold_generation *generation)

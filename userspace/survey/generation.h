@@ -9,6 +9,7 @@
 #ifndef PINFOLD_SURVEY_GENERATION_H
 #define PINFOLD_SURVEY_GENERATION_H
 
+#include "../../kmod/dfa.h"
 #include "compiler/compile.h"
 #include "control/client.h"
 #include "survey/context.h"
@@ -21,6 +22,7 @@ struct pinfold_generation {
 	struct pinfold_objects objects; /* those that the kernel doesn't have yet */
 	struct pinfold_table *table; /* NULL until it is compiled */
 	size_t table_size;
+	struct pinfold_dfa dfa; /* a view of the table, for matching */
 	unsigned int number; /* how many generations were in force before it */
 };
 

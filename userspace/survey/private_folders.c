@@ -195,6 +195,20 @@ char *pinfold_private_records(const struct pinfold_facts *facts, int root, const
 	return create && make_in_home(path) ? NULL : pinfold_take(path);
 }
 
+char *pinfold_private_store(const struct pinfold_facts *facts, int root)
+{
+	const char *home = pinfold_facts_get(facts, PINFOLD_FACT_HOME);
+	char *usual __free = NULL, *tmp __free = NULL;
+	struct stat st;
+
+	if (!stat(home, &st) && st.st_uid == geteuid() && !access(home, W_OK))
+		return pinfold_private_records(facts, root, "versions", false);
+	/* A run has made this folder. Without one, any name will do that no other user can make. */
+	usual = usual_tmp_root(root, geteuid());
+	tmp = find_tmp_root(usual, geteuid());
+	return tmp ? pinfold_path_join(tmp, "versions") : pinfold_strdup("/dev/null/versions");
+}
+
 void pinfold_private_remove_tree(const char *path)
 {
 	FTS *tree = fts_open((char *[]){ (char *)path, NULL },

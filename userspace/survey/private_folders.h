@@ -26,6 +26,12 @@ char *pinfold_private_tables(const struct pinfold_facts *facts, int root);
 char *pinfold_private_records(const struct pinfold_facts *facts, int root, const char *name,
 			      bool create);
 
+/*
+ * The folder of the store of kept versions, which no label can reach. It need not exist. It lies in
+ * the caller's state, or in /tmp if the home is another user's or is missing.
+ */
+char *pinfold_private_store(const struct pinfold_facts *facts, int root);
+
 /* Removes as much as it can of a private folder that no label is using. */
 void pinfold_private_remove_tree(const char *path);
 

@@ -144,6 +144,13 @@ char *pinfold_caller_user_dir(struct pinfold_error *err)
 	return add_caller(&facts, root, err) ? NULL : pinfold_facts_user_dir(&facts);
 }
 
+char *pinfold_caller_store(struct pinfold_facts *facts, struct pinfold_error *err)
+{
+	int root __close = open("/", O_PATH | O_DIRECTORY | O_CLOEXEC);
+
+	return add_caller(facts, root, err) ? NULL : pinfold_private_store(facts, root);
+}
+
 /* A label could hide a git folder from the next search, so those that a run found are kept. */
 static int survey_git_with_known(struct pinfold_facts *facts, int root, bool update,
 				 struct pinfold_repository *repository, struct pinfold_error *err)

@@ -34,4 +34,7 @@ char *pinfold_facts_user_dir(const struct pinfold_facts *facts);
 /* The same for the calling user, without a full survey. NULL on failure. */
 char *pinfold_caller_user_dir(struct pinfold_error *err);
 
+/* Likewise the store of kept versions. It adds the caller's home to @facts. */
+char *pinfold_caller_store(struct pinfold_facts *facts, struct pinfold_error *err);
+
 #endif

@@ -127,3 +127,14 @@ uint64_t pinfold_text_hash(const char *text, size_t length)
 		sum = (sum ^ (unsigned char)*text++) * 0x100000001b3;
 	return sum;
 }
+
+char *pinfold_text_size(uint64_t bytes)
+{
+	static const char *const units[] = { "bytes", "KiB", "MiB", "GiB", "TiB" };
+	double size = bytes;
+	size_t unit = 0;
+
+	for (; size >= 1000 && unit < ARRAY_SIZE(units) - 1; unit++)
+		size /= 1024;
+	return pinfold_format("%.3g %s", size, units[unit]);
+}

@@ -27,6 +27,9 @@ json_t *pinfold_text_json(const char *text);
 /* The same string, quoted and appended to @out, for where Jansson would cost too much. */
 void pinfold_text_add_json(struct pinfold_buffer *out, const char *text);
 
+/* A number of bytes, rounded for a person to read: "1.5 GiB". */
+char *pinfold_text_size(uint64_t bytes);
+
 /* FNV-1a. The names of stored files hold its results. */
 uint64_t pinfold_text_hash(const char *text, size_t length);
 

@@ -22,6 +22,8 @@
 #define PINFOLD_TABLE_MAX	 (16 << 20)
 #define PINFOLD_OBJECTS_MAX	 8192 /* given to each label; it can make as many */
 #define PINFOLD_QUESTIONS_MAX	 64 /* open at once, for each label */
+#define PINFOLD_KEEP_QUESTIONS_MAX 1024 /* about keeping; counted apart from those */
+#define PINFOLD_SIBLINGS_MAX	 2048 /* more files that one answer lets a label delete */
 #define PINFOLD_BATCH_MAX	 61440 /* bytes of records in one reply */
 #define PINFOLD_USER_LABELS_MAX	 2048
 #define PINFOLD_USER_BYTES_MAX	 (768 << 20) /* tables, objects and waiting records */
@@ -72,6 +74,14 @@ enum pinfold_mode {
 #define PINFOLD_SECOND_PREFIX "+"
 
 /*
+ * Under PINFOLD_TABLE_KEEP, a path that is to change is also matched after this prefix.
+ * If it has WANTED there and not WAIVED, the supervisor must first keep its earlier state.
+ */
+#define PINFOLD_KEEP_PREFIX "="
+#define PINFOLD_KEEP_WANTED PINFOLD_RIGHT_WRITE
+#define PINFOLD_KEEP_WAIVED PINFOLD_RIGHT_EXEC
+
+/*
  * The mode of a draft: a GUARD file that a label may write in place, because
  * nothing can read it. The supervisor makes it, and later checks what it holds.
  */
@@ -84,7 +94,8 @@ enum pinfold_mode {
 #define PINFOLD_TABLE_ASK	0x2 /* put closed files and addresses to the supervisor */
 #define PINFOLD_TABLE_NARROW	0x4 /* a taint ends all but the LASTING addresses */
 #define PINFOLD_TABLE_PASSES	0x8 /* it ends with passed[] */
-#define PINFOLD_TABLE_ALL	0xf
+#define PINFOLD_TABLE_KEEP	0x10 /* see PINFOLD_KEEP_PREFIX */
+#define PINFOLD_TABLE_ALL	0x1f
 
 /*
  * A compiled policy. This header is followed, with no padding, by
@@ -184,7 +195,18 @@ enum pinfold_cause {
 	PINFOLD_CAUSE_INTEGRITY, /* it would lift or leave the label, or change the machine */
 	PINFOLD_CAUSE_CUT, /* the label's network was cut */
 	PINFOLD_CAUSE_UNNAMED, /* too deep to name, cut off from its parents, or a FAT alias */
+	PINFOLD_CAUSE_UNKEPT, /* the file's earlier state isn't kept */
 };
+
+/*
+ * The detail of a question whose cause is UNKEPT. It also has inode; parent_inode, unless
+ * the op is WRITE or SETATTR; and in peer, the low bits of the source's inode number.
+ */
+#define PINFOLD_CHANGE_CONTENT	0x01 /* the file's bytes may change */
+#define PINFOLD_CHANGE_MODE	0x02 /* its mode or owner may */
+#define PINFOLD_CHANGE_EXCHANGE 0x04 /* the rename swaps two files */
+#define PINFOLD_CHANGE_GUARDED	0x08 /* a guard's question may follow */
+#define PINFOLD_CHANGE_UNLINKED 0x10 /* the source, or else the target, has lost that name */
 
 #define PINFOLD_RECORD_QUIET	    0x0001 /* a probe that ordinary programs expect to fail */
 #define PINFOLD_RECORD_DIRECTORY    0x0002 /* the target, and any source, is one */
@@ -220,8 +242,8 @@ struct pinfold_record {
 	union {
 		__u8 address[16];
 		/*
-		 * For a guard's checker to confirm that the target's path led it to the
-		 * right file. The question's detail changes whenever that file does.
+		 * For the supervisor to confirm that the target's path led it to the
+		 * right file. A guard question's detail changes whenever that file does.
 		 */
 		struct {
 			__u64 inode; /* 0 if there is none yet */
@@ -274,14 +296,22 @@ enum pinfold_command {
 	PINFOLD_CMD_NOTE,
 	/* Owner. ID. WAKE for questions goes to this socket. It protects as SUBSCRIBE does. */
 	PINFOLD_CMD_SUPERVISE,
-	/* Owner. ID -> RECORDS: questions not handed out before. Repeat until it is empty. */
+	/*
+	 * Owner. ID -> RECORDS UNFINISHED. The records are questions not handed out before;
+	 * repeat until there are none. The rest are the ids of the UNKEPT questions that
+	 * were allowed, and whose changes may still be under way or to come.
+	 */
 	PINFOLD_CMD_QUESTIONS,
 	/*
 	 * Owner. ID SEQ FILE_FD. Seals a file against every label, as the only one
 	 * that the guarded rename or link in question SEQ may move.
 	 */
 	PINFOLD_CMD_SEAL,
-	/* Owner. ID SEQ VERDICT [TEXT]. ENOENT once the question has lapsed. */
+	/*
+	 * Owner. ID SEQ VERDICT [TEXT] [SIBLINGS]. ENOENT once the question has lapsed.
+	 * For an UNKEPT question, WOULD_DENY means "ask again", and SIBLINGS are more files
+	 * in the target's folder that the label may delete with no question.
+	 */
 	PINFOLD_CMD_ANSWER,
 };
 
@@ -312,6 +342,8 @@ enum pinfold_attribute {
 	PINFOLD_A_TEXT, /* binary */
 	PINFOLD_A_VERDICT, /* u32 */
 	PINFOLD_A_FILE_FD, /* u32 */
+	PINFOLD_A_UNFINISHED, /* binary: u64 ids, aligned to 4 bytes only */
+	PINFOLD_A_SIBLINGS, /* binary: u64 inode numbers, ascending */
 	__PINFOLD_A_END
 };
 

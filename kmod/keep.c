@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include <linux/fs.h>
+
+#include "caller.h"
+#include "hook.h"
+#include "keep.h"
+#include "record.h"
+
+static bool is_in_place(const struct pinfold_attempt *attempt)
+{
+	return attempt->op == PINFOLD_OP_WRITE || attempt->op == PINFOLD_OP_SETATTR;
+}
+
+static bool changes_a_file(const struct pinfold_attempt *attempt)
+{
+	const struct inode *inode;
+
+	if (attempt->internal || attempt->op < PINFOLD_OP_WRITE || attempt->op > PINFOLD_OP_SETATTR)
+		return false;
+	if (!is_in_place(attempt))
+		return true;
+	inode = d_inode(attempt->target);
+	if (!READ_ONCE(inode->i_nlink) || S_ISCHR(inode->i_mode) || S_ISBLK(inode->i_mode))
+		return false;
+	return attempt->op == PINFOLD_OP_SETATTR || attempt->change & PINFOLD_CHANGE_CONTENT;
+}
+
+/* Such a file may have a kept name, whatever this one is. The supervisor's store may hold it too. */
+static bool has_other_names(const struct dentry *dentry)
+{
+	return d_is_reg(dentry) && (READ_ONCE(d_inode(dentry)->i_nlink) > 1 || d_unlinked(dentry));
+}
+
+static bool touches_kept_name(const struct pinfold_dfa *dfa, const struct pinfold_record *record)
+{
+	const char *target = (const char *)(record + 1) + record->exe_len;
+	bool folder = record->flags & PINFOLD_RECORD_DIRECTORY;
+	u32 to = pinfold_dfa_keep_state(dfa, target, record->target_len, folder), from;
+
+	if (pinfold_dfa_keeps(dfa, to))
+		return true;
+	if (!record->source_len)
+		return false;
+	from = pinfold_dfa_keep_state(dfa, target + record->target_len, record->source_len, folder);
+	/* A folder that isn't kept may hold one that is. Its state then differs from its new name's. */
+	return pinfold_dfa_keeps(dfa, from) ||
+	       (from != to && (folder || record->detail & PINFOLD_CHANGE_EXCHANGE));
+}
+
+/* Adds what lets the supervisor check that the paths lead it to the same files. */
+static void identify(struct pinfold_record *record, const struct pinfold_attempt *attempt)
+{
+	const struct inode *inode = d_inode(attempt->target);
+
+	record->cause = PINFOLD_CAUSE_UNKEPT;
+	record->flags &= PINFOLD_RECORD_DIRECTORY | PINFOLD_RECORD_TRUNCATED;
+	record->detail = attempt->change;
+	if (attempt->cause == PINFOLD_CAUSE_GUARD)
+		record->detail |= PINFOLD_CHANGE_GUARDED;
+	if (d_unlinked(attempt->source ?: attempt->target) && (attempt->source || inode))
+		record->detail |= PINFOLD_CHANGE_UNLINKED;
+	record->inode = inode ? inode->i_ino : 0;
+	/* Only the hooks for a folder's entries hold the lock that keeps d_parent stable. */
+	record->parent_inode = is_in_place(attempt) ? 0 : d_inode(attempt->target->d_parent)->i_ino;
+	record->peer = attempt->source ? d_inode(attempt->source)->i_ino : 0;
+}
+
+enum pinfold_answer pinfold_keep_ask(const struct pinfold_policy *policy,
+				     const struct pinfold_attempt *attempt, char **reason)
+{
+	enum pinfold_answer answer = PINFOLD_ANSWER_YES;
+	struct pinfold_record *record, header;
+
+	if (!pinfold_policy_has(policy, PINFOLD_TABLE_KEEP) || !changes_a_file(attempt))
+		return PINFOLD_ANSWER_YES;
+
+	record = pinfold_record_get(policy, attempt, PINFOLD_VERDICT_DENY, &header);
+	identify(record, attempt);
+	if (!record->target_len)
+		answer = PINFOLD_ANSWER_NONE;
+	else if (touches_kept_name(&policy->dfa, record) ||
+		 (is_in_place(attempt) && has_other_names(attempt->target)))
+		answer = pinfold_caller_can_restart() ?
+				 pinfold_question_ask_keep(&policy->label->questions, record,
+							   reason) :
+				 PINFOLD_ANSWER_NONE;
+	pinfold_record_put(record, &header);
+	return answer;
+}
+
+/*
+ * An io_uring operation can't wait for the supervisor. libuv, and so Node.js, sends its file
+ * operations through a ring with a polling thread, and uses system calls if it can't have one.
+ */
+PINFOLD_DEFINE_HOOK(int, TASK, 1, security_uring_sqpoll, void, );
+
+static int call_security_uring_sqpoll(const struct pinfold_policy *policy, struct ftrace_regs *regs)
+{
+	return pinfold_policy_has(policy, PINFOLD_TABLE_KEEP) ? -EPERM : 0;
+}
+
+const struct pinfold_hook *const pinfold_keep_hooks[] = {
+	&security_uring_sqpoll_hook,
+	NULL,
+};

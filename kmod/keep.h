@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Has the supervisor keep a file's earlier state before a label changes it. */
+#ifndef PINFOLD_KEEP_H
+#define PINFOLD_KEEP_H
+
+#include "attempt.h"
+#include "question.h"
+
+/*
+ * Returns PINFOLD_ANSWER_YES if there is nothing to keep, or once it is kept. The caller
+ * frees *@reason, which only a refusal sets.
+ */
+enum pinfold_answer pinfold_keep_ask(const struct pinfold_policy *policy,
+				     const struct pinfold_attempt *attempt, char **reason);
+
+#endif

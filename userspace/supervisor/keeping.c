@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "supervisor/keeping.h"
+
+#include <event2/event.h>
+#include <sys/param.h>
+
+#include "survey/private_folders.h"
+#include "util/alloc.h"
+#include "versions/store.h"
+
+/*
+ * No event tells of the end of a call, or of a file's close. An edit from outside is taken for the
+ * label's until that is seen, so look soon after each question, and then less and less often.
+ */
+#define FIRST_LOOK_US 2000
+#define LAST_LOOK_US 500000
+#define HELD_UP_US 8000
+
+struct pinfold_keeping {
+	struct pinfold_keeping_config config;
+	char *store;
+	struct pinfold_keeper *keeper;
+	struct event *timer;
+	long pause_us;
+};
+
+static struct pinfold_scope read_scope(void *data, uint64_t *store_bytes)
+{
+	struct pinfold_keeping *keeping = data;
+	const struct pinfold_generation *generation = keeping->config.generation;
+
+	*store_bytes = generation->policy.versions_limit ?: PINFOLD_STORE_BYTES;
+	return (struct pinfold_scope){ &generation->dfa, &generation->book };
+}
+
+static void look_in(struct pinfold_keeping *keeping, long pause_us)
+{
+	keeping->pause_us = pause_us;
+	evtimer_add(keeping->timer, &(struct timeval){ .tv_usec = pause_us });
+}
+
+static void look_soon(struct pinfold_keeping *keeping)
+{
+	if (keeping->pause_us != FIRST_LOOK_US || !evtimer_pending(keeping->timer, NULL))
+		look_in(keeping, FIRST_LOOK_US);
+}
+
+static void send_answer(void *data, uint64_t question, const struct pinfold_answer *answer)
+{
+	struct pinfold_keeping *keeping = data;
+	struct pinfold_error ignored; /* the waiter may have been killed */
+
+	pinfold_kernel_reply(keeping->config.kernel, keeping->config.label->id, question, answer,
+			     &ignored);
+	look_soon(keeping);
+}
+
+static void on_question(void *data, const struct pinfold_event *question)
+{
+	struct pinfold_keeping *keeping = data;
+
+	pinfold_keeper_ask(keeping->keeper, question);
+	look_soon(keeping);
+}
+
+static void on_unfinished(void *keeper, const struct pinfold_unfinished *unfinished)
+{
+	pinfold_keeper_update(keeper, unfinished->ids, unfinished->count);
+}
+
+static void on_timer(evutil_socket_t fd __maybe_unused, short what __maybe_unused, void *data)
+{
+	struct pinfold_keeping *keeping = data;
+	enum pinfold_keeper_work work;
+
+	pinfold_questions_poll(keeping->config.questions);
+	work = pinfold_keeper_tick(keeping->keeper);
+	if (work != PINFOLD_KEEPER_IDLE && !evtimer_pending(keeping->timer, NULL))
+		look_in(keeping, MIN(2 * keeping->pause_us,
+				     work == PINFOLD_KEEPER_HOLDS_UP ? HELD_UP_US : LAST_LOOK_US));
+}
+
+struct pinfold_keeping *pinfold_keeping_start(const struct pinfold_keeping_config *config)
+{
+	struct pinfold_keeping *keeping = pinfold_alloc(1, sizeof(*keeping));
+	const struct pinfold_facts *facts = &config->context->facts;
+
+	keeping->config = *config;
+	keeping->store = pinfold_private_store(facts,
+					       pinfold_anchors_root(config->context->anchors));
+	keeping->keeper = pinfold_keeper_new(&(struct pinfold_keeper_config){
+		.store = keeping->store,
+		.label_name = config->label->name,
+		.workspace = pinfold_facts_get(facts, PINFOLD_FACT_WORKSPACE),
+		.command = config->command,
+		.scope = read_scope,
+		.answer = send_answer,
+		.data = keeping,
+	});
+	keeping->timer = pinfold_must(evtimer_new(config->loop, on_timer, keeping));
+	pinfold_questions_route(config->questions, PINFOLD_CAUSE_UNKEPT, on_question, keeping);
+	pinfold_questions_follow(config->questions, on_unfinished, keeping->keeper);
+	return keeping;
+}
+
+void pinfold_keeping_free(struct pinfold_keeping *keeping)
+{
+	event_free(keeping->timer);
+	pinfold_keeper_free(keeping->keeper);
+	free(keeping->store);
+	free(keeping);
+}
+
+struct pinfold_keeper *pinfold_keeping_keeper(const struct pinfold_keeping *keeping)
+{
+	return keeping->keeper;
+}

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Connects the keeper to the kernel's questions, the rules in force and the event loop. */
+#ifndef PINFOLD_SUPERVISOR_KEEPING_H
+#define PINFOLD_SUPERVISOR_KEEPING_H
+
+#include "keeper/keeper.h"
+#include "supervisor/questions.h"
+#include "survey/generation.h"
+
+struct pinfold_keeping;
+
+/* All of this is borrowed. */
+struct pinfold_keeping_config {
+	struct event_base *loop;
+	struct pinfold_kernel *kernel;
+	struct pinfold_questions *questions;
+	const struct pinfold_control_label *label;
+	const struct pinfold_context *context;
+	const struct pinfold_generation *generation;
+	const char *command; /* as it may be shown */
+};
+
+struct pinfold_keeping *pinfold_keeping_start(const struct pinfold_keeping_config *config);
+void pinfold_keeping_free(struct pinfold_keeping *keeping);
+
+PINFOLD_DEFINE_CLEANUP(struct pinfold_keeping *, pinfold_keeping_free)
+
+struct pinfold_keeper *pinfold_keeping_keeper(const struct pinfold_keeping *keeping);
+
+#endif

@@ -1,0 +1,137 @@
+// SPDX-License-Identifier: GPL-2.0-only
+#include "versions/store.h"
+
+#include <fcntl.h>
+
+#include "util/alloc.h"
+#include "util/clock.h"
+#include "util/lookup.h"
+#include "util/path.h"
+
+#define TIME_DIGITS 19
+#define AGE_MAX (PINFOLD_STORE_DAYS * 24ULL * 3600 * PINFOLD_NS_PER_SECOND)
+
+char *pinfold_store_name_run(const char *store, const char *label)
+{
+	return pinfold_format("%s/%0*ju-%s", store, TIME_DIGITS, (uintmax_t)pinfold_clock_wall_ns(),
+			      label);
+}
+
+/* A run's age counts from its journal's last note, so that a long run isn't lost as it ends. */
+static bool has_expired(const struct pinfold_stored_run *run)
+{
+	uint64_t limit = pinfold_clock_wall_ns() - AGE_MAX;
+	struct pinfold_run_header header __run_header = {};
+	char *journal __free = NULL;
+	struct stat status;
+
+	if (run->launched > limit)
+		return false;
+	journal = pinfold_path_join(run->folder, "journal");
+	if (!stat(journal, &status) && (uint64_t)status.st_mtime > limit / PINFOLD_NS_PER_SECOND)
+		return false;
+	pinfold_store_read_header(run, &header);
+	return !header.in_use;
+}
+
+static void list(const char *store, bool expired, struct pinfold_stored_runs *runs)
+{
+	int folder __close = open(store, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	struct pinfold_strv names __strv = {};
+
+	pinfold_path_list(folder, "/", SIZE_MAX, &names);
+	pinfold_strv_sort(&names);
+	pinfold_strv_for_each(name, &names) {
+		struct pinfold_stored_run run;
+
+		if (strspn(name, "0123456789") != TIME_DIGITS || name[TIME_DIGITS] != '-')
+			continue;
+		run.folder = pinfold_format("%s/%s", store, name);
+		run.label = strrchr(run.folder, '/') + 1 + TIME_DIGITS + 1;
+		run.launched = strtoull(name, NULL, 10);
+		if (has_expired(&run) == expired)
+			*pinfold_append(runs->items, runs->count) = run;
+		else
+			free(run.folder);
+	}
+}
+
+void pinfold_store_list(const char *store, struct pinfold_stored_runs *runs)
+{
+	list(store, false, runs);
+}
+
+void pinfold_stored_runs_clear(struct pinfold_stored_runs *runs)
+{
+	while (runs->count)
+		free(runs->items[--runs->count].folder);
+	free(pinfold_take(runs->items));
+}
+
+void pinfold_store_read_header(const struct pinfold_stored_run *run,
+			       struct pinfold_run_header *header)
+{
+	int folder __close = open(run->folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	struct pinfold_journal journal __journal = PINFOLD_JOURNAL_INIT;
+	const struct pinfold_note *first;
+	struct pinfold_error ignored;
+	int failed = pinfold_journal_open(&journal, folder, PINFOLD_JOURNAL_HEADER, &ignored);
+
+	*header = (struct pinfold_run_header){ .in_use = pinfold_journal_is_locked(&journal) };
+	if (failed)
+		return;
+	first = pinfold_journal_next(&journal, NULL);
+	header->workspace = pinfold_strdup(first->path);
+	header->bytes = journal.bytes + journal.mapped_size;
+	header->changed = journal.mapped_size > journal.size;
+}
+
+void pinfold_run_header_release(struct pinfold_run_header *header)
+{
+	free(pinfold_take(header->workspace));
+}
+
+/* The journal goes first, so that a run is never found with only some of its contents. */
+static void remove_run(const struct pinfold_stored_run *run)
+{
+	int folder __close = open(run->folder, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+	struct pinfold_strv names __strv = {};
+
+	unlinkat(folder, "journal", 0);
+	pinfold_path_list(folder, "/", SIZE_MAX, &names);
+	pinfold_strv_for_each(name, &names)
+		unlinkat(folder, name, 0);
+	rmdir(run->folder);
+}
+
+void pinfold_store_expire(const char *store)
+{
+	struct pinfold_stored_runs runs __stored_runs = {};
+
+	list(store, true, &runs);
+	for (size_t i = 0; i < runs.count; i++)
+		remove_run(&runs.items[i]);
+}
+
+uint64_t pinfold_store_trim(const char *store, uint64_t bytes_max, const char *spared)
+{
+	struct pinfold_stored_runs runs __stored_runs = {};
+	struct pinfold_run_header *headers __free = NULL;
+	uint64_t bytes = 0;
+
+	pinfold_store_list(store, &runs);
+	headers = pinfold_alloc(runs.count + 1, sizeof(*headers));
+	for (size_t i = 0; i < runs.count; i++) {
+		if (!spared || strcmp(runs.items[i].folder, spared))
+			pinfold_store_read_header(&runs.items[i], &headers[i]);
+		bytes += headers[i].bytes;
+	}
+	for (size_t i = 0; i < runs.count; i++) {
+		if (bytes > bytes_max && headers[i].bytes && !headers[i].in_use) {
+			remove_run(&runs.items[i]);
+			bytes -= headers[i].bytes;
+		}
+		pinfold_run_header_release(&headers[i]);
+	}
+	return bytes;
+}
