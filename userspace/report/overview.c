@@ -180,6 +180,7 @@ static void add_review_row(const struct pinfold_review_item *item, void *data)
 		[PINFOLD_REVIEW_CHANGED] = "changed",
 		[PINFOLD_REVIEW_DELETED] = "deleted",
 		[PINFOLD_REVIEW_LINK] = "link",
+		[PINFOLD_REVIEW_HIDDEN] = "hidden",
 	};
 	const struct review_rows *list = data;
 	char *path __free = pinfold_logged_rules_shorten(list->logged, item->path);
@@ -196,7 +197,8 @@ static json_t *list_review(const struct totals *totals)
 {
 	struct review_rows list = { &totals->logged, json_array() };
 
-	pinfold_review_for_each(&totals->review, add_review_row, &list);
+	for (size_t i = 0; i < totals->review.to_review.count; i++)
+		add_review_row(&totals->review.to_review.items[i], &list);
 	return list.rows;
 }
 
@@ -257,6 +259,7 @@ json_t *pinfold_overview_make(const char *path, pinfold_entry_visitor *visit, vo
 		more = pinfold_error_set(err, "%s has no records", path);
 	if (more < 0)
 		return NULL;
+	pinfold_review_finish(&totals.review, NULL);
 	pinfold_entry_from_json(&entry, totals.first, &scratch);
 	return json_pack("{so, so, sO, so}", "label", pinfold_row_text(entry.label), "facts",
 			 list_facts(&totals), "alerts", totals.alerts, "sections",

@@ -85,6 +85,8 @@ static void reject(struct pinfold_private_links *links, const char *path, const 
 	if (links->enforces && links->keeper)
 		pinfold_keeper_expect(links->keeper, path);
 	removed = links->enforces && !remove_link(links->root, path, &err);
+	if (removed && links->discarded && pinfold_review_is_kept(links->discarded, path))
+		return;
 	pinfold_strv_take(&links->lines,
 			  pinfold_format("%s -> %s (%s" PINFOLD_REVIEW_LINK_REASON "%s%s)", from,
 					 to, removed ? "removed: " : "", err.text[0] ? "; " : "",
@@ -171,6 +173,7 @@ void pinfold_private_links_init(struct pinfold_private_links *links,
 	*links = (struct pinfold_private_links){
 		.facts = input->facts,
 		.enforces = input->mode != PINFOLD_MODE_MONITOR,
+		.discarded = input->discards ? input->book : NULL,
 		.root = root,
 		.keeper = input->keeper,
 		.kept = { input->facts, root, "links" },

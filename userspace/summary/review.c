@@ -3,13 +3,16 @@
 
 #include "compiler/compile.h"
 #include "rules/glob.h"
+#include "summary/format.h"
 #include "util/alloc.h"
 #include "util/json.h"
 #include "util/lookup.h"
 #include "util/path.h"
+#include "versions/account.h"
 
 /* Compiling the flag rules pays off only for a run that changes more files than this. */
 #define LOOKUPS_BEFORE_COMPILING 256
+#define UNDO_PATHS_MAX 5 /* with more, the command undoes the whole run */
 
 /* The state of a path. With no bit set, it has changed, and may have existed before the run. */
 enum {
@@ -154,6 +157,17 @@ static void note_change(struct pinfold_review *review, unsigned int op, const ch
 	set_state(review, &review->files, path, state | (op == PINFOLD_OP_MKDIR ? MADE_EMPTY : 0));
 }
 
+bool pinfold_review_is_kept(const struct pinfold_rulebook *book, const char *path)
+{
+	if (pinfold_rulebook_find(book, PINFOLD_RULE_DISPOSABLE, path))
+		return false;
+	for (size_t i = 0; i < book->count; i++)
+		if (pinfold_rule_is_kept(book->rules[i]) &&
+		    pinfold_rule_matches(book->rules[i], path))
+			return true;
+	return false;
+}
+
 bool pinfold_review_can_place_link(unsigned int op)
 {
 	return op == PINFOLD_OP_SYMLINK || op == PINFOLD_OP_RENAME || op == PINFOLD_OP_LINK;
@@ -222,39 +236,117 @@ static bool was_scratch(const struct pinfold_review *review, const char *path)
 	       !pinfold_path_among(path, &facts[PINFOLD_FACT_HOME]);
 }
 
-void pinfold_review_for_each(const struct pinfold_review *review,
-			     void (*visit)(const struct pinfold_review_item *item, void *data),
-			     void *data)
+static void add_link(struct pinfold_review *review, int root, const char *path)
 {
-	int root __close = review->links ? open("/", O_PATH | O_CLOEXEC) : -1;
+	char *destination = risky_destination(review, root, path);
+
+	if (destination)
+		pinfold_review_items_add(&review->to_review, PINFOLD_REVIEW_LINK, path,
+					 PINFOLD_REVIEW_LINK_REASON)
+			->destination = destination;
+}
+
+/* A report's rules lack what --write opened, so the account may have more than they would keep. */
+static bool only_log_tells(const struct pinfold_review *review,
+			   const struct pinfold_account *account, const char *path)
+{
+	char *name __free = pinfold_path_join("/", path);
+
+	if (!account && !review->discards)
+		return true;
+	return !pinfold_review_is_kept(review->book, path) &&
+	       !(account && pinfold_account_find(account, name));
+}
+
+static void add_links(struct pinfold_review *review, const struct pinfold_account *account)
+{
+	int root __close = open("/", O_PATH | O_CLOEXEC);
 	const char *path;
 	json_t *value;
 
-	json_object_foreach(review->links, path, value) {
-		char *destination __free = risky_destination(review, root, path);
-		struct pinfold_review_item item = { PINFOLD_REVIEW_LINK, path,
-						    PINFOLD_REVIEW_LINK_REASON, destination };
+	for (size_t i = 0; account && i < account->count; i++)
+		if (account->changes[i].differs && S_ISLNK(account->changes[i].now.status.mode))
+			add_link(review, root, account->changes[i].path);
+	json_object_foreach(review->links, path, value)
+		if (only_log_tells(review, account, path))
+			add_link(review, root, path);
+}
 
-		if (destination)
-			visit(&item, data);
-	}
+static void add_logged_files(struct pinfold_review *review, const struct pinfold_account *account)
+{
+	const char *path;
+	json_t *value;
+
 	json_object_foreach(review->files, path, value) {
 		const struct pinfold_rule *rule = find_flag(review, path);
-		struct pinfold_review_item item = { .path = path };
 		json_int_t state = json_integer_value(value);
 
-		if (!rule || state & MADE_EMPTY || (state & GONE && was_scratch(review, path)))
+		if (!rule || state & MADE_EMPTY || (state & GONE && was_scratch(review, path)) ||
+		    !only_log_tells(review, account, path))
 			continue;
-		item.reason = rule->reason;
-		item.kind = state & GONE ? PINFOLD_REVIEW_DELETED :
-			    state & MADE ? PINFOLD_REVIEW_NEW :
-					   PINFOLD_REVIEW_CHANGED;
-		visit(&item, data);
+		pinfold_review_items_add(&review->to_review,
+					 state & GONE ? PINFOLD_REVIEW_DELETED :
+					 state & MADE ? PINFOLD_REVIEW_NEW :
+							PINFOLD_REVIEW_CHANGED,
+					 path, rule->reason);
 	}
+}
+
+static bool is_file(const struct pinfold_version *version)
+{
+	return version->status.mode && !S_ISDIR(version->status.mode);
+}
+
+/* The account has each file of a folder that moved, so folders need no lines of their own. */
+static void add_kept_files(struct pinfold_review *review, const struct pinfold_account *account)
+{
+	for (size_t i = 0; i < account->count; i++) {
+		const struct pinfold_change *change = &account->changes[i];
+		bool was = is_file(&change->kept), is = is_file(&change->now);
+		const struct pinfold_rule *rule;
+
+		if (!change->differs || !(was || is) || !may_be_flagged(review, change->path))
+			continue;
+		rule = find_flag(review, change->path);
+		if (rule)
+			pinfold_review_items_add(&review->to_review,
+						 !is  ? PINFOLD_REVIEW_DELETED :
+						 !was ? PINFOLD_REVIEW_NEW :
+							PINFOLD_REVIEW_CHANGED,
+						 change->path, rule->reason);
+	}
+}
+
+void pinfold_review_finish(struct pinfold_review *review, struct pinfold_account *account)
+{
+	add_links(review, account);
+	if (account)
+		add_kept_files(review, account);
+	add_logged_files(review, account);
+}
+
+char *pinfold_review_undo_command(const struct pinfold_review *review, const char *label_name)
+{
+	const struct pinfold_review_items *lost = &review->lost;
+	struct pinfold_buffer command __buffer = {};
+	bool by_path = lost->count <= UNDO_PATHS_MAX;
+
+	/* A git folder is of use only together with the files that it describes. */
+	for (size_t i = 0; i < lost->count; i++)
+		by_path &= !lost->items[i].ref;
+	pinfold_buffer_printf(&command, "pinfold undo %s%s", label_name, by_path ? " --" : "");
+	for (size_t i = 0; by_path && i < lost->count; i++) {
+		char *path __free = pinfold_format_path(review->facts, lost->items[i].path);
+
+		pinfold_buffer_printf(&command, " %s", path);
+	}
+	return pinfold_buffer_take(&command);
 }
 
 void pinfold_review_clear(struct pinfold_review *review)
 {
+	pinfold_review_items_clear(&review->lost);
+	pinfold_review_items_clear(&review->to_review);
 	free(review->table);
 	json_decref(review->files);
 	json_decref(review->links);

@@ -10,6 +10,8 @@
 #include "summary/review.h"
 #include "util/alloc.h"
 #include "util/json.h"
+#include "util/text.h"
+#include "versions/account.h"
 
 #define ALERTS_MAX 10
 
@@ -22,9 +24,28 @@ static char *describe_alert(const struct pinfold_entry *alert)
 			      acted ? ", answered with " : "", acted ? response : "");
 }
 
-static void add_review_line(const struct pinfold_review_item *item, void *data)
+static void print_lost(const struct pinfold_review *review, const char *label_name,
+		       const char *more)
 {
-	struct pinfold_private_links *links = data;
+	char *command __free = pinfold_review_undo_command(review, label_name);
+	struct pinfold_strv lines __strv = {};
+
+	for (size_t i = 0; i < review->lost.count; i++) {
+		const struct pinfold_review_item *item = &review->lost.items[i];
+		char *path __free = pinfold_format_path(review->facts, item->path);
+		char *ref __free = pinfold_text_escape(item->ref ?: "");
+
+		pinfold_strv_take(&lines, pinfold_format("%s%s%s (%s)", ref, *ref ? " in " : "",
+							 path, item->reason));
+	}
+	pinfold_warn("the run lost work that git can't bring back:");
+	pinfold_format_list(&lines, false, more);
+	pinfold_warn("to bring it back: %s", command);
+}
+
+static void add_review_line(const struct pinfold_review_item *item,
+			    struct pinfold_private_links *links)
+{
 	char *path __free = pinfold_format_path(links->facts, item->path);
 	char *destination __free = NULL;
 	char *line;
@@ -35,6 +56,8 @@ static void add_review_line(const struct pinfold_review_item *item, void *data)
 			return;
 		destination = pinfold_format_path(links->facts, item->destination);
 		line = pinfold_format("%s -> %s (%s)", path, destination, item->reason);
+	} else if (item->kind == PINFOLD_REVIEW_HIDDEN) {
+		line = pinfold_format("%s (%s)", path, item->reason);
 	} else {
 		line = pinfold_format("%s%s", path,
 				      item->kind == PINFOLD_REVIEW_DELETED ? " (removed)" : "");
@@ -44,23 +67,44 @@ static void add_review_line(const struct pinfold_review_item *item, void *data)
 
 /* Prints one list: the lines of @links, and then the rest of what there is to review. */
 static void print_review(const struct pinfold_review *review, struct pinfold_private_links *links,
-			 const char *label_name)
+			 const char *more)
 {
-	char *more __free = pinfold_format("and more: pinfold report %s", label_name);
-
-	pinfold_review_for_each(review, add_review_line, links);
+	for (size_t i = 0; i < review->to_review.count; i++)
+		add_review_line(&review->to_review.items[i], links);
 	if (links->lines.count || review->incomplete) {
 		pinfold_warn("review these before you run anything:");
 		pinfold_format_list(&links->lines, review->incomplete, more);
 	}
 }
 
+static void print_changes(const struct pinfold_summary_input *input, struct pinfold_review *review,
+			  struct pinfold_private_links *links)
+{
+	char *more __free = pinfold_format("and more: pinfold report %s", input->label_name);
+	const struct pinfold_account_options options = {};
+	struct pinfold_account *account __account = NULL;
+	struct pinfold_error err;
+
+	if (input->versions && !input->discards) {
+		account = pinfold_account_read(input->versions, &options, &err);
+		if (!account)
+			pinfold_warn("can't tell whether the run lost any work: %s", err.text);
+	}
+	pinfold_review_finish(review, account);
+	print_review(review, links, more);
+	if (review->lost.count)
+		print_lost(review, input->label_name, more);
+}
+
 void pinfold_summary_print(const struct pinfold_summary_input *input,
 			   const struct pinfold_git_findings *git)
 {
 	struct pinfold_denials denials __cleanup(pinfold_denials_clear) = { .input = input };
-	struct pinfold_review review __cleanup(pinfold_review_clear) = { .facts = input->facts,
-									 .book = input->book };
+	struct pinfold_review review __cleanup(pinfold_review_clear) = {
+		.facts = input->facts,
+		.book = input->book,
+		.discards = input->discards,
+	};
 	struct pinfold_private_links links __cleanup(pinfold_private_links_clear) = {};
 	struct pinfold_strv alerts __strv = {};
 	struct pinfold_buffer scratch __buffer = {};
@@ -95,7 +139,7 @@ void pinfold_summary_print(const struct pinfold_summary_input *input,
 	pinfold_denials_print(&denials);
 	if (!input->discards)
 		pinfold_summary_print_git(git, input->facts);
-	print_review(&review, &links, input->label_name);
+	print_changes(input, &review, &links);
 	pinfold_strv_for_each(alert, &alerts)
 		pinfold_warn("%s", alert);
 	if (alerts.count)
