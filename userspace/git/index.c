@@ -5,6 +5,7 @@
 #include <sys/param.h>
 #include <sys/stat.h>
 
+#include "git/plumbing.h"
 #include "util/alloc.h"
 
 #define HEADER_SIZE 12
@@ -72,6 +73,7 @@ int pinfold_index_next(struct pinfold_index *index)
 
 	if (!index->left)
 		return 0;
+	index->start = start;
 	index->at += STAT_SIZE + index->hash_size + 2;
 	if (index->at > index->end)
 		return -1;
@@ -190,4 +192,31 @@ void pinfold_index_close(struct pinfold_index *index)
 {
 	pinfold_buffer_clear(&index->name);
 	free(pinfold_take(index->starts));
+}
+
+static int add_staged(const struct pinfold_content *content, size_t hash_size,
+		      struct pinfold_buffer *entries)
+{
+	struct pinfold_index index __index = {};
+	int more = pinfold_index_open(&index, content, hash_size);
+
+	entries->length = 0;
+	while (more >= 0 && (more = pinfold_index_next(&index)) > 0) {
+		const uint8_t *entry = index.data + index.start,
+			      *flags = entry + STAT_SIZE + hash_size;
+
+		pinfold_buffer_add(entries, entry + MODE_OFFSET, sizeof(uint32_t));
+		pinfold_buffer_add(entries, entry + STAT_SIZE,
+				   hash_size + (flags[0] << 8 & FLAG_EXTENDED ? 4 : 2));
+		pinfold_buffer_add(entries, index.name.data, index.name.length + 1);
+	}
+	return more;
+}
+
+/* With the wrong size of hash, the names don't have the lengths that their entries state. */
+int pinfold_index_staged(const struct pinfold_content *content, struct pinfold_buffer *entries)
+{
+	return add_staged(content, PINFOLD_GIT_SHA1_SIZE, entries) ?
+		       add_staged(content, PINFOLD_GIT_SHA256_SIZE, entries) :
+		       0;
 }

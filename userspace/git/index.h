@@ -17,6 +17,7 @@ struct pinfold_index {
 	bool is_folder; /* in a sparse index. Its name ends in a slash */
 
 	const uint8_t *data;
+	size_t start; /* of the current entry */
 	size_t hash_size;
 	size_t at;
 	size_t end; /* where the checksum begins */
@@ -40,6 +41,12 @@ int pinfold_index_next(struct pinfold_index *index);
 int pinfold_index_finish(struct pinfold_index *index, struct pinfold_strv *paths, bool *split);
 
 void pinfold_index_close(struct pinfold_index *index);
+
+/*
+ * Adds what an index stages to @entries, and leaves out the file times that `git status` refreshes.
+ * Returns -1 if @content is no index.
+ */
+int pinfold_index_staged(const struct pinfold_content *content, struct pinfold_buffer *entries);
 
 #define __index __cleanup(pinfold_index_close)
 

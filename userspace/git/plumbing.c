@@ -13,8 +13,6 @@
 #define QUERY_SECONDS	5
 #define QUERY_BYTES_MAX (256 << 20)
 #define EXIT_NOT_FOUND 127
-#define SHA1_SIZE 20
-#define SHA256_SIZE 32
 
 /* The caller's PATH may lead through folders that an agent writes. */
 #define SYSTEM_PATH "/usr/bin:/bin:/usr/local/bin:/run/current-system/sw/bin"
@@ -119,8 +117,8 @@ size_t pinfold_git_hash_size(const struct pinfold_strv *entries)
 
 	/* Without a version, git ignores the extensions. */
 	if (!format || !pinfold_git_config_value(entries, "core.repositoryformatversion"))
-		return SHA1_SIZE;
-	return strcmp(format, "sha256") ? SHA1_SIZE : SHA256_SIZE;
+		return PINFOLD_GIT_SHA1_SIZE;
+	return strcmp(format, "sha256") ? PINFOLD_GIT_SHA1_SIZE : PINFOLD_GIT_SHA256_SIZE;
 }
 
 int pinfold_git_ignores_bare_repositories(void)

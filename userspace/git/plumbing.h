@@ -23,6 +23,9 @@ int pinfold_git_parse_config(const char *text, size_t size, struct pinfold_strv 
 /* The last value that @entries give to @key, or NULL. */
 const char *pinfold_git_config_value(const struct pinfold_strv *entries, const char *key);
 
+#define PINFOLD_GIT_SHA1_SIZE 20
+#define PINFOLD_GIT_SHA256_SIZE 32
+
 /* The bytes of an object's name, in the repository that has this configuration. */
 size_t pinfold_git_hash_size(const struct pinfold_strv *entries);
 

@@ -7,6 +7,7 @@
 
 #include "util/alloc.h"
 #include "util/clock.h"
+#include "versions/digest.h"
 
 #define PATHS_MAX (4 << 20)
 #define POLLS_MAX 64
@@ -188,7 +189,7 @@ static bool look(struct pinfold_paths *paths, const struct pinfold_kept_path *ke
 		now->status.size = status.st_size;
 		now->status.mtime = pinfold_time_of(status.st_mtim);
 		now->status.ctime = pinfold_time_of(status.st_ctim);
-		now->status.digest = pinfold_digest_of_file(fd, status.st_size);
+		now->status.digest = pinfold_digest_of_file(fd, status.st_size, name);
 	}
 	return false;
 }

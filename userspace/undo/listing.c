@@ -98,6 +98,8 @@ void pinfold_listing_print_left(const struct pinfold_listing *listing)
 		[PINFOLD_STEP_FOREIGN] = "Left alone, since they were changed outside the label:",
 		[PINFOLD_STEP_LOST] = "Can't be restored, since their kept versions are gone:",
 		[PINFOLD_STEP_NOT_EMPTY] = "Left alone, since they hold files that stay:",
+		[PINFOLD_STEP_USED_OUTSIDE] =
+			"Left alone, since git was used there outside the label:",
 		[PINFOLD_STEP_NO_FOLDER] = "Left alone, since their folders are gone:",
 	};
 

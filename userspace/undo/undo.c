@@ -58,7 +58,7 @@ static bool carry_out(struct work *work, const char *label, bool redo)
 {
 	struct pinfold_progress progress = pinfold_progress_start(redo ? "Redoing" : "Undoing",
 								  2 * work->count);
-	const struct pinfold_restore_options options = { redo, pinfold_progress_step, &progress };
+	const struct pinfold_restore_options options = { pinfold_progress_step, &progress };
 	struct pinfold_strv failures __strv = {};
 	struct pinfold_error err;
 	int failed = pinfold_restore(work->account, work->steps, &options, &failures, &err);

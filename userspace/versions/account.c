@@ -159,11 +159,10 @@ static int add_change(struct reader *reader, const char *path,
 	change->interrupted = history->restoring;
 	if (pinfold_tree_look(&account->tree, path, &change->now))
 		return pinfold_error_errno(err, "can't examine %s", path);
-	if (!kept)
-		return 0;
-	change->kept = pinfold_note_version(kept);
-	change->compared = true;
-	change->differs = true;
+	if (kept)
+		change->kept = pinfold_note_version(kept);
+	change->compared = kept;
+	change->differs = kept;
 	change->foreign = !pinfold_history_explains(history, &change->now, account->tree.folder,
 						    strrchr(path, '/') + 1, reader->ended);
 	return 0;
@@ -273,7 +272,9 @@ struct pinfold_account *pinfold_account_read(const char *folder,
 				 err))
 		return NULL;
 	collect_notes(&reader);
-	if (options->since > account->launched && options->since < reader.dropped) {
+	account->redo = options->redo;
+	account->since = options->since > account->launched ? options->since : 0;
+	if (account->since && account->since < reader.dropped) {
 		pinfold_error_set(err, "its versions from that time were dropped to make room; "
 				       "those from its launch are still kept");
 		return NULL;

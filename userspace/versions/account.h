@@ -38,6 +38,8 @@ struct pinfold_account {
 	const char *workspace;
 	const char *command; /* quoted for a shell */
 	uint64_t launched;
+	bool redo; /* as was asked for */
+	uint64_t since; /* as was asked for, or 0 if that is before the launch */
 	struct pinfold_change *changes; /* sorted by path, as strcmp() does */
 	size_t count;
 	struct pinfold_tree tree;

@@ -23,7 +23,6 @@ struct pinfold_task {
 struct pinfold_job {
 	struct pinfold_account *account;
 	struct pinfold_task *tasks; /* one for each change */
-	bool redo;
 	uint64_t bytes; /* of the run's contents */
 	void (*progress)(void *data); /* called for each path that is kept or put back */
 	void *data;

@@ -7,6 +7,7 @@
 
 #include "util/clock.h"
 #include "util/file.h"
+#include "versions/digest.h"
 
 #define NAME "journal"
 #define MAGIC "pinfoldv"

@@ -3,6 +3,7 @@
 
 #include "util/alloc.h"
 #include "util/path.h"
+#include "versions/git_objects.h"
 
 static bool is_asked_for(const struct pinfold_change *change, const struct pinfold_strv *paths)
 {
@@ -56,14 +57,15 @@ enum pinfold_step *pinfold_plan_make(struct pinfold_account *account,
 	enum pinfold_step *steps = pinfold_alloc(account->count + 1, sizeof(*steps));
 	const struct pinfold_change *changes = account->changes;
 
-	/* A folder sorts before what it holds, so this decides about its entries first. */
-	for (size_t i = account->count; i--;) {
+	for (size_t i = 0; i < account->count; i++)
 		steps[i] = first_step(&changes[i], paths);
+	pinfold_git_objects_spare(account, steps);
+	/* A folder sorts before what it holds, so this decides about its entries first. */
+	for (size_t i = account->count; i--;)
 		if (steps[i] == PINFOLD_STEP_RESTORE && S_ISDIR(changes[i].now.status.mode) &&
 		    !S_ISDIR(changes[i].kept.status.mode) &&
 		    !will_be_empty(account, steps, changes[i].path))
 			steps[i] = PINFOLD_STEP_NOT_EMPTY;
-	}
 	for (size_t i = 0; i < account->count; i++)
 		if (steps[i] == PINFOLD_STEP_RESTORE && !changes[i].now.status.mode &&
 		    !will_have_folder(account, steps, changes[i].path))

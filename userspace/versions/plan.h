@@ -4,16 +4,7 @@
 #define PINFOLD_VERSIONS_PLAN_H
 
 #include "versions/account.h"
-
-enum pinfold_step {
-	PINFOLD_STEP_NONE, /* nothing differs, or the path wasn't asked for */
-	PINFOLD_STEP_RESTORE,
-	/* The path is left as it is: */
-	PINFOLD_STEP_FOREIGN, /* it was changed from outside */
-	PINFOLD_STEP_LOST, /* its kept bytes are gone */
-	PINFOLD_STEP_NOT_EMPTY, /* it is a folder, and holds something that stays */
-	PINFOLD_STEP_NO_FOLDER, /* its folder is missing, and won't come back */
-};
+#include "versions/step.h"
 
 /*
  * Returns a step for each of the account's changes, which the caller frees. If there are @paths,

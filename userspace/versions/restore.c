@@ -3,6 +3,7 @@
 
 #include "util/alloc.h"
 #include "versions/contents.h"
+#include "versions/digest.h"
 #include "versions/put.h"
 #include "versions/replaced.h"
 
@@ -35,7 +36,7 @@ static void choose_method(struct pinfold_job *job, struct pinfold_task *task)
 	change->kept.status.digest = 0;
 	if (S_ISREG(kept->mode) && S_ISREG(now->mode) && task->method != PINFOLD_METHOD_CHMOD) {
 		fd = pinfold_account_open_kept(job->account, change);
-		change->kept.status.digest = pinfold_digest_of_file(fd, kept->size);
+		change->kept.status.digest = pinfold_digest_of_text(fd, kept->size);
 	}
 }
 
@@ -137,6 +138,7 @@ static void note_results(struct pinfold_job *job)
 
 	for (size_t i = 0; i < account->count; i++) {
 		const struct pinfold_change *change = &account->changes[i];
+		const char *name = strrchr(change->path, '/') + 1;
 		struct pinfold_version now __version = {};
 		int fd __close = -1;
 
@@ -144,12 +146,13 @@ static void note_results(struct pinfold_job *job)
 		      (change->interrupted && change->compared && !change->differs)) ||
 		    pinfold_tree_look(&account->tree, change->path, &now))
 			continue;
-		if (S_ISREG(now.status.mode) && now.status.mtime != change->kept.status.mtime) {
+		if (S_ISREG(now.status.mode) && (now.status.mtime != change->kept.status.mtime ||
+						 pinfold_digest_is_of_entries(name))) {
 			fd = pinfold_tree_open(&account->tree, change->path, now.status.inode);
-			now.status.digest = pinfold_digest_of_file(fd, now.status.size);
+			now.status.digest = pinfold_digest_of_file(fd, now.status.size, name);
 		}
 		pinfold_journal_add(&account->journal, PINFOLD_NOTE_AFTER,
-				    job->redo ? PINFOLD_NOTE_REDONE : 0, change->path, &now);
+				    account->redo ? PINFOLD_NOTE_REDONE : 0, change->path, &now);
 	}
 	/* Without these notes, the next undo or redo takes this one for interrupted, and copes. */
 	pinfold_journal_write(&account->journal);
@@ -162,7 +165,6 @@ int pinfold_restore(struct pinfold_account *account, const enum pinfold_step *st
 	struct pinfold_task *tasks __free = pinfold_alloc(account->count + 1, sizeof(*tasks));
 	struct pinfold_job job = { .account = account,
 				   .tasks = tasks,
-				   .redo = options->redo,
 				   .bytes = account->journal.bytes,
 				   .progress = options->progress,
 				   .data = options->data };

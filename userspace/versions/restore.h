@@ -9,7 +9,6 @@
 #include "versions/plan.h"
 
 struct pinfold_restore_options {
-	bool redo; /* as the account was read */
 	void (*progress)(void *data); /* called twice for each path that is restored */
 	void *data;
 };

@@ -7,7 +7,7 @@
 
 #include "util/alloc.h"
 #include "util/cleanup.h"
-#include "util/clock.h"
+#include "versions/digest.h"
 
 #define OPEN_FLAGS (O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC)
 
@@ -106,39 +106,8 @@ bool pinfold_version_is_unchanged(const struct pinfold_version *then,
 		return !strcmp(then->text, now->text);
 	if (!S_ISREG(now->status.mode) || pinfold_status_same_stamp(&then->status, &now->status))
 		return true;
-	if (!then->status.digest || then->status.size != now->status.size)
+	if (!then->status.digest)
 		return false;
 	fd = pinfold_version_open(folder, name, now->status.inode);
-	return pinfold_digest_of_file(fd, now->status.size) == then->status.digest;
-}
-
-uint64_t pinfold_digest_of_file(int fd, uint64_t size)
-{
-	static char bytes[PINFOLD_DIGEST_SIZE_MAX];
-
-	if (size > sizeof(bytes) || pread(fd, bytes, size, 0) != (ssize_t)size ||
-	    memchr(bytes, 0, size))
-		return 0;
-	return pinfold_digest_of_bytes(bytes, size);
-}
-
-static uint64_t mix(uint64_t digest, uint64_t word)
-{
-	digest = (digest ^ word) * 0x9e3779b97f4a7c15;
-	return digest ^ digest >> 32;
-}
-
-/* A word at a time, because it reads every small file that a label writes. */
-uint64_t pinfold_digest_of_bytes(const void *data, size_t size)
-{
-	uint64_t digest = size, word;
-	const char *at = data;
-
-	for (; size >= sizeof(word); size -= sizeof(word), at += sizeof(word)) {
-		memcpy(&word, at, sizeof(word));
-		digest = mix(digest, word);
-	}
-	word = 0;
-	memcpy(&word, at, size);
-	return mix(digest, word) ?: 1;
+	return pinfold_digest_of_file(fd, now->status.size, name) == then->status.digest;
 }

@@ -9,8 +9,6 @@
 
 #include "util/clock.h"
 
-#define PINFOLD_DIGEST_SIZE_MAX (256 << 10)
-
 /* The journal stores this as it is. Times are nanoseconds since the epoch. All zero: nothing. */
 struct pinfold_status {
 	uint64_t inode;
@@ -18,7 +16,7 @@ struct pinfold_status {
 	int64_t mtime;
 	int64_t ctime;
 	uint64_t size;
-	uint64_t digest; /* of a small text file's bytes, or 0 if that wasn't worked out */
+	uint64_t digest; /* see digest.h */
 	uint64_t content; /* the number under which the store has, or would have, a file's bytes */
 	uint32_t mode;
 	uint32_t links;
@@ -66,10 +64,5 @@ static inline bool pinfold_status_same_stamp(const struct pinfold_status *a,
  */
 bool pinfold_version_is_unchanged(const struct pinfold_version *then,
 				  const struct pinfold_version *now, int folder, const char *name);
-
-/* The digest of the @size bytes that @fd reads. 0 if they are too many, or are not text. */
-uint64_t pinfold_digest_of_file(int fd, uint64_t size);
-/* Never 0. It detects accidents, and is no defence against a forger. */
-uint64_t pinfold_digest_of_bytes(const void *data, size_t size);
 
 #endif
