@@ -23,7 +23,7 @@ static void split_entries(const char *text, struct pinfold_strv *entries)
 	}
 }
 
-static void check_git(const struct pinfold_change *change)
+static void check_git(const struct pinfold_guard_change *change)
 {
 	struct pinfold_git_change git = { .file = *change };
 	struct pinfold_strv before __strv = {}, after __strv = {};
@@ -39,7 +39,7 @@ static void check_git(const struct pinfold_change *change)
 		abort();
 }
 
-static void check_json(const struct pinfold_change *change)
+static void check_json(const struct pinfold_guard_change *change)
 {
 	const struct pinfold_rule rule = {
 		.locked = { (char *[]){ "run", "p.*.a\\.b", NULL }, 2 },
@@ -81,7 +81,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	size_t first = strnlen((const char *)data, size), skip = first + (first < size);
 	char *before __free = pinfold_strndup((const char *)data, first);
 	char *after __free = memcpy(pinfold_alloc(size - skip + 1, 1), data + skip, size - skip);
-	struct pinfold_change change = {
+	struct pinfold_guard_change change = {
 		.before = { before, first },
 		.after = { after, size - skip },
 		.workspace = "/w",

@@ -12,7 +12,7 @@
 #define PINFOLD_GIT_UNCOVERED "it would make a repository whose hooks and settings no rule covers; give a bare one a name that ends in .git"
 
 struct pinfold_git_change {
-	struct pinfold_change file;
+	struct pinfold_guard_change file;
 	bool own_repository; /* the run made the repository that the file belongs to */
 	size_t hash_size; /* for an index: the bytes of an object's name */
 
@@ -31,14 +31,15 @@ void pinfold_git_change_clear(struct pinfold_git_change *change);
 int pinfold_git_check_config(const struct pinfold_rule *rule, struct pinfold_git_change *change,
 			     struct pinfold_error *why);
 int pinfold_git_check_index(const struct pinfold_git_change *change, struct pinfold_error *why);
-int pinfold_git_check_rebase(const struct pinfold_change *change, struct pinfold_error *why);
+int pinfold_git_check_rebase(const struct pinfold_guard_change *change, struct pinfold_error *why);
 int pinfold_git_check_state(const struct pinfold_git_change *change, struct pinfold_error *why);
 
 /* Applies each git guard of the rulebook that matches the path. */
 int pinfold_git_check(struct pinfold_git_change *change, struct pinfold_error *why);
 
 /* The steps of pinfold_git_check_config() that don't run git's parser, for the fuzzer. */
-int pinfold_git_check_config_lines(const struct pinfold_change *change, struct pinfold_error *why);
+int pinfold_git_check_config_lines(const struct pinfold_guard_change *change,
+				   struct pinfold_error *why);
 int pinfold_git_check_config_entries(const struct pinfold_rule *rule,
 				     struct pinfold_git_change *change,
 				     const struct pinfold_strv *before,

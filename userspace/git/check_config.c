@@ -40,7 +40,8 @@ static bool is_plain_line(const char *line, size_t length)
  * `git branch -d` removes a section line by line, without the parser. What was the
  * continuation of a harmless value could then become a section of its own.
  */
-int pinfold_git_check_config_lines(const struct pinfold_change *change, struct pinfold_error *why)
+int pinfold_git_check_config_lines(const struct pinfold_guard_change *change,
+				   struct pinfold_error *why)
 {
 	const char *line = change->after.data, *rest = change->before.data;
 

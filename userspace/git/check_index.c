@@ -8,7 +8,7 @@
 #include "util/text.h"
 
 struct walk {
-	const struct pinfold_change *change;
+	const struct pinfold_guard_change *change;
 	struct pinfold_index old;
 	bool more; /* @old has not reached its end */
 	struct pinfold_buffer passed; /* the name before the current one in @old */

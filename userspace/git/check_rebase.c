@@ -17,7 +17,7 @@ static const char *next_command(char **rest)
 	return line;
 }
 
-int pinfold_git_check_rebase(const struct pinfold_change *change, struct pinfold_error *why)
+int pinfold_git_check_rebase(const struct pinfold_guard_change *change, struct pinfold_error *why)
 {
 	char *before __free = pinfold_strdup(change->before.data);
 	char *after __free = pinfold_strdup(change->after.data);

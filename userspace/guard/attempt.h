@@ -16,7 +16,7 @@ struct pinfold_guard_traits {
 struct pinfold_guard_attempt {
 	const struct pinfold_rule *rule; /* the first guard that matches, or NULL */
 	struct pinfold_folder_entry target;
-	struct pinfold_change change;
+	struct pinfold_guard_change change;
 	bool made; /* this run made the file, or there is none yet */
 	bool enforced; /* false in monitor mode, where the supervisor must change no content */
 };

@@ -11,7 +11,7 @@ struct pinfold_content {
 	size_t size;
 };
 
-struct pinfold_change {
+struct pinfold_guard_change {
 	struct pinfold_content before;
 	struct pinfold_content after;
 	const char *path;

@@ -16,7 +16,7 @@ const struct pinfold_guard_traits pinfold_guard_json_traits = { .size_max = 16 <
 struct place {
 	const struct place *parent;
 	const char *key;
-	const struct pinfold_change *change;
+	const struct pinfold_guard_change *change;
 	bool is_secret; /* its new value is one of the run's secrets, or the end of one */
 	struct pinfold_strv locked;
 	struct pinfold_strv mutable;
@@ -161,7 +161,7 @@ static int refuse(const struct place *place, json_t *before, json_t *after,
 }
 
 /* Claude Code notes the end of an API key when the user agrees to use it. */
-static bool ends_secret(const struct pinfold_change *change, const json_t *value)
+static bool ends_secret(const struct pinfold_guard_change *change, const json_t *value)
 {
 	if (!change->secrets || !json_is_string(value) ||
 	    strlen(json_string_value(value)) < SECRET_END_MIN)
@@ -244,7 +244,8 @@ static int compare_members(const struct place *place, json_t *before, json_t *af
 }
 
 int pinfold_guard_check_json_rule(const struct pinfold_rule *rule,
-				  const struct pinfold_change *change, struct pinfold_error *why)
+				  const struct pinfold_guard_change *change,
+				  struct pinfold_error *why)
 {
 	const struct place root = {
 		.change = change,
@@ -257,7 +258,7 @@ int pinfold_guard_check_json_rule(const struct pinfold_rule *rule,
 	return after ? compare_members(&root, before, after, why) : -1;
 }
 
-int pinfold_guard_check_json(const struct pinfold_change *change, struct pinfold_error *why)
+int pinfold_guard_check_json(const struct pinfold_guard_change *change, struct pinfold_error *why)
 {
 	for (size_t i = 0; i < change->book->count; i++) {
 		const struct pinfold_rule *rule = change->book->rules[i];

@@ -12,8 +12,9 @@ extern const struct pinfold_guard_traits pinfold_guard_json_traits;
 
 /* These return 0, or -1 with a reason that names the key. */
 int pinfold_guard_check_json_rule(const struct pinfold_rule *rule,
-				  const struct pinfold_change *change, struct pinfold_error *why);
+				  const struct pinfold_guard_change *change,
+				  struct pinfold_error *why);
 /* Applies each JSON guard of the rulebook that matches the path. */
-int pinfold_guard_check_json(const struct pinfold_change *change, struct pinfold_error *why);
+int pinfold_guard_check_json(const struct pinfold_guard_change *change, struct pinfold_error *why);
 
 #endif
