@@ -163,7 +163,7 @@ PINFOLD_HOOK(3, security_inode_link, struct dentry *, source, struct inode *, di
 	/* The checked copy would keep the source's name too, and could be written through it. */
 	if (arrival.cause == PINFOLD_CAUSE_GUARD && to.rights & PINFOLD_RIGHT_PLAIN)
 		attempt.may_wait = false;
-	attempt.internal = to.place == PINFOLD_PLACE_OWN;
+	attempt.internal = from.place == PINFOLD_PLACE_OWN && to.place == PINFOLD_PLACE_OWN;
 	if (from.rights & ~to.rights & PINFOLD_RIGHT_WATCH)
 		attempt.flags |= PINFOLD_RECORD_WATCHED;
 	return decide_both_ends(policy, &attempt, arrival.cause);
@@ -186,7 +186,7 @@ static void judge_move(const struct pinfold_policy *policy, struct dentry *sourc
 		pinfold_attempt_raise(arrival, PINFOLD_CAUSE_MOVE);
 	if (!departure->cause)
 		pinfold_access_keep(policy, &to, source, d_inode(source), mode);
-	departure->internal = from.place == PINFOLD_PLACE_OWN;
+	departure->internal = from.place == PINFOLD_PLACE_OWN && to.place == PINFOLD_PLACE_OWN;
 	if (from.rights & ~to.rights & PINFOLD_RIGHT_WATCH)
 		departure->flags |= PINFOLD_RECORD_WATCHED;
 	if (!S_ISDIR(mode) || from.place == PINFOLD_PLACE_OWN)

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
+#include <linux/btrfs.h>
 #include <linux/fs.h>
 
 #include "caller.h"
 #include "hook.h"
 #include "keep.h"
+#include "keep_question.h"
 #include "record.h"
 
 static bool is_in_place(const struct pinfold_attempt *attempt)
@@ -25,16 +27,33 @@ static bool changes_a_file(const struct pinfold_attempt *attempt)
 	return attempt->op == PINFOLD_OP_SETATTR || attempt->change & PINFOLD_CHANGE_CONTENT;
 }
 
-/* Such a file may have a kept name, whatever this one is. The supervisor's store may hold it too. */
+/* Such a file may have a kept name, whatever this one is, or one in the supervisor's store. */
 static bool has_other_names(const struct dentry *dentry)
 {
 	return d_is_reg(dentry) && (READ_ONCE(d_inode(dentry)->i_nlink) > 1 || d_unlinked(dentry));
 }
 
-static bool touches_kept_name(const struct pinfold_dfa *dfa, const struct pinfold_record *record)
+/* No hook sees the names that these make or delete. Only monitor mode lets them get this far. */
+static bool changes_a_subvolume(const struct pinfold_attempt *attempt)
+{
+	if (attempt->op != PINFOLD_OP_IOCTL)
+		return false;
+	switch (attempt->detail) {
+	case BTRFS_IOC_SNAP_CREATE:
+	case BTRFS_IOC_SNAP_CREATE_V2:
+	case BTRFS_IOC_SNAP_DESTROY:
+	case BTRFS_IOC_SNAP_DESTROY_V2:
+	case BTRFS_IOC_SUBVOL_CREATE:
+	case BTRFS_IOC_SUBVOL_CREATE_V2:
+		return true;
+	}
+	return false;
+}
+
+static bool touches_kept_name_as(const struct pinfold_dfa *dfa, const struct pinfold_record *record,
+				 bool folder)
 {
 	const char *target = (const char *)(record + 1) + record->exe_len;
-	bool folder = record->flags & PINFOLD_RECORD_DIRECTORY;
 	u32 to = pinfold_dfa_keep_state(dfa, target, record->target_len, folder), from;
 
 	if (pinfold_dfa_keeps(dfa, to))
@@ -42,9 +61,20 @@ static bool touches_kept_name(const struct pinfold_dfa *dfa, const struct pinfol
 	if (!record->source_len)
 		return false;
 	from = pinfold_dfa_keep_state(dfa, target + record->target_len, record->source_len, folder);
-	/* A folder that isn't kept may hold one that is. Its state then differs from its new name's. */
-	return pinfold_dfa_keeps(dfa, from) ||
-	       (from != to && (folder || record->detail & PINFOLD_CHANGE_EXCHANGE));
+	/* A folder that isn't kept may hold one that is. Its two names then differ in state. */
+	return pinfold_dfa_keeps(dfa, from) || (folder && from != to);
+}
+
+static bool touches_kept_name(const struct pinfold_dfa *dfa, const struct pinfold_record *record,
+			      const struct pinfold_attempt *attempt)
+{
+	/* The part that was cut out may be what makes it a kept name. */
+	if (max(record->target_len, record->source_len) == PINFOLD_PATH_MAX)
+		return true;
+	/* The two files of an exchange need not be of one kind. */
+	return touches_kept_name_as(dfa, record, record->flags & PINFOLD_RECORD_DIRECTORY) ||
+	       (attempt->change & PINFOLD_CHANGE_EXCHANGE &&
+		touches_kept_name_as(dfa, record, d_is_dir(attempt->target)));
 }
 
 /* Adds what lets the supervisor check that the paths lead it to the same files. */
@@ -65,25 +95,33 @@ static void identify(struct pinfold_record *record, const struct pinfold_attempt
 	record->peer = attempt->source ? d_inode(attempt->source)->i_ino : 0;
 }
 
+static enum pinfold_answer ask(struct pinfold_label *label, const struct pinfold_record *record,
+			       const struct inode *target, char **reason)
+{
+	if (!pinfold_caller_can_restart())
+		return PINFOLD_ANSWER_NONE;
+	return pinfold_keep_question_ask(&label->questions, record, target && !i_size_read(target),
+					 reason);
+}
+
 enum pinfold_answer pinfold_keep_ask(const struct pinfold_policy *policy,
 				     const struct pinfold_attempt *attempt, char **reason)
 {
 	enum pinfold_answer answer = PINFOLD_ANSWER_YES;
 	struct pinfold_record *record, header;
 
-	if (!pinfold_policy_has(policy, PINFOLD_TABLE_KEEP) || !changes_a_file(attempt))
+	if (!pinfold_policy_has(policy, PINFOLD_TABLE_KEEP))
 		return PINFOLD_ANSWER_YES;
+	if (!changes_a_file(attempt))
+		return changes_a_subvolume(attempt) ? PINFOLD_ANSWER_NONE : PINFOLD_ANSWER_YES;
 
 	record = pinfold_record_get(policy, attempt, PINFOLD_VERDICT_DENY, &header);
 	identify(record, attempt);
 	if (!record->target_len)
 		answer = PINFOLD_ANSWER_NONE;
-	else if (touches_kept_name(&policy->dfa, record) ||
+	else if (touches_kept_name(&policy->dfa, record, attempt) ||
 		 (is_in_place(attempt) && has_other_names(attempt->target)))
-		answer = pinfold_caller_can_restart() ?
-				 pinfold_question_ask_keep(&policy->label->questions, record,
-							   reason) :
-				 PINFOLD_ANSWER_NONE;
+		answer = ask(policy->label, record, d_inode(attempt->target), reason);
 	pinfold_record_put(record, &header);
 	return answer;
 }

@@ -3,8 +3,8 @@
 #ifndef PINFOLD_KEEP_H
 #define PINFOLD_KEEP_H
 
+#include "answer.h"
 #include "attempt.h"
-#include "question.h"
 
 /*
  * Returns PINFOLD_ANSWER_YES if there is nothing to keep, or once it is kept. The caller

@@ -6,6 +6,7 @@
 #include <net/genetlink.h>
 
 #include "decide.h"
+#include "keep_question.h"
 #include "memory.h"
 #include "netlink.h"
 #include "record.h"
@@ -374,6 +375,7 @@ static int handle_supervise(struct call *call)
 	struct pinfold_questions *questions = &call->label->questions;
 
 	pinfold_listener_set(&questions->supervisor, &family, call->info->snd_portid);
+	pinfold_keep_questions_repeat_all(questions);
 	/* The waiters must now notice this process's exit, and not the earlier supervisor's. */
 	pinfold_questions_wake_all(questions);
 	return 0;
@@ -396,11 +398,12 @@ static int handle_questions(struct call *call)
 	size_t ids;
 
 	/* The questions get the room that the ids leave. It is enough for the longest one. */
-	BUILD_BUG_ON(room - id_room < sizeof(struct pinfold_record) + 4 * PINFOLD_PATH_MAX);
+	BUILD_BUG_ON(room - id_room <
+		     sizeof(struct pinfold_record) + 3 * PINFOLD_PATH_MAX + PINFOLD_TEXT_MAX);
 	if (error)
 		return error;
 	attr = nla_reserve(call->reply, PINFOLD_A_UNFINISHED, id_room);
-	ids = pinfold_questions_list_unfinished(questions, nla_data(attr));
+	ids = pinfold_keep_questions_list_unfinished(questions, nla_data(attr));
 	trim_attribute(call->reply, attr, ids);
 	attr = nla_reserve(call->reply, PINFOLD_A_RECORDS, room - ids);
 	trim_attribute(call->reply, attr,
@@ -434,38 +437,45 @@ static int handle_seal(struct call *call)
 	return error;
 }
 
-/* Returns a copy of @attr with a NUL after it, or NULL if there is no @attr or no memory. */
-static void *copy_attribute(const struct call *call, const struct nlattr *attr)
+/* If there is no memory for them, the label only asks more often. */
+static void set_siblings(struct call *call, const struct nlattr *attr)
 {
-	void *copy = attr ? pinfold_memory_alloc(call->label->cgroup, nla_len(attr) + 1,
-						 GFP_KERNEL) :
-			    NULL;
+	u64 *siblings = pinfold_memory_alloc(call->label->cgroup, nla_len(attr), GFP_KERNEL);
 
-	if (copy)
-		nla_memcpy(copy, attr, nla_len(attr) + 1);
-	return copy;
+	if (!siblings)
+		return;
+	nla_memcpy(siblings, attr, nla_len(attr));
+	pinfold_keep_question_set_siblings(&call->label->questions, get_seq(call), siblings,
+					   nla_len(attr) / sizeof(*siblings));
 }
 
 static int handle_answer(struct call *call)
 {
 	const struct nlattr *siblings = call->info->attrs[PINFOLD_A_SIBLINGS];
 	const struct nlattr *text = call->info->attrs[PINFOLD_A_TEXT];
-	struct pinfold_reply reply = { .verdict = get_u32(call, PINFOLD_A_VERDICT) };
-	int error = -ENOMEM;
+	u32 verdict = get_u32(call, PINFOLD_A_VERDICT);
+	char *reason = NULL;
 
 	if (text && nla_len(text) > PINFOLD_REASON_MAX) {
 		NL_SET_ERR_MSG_ATTR(call->info->extack, text, "the reason is too long");
 		return -ERANGE;
 	}
-	reply.reason = copy_attribute(call, text);
-	/* Without memory for these, the label only asks more often. */
-	reply.siblings = copy_attribute(call, siblings);
-	reply.sibling_count = siblings ? nla_len(siblings) / sizeof(u64) : 0;
-	if (reply.reason || !text)
-		error = pinfold_question_answer(&call->label->questions, get_seq(call), &reply);
-	kfree(reply.reason);
-	kfree(reply.siblings);
-	return error;
+	if (siblings && nla_len(siblings) % sizeof(u64)) {
+		NL_SET_ERR_MSG_ATTR(call->info->extack, siblings, "an inode number has 8 bytes");
+		return -EINVAL;
+	}
+	if (text) {
+		reason = pinfold_memory_alloc(call->label->cgroup, nla_len(text) + 1, GFP_KERNEL);
+		if (!reason)
+			return -ENOMEM;
+		nla_strscpy(reason, text, nla_len(text) + 1);
+	}
+	if (verdict == PINFOLD_VERDICT_WOULD_DENY)
+		pinfold_keep_question_repeat(&call->label->questions, get_seq(call));
+	else if (verdict == PINFOLD_VERDICT_ALLOW && siblings && nla_len(siblings))
+		set_siblings(call, siblings);
+	return pinfold_question_answer(&call->label->questions, get_seq(call),
+				       verdict == PINFOLD_VERDICT_ALLOW, reason);
 }
 
 #define A(name) BIT(PINFOLD_A_##name)

@@ -1,62 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include <linux/bsearch.h>
 #include <linux/file.h>
 #include <linux/ktime.h>
 #include <linux/slab.h>
 
 #include "memory.h"
 #include "question.h"
+#include "question_private.h"
 
 /* A thread that is neither waiting nor back in the hook for this long has moved on, or stopped. */
 #define RESTART_TIME (2 * HZ)
-/* An answer's siblings lapse when none has been deleted for this long. */
-#define SIBLING_TIME (HZ / 20)
-
-enum progress {
-	ASKING,
-	RUNNING, /* a yes to keeping was collected, and the call hasn't ended */
-	FINISHED, /* it stays only for its siblings */
-};
-
-struct question {
-	struct list_head node;
-	pid_t thread; /* 0 once its call has ended without the answer */
-	struct task_struct *sleeper; /* that thread, while it waits; the question stays meanwhile */
-	unsigned long seen; /* when the thread was last in the hook or in its wait, in jiffies */
-	ktime_t deadline;
-	enum pinfold_answer answer;
-	bool awaited; /* it is the one that its thread is about to wait for */
-	bool restart; /* its thread has a reason to restart the call, and must not sleep */
-	bool announced; /* with a WAKE; one is enough, however often signals restart the call */
-	bool fetched;
-	bool looked_again;
-	const struct inode *sealed; /* only compared */
-	char *reason;
-	enum progress progress;
-	struct file *marker; /* counted, or NULL; see pinfold_question_set_marker() */
-	u64 *siblings;
-	size_t sibling_count;
-	struct pinfold_record record;
-	char strings[];
-};
 
 static size_t question_size(const struct pinfold_record *record)
 {
-	return offsetof(struct question, record) + record->size;
-}
-
-static bool is_about_keeping(const struct pinfold_record *record)
-{
-	return record->cause == PINFOLD_CAUSE_UNKEPT;
+	return offsetof(struct pinfold_question, record) + record->size;
 }
 
 static unsigned int *count_of(struct pinfold_questions *questions,
 			      const struct pinfold_record *record)
 {
-	return is_about_keeping(record) ? &questions->keep_count : &questions->count;
+	return pinfold_record_is_about_keeping(record) ? &questions->keep_count : &questions->count;
 }
 
-static void drop(struct pinfold_questions *questions, struct question *question)
+void pinfold_question_drop(struct pinfold_questions *questions, struct pinfold_question *question)
 {
 	lockdep_assert_held(&questions->lock);
 	list_del(&question->node);
@@ -69,26 +34,27 @@ static void drop(struct pinfold_questions *questions, struct question *question)
 	kfree(question);
 }
 
-static bool has_lapsed(const struct question *question)
+static bool has_lapsed(const struct pinfold_question *question)
 {
 	return !ktime_before(ktime_get(), question->deadline);
 }
 
-static bool is_abandoned(const struct question *question)
+bool pinfold_question_is_abandoned(const struct pinfold_question *question)
 {
-	if (question->progress == FINISHED)
-		return !question->siblings || time_after(jiffies, question->seen + SIBLING_TIME);
-	return !question->sleeper && question->progress == ASKING &&
+	if (question->progress == PINFOLD_PROGRESS_FINISHED)
+		return !question->siblings ||
+		       time_after(jiffies, question->seen + PINFOLD_SIBLING_TIME);
+	return !question->sleeper && question->progress == PINFOLD_PROGRESS_ASKING &&
 	       (!question->thread || time_after(jiffies, question->seen + RESTART_TIME));
 }
 
 static void drop_abandoned(struct pinfold_questions *questions)
 {
-	struct question *question, *next;
+	struct pinfold_question *question, *next;
 
 	list_for_each_entry_safe(question, next, &questions->list, node)
-		if (is_abandoned(question))
-			drop(questions, question);
+		if (pinfold_question_is_abandoned(question))
+			pinfold_question_drop(questions, question);
 }
 
 static ktime_t deadline_for(const struct pinfold_record *record)
@@ -96,19 +62,19 @@ static ktime_t deadline_for(const struct pinfold_record *record)
 	bool guard = record->cause == PINFOLD_CAUSE_GUARD;
 
 	/* A large file takes long to copy, and a label may be frozen for any time. */
-	if (is_about_keeping(record))
+	if (pinfold_record_is_about_keeping(record))
 		return KTIME_MAX;
 	return ktime_get() +
 	       (guard ? PINFOLD_GUARD_SECONDS : PINFOLD_APPROVAL_SECONDS) * NSEC_PER_SEC;
 }
 
-static enum pinfold_answer post(struct pinfold_questions *questions,
-				const struct pinfold_record *record)
+enum pinfold_answer pinfold_question_post(struct pinfold_questions *questions,
+					  const struct pinfold_record *record)
 {
-	unsigned int limit = is_about_keeping(record) ? PINFOLD_KEEP_QUESTIONS_MAX :
-							PINFOLD_QUESTIONS_MAX;
+	unsigned int limit = pinfold_record_is_about_keeping(record) ? PINFOLD_KEEP_QUESTIONS_MAX :
+								       PINFOLD_QUESTIONS_MAX;
 	unsigned int *count = count_of(questions, record);
-	struct question *question;
+	struct pinfold_question *question;
 
 	/* A path of this length may have been truncated, so the supervisor couldn't check it. */
 	if (max(record->target_len, record->source_len) == PINFOLD_PATH_MAX)
@@ -142,8 +108,9 @@ static bool needs_seal(const struct pinfold_record *record)
 	       (record->op == PINFOLD_OP_RENAME || record->op == PINFOLD_OP_LINK);
 }
 
-static enum pinfold_answer collect(struct pinfold_questions *questions, struct question *question,
-				   const struct inode *sealed)
+enum pinfold_answer pinfold_question_collect(struct pinfold_questions *questions,
+					     struct pinfold_question *question,
+					     const struct inode *sealed)
 {
 	question->seen = jiffies;
 	question->awaited = true;
@@ -167,32 +134,34 @@ static enum pinfold_answer collect(struct pinfold_questions *questions, struct q
 }
 
 /* With O_EXCL, the restarted call fails on the supervisor's draft before it reaches any hook. */
-static bool is_stale_creation(const struct question *question)
+static bool is_stale_creation(const struct pinfold_question *question)
 {
-	return question->record.op == PINFOLD_OP_CREATE && is_abandoned(question);
+	return question->record.op == PINFOLD_OP_CREATE && pinfold_question_is_abandoned(question);
 }
 
-static bool asks_the_same(const struct pinfold_record *a, const struct pinfold_record *b)
+bool pinfold_question_asks(const struct pinfold_question *question,
+			   const struct pinfold_record *record)
 {
+	const struct pinfold_record *a = &question->record, *b = record;
+
 	return a->op == b->op && a->cause == b->cause && a->flags == b->flags &&
-	       a->detail == b->detail && a->port == b->port &&
+	       a->detail == b->detail && a->peer == b->peer && a->port == b->port &&
 	       !memcmp(a->address, b->address, sizeof(a->address)) && a->size == b->size &&
 	       a->exe_len == b->exe_len && a->target_len == b->target_len &&
 	       a->source_len == b->source_len && !memcmp(a + 1, b + 1, a->size - sizeof(*a));
 }
 
-/* Finds the current thread's question about @record, and unmarks its others as awaited. */
-static struct question *find_own(struct pinfold_questions *questions,
-				 const struct pinfold_record *record)
+struct pinfold_question *pinfold_question_find_own(struct pinfold_questions *questions,
+						   const struct pinfold_record *record)
 {
-	struct question *question, *found = NULL;
+	struct pinfold_question *question, *found = NULL;
 
 	list_for_each_entry(question, &questions->list, node) {
 		if (question->thread != current->pid)
 			continue;
 		question->awaited = false;
-		if (!found && question->progress == ASKING && !is_stale_creation(question) &&
-		    asks_the_same(&question->record, record))
+		if (!found && question->progress == PINFOLD_PROGRESS_ASKING &&
+		    !is_stale_creation(question) && pinfold_question_asks(question, record))
 			found = question;
 	}
 	return found;
@@ -203,161 +172,23 @@ enum pinfold_answer pinfold_question_ask(struct pinfold_questions *questions,
 					 const struct inode *sealed, char **reason)
 {
 	enum pinfold_answer answer;
-	struct question *question;
+	struct pinfold_question *question;
 
 	spin_lock(&questions->lock);
-	question = find_own(questions, record);
-	answer = question ? collect(questions, question, sealed) : post(questions, record);
+	question = pinfold_question_find_own(questions, record);
+	answer = question ? pinfold_question_collect(questions, question, sealed) :
+			    pinfold_question_post(questions, record);
 	if (question && answer != PINFOLD_ANSWER_PENDING) {
 		swap(*reason, question->reason);
-		drop(questions, question);
+		pinfold_question_drop(questions, question);
 	}
 	spin_unlock(&questions->lock);
 	return answer;
 }
 
-static const char *target_of(const struct pinfold_record *record)
+static struct pinfold_question *take_awaited(struct pinfold_questions *questions)
 {
-	return (const char *)(record + 1) + record->exe_len;
-}
-
-static size_t folder_length(const struct pinfold_record *record)
-{
-	size_t length = record->target_len;
-
-	while (length && target_of(record)[length - 1] != '/')
-		length--;
-	return length;
-}
-
-static int compare_inodes(const void *a, const void *b)
-{
-	return (*(const u64 *)a > *(const u64 *)b) - (*(const u64 *)a < *(const u64 *)b);
-}
-
-static bool deletes_sibling(const struct question *question, const struct pinfold_record *record)
-{
-	const struct pinfold_record *first = &question->record;
-
-	return question->siblings && !is_abandoned(question) && record->op == PINFOLD_OP_DELETE &&
-	       record->parent_inode == first->parent_inode &&
-	       folder_length(record) == folder_length(first) &&
-	       !memcmp(target_of(record), target_of(first), folder_length(first)) &&
-	       bsearch(&record->inode, question->siblings, question->sibling_count, sizeof(u64),
-		       compare_inodes);
-}
-
-/* Returns PINFOLD_ANSWER_PENDING unless an answer that was given already decides @record. */
-static enum pinfold_answer reuse_answer(struct pinfold_questions *questions,
-					const struct pinfold_record *record)
-{
-	struct question *question;
-
-	list_for_each_entry(question, &questions->list, node) {
-		const struct pinfold_record *first = &question->record;
-
-		/* A call may reach two hooks. A restart from the second would never get past the first. */
-		if (question->progress == RUNNING && question->thread == current->pid)
-			return record->target_len == first->target_len &&
-					       !memcmp(target_of(record), target_of(first),
-						       first->target_len) ?
-				       PINFOLD_ANSWER_YES :
-				       PINFOLD_ANSWER_NONE;
-		if (deletes_sibling(question, record)) {
-			question->seen = jiffies;
-			return PINFOLD_ANSWER_YES;
-		}
-	}
-	return PINFOLD_ANSWER_PENDING;
-}
-
-/* Ends the answers that would make the supervisor put a new question off until they lapse. */
-static void end_unused_answers(struct pinfold_questions *questions)
-{
-	struct question *question;
-
-	list_for_each_entry(question, &questions->list, node) {
-		kfree(question->siblings);
-		question->siblings = NULL;
-		if (question->thread == current->pid && is_about_keeping(&question->record))
-			question->thread = 0;
-	}
-}
-
-static enum pinfold_answer collect_keep(struct pinfold_questions *questions,
-					struct question *question, char **reason)
-{
-	enum pinfold_answer answer = collect(questions, question, NULL);
-
-	if (answer == PINFOLD_ANSWER_YES) {
-		if (!question->marker)
-			return PINFOLD_ANSWER_PENDING;
-		fput(question->marker);
-		question->marker = NULL;
-		question->awaited = false;
-		question->progress = RUNNING;
-	} else if (answer != PINFOLD_ANSWER_PENDING) {
-		swap(*reason, question->reason);
-		drop(questions, question);
-	}
-	return answer;
-}
-
-enum pinfold_answer pinfold_question_ask_keep(struct pinfold_questions *questions,
-					      const struct pinfold_record *record, char **reason)
-{
-	enum pinfold_answer answer;
-	struct question *question;
-
-	spin_lock(&questions->lock);
-	question = find_own(questions, record);
-	answer = question ? collect_keep(questions, question, reason) :
-			    reuse_answer(questions, record);
-	if (!question && answer == PINFOLD_ANSWER_PENDING) {
-		end_unused_answers(questions);
-		answer = post(questions, record);
-	}
-	spin_unlock(&questions->lock);
-	return answer;
-}
-
-static bool needs_marker(const struct question *question)
-{
-	return question->thread == current->pid && is_about_keeping(&question->record) &&
-	       question->answer == PINFOLD_ANSWER_YES && question->progress == ASKING &&
-	       !question->marker;
-}
-
-void pinfold_question_set_marker(struct pinfold_questions *questions, struct file *marker)
-{
-	struct question *question;
-
-	spin_lock(&questions->lock);
-	list_for_each_entry(question, &questions->list, node)
-		if (marker && needs_marker(question))
-			swap(question->marker, marker);
-	spin_unlock(&questions->lock);
-	if (marker)
-		fput(marker);
-}
-
-void pinfold_question_finish(struct pinfold_questions *questions)
-{
-	struct question *question;
-
-	spin_lock(&questions->lock);
-	list_for_each_entry(question, &questions->list, node) {
-		if (question->thread == current->pid && question->progress == RUNNING) {
-			question->progress = FINISHED;
-			question->seen = jiffies;
-		}
-	}
-	spin_unlock(&questions->lock);
-}
-
-static struct question *take_awaited(struct pinfold_questions *questions)
-{
-	struct question *question;
+	struct pinfold_question *question;
 
 	lockdep_assert_held(&questions->lock);
 	list_for_each_entry(question, &questions->list, node) {
@@ -369,10 +200,10 @@ static struct question *take_awaited(struct pinfold_questions *questions)
 	return NULL;
 }
 
-bool pinfold_question_wait(struct pinfold_questions *questions, u64 label_id)
+void pinfold_question_wait(struct pinfold_questions *questions, u64 label_id)
 {
-	struct question *question;
-	bool is_new, unmarked;
+	struct pinfold_question *question;
+	bool is_new;
 
 	spin_lock(&questions->lock);
 	question = take_awaited(questions);
@@ -383,7 +214,7 @@ bool pinfold_question_wait(struct pinfold_questions *questions, u64 label_id)
 	}
 	spin_unlock(&questions->lock);
 	if (!question)
-		return false;
+		return;
 
 	if (is_new)
 		pinfold_listener_wake(&questions->supervisor, label_id);
@@ -394,14 +225,12 @@ bool pinfold_question_wait(struct pinfold_questions *questions, u64 label_id)
 	question->seen = jiffies;
 	if (fatal_signal_pending(current))
 		question->thread = 0;
-	unmarked = needs_marker(question);
 	spin_unlock(&questions->lock);
-	return unmarked;
 }
 
 void pinfold_question_withdraw(struct pinfold_questions *questions)
 {
-	struct question *question;
+	struct pinfold_question *question;
 
 	spin_lock(&questions->lock);
 	question = take_awaited(questions);
@@ -412,17 +241,18 @@ void pinfold_question_withdraw(struct pinfold_questions *questions)
 
 void pinfold_question_forget_creation(struct pinfold_questions *questions)
 {
-	struct question *question;
+	struct pinfold_question *question;
 
 	spin_lock(&questions->lock);
 	list_for_each_entry(question, &questions->list, node)
-		if (question->thread == current->pid && question->progress == ASKING &&
+		if (question->thread == current->pid &&
+		    question->progress == PINFOLD_PROGRESS_ASKING &&
 		    question->record.op == PINFOLD_OP_CREATE)
 			question->thread = 0;
 	spin_unlock(&questions->lock);
 }
 
-static void wake(struct question *question)
+static void wake(struct pinfold_question *question)
 {
 	WRITE_ONCE(question->restart, true);
 	if (question->sleeper)
@@ -431,7 +261,7 @@ static void wake(struct question *question)
 
 void pinfold_questions_wake_all(struct pinfold_questions *questions)
 {
-	struct question *question;
+	struct pinfold_question *question;
 
 	spin_lock(&questions->lock);
 	list_for_each_entry(question, &questions->list, node)
@@ -441,14 +271,14 @@ void pinfold_questions_wake_all(struct pinfold_questions *questions)
 
 size_t pinfold_questions_fetch(struct pinfold_questions *questions, void *batch, size_t size)
 {
-	struct question *question;
+	struct pinfold_question *question;
 	size_t done = 0;
 
 	spin_lock(&questions->lock);
 	list_for_each_entry(question, &questions->list, node) {
 		if (question->fetched || !question->thread || done + question->record.size > size)
 			continue;
-		memcpy(batch + done, (void *)question + offsetof(struct question, record),
+		memcpy(batch + done, (void *)question + offsetof(struct pinfold_question, record),
 		       question->record.size);
 		done += question->record.size;
 		question->fetched = true;
@@ -457,29 +287,9 @@ size_t pinfold_questions_fetch(struct pinfold_questions *questions, void *batch,
 	return done;
 }
 
-size_t pinfold_questions_list_unfinished(struct pinfold_questions *questions, void *ids)
+struct pinfold_question *pinfold_question_find_open(struct pinfold_questions *questions, u64 id)
 {
-	struct question *question, *next;
-	size_t done = 0;
-
-	spin_lock(&questions->lock);
-	list_for_each_entry_safe(question, next, &questions->list, node) {
-		if (!is_about_keeping(&question->record))
-			continue;
-		if (is_abandoned(question)) {
-			drop(questions, question);
-		} else if (question->answer == PINFOLD_ANSWER_YES) {
-			memcpy(ids + done, &question->record.seq, sizeof(u64));
-			done += sizeof(u64);
-		}
-	}
-	spin_unlock(&questions->lock);
-	return done;
-}
-
-static struct question *find_open(struct pinfold_questions *questions, u64 id)
-{
-	struct question *question;
+	struct pinfold_question *question;
 
 	lockdep_assert_held(&questions->lock);
 	list_for_each_entry(question, &questions->list, node)
@@ -492,52 +302,33 @@ static struct question *find_open(struct pinfold_questions *questions, u64 id)
 int pinfold_question_set_sealed(struct pinfold_questions *questions, u64 id,
 				const struct inode *inode)
 {
-	struct question *question;
+	struct pinfold_question *question;
 
 	spin_lock(&questions->lock);
 	/* If this inode reuses the address of a deleted one, it must not inherit that one's yes. */
 	list_for_each_entry(question, &questions->list, node)
 		if (question->sealed == inode)
 			question->sealed = NULL;
-	question = find_open(questions, id);
+	question = pinfold_question_find_open(questions, id);
 	if (question)
 		question->sealed = inode;
 	spin_unlock(&questions->lock);
 	return question ? 0 : -ENOENT;
 }
 
-static void take_reply(struct question *question, struct pinfold_reply *reply)
+int pinfold_question_answer(struct pinfold_questions *questions, u64 id, bool yes, char *reason)
 {
-	bool keeping = is_about_keeping(&question->record);
-
-	if (reply->verdict != PINFOLD_VERDICT_ALLOW) {
-		question->answer = PINFOLD_ANSWER_NO;
-		/* With no thread, the restarted call doesn't find this question, and asks again. */
-		if (keeping && reply->verdict == PINFOLD_VERDICT_WOULD_DENY)
-			question->thread = 0;
-	} else {
-		question->answer = PINFOLD_ANSWER_YES;
-		if (keeping) {
-			swap(question->siblings, reply->siblings);
-			question->sibling_count = reply->sibling_count;
-			return;
-		}
-	}
-	swap(question->reason, reply->reason);
-}
-
-int pinfold_question_answer(struct pinfold_questions *questions, u64 id,
-			    struct pinfold_reply *reply)
-{
-	struct question *question;
+	struct pinfold_question *question;
 
 	spin_lock(&questions->lock);
-	question = find_open(questions, id);
+	question = pinfold_question_find_open(questions, id);
 	if (question) {
-		take_reply(question, reply);
+		question->answer = yes ? PINFOLD_ANSWER_YES : PINFOLD_ANSWER_NO;
+		swap(question->reason, reason);
 		wake(question);
 	}
 	spin_unlock(&questions->lock);
+	kfree(reason);
 	return question ? 0 : -ENOENT;
 }
 
@@ -551,11 +342,11 @@ void pinfold_questions_init(struct pinfold_questions *questions, struct pinfold_
 
 void pinfold_questions_destroy(struct pinfold_questions *questions)
 {
-	struct question *question, *next;
+	struct pinfold_question *question, *next;
 
 	spin_lock(&questions->lock);
 	list_for_each_entry_safe(question, next, &questions->list, node)
-		drop(questions, question);
+		pinfold_question_drop(questions, question);
 	spin_unlock(&questions->lock);
 	pinfold_listener_clear(&questions->supervisor);
 }

@@ -6,10 +6,6 @@
  * fails the system call with a restart. The thread sleeps on its way out of the kernel (see
  * wait.c), and its restarted call collects the answer. A question is therefore identified
  * by its thread and by what it asks.
- *
- * A question about keeping (see keep.h) differs in two ways. It has no deadline. And after a
- * yes it stays in the list until the call has ended, so that the supervisor can tell when
- * the file shows the label's change.
  */
 #ifndef PINFOLD_QUESTION_H
 #define PINFOLD_QUESTION_H
@@ -17,25 +13,17 @@
 #include <linux/list.h>
 #include <uapi/pinfold.h>
 
+#include "answer.h"
 #include "listener.h"
 #include "quota.h"
 
-struct file;
 struct inode;
-
-enum pinfold_answer {
-	PINFOLD_ANSWER_PENDING,
-	PINFOLD_ANSWER_YES,
-	PINFOLD_ANSWER_NO,
-	PINFOLD_ANSWER_NONE, /* nobody could be asked */
-	PINFOLD_ANSWER_LATE,
-};
 
 struct pinfold_questions {
 	spinlock_t lock; /* guards the next four, and the questions; task context only */
 	struct list_head list;
 	unsigned int count;
-	unsigned int keep_count; /* those about keeping, which are not in @count */
+	unsigned int keep_count; /* those in keep_question.h, which are not in @count */
 	u64 last_id;
 	struct pinfold_listener supervisor;
 	struct pinfold_quota *quota;
@@ -53,23 +41,11 @@ enum pinfold_answer pinfold_question_ask(struct pinfold_questions *questions,
 					 const struct pinfold_record *record,
 					 const struct inode *sealed, char **reason);
 
-/* The same for a question about keeping. An earlier answer may cover it already. */
-enum pinfold_answer pinfold_question_ask_keep(struct pinfold_questions *questions,
-					      const struct pinfold_record *record, char **reason);
-
 /*
  * After PINFOLD_ANSWER_PENDING, with no lock held: tells the supervisor about the question,
- * and sleeps until there is a reason to restart the call. Returns true if that is a yes
- * to keeping, which can't be collected before pinfold_question_set_marker().
+ * and sleeps until there is a reason to restart the call.
  */
-bool pinfold_question_wait(struct pinfold_questions *questions, u64 label_id);
-
-/*
- * Takes over @marker, a file whose release calls pinfold_question_finish(). The hook drops it
- * as it collects the yes, so the release runs when that system call has ended.
- */
-void pinfold_question_set_marker(struct pinfold_questions *questions, struct file *marker);
-void pinfold_question_finish(struct pinfold_questions *questions);
+void pinfold_question_wait(struct pinfold_questions *questions, u64 label_id);
 
 /* In place of the wait, if the call went on in spite of the hook's error and won't restart. */
 void pinfold_question_withdraw(struct pinfold_questions *questions);
@@ -85,21 +61,10 @@ void pinfold_questions_wake_all(struct pinfold_questions *questions);
 
 /* Copies out the questions that are new, and returns the bytes that they fill. */
 size_t pinfold_questions_fetch(struct pinfold_questions *questions, void *batch, size_t size);
-/* Likewise for the ids of the changes that were allowed and may not have happened yet. */
-size_t pinfold_questions_list_unfinished(struct pinfold_questions *questions, void *ids);
-
-struct pinfold_reply {
-	enum pinfold_verdict verdict;
-	char *reason; /* or NULL */
-	u64 *siblings; /* or NULL; see PINFOLD_CMD_ANSWER */
-	size_t sibling_count;
-};
-
 /* Names the sealed inode that a yes to question @id will hold for. */
 int pinfold_question_set_sealed(struct pinfold_questions *questions, u64 id,
 				const struct inode *inode);
-/* Swaps out what it takes from @reply. The caller frees the rest. */
-int pinfold_question_answer(struct pinfold_questions *questions, u64 id,
-			    struct pinfold_reply *reply);
+/* Takes over @reason. */
+int pinfold_question_answer(struct pinfold_questions *questions, u64 id, bool yes, char *reason);
 
 #endif

@@ -16,6 +16,7 @@
 #include <linux/module.h>
 #include <linux/sched/task_stack.h>
 
+#include "keep_question.h"
 #include "label.h"
 #include "wait.h"
 
@@ -42,7 +43,7 @@ static int end_call(struct inode *inode, struct file *file)
 	struct pinfold_label *label = get_current_label();
 
 	if (label) {
-		pinfold_question_finish(&label->questions);
+		pinfold_keep_question_finish(&label->questions);
 		pinfold_label_put(label);
 	}
 	return 0;
@@ -56,10 +57,13 @@ static const struct file_operations marker_fops = {
 /* If this fails, the restarted call comes back here. */
 static void add_marker(struct pinfold_questions *questions)
 {
-	struct file *marker = anon_inode_getfile("[pinfold]", &marker_fops, NULL, O_RDONLY);
+	struct file *marker;
 
+	if (!pinfold_keep_question_needs_marker(questions))
+		return;
+	marker = anon_inode_getfile("[pinfold]", &marker_fops, NULL, O_RDONLY);
 	if (!IS_ERR(marker))
-		pinfold_question_set_marker(questions, marker);
+		pinfold_keep_question_set_marker(questions, marker);
 }
 
 static int wait_for_answer(struct inode *inode, struct file *file)
@@ -67,12 +71,14 @@ static int wait_for_answer(struct inode *inode, struct file *file)
 	struct pinfold_label *label = get_current_label();
 
 	if (label) {
-		/* The call has ended, and a marker's release may be queued behind this long wait. */
-		pinfold_question_finish(&label->questions);
-		if (!will_restart())
-			pinfold_question_withdraw(&label->questions);
-		else if (pinfold_question_wait(&label->questions, label->id))
+		/* The call has ended, and a marker's release may be queued behind this wait. */
+		pinfold_keep_question_finish(&label->questions);
+		if (will_restart()) {
+			pinfold_question_wait(&label->questions, label->id);
 			add_marker(&label->questions);
+		} else {
+			pinfold_question_withdraw(&label->questions);
+		}
 		pinfold_label_put(label);
 	}
 

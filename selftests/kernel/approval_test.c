@@ -82,7 +82,8 @@ static int connect_approved(FIXTURE_DATA(once) * self, int fd)
 	do {
 		must(poll(&self->wake, 1, -1));
 		pinfold_kernel_wakes(self->pen.kernel, NULL, NULL);
-		check(!command(questions, self->pen.kernel, self->pen.id, &batch, &(struct pinfold_unfinished){}));
+		check(!command(questions, self->pen.kernel, self->pen.id, &batch,
+			       &(struct pinfold_unfinished){}));
 	} while (!pinfold_batch_next(&batch, &question));
 	check(!command(answer, self->pen.kernel, self->pen.id, question.record.seq,
 		       PINFOLD_VERDICT_ALLOW, NULL));

@@ -23,7 +23,7 @@ static inline void run_registered(struct __test_metadata *test,
 {
 	const struct registration *entry = (struct registration *)test;
 
-	pinfold_trial_run(entry->suite, entry->trial);
+	(entry->suite->run ?: pinfold_trial_run)(entry->suite, entry->trial);
 }
 
 /* Each trial that applies to this kernel becomes a test, named SUITE.TRIAL. */

@@ -44,7 +44,8 @@ static bool fetch(FIXTURE_DATA(asked) * self)
 	struct pinfold_batch batch;
 
 	pinfold_kernel_wakes(self->pen.kernel, NULL, NULL);
-	check(!command(questions, self->pen.kernel, self->pen.id, &batch, &(struct pinfold_unfinished){}));
+	check(!command(questions, self->pen.kernel, self->pen.id, &batch,
+		       &(struct pinfold_unfinished){}));
 	return pinfold_batch_next(&batch, &self->question);
 }
 

@@ -53,6 +53,8 @@ struct suite {
 	void (*amend)(const struct trial *trial, struct pen *pen);
 	long (*observe)(const struct trial *trial);
 	bool (*fits)(const struct trial *trial, const struct event *event); /* checks more fields */
+	void (*run)(const struct suite *suite,
+		    const struct trial *trial); /* its own way to try one */
 };
 
 #define TRIALS(array) .trials = array, .count = ARRAY_SIZE(array)

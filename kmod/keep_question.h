@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * Questions about keeping (see keep.h). They are posted, awaited and answered as those in
+ * question.h are, but have no deadline. And after a yes, one stays in the list until its call
+ * has ended, so that the supervisor can tell when the file shows the label's change.
+ */
+#ifndef PINFOLD_KEEP_QUESTION_H
+#define PINFOLD_KEEP_QUESTION_H
+
+#include "question.h"
+
+struct file;
+
+/*
+ * As pinfold_question_ask(), but an earlier answer may cover @record already. @is_empty says
+ * that its target exists and has no content.
+ */
+enum pinfold_answer pinfold_keep_question_ask(struct pinfold_questions *questions,
+					      const struct pinfold_record *record, bool is_empty,
+					      char **reason);
+
+/* Whether the current thread has a yes that it can't collect until it has set a marker. */
+bool pinfold_keep_question_needs_marker(struct pinfold_questions *questions);
+
+/*
+ * Takes over @marker, a file whose release calls pinfold_keep_question_finish(). The hook drops
+ * it as it collects the yes, so the release runs when that system call has ended.
+ */
+void pinfold_keep_question_set_marker(struct pinfold_questions *questions, struct file *marker);
+void pinfold_keep_question_finish(struct pinfold_questions *questions);
+
+/*
+ * These two come before the answer, and do nothing unless @id is open and about keeping. The
+ * first makes the call ask afresh. The second takes over @siblings; see PINFOLD_CMD_ANSWER.
+ */
+void pinfold_keep_question_repeat(struct pinfold_questions *questions, u64 id);
+void pinfold_keep_question_set_siblings(struct pinfold_questions *questions, u64 id, u64 *siblings,
+					size_t count);
+
+/* For a new supervisor, which would never answer what the earlier one had fetched. */
+void pinfold_keep_questions_repeat_all(struct pinfold_questions *questions);
+
+/* Copies out the ids of the allowed changes that may not have ended, and returns their bytes. */
+size_t pinfold_keep_questions_list_unfinished(struct pinfold_questions *questions, void *ids);
+
+#endif
