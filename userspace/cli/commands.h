@@ -20,6 +20,7 @@ int pinfold_cmd_status(int argc, char **argv);
 int pinfold_cmd_log(int argc, char **argv);
 int pinfold_cmd_learn(int argc, char **argv);
 int pinfold_cmd_report(int argc, char **argv);
+int pinfold_cmd_diff(int argc, char **argv);
 int pinfold_cmd_undo(int argc, char **argv);
 int pinfold_cmd_redo(int argc, char **argv);
 int pinfold_cmd_allow(int argc, char **argv);

@@ -22,6 +22,8 @@ static const struct command commands[] = {
 	  "           [--env VAR]... [--secret VAR]... [--ssh-agent] [--ask] [--discard]\n"
 	  "           -- COMMAND...",
 	  "run a command in a new label" },
+	{ "diff", pinfold_cmd_diff, "[LABEL] [--since TIME] [--stat] [-- PATH...]",
+	  "show what a run changed, as a patch" },
 	{ "undo", pinfold_cmd_undo, "[LABEL] [--since TIME] [--dry-run] [--yes] [-- PATH...]",
 	  "take back what a run changed" },
 	{ "redo", pinfold_cmd_redo, "[LABEL] [--dry-run] [--yes] [-- PATH...]",

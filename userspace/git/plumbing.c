@@ -17,7 +17,7 @@
 /* The caller's PATH may lead through folders that an agent writes. */
 #define SYSTEM_PATH "/usr/bin:/bin:/usr/local/bin:/run/current-system/sw/bin"
 
-static void exec_git(char **argv, const char *git_dir, int input, int output)
+static void exec_git(char **argv, const struct pinfold_git_call *call)
 {
 	int null = open("/dev/null", O_RDWR);
 	sigset_t none;
@@ -25,18 +25,19 @@ static void exec_git(char **argv, const char *git_dir, int input, int output)
 	sigemptyset(&none);
 	sigprocmask(SIG_SETMASK, &none, NULL);
 	signal(SIGALRM, SIG_DFL);
-	alarm(QUERY_SECONDS);
+	alarm(call->seconds);
 
-	if (setsid() < 0 || dup2(input < 0 ? null : input, STDIN_FILENO) < 0 ||
-	    dup2(output, STDOUT_FILENO) < 0 || dup2(null, STDERR_FILENO) < 0 || chdir("/") ||
+	if (setsid() < 0 || dup2(call->input < 0 ? null : call->input, STDIN_FILENO) < 0 ||
+	    dup2(call->output, STDOUT_FILENO) < 0 ||
+	    dup2(call->errors < 0 ? null : call->errors, STDERR_FILENO) < 0 || chdir("/") ||
 	    clearenv() || putenv("PATH=" SYSTEM_PATH) || putenv("GIT_CONFIG_NOSYSTEM=1") ||
 	    putenv("GIT_ALLOW_PROTOCOL=") || putenv("GIT_OPTIONAL_LOCKS=0") ||
-	    setenv("GIT_DIR", git_dir ?: "/dev/null", 1))
+	    putenv("GIT_ATTR_NOSYSTEM=1") || setenv("GIT_DIR", call->git_dir ?: "/dev/null", 1))
 		return;
 	execvp(argv[0], argv);
 }
 
-char *pinfold_git_query(const char *git_dir, const char *const *args, int input, size_t *size)
+pid_t pinfold_git_start(const struct pinfold_git_call *call, const char *const *args)
 {
 	static const char *const inert[] = {
 		"git",
@@ -48,8 +49,6 @@ char *pinfold_git_query(const char *git_dir, const char *const *args, int input,
 		"core.hooksPath=/dev/null",
 	};
 	struct pinfold_strv argv __strv = {};
-	char *output __free = NULL;
-	int ends[2], status;
 	pid_t pid;
 
 	for (size_t i = 0; i < ARRAY_SIZE(inert); i++)
@@ -57,21 +56,41 @@ char *pinfold_git_query(const char *git_dir, const char *const *args, int input,
 	while (*args)
 		pinfold_strv_add(&argv, *args++);
 
-	if (pipe2(ends, O_CLOEXEC))
-		return NULL;
 	pid = fork();
 	if (!pid) {
-		exec_git(argv.items, git_dir, input, ends[1]);
-		_exit(EXIT_FAILURE);
+		exec_git(argv.items, call);
+		_exit(EXIT_NOT_FOUND);
 	}
+	return pid;
+}
+
+int pinfold_git_wait(pid_t pid)
+{
+	int status;
+
+	if (pid < 0 || TEMP_FAILURE_RETRY(waitpid(pid, &status, 0)) < 0)
+		return -1;
+	errno = WIFSIGNALED(status)		      ? ETIMEDOUT :
+		WEXITSTATUS(status) == EXIT_NOT_FOUND ? ENOEXEC :
+							EINVAL;
+	return status ? -1 : 0;
+}
+
+char *pinfold_git_query(const char *git_dir, const char *const *args, int input, size_t *size)
+{
+	char *output __free = NULL;
+	int ends[2];
+	pid_t pid;
+
+	if (pipe2(ends, O_CLOEXEC))
+		return NULL;
+	pid = pinfold_git_start(&(struct pinfold_git_call){ git_dir, input, ends[1], -1,
+							    QUERY_SECONDS },
+				args);
 	close(ends[1]);
 	output = pinfold_fd_read(ends[0], QUERY_BYTES_MAX, size);
 	close(ends[0]);
-
-	if (pid < 0 || TEMP_FAILURE_RETRY(waitpid(pid, &status, 0)) < 0)
-		return NULL;
-	errno = WIFSIGNALED(status) ? ETIMEDOUT : EINVAL;
-	return status ? NULL : pinfold_take(output);
+	return pinfold_git_wait(pid) ? NULL : pinfold_take(output);
 }
 
 int pinfold_git_read_config(int fd, struct pinfold_strv *entries)

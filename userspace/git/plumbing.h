@@ -13,6 +13,17 @@
  */
 char *pinfold_git_query(const char *git_dir, const char *const *args, int input, size_t *size);
 
+/* For plumbing whose input or output is too long for a query. */
+struct pinfold_git_call {
+	const char *git_dir;
+	int input, output, errors; /* the first and the last may be -1 */
+	unsigned int seconds; /* after which it is killed; 0: never */
+};
+
+pid_t pinfold_git_start(const struct pinfold_git_call *call, const char *const *args);
+/* Takes -1 for a start that failed. Fails with errno set: to ENOEXEC if there is no git. */
+int pinfold_git_wait(pid_t pid);
+
 /*
  * Adds each entry of the configuration that @fd reads to @entries, as "KEY\nVALUE"
  * or as "KEY" alone. Includes are not followed. Returns 0, or -1 if git rejects it.
