@@ -20,7 +20,7 @@ files:
       paths: ["~/.aider/{caches,analytics.json,installs.json}"]
   disposable:
     - name: state
-      reason: aider's caches
+      reason: aider's caches are no part of the work
       paths: [~/.aider]
   plain:
     - name: links

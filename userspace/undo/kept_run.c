@@ -76,7 +76,8 @@ int pinfold_kept_run_find(struct pinfold_kept_run *run, const char *label,
 			continue;
 		pinfold_run_header_release(&run->header);
 		pinfold_store_read_header(run->stored, &run->header);
-		if (label ||
+		/* One that is too new may be the one, so an older run must not be taken for it. */
+		if (label || run->header.too_new ||
 		    (run->header.workspace && pinfold_path_within(folder, run->header.workspace))) {
 			list_running(&running);
 			run->running = pinfold_strv_contains(&running, run->stored->label) &&

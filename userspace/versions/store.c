@@ -74,10 +74,11 @@ void pinfold_store_read_header(const struct pinfold_stored_run *run,
 	int folder __close = open(run->folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
 	struct pinfold_journal journal __journal = PINFOLD_JOURNAL_INIT;
 	const struct pinfold_note *first;
-	struct pinfold_error ignored;
-	int failed = pinfold_journal_open(&journal, folder, PINFOLD_JOURNAL_HEADER, &ignored);
+	struct pinfold_error err;
+	int failed = pinfold_journal_open(&journal, folder, PINFOLD_JOURNAL_HEADER, &err);
 
 	*header = (struct pinfold_run_header){ .in_use = pinfold_journal_is_locked(&journal) };
+	header->too_new = failed && err.code == ENOTSUP;
 	if (failed)
 		return;
 	first = pinfold_journal_next(&journal, NULL);

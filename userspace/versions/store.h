@@ -33,6 +33,7 @@ struct pinfold_run_header {
 	char *workspace;
 	uint64_t bytes; /* that the run takes in the store */
 	bool changed; /* its label changed, or tried to change, something that is kept */
+	bool too_new; /* a newer Pinfold wrote it */
 	bool in_use; /* by its supervisor, or by undo */
 };
 
