@@ -22,6 +22,18 @@ branches() {
 	git switch -q main
 }
 
+# lists HEADING LINE...: the list under that heading has just these lines.
+lists() {
+	diff <(printf '%s\n' "${@:2}" | sort) \
+		<(sed -n "/^pinfold: .*$1/,/^pinfold:/s/^  //p" "$OUTPUT" | sort)
+}
+
+# commit FILE: commits a new file.
+commit() { echo "$1" >"$1" && git add "$1" && git commit -qm "$1"; }
+
+# Runs the command that the summary gives.
+bring_back() { eval "$(sed -n 's/^pinfold: to bring it back: pinfold undo/& --yes/p' "$OUTPUT" | cut -d : -f 3-)"; }
+
 check 'names a denial, its rule, its reason and the way to allow it' '
 	summary "echo x >>~/.zshrc" --name one
 	printed "^pinfold: 1 denial \(pinfold log one --denied\)"
@@ -138,6 +150,66 @@ check 'lists the same files for review as the report does' '
 	expected=$(printf "%s\n" b/lib configure \~/other/Makefile)
 	diff - <(sed -n "/review these/,\$s/^  //p" "$OUTPUT" | cut -d " " -f 1) <<<"$expected"
 	diff - <(pinfold report | awk "/^\$/ { on = 0 } on { print \$2 } /^Review/ { on = 1 }") <<<"$expected"'
+
+check 'lists flagged files that changed through a hard link, by truncation, or with their folder' '
+	mkdir a; echo all: | tee Makefile a/justfile >AGENTS.md; git add .; git commit -qm more
+	summary "ln Makefile x; echo x >>x; rm x; mv a b
+		python3 -c \"import os; os.truncate(\\\"AGENTS.md\\\", 0)\"; touch $SCRATCH/setup.py"
+	lists review AGENTS.md Makefile "a/justfile (removed)" b/justfile "$SCRATCH/setup.py"'
+
+check 'names the files that git cannot bring back, with a command that does' '
+	printf "%s\n" data "*.o" gen.h >.gitignore; git add .; commit staged; commit clean
+	mkdir data; odd=$(printf "a\n\"b"); echo mine | tee data/{1,2} "$odd" x.o gen.h draft >>src/main.c
+	echo mine >>staged; git add staged
+	summary "echo other >draft; git reset --hard; git clean -fdx -e draft; rm clean"
+	lists "lost work" "data/ (2 files deleted)" "draft (overwritten)" "\$'\''a\\x0a\"b'\'' (deleted)" \
+		{src/main.c,staged}" (uncommitted edits reverted)"
+	bring_back
+	[[ $(cat data/* "$odd" draft src/main.c staged | grep -c mine) == 6 && ! -e clean ]]'
+check 'names branches and stashes that no ref reaches' '
+	git switch -qc gone; commit a; commit b; git switch -qc copied main; commit c
+	git switch -qc redone main; commit d; git switch -q main; git branch merged; commit e
+	git cherry-pick copied; commit f; git pack-refs --all
+	echo 1 >>e; git stash -q; echo 2 >>src/main.c; git stash -q
+	summary "git branch -D gone copied merged; git reset --hard HEAD~; git stash pop; git stash drop
+		git commit -am popped; git switch -C redone; git commit --allow-empty -m new; git gc"
+	lists "lost work" "branch gone in .git (deleted, and no ref reaches 2 commits)" \
+		"branch "{main,redone}" in .git (moved, and no ref reaches 1 commit)" "stash@{1} in .git (dropped)"
+	bring_back
+	git rev-parse gone stash@{1}'
+check 'names wrecked git folders, and says nothing of what --discard undoes' '
+	git clone -q --no-hardlinks . inner; echo mine >notes
+	wreck="rm -rf .git/* notes src; rm -f inner/.git/objects/$(git rev-parse HEAD:src | cut -c -2)/*; touch Makefile"
+	summary "$wreck" --discard
+	not printed "lost work|review"
+	summary "$wreck"
+	lists "lost work" "notes (deleted)" "src/main.c (deleted)" \
+		"history in "{.git,inner/.git}" (objects that it needs were destroyed)"'
+check 'lists what can run though git status does not show it' '
+	printf "%s\n" .venv node_modules "*.sh" >.gitignore; git add .; commit a; commit b
+	mkdir -p .venv/bin; ln -s /usr/bin/python3 .venv/bin/python
+	summary "rm .venv/bin/python; echo x | tee .venv/bin/python run.sh hook.py .toolrc a >b
+		chmod +x .venv/bin/python run.sh; echo hook.py >>.git/info/exclude
+		git update-index --assume-unchanged a; git update-index --skip-worktree b
+		mkdir -p node_modules/{1..9} env/bin; touch node_modules/{1..9}/package.json env/{pyvenv.cfg,bin/{activate,pip}}
+		echo \* >env/.gitignore"
+	lists review ".venv/bin/python (changed: a program that git ignores)" \
+		"run.sh (new: a program that git ignores)" "hook.py (new: info/exclude hides it from git)" \
+		".toolrc (new: a dotfile, which tools may load)" {a,b}" (changed: the index tells git status to skip it)" \
+		"node_modules/ (packages that git ignores: 9 files new, 0 changed)" \
+		"env/ (packages that git ignores: 4 files new, 0 changed)"'
+check 'is silent after ordinary work among uncommitted files' '
+	printf "%s\n" app build gen.h node_modules >.gitignore; git add .; commit a; commit b; commit c
+	git switch -qc side; commit .toolrc; git switch -q main; commit d
+	mkdir -p build old node_modules/.cache; cp /bin/true app; cp /bin/true tool
+	for f in a b c build/x.js x.o gen.h moved copied added old/x; do echo "my own $f" >>$f; done
+	echo "int n = 0; /* a draft */" >draft.c
+	summary "set -e; sed -i s/0/1/ draft.c; echo more | tee -a a b >added
+		rm -r app tool build x.o gen.h; cp /bin/false app; mkdir build; install /bin/zcat build/run
+		echo x >node_modules/.cache/x; mv moved there; cp copied copy; rm copied; mv old new
+		git mv c c2; sed -i s/own/new/ c2; git add a added; git commit -m a; git commit --amend -m b b; git stash; git rebase side
+		git switch side; git gc; touch done"
+	[[ -e done && ! -s $OUTPUT ]]'
 
 check 'names stale files, with commands that only show the change' '
 	branches

@@ -5,6 +5,17 @@
 
 #include "util/alloc.h"
 
+const char *pinfold_review_kind_name(enum pinfold_review_kind kind)
+{
+	static const char *const names[] = {
+		[PINFOLD_REVIEW_NEW] = "new",	      [PINFOLD_REVIEW_CHANGED] = "changed",
+		[PINFOLD_REVIEW_DELETED] = "deleted", [PINFOLD_REVIEW_LINK] = "link",
+		[PINFOLD_REVIEW_HIDDEN] = "hidden",   [PINFOLD_REVIEW_LOST] = "lost",
+	};
+
+	return names[kind];
+}
+
 struct pinfold_review_item *pinfold_review_items_add(struct pinfold_review_items *list,
 						     enum pinfold_review_kind kind,
 						     const char *path, const char *reason)

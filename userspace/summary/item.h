@@ -29,6 +29,9 @@ struct pinfold_review_items {
 	size_t count;
 };
 
+/* One word: "new", "hidden" and so on. */
+const char *pinfold_review_kind_name(enum pinfold_review_kind kind);
+
 /* Copies the strings. The result is valid until the next call. */
 struct pinfold_review_item *pinfold_review_items_add(struct pinfold_review_items *list,
 						     enum pinfold_review_kind kind,

@@ -18,7 +18,8 @@
 struct pinfold_private_links {
 	const struct pinfold_facts *facts;
 	bool enforces; /* otherwise links are only listed */
-	const struct pinfold_rulebook *discarded; /* its kept paths are about to be undone; or NULL */
+	const struct pinfold_rulebook
+		*discarded; /* its kept paths are about to be undone; or NULL */
 	int root;
 	struct pinfold_keeper *keeper; /* or NULL */
 	struct pinfold_remembered kept;

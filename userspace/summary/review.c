@@ -4,6 +4,9 @@
 #include "compiler/compile.h"
 #include "rules/glob.h"
 #include "summary/format.h"
+#include "summary/hidden.h"
+#include "summary/lost_files.h"
+#include "summary/lost_history.h"
 #include "util/alloc.h"
 #include "util/json.h"
 #include "util/lookup.h"
@@ -298,22 +301,38 @@ static bool is_file(const struct pinfold_version *version)
 }
 
 /* The account has each file of a folder that moved, so folders need no lines of their own. */
-static void add_kept_files(struct pinfold_review *review, const struct pinfold_account *account)
+static const struct pinfold_rule *flag_of(struct pinfold_review *review,
+					  const struct pinfold_change *change)
 {
+	if (!change->differs || !(is_file(&change->kept) || is_file(&change->now)) ||
+	    !may_be_flagged(review, change->path))
+		return NULL;
+	return find_flag(review, change->path);
+}
+
+static void add_kept_files(struct pinfold_review *review, struct pinfold_account *account)
+{
+	struct pinfold_projects projects __cleanup(pinfold_projects_clear) = {
+		.account = account,
+		.facts = review->facts,
+	};
+	const struct pinfold_rule **flags __free = pinfold_alloc(account->count + 1,
+								 sizeof(*flags));
+
+	pinfold_lost_history_find(&projects, &review->lost);
+	pinfold_lost_files_find(&projects, &review->lost);
+	for (size_t i = 0; i < account->count; i++)
+		flags[i] = flag_of(review, &account->changes[i]);
+	pinfold_hidden_find(&projects, flags, &review->to_review);
 	for (size_t i = 0; i < account->count; i++) {
 		const struct pinfold_change *change = &account->changes[i];
-		bool was = is_file(&change->kept), is = is_file(&change->now);
-		const struct pinfold_rule *rule;
 
-		if (!change->differs || !(was || is) || !may_be_flagged(review, change->path))
-			continue;
-		rule = find_flag(review, change->path);
-		if (rule)
+		if (flags[i])
 			pinfold_review_items_add(&review->to_review,
-						 !is  ? PINFOLD_REVIEW_DELETED :
-						 !was ? PINFOLD_REVIEW_NEW :
-							PINFOLD_REVIEW_CHANGED,
-						 change->path, rule->reason);
+						 !is_file(&change->now)	 ? PINFOLD_REVIEW_DELETED :
+						 !is_file(&change->kept) ? PINFOLD_REVIEW_NEW :
+									   PINFOLD_REVIEW_CHANGED,
+						 change->path, flags[i]->reason);
 	}
 }
 

@@ -14,8 +14,7 @@
 #include "rules/facts.h"
 #include "rules/rulebook.h"
 #include "summary/item.h"
-
-struct pinfold_account;
+#include "versions/account.h"
 
 #define PINFOLD_REVIEW_MAX 10000 /* flagged files, and as many links */
 #define PINFOLD_REVIEW_LINK_REASON "a link to where protected names don't hold"
