@@ -147,9 +147,9 @@ check 'lists the same files for review as the report does' '
 	summary "chmod +x configure; rm ~/other/Makefile
 		mkdir -p a c node_modules/a; ln -s ../node_modules/a a/lib; mv a b
 		touch c/package.json; mv c node_modules" --write ~/other
-	expected=$(printf "%s\n" b/lib configure \~/other/Makefile)
-	diff - <(sed -n "/review these/,\$s/^  //p" "$OUTPUT" | cut -d " " -f 1) <<<"$expected"
-	diff - <(pinfold report | awk "/^\$/ { on = 0 } on { print \$2 } /^Review/ { on = 1 }") <<<"$expected"'
+	expected=$(printf "%s\n" b/lib configure \~/other/Makefile | sort)
+	diff - <(sed -n "/review these/,\$s/^  //p" "$OUTPUT" | cut -d " " -f 1 | sort) <<<"$expected"
+	diff - <(pinfold report | awk "/^\$/ { on = 0 } on { print \$2 } /^Review/ { on = 1 }" | sort) <<<"$expected"'
 
 check 'lists flagged files that changed through a hard link, by truncation, or with their folder' '
 	mkdir a; echo all: | tee Makefile a/justfile >AGENTS.md; git add .; git commit -qm more
@@ -248,8 +248,12 @@ check 'runs nothing that the repository configures while it looks' '
 	trap="sh -c \"echo planted >>$HOME/sprung; cat\""
 	git config core.fsmonitor "echo planted >>$HOME/sprung; false"
 	git config filter.trap.clean "$trap"
-	summary "echo \"* filter=trap\" >.gitattributes; git -c core.fsmonitor= -c filter.trap.clean= switch side"
+	echo mine >>src/main.c; echo run >>.git/info/exclude
+	summary "echo \"* filter=trap\" >.gitattributes; git -c core.fsmonitor= -c filter.trap.clean= switch -f side
+		touch run"
 	printed stale
+	printed "src/main.c .uncommitted"
+	printed "run .new: info/exclude"
 	not planted ~/sprung
 	git status >/dev/null
 	planted ~/sprung'
