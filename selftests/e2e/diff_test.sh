@@ -76,6 +76,10 @@ check 'prints a patch that git applies both ways, and names what a patch cannot 
 	printed "^pinfold: there is no label"
 	exits 2 pinfold diff --since never
 
+	exits 0 pinfold report --html -
+	printed "\"name\":\"to-link\",\"text\":\"deleted file mode[^\"]*-to-link[^\"]*\+edited"
+	not printed KEY=new
+
 	mkdir bin
 	printf "#!/bin/sh\ntouch ~/planted" >bin/sed
 	chmod +x bin/sed
@@ -127,6 +131,14 @@ check 'sums up a git folder, even one that is gone' '
 	exits 0 pinfold diff
 	printed "^#   deleted branch same"
 	printed "^#   deleted [0-9]+ loose objects"
-	round_trip'
+	round_trip
+	exits 0 pinfold report
+	printed "^  deleted +x$"
+	printed "^  lost +history in .git"
+	printed "^  To bring it back: pinfold undo job$"
+	pinfold undo --yes
+	exits 0 pinfold report
+	printed "^  undone +x$"
+	not printed "Lost work"'
 
 finish

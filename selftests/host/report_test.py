@@ -8,6 +8,7 @@ from pathlib import Path
 
 from browser import Browser
 from harness import objects, pinfold, run
+from kept import keep
 from stored import HOSTILE, WORKSPACE, Log, is_plain
 
 # What OCSF 1.3.0 requires of each class with Pinfold's profiles, and of the objects in them.
@@ -131,6 +132,31 @@ def test_it_says_when_there_is_too_much_to_review():
     assert "only the first 10000" in text and text.count("your CI runs it") == 10000
 
 
+def kept_log():
+    log = Log(workspace=str(Path.cwd()), home=str(Path.home()))
+    log.add("write", str(Path.cwd() / "rewritten"))
+    log.add("create", "/tmp/scratch.txt")
+    log.seconds = 60
+    log.add("end", "")
+    return log
+
+
+def changed(log):
+    block = pinfold("report", log.save()).split("\nChanged\n")[1].split("\n\n")[0]
+    return [" ".join(line.split()) for line in block.splitlines()]
+
+
+def test_changes_come_from_the_logs_own_run():
+    log = kept_log()
+    for delay in -5, 65:
+        keep(log, [("of-another-run", "a", None)], delay)
+    assert changed(log) == ["changed rewritten", "new /tmp/scratch.txt"]
+    keep(log, [("rewritten", "same", "same"), ("web/app.js", "a", "b"), ("gone\udcff", "a", None),
+               *((f"web/node_modules/p{number}/index.js", None, "") for number in range(30))], 1)
+    assert changed(log) == ["deleted gone\\xff", "changed web/app.js",
+                            "packages web/node_modules/ 30 new", "new /tmp/scratch.txt"]
+
+
 def test_the_terminal_gets_only_text():
     for command in "report", "log":
         text = pinfold(command, hostile().save())
@@ -200,6 +226,31 @@ def test_the_page_keeps_text_as_text():
         for place in "h1", "#facts", ".card", ".line", "#tree", "#kind", ".row", "#detail":
             text = "".join(browser.each(place))
             assert is_plain(text) and "<img src=x onerror=alert(1)><!--" in text, place
+        assert_calm(browser)
+
+
+def test_the_page_shows_diffs_but_no_secret():
+    token = "ghp_" + "aB3dE5" * 6
+    log = kept_log()
+    keep(log, [("a.c", "one\ntwo\n", f"one\n\t{HOSTILE}\n"), ("b\udcff<img>", None, "\0"),
+               ("c", "moved\n", None), ("d", None, "moved\n"), ("long", None, "line\n" * 50000),
+               (".env", "A=hunter2\n", "A=hunter3\n"), ("ci.sh", f"login {token}\n", None),
+               *((f"node_modules/{number}", None, "installed") for number in range(7))])
+    with Browser() as browser:
+        show(browser, log)
+        assert not re.search(f"hunter|{token}|installed", Path("page.html").read_text())
+        browser.click("#show-files")
+        assert browser.each(".file code") == [
+            ".env", "a.c", "b\\xff<img>", "c -> d", "ci.sh", "long"]
+        assert "7 files of packages" in browser.each("#files p")[0]
+        assert "may hold a secret" in browser.each("#diff p")[0]
+        browser.click(".file:nth-of-type(2)")
+        assert browser.each(".removed") == ["-two"] and not browser.each("img")
+        added = "".join(browser.each(".added"))
+        assert is_plain(added) and added.startswith("+\t</script><img")
+        browser.click(".file:last-child")
+        assert "Cut short" in browser.each("#diff p")[0]
+        assert 10000 < len(browser.each(".added")) < 20000
         assert_calm(browser)
 
 

@@ -2,23 +2,26 @@
 #include "report/changes.h"
 
 #include "audit/entry.h"
+#include "report/folding.h"
 #include "report/row.h"
+#include "summary/review.h"
 #include "util/alloc.h"
 #include "util/json.h"
 #include "util/path.h"
+#include "util/text.h"
 
 #define PATH_BYTES_MAX (64 << 20)
-#define FILES_SHOWN 6 /* of one folder; with more, only their number is shown */
 
 /* The record of a rename doesn't say whether it replaced a file, so its target is "changed". */
 enum fate {
 	FATE_NEW = 1,
 	FATE_CHANGED,
 	FATE_DELETED,
+	FATE_UNDONE,
 	FATES
 };
 
-static const char *const fate_names[FATES] = { "", "new", "changed", "deleted" };
+static const char *const fate_names[FATES] = { "", "new", "changed", "deleted", "undone" };
 
 static enum fate fate_of(const struct pinfold_changes *changes, const char *path)
 {
@@ -75,19 +78,52 @@ void pinfold_changes_add(struct pinfold_changes *changes, const struct pinfold_e
 	}
 }
 
+/*
+ * The rules are today's, and lack what the run's flags opened. The journal has each kept path that
+ * a call changed, and the rules cover the calls that failed or changed only a time.
+ */
+static void forget_kept(struct pinfold_changes *changes, const struct pinfold_journal *journal)
+{
+	const struct pinfold_note *note = NULL;
+	const char *path;
+	json_t *fate;
+	void *next;
+
+	while ((note = pinfold_journal_next(journal, note))) {
+		json_auto_t *logged = pinfold_text_json(note->path);
+		char *folder __free = pinfold_format("%s/", json_string_value(logged));
+
+		json_object_del(changes->fates, json_string_value(logged));
+		json_object_del(changes->fates, folder);
+	}
+	json_object_foreach_safe(changes->fates, next, path, fate)
+		if (pinfold_review_is_kept(&changes->logged->book, path))
+			json_object_del(changes->fates, path);
+}
+
+void pinfold_changes_take_account(struct pinfold_changes *changes,
+				  const struct pinfold_account *account)
+{
+	forget_kept(changes, &account->journal);
+	for (size_t i = 0; i < account->count; i++) {
+		const struct pinfold_change *change = &account->changes[i];
+		mode_t kept = change->kept.status.mode, now = change->now.status.mode;
+		enum fate fate = !change->differs ? FATE_UNDONE :
+				 !kept		  ? FATE_NEW :
+				 now		  ? FATE_CHANGED :
+						    FATE_DELETED;
+		char *name __free = NULL;
+
+		if (!change->differs && !change->undone)
+			continue;
+		name = pinfold_format("%s%s", change->path, S_ISDIR(now ?: kept) ? "/" : "");
+		json_object_set_new_nocheck(changes->fates, name, json_integer(fate));
+	}
+}
+
 void pinfold_changes_release(struct pinfold_changes *changes)
 {
 	json_decref(changes->fates);
-}
-
-/* Files are grouped by their top folder in the workspace, the home or the root. */
-static size_t group_length(const char *path)
-{
-	const char *end = strchr(path, '/');
-
-	if (end && (*path == '/' || *path == '~'))
-		end = strchr(end + 1, '/');
-	return end ? (size_t)(end + 1 - path) : strlen(path);
 }
 
 static void add_group(json_t *rows, const char *folder, json_t *files)
@@ -97,7 +133,8 @@ static void add_group(json_t *rows, const char *folder, json_t *files)
 	const char *path;
 	json_t *fate;
 
-	if (json_object_size(files) <= FILES_SHOWN && strcmp(folder, ".git/")) {
+	if (json_object_size(files) <= PINFOLD_FOLDING_FILES_SHOWN &&
+	    !pinfold_folding_git(folder)) {
 		json_object_foreach(files, path, fate)
 			if (json_object_size(files) == 1 || strcmp(path, folder))
 				pinfold_row_add(rows, fate_names[json_integer_value(fate)], path,
@@ -110,7 +147,8 @@ static void add_group(json_t *rows, const char *folder, json_t *files)
 		if (tally[i])
 			pinfold_buffer_printf(&counts, "%s%zu %s", counts.length ? ", " : "",
 					      tally[i], fate_names[i]);
-	pinfold_row_add(rows, "in", folder, pinfold_buffer_text(&counts));
+	pinfold_row_add(rows, pinfold_folding_packages(folder) ? "packages" : "in", folder,
+			pinfold_buffer_text(&counts));
 }
 
 json_t *pinfold_changes_list(const struct pinfold_changes *changes)
@@ -121,11 +159,11 @@ json_t *pinfold_changes_list(const struct pinfold_changes *changes)
 
 	json_object_foreach(changes->fates, path, fate) {
 		char *shown __free = pinfold_logged_rules_shorten(changes->logged, path);
-		size_t length = group_length(shown);
+		size_t length = pinfold_folding_group(shown);
 
 		if (!json_object_getn(groups, shown, length))
-			json_object_setn_new(groups, shown, length, json_object());
-		json_object_set(json_object_getn(groups, shown, length), shown, fate);
+			json_object_setn_new_nocheck(groups, shown, length, json_object());
+		json_object_set_nocheck(json_object_getn(groups, shown, length), shown, fate);
 	}
 	for (int outside = 0; outside <= 1; outside++)
 		json_object_foreach(groups, path, files)

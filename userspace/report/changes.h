@@ -5,6 +5,7 @@
 
 #include "audit/entry.h"
 #include "survey/logged_rules.h"
+#include "versions/account.h"
 
 /* Starts out zeroed, but for @logged. */
 struct pinfold_changes {
@@ -15,6 +16,9 @@ struct pinfold_changes {
 };
 
 void pinfold_changes_add(struct pinfold_changes *changes, const struct pinfold_entry *entry);
+/* Puts @account's changes in place of what the log said of kept paths. Call it last. */
+void pinfold_changes_take_account(struct pinfold_changes *changes,
+				  const struct pinfold_account *account);
 void pinfold_changes_release(struct pinfold_changes *changes);
 
 /* Returns rows for the overview. A folder with many changes gets one row of counts. */

@@ -85,7 +85,7 @@ int pinfold_report_html(const char *path, FILE *out, struct pinfold_error *err)
 
 	fprintf(out, "%s<style>\n%s</style>\n", pinfold_page_html, pinfold_page_css);
 	fputs("<script type=\"application/json\" id=\"records\">[", out);
-	overview = pinfold_overview_make(path, put_record, &page, err);
+	overview = pinfold_overview_make(path, true, put_record, &page, err);
 	pinfold_buffer_clear(&page.row);
 	if (!overview)
 		return -1;

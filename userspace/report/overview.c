@@ -7,6 +7,8 @@
 #include "audit/entry.h"
 #include "kernel/record.h"
 #include "report/changes.h"
+#include "report/diffs.h"
+#include "report/logged_run.h"
 #include "report/row.h"
 #include "summary/review.h"
 #include "util/alloc.h"
@@ -29,6 +31,10 @@ struct totals {
 	struct pinfold_logged_rules logged;
 	struct pinfold_changes changes;
 	struct pinfold_review review;
+	struct pinfold_account *account; /* NULL if no versions are kept, or can be read */
+	char *unread; /* why they can't be read, or NULL */
+	bool named; /* as in pinfold_logged_run_read() */
+	json_t *watched; /* its keys are paths */
 	json_t *tallies[TALLIES];
 	json_t *alerts;
 	json_t *first; /* the first record */
@@ -44,6 +50,9 @@ static void release_totals(struct totals *totals)
 	pinfold_logged_rules_release(&totals->logged);
 	for (int i = 0; i < TALLIES; i++)
 		json_decref(totals->tallies[i]);
+	pinfold_account_freep(&totals->account);
+	free(totals->unread);
+	json_decref(totals->watched);
 	json_decref(totals->alerts);
 	json_decref(totals->first);
 }
@@ -104,9 +113,12 @@ static void add(struct totals *totals, const struct pinfold_entry *entry)
 
 		count(totals, DENIED, op, pinfold_entry_subject(entry), rule);
 	}
-	if (entry->flags & PINFOLD_RECORD_WATCHED)
+	if (entry->flags & PINFOLD_RECORD_WATCHED) {
 		count(totals, WATCHED, op, *entry->source ? entry->source : entry->target,
 		      basename(entry->exe));
+		json_object_set(totals->watched, entry->source, json_true());
+		json_object_set(totals->watched, entry->target, json_true());
+	}
 
 	if (entry->op == PINFOLD_OP_GAP)
 		totals->lost += pinfold_json_integer(entry->json, "count");
@@ -158,6 +170,8 @@ static json_t *list_facts(const struct totals *totals)
 		 seconds / 60 % 60, seconds % 60, totals->ended ? "" : " so far", totals->records);
 	if (totals->lost)
 		add_fact(facts, "%llu more records were lost, and are missing here", totals->lost);
+	if (totals->unread)
+		add_fact(facts, "the changes come from the log alone: %s", totals->unread);
 	if (totals->changes.untracked)
 		add_fact(facts, "%zu changes are left out of 'Changed'", totals->changes.untracked);
 	if (totals->review.incomplete)
@@ -168,38 +182,39 @@ static json_t *list_facts(const struct totals *totals)
 	return facts;
 }
 
-struct review_rows {
-	const struct pinfold_logged_rules *logged;
-	json_t *rows;
-};
-
-static void add_review_row(const struct pinfold_review_item *item, void *data)
+static json_t *list_items(const struct totals *totals, const struct pinfold_review_items *list)
 {
-	static const char *const kinds[] = {
-		[PINFOLD_REVIEW_NEW] = "new",
-		[PINFOLD_REVIEW_CHANGED] = "changed",
-		[PINFOLD_REVIEW_DELETED] = "deleted",
-		[PINFOLD_REVIEW_LINK] = "link",
-		[PINFOLD_REVIEW_HIDDEN] = "hidden",
-	};
-	const struct review_rows *list = data;
-	char *path __free = pinfold_logged_rules_shorten(list->logged, item->path);
-	char *destination __free = NULL, *link __free = NULL;
+	json_t *rows = json_array();
 
-	if (item->destination) {
-		destination = pinfold_logged_rules_shorten(list->logged, item->destination);
-		link = pinfold_format("%s -> %s", path, destination);
+	for (size_t i = 0; i < list->count; i++) {
+		const struct pinfold_review_item *item = &list->items[i];
+		char *path __free = pinfold_logged_rules_shorten(&totals->logged, item->path);
+		char *destination __free = NULL, *subject __free = NULL;
+
+		if (item->destination) {
+			destination = pinfold_logged_rules_shorten(&totals->logged,
+								   item->destination);
+			subject = pinfold_format("%s -> %s", path, destination);
+		} else if (item->ref) {
+			subject = pinfold_format("%s in %s", item->ref, path);
+		}
+		pinfold_row_add(rows, pinfold_review_kind_name(item->kind), subject ?: path,
+				item->reason);
 	}
-	pinfold_row_add(list->rows, kinds[item->kind], link ?: path, item->reason);
+	return rows;
 }
 
-static json_t *list_review(const struct totals *totals)
+static json_t *advise_on_lost(const struct totals *totals)
 {
-	struct review_rows list = { &totals->logged, json_array() };
+	char *command __free = NULL, *advice __free = NULL;
 
-	for (size_t i = 0; i < totals->review.to_review.count; i++)
-		add_review_row(&totals->review.to_review.items[i], &list);
-	return list.rows;
+	if (!totals->named)
+		return json_string(
+			"A later run has taken this name, so `pinfold undo` can't reach this one.");
+	command = pinfold_review_undo_command(&totals->review,
+					      pinfold_json_string(totals->first, "label"));
+	advice = pinfold_format("To bring it back: %s", command);
+	return pinfold_row_text(advice);
 }
 
 static json_t *list_sections(const struct totals *totals)
@@ -208,7 +223,8 @@ static json_t *list_sections(const struct totals *totals)
 		const char *title;
 		json_t *rows;
 	} sections[] = {
-		{ PINFOLD_OVERVIEW_REVIEW, list_review(totals) },
+		{ PINFOLD_OVERVIEW_LOST, list_items(totals, &totals->review.lost) },
+		{ PINFOLD_OVERVIEW_REVIEW, list_items(totals, &totals->review.to_review) },
 		{ "Done to the label", pinfold_rows_sorted(totals->tallies[ACTIONS]) },
 		{ "Denied", pinfold_rows_sorted(totals->tallies[DENIED]) },
 		{ "Secrets read", pinfold_rows_sorted(totals->tallies[WATCHED]) },
@@ -225,15 +241,35 @@ static json_t *list_sections(const struct totals *totals)
 			json_array_append_new(list, json_pack("{ss, sO}", "title",
 							      sections[i].title, "rows", rows));
 	}
+	if (totals->review.lost.count)
+		json_object_set_new(json_array_get(list, 0), "advice", advise_on_lost(totals));
 	return list;
 }
 
-json_t *pinfold_overview_make(const char *path, pinfold_entry_visitor *visit, void *data,
-			      struct pinfold_error *err)
+static void read_account(struct totals *totals)
+{
+	const struct pinfold_logged_run run = {
+		.label = pinfold_json_string(totals->first, "label"),
+		.workspace = pinfold_facts_get(&totals->logged.facts, PINFOLD_FACT_WORKSPACE),
+		.began = totals->began,
+		.latest = totals->latest,
+	};
+	struct pinfold_error err;
+
+	totals->account = pinfold_logged_run_read(&run, &totals->named, &err);
+	if (totals->account)
+		pinfold_changes_take_account(&totals->changes, totals->account);
+	else if (err.code != ENOENT)
+		totals->unread = pinfold_strdup(err.text);
+}
+
+json_t *pinfold_overview_make(const char *path, bool with_diffs, pinfold_entry_visitor *visit,
+			      void *data, struct pinfold_error *err)
 {
 	struct totals totals __cleanup(release_totals) = { .changes.logged = &totals.logged,
 							   .review.facts = &totals.logged.facts,
 							   .review.book = &totals.logged.book,
+							   .watched = json_object(),
 							   .alerts = json_array() };
 	struct pinfold_log *log __log = pinfold_log_open(path, err);
 	struct pinfold_buffer scratch __buffer = {};
@@ -259,9 +295,14 @@ json_t *pinfold_overview_make(const char *path, pinfold_entry_visitor *visit, vo
 		more = pinfold_error_set(err, "%s has no records", path);
 	if (more < 0)
 		return NULL;
-	pinfold_review_finish(&totals.review, NULL);
+	read_account(&totals);
+	pinfold_review_finish(&totals.review, totals.account);
 	pinfold_entry_from_json(&entry, totals.first, &scratch);
-	return json_pack("{so, so, sO, so}", "label", pinfold_row_text(entry.label), "facts",
+	return json_pack("{so, so, sO, so, so*}", "label", pinfold_row_text(entry.label), "facts",
 			 list_facts(&totals), "alerts", totals.alerts, "sections",
-			 list_sections(&totals));
+			 list_sections(&totals), "diffs",
+			 with_diffs && totals.account ?
+				 pinfold_diffs_make(totals.account, &totals.logged,
+						    totals.watched) :
+				 NULL);
 }

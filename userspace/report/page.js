@@ -230,13 +230,44 @@ function addProcess(parent, node, depth) {
   }
 }
 
+// The changes
+
+const LINE_CLASSES = {'+': 'added', '-': 'removed', '@': 'hunk'};
+
+function showDiff(file, button) {
+  $('files').querySelector('[aria-pressed]')?.removeAttribute('aria-pressed');
+  button.setAttribute('aria-pressed', true);
+  $('diff').replaceChildren();
+  add($('diff'), 'h2', `${file.kind} ${file.name}`);
+  if (file.note) add($('diff'), 'p', file.note);
+  for (const line of file.text.split('\n').slice(0, -1)) add($('diff'), 'div', line, LINE_CLASSES[line[0]]);
+  $('diff').scrollTop = 0;
+}
+
+function addFile(parent, file) {
+  const button = addButton(parent, '', 'file', () => showDiff(file, button));
+  add(button, 'span', file.kind);
+  add(button, 'code', file.name);
+}
+
+function listFiles({files, notes}) {
+  for (const note of notes) add($('files'), 'p', note);
+  files.sort((a, b) => (b.kind === 'git') - (a.kind === 'git') || a.name.localeCompare(b.name));
+  addSome($('files'), files, 200, addFile);
+  $('files').querySelector('.file')?.click();
+}
+
 function showPane(name) {
-  for (const pane of ['overview', 'tree']) {
+  for (const pane of ['overview', 'tree', 'files']) {
     $(pane).hidden = pane !== name;
     $(`show-${pane}`).setAttribute('aria-pressed', pane === name);
   }
   if (name === 'tree' && !$('tree').firstChild)
     addSome($('tree'), growTree().children, 50, (into, node) => addProcess(into, node, 0));
+  if (name === 'files' && !$('files').firstChild) listFiles(summary.diffs);
+  $('diff').hidden = name !== 'files';
+  $('log').hidden = name === 'files';
+  drawRows();
 }
 
 // The overview
@@ -276,7 +307,11 @@ document.title = `${summary.label} – Pinfold report`;
 $('label').textContent = summary.label;
 for (const fact of summary.facts) add($('facts'), 'div', fact).title = fact;
 if (summary.alerts.length) addSection('Alerts', summary.alerts, 20, addAlert);
-for (const {title, rows} of summary.sections) addSection(title, rows, 12, addLine);
+for (const {title, rows, advice} of summary.sections) {
+  addSection(title, rows, 12, addLine);
+  if (advice) add(add($('overview'), 'div', '', 'line'), 'code', advice);
+}
+$('show-files').hidden = !summary.diffs?.files.length && !summary.diffs?.notes.length;
 for (const kind of [...new Set(records.map(kindOf))].sort()) add($('kind'), 'option', kind).value = kind;
 
 $('filters').oninput = filter;
@@ -285,6 +320,7 @@ $('narrowed').onclick = () => narrow(null);
 $('scroller').onscroll = drawRows;
 $('show-overview').onclick = () => showPane('overview');
 $('show-tree').onclick = () => showPane('tree');
+$('show-files').onclick = () => showPane('files');
 window.onresize = () => {
   drawRows();
   drawTimeline(narrowed?.span);

@@ -102,7 +102,9 @@ static void print_section(const json_t *section, FILE *out)
 	const json_t *rows = json_object_get(section, "rows");
 	const char *title = pinfold_json_string(section, "title");
 	size_t count = json_array_size(rows), kind_width = 0, subject_width = 0;
-	size_t shown = strcmp(title, PINFOLD_OVERVIEW_REVIEW) ? MIN(count, ROWS_SHOWN) : count;
+	bool whole = !strcmp(title, PINFOLD_OVERVIEW_LOST) ||
+		     !strcmp(title, PINFOLD_OVERVIEW_REVIEW);
+	size_t shown = whole ? count : MIN(count, ROWS_SHOWN);
 
 	for (size_t i = 0; i < shown; i++) {
 		const json_t *row = json_array_get(rows, i);
@@ -116,11 +118,13 @@ static void print_section(const json_t *section, FILE *out)
 			  MIN(subject_width, SUBJECT_WIDTH_MAX), out);
 	if (shown < count)
 		fprintf(out, "  and %zu more, which --html shows\n", count - shown);
+	if (json_object_get(section, "advice"))
+		fprintf(out, "  %s\n", pinfold_json_string(section, "advice"));
 }
 
 int pinfold_report_text(const char *path, FILE *out, struct pinfold_error *err)
 {
-	json_auto_t *overview = pinfold_overview_make(path, NULL, NULL, err);
+	json_auto_t *overview = pinfold_overview_make(path, false, NULL, NULL, err);
 	json_t *item;
 	size_t i;
 
