@@ -34,6 +34,7 @@ every_kind() {
 	done
 	printf 'no newline' >unended
 	printf '\0\1\2' | tee binary >gone.bin
+	chmod +x gone
 	ln -s edited link
 	ln -s gone to-file
 	: >empty
@@ -68,7 +69,7 @@ check 'prints a patch that git applies both ways, and names what a patch cannot 
 	not compgen -G "/tmp/pinfold-$UID+diff.*"
 
 	exits 0 pinfold diff job --stat -- edited app.key
-	printed "^ edited \| 2 \+\+$"
+	printed "^ edited +\| 2 \+\+$"
 	printed "2 files changed"
 	exits 1 pinfold diff -- src
 	printed "^pinfold: job didn.t change .*/src$"

@@ -5,10 +5,13 @@
 #include "util/alloc.h"
 #include "util/file.h"
 #include "util/path.h"
+#include "util/text.h"
 
 /* Git holds both versions in memory, and applies no patch of a gigabyte. */
 #define FILE_BYTES_MAX (256 << 20)
 #define TOO_LARGE "it is larger than 256 MiB"
+
+#define DELETED "deleted file mode "
 
 static const struct pinfold_version *version_of(const struct pinfold_change *change,
 						enum pinfold_side side)
@@ -211,6 +214,20 @@ int pinfold_comparison_load(struct pinfold_comparison *comparison, struct pinfol
 	return 0;
 }
 
+/*
+ * Some releases of git, such as 2.47, forget a deleted file's mode in `git apply -R`, and bring a
+ * link or a program back as a plain file. They keep the mode if it is given as the new one too.
+ */
+static void repeat_deleted_mode(const char *line, pinfold_line_visitor *visit, void *data)
+{
+	char *again __free = NULL;
+
+	if (!pinfold_text_starts(line, DELETED) || !strcmp(line, DELETED "100644"))
+		return;
+	again = pinfold_format("new mode %s", line + strlen(DELETED));
+	visit(again, strlen(again), data);
+}
+
 int pinfold_comparison_print(struct pinfold_comparison *comparison,
 			     enum pinfold_comparison_form form, unsigned int columns,
 			     pinfold_line_visitor *visit, void *data, struct pinfold_error *err)
@@ -248,6 +265,8 @@ int pinfold_comparison_print(struct pinfold_comparison *comparison,
 		if (line[length - 1] == separator)
 			line[--length] = '\0';
 		visit(line, length, data);
+		if (form == PINFOLD_FORM_PATCH)
+			repeat_deleted_mode(line, visit, data);
 	}
 	return pinfold_scratch_finish(comparison->scratch, &job, NULL, err);
 }
