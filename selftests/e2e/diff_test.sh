@@ -45,6 +45,7 @@ every_kind() {
 	git config --global diff.noprefix true
 }
 
+# shellcheck disable=SC2034 # a case uses it
 change_every_kind='
 	printf "\033[2J\ttab\n-- x\n" >>edited; echo KEY=new >app.key; printf " yet" >>unended
 	printf "\3" >>binary; printf "\0new" >new.bin; : >new-empty

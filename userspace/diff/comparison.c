@@ -25,7 +25,7 @@ static mode_t git_mode(const struct pinfold_version *version)
 	mode_t mode = version->status.mode;
 
 	if (S_ISREG(mode))
-		return S_IFREG | (mode & S_IXUSR ? 0755 : 0644);
+		return S_IFREG | (mode & 0100 ? 0755 : 0644);
 	return S_ISLNK(mode) ? S_IFLNK : 0;
 }
 

@@ -52,10 +52,7 @@ static char *name_value(const char *value)
 
 static const struct pinfold_change *find(const struct folder *folder, const char *name)
 {
-	char *path __free = pinfold_path_join(folder->path, name);
-	const struct pinfold_change *change = pinfold_account_find(folder->account, path);
-
-	return change && change->differs ? change : NULL;
+	return pinfold_state_change(folder->account, folder->path, name);
 }
 
 static void describe_ref(struct folder *folder, const char *ref)
@@ -182,8 +179,8 @@ static void describe_files(struct folder *folder)
 void pinfold_git_folder_describe(struct pinfold_account *account, const char *git_dir,
 				 struct pinfold_strv *lines)
 {
-	json_auto_t *then = pinfold_ref_table_read(account, git_dir, PINFOLD_SIDE_KEPT);
-	json_auto_t *now = pinfold_ref_table_read(account, git_dir, PINFOLD_SIDE_NOW);
+	json_auto_t *then = pinfold_ref_table_read(account, git_dir, PINFOLD_AT_LAUNCH);
+	json_auto_t *now = pinfold_ref_table_read(account, git_dir, PINFOLD_AT_END);
 	struct folder folder = { account, git_dir, then, now, lines, 0 };
 	const struct pinfold_change *packed = find(&folder, "packed-refs");
 

@@ -8,7 +8,7 @@
 #include "util/text.h"
 
 #define SHA256_SIZE 32
-#define EXECUTE_BITS (S_IXUSR | S_IXGRP | S_IXOTH)
+#define EXECUTE_BITS 0111
 
 struct sorter {
 	struct pinfold_account *account;
@@ -80,7 +80,7 @@ static bool exceeds_patch(const struct pinfold_account *account,
 	mode_t flipped = kept ^ now;
 
 	if (!(flipped & S_IFMT))
-		return flipped & ~(S_ISREG(now) && flipped & S_IXUSR ? EXECUTE_BITS : 0);
+		return flipped & ~(S_ISREG(now) && flipped & 0100 ? EXECUTE_BITS : 0);
 	if (S_ISDIR(kept) || S_ISDIR(now))
 		return !holds_change(account, change);
 	return (kept && !S_ISREG(kept) && !S_ISLNK(kept)) ||

@@ -4,17 +4,15 @@
 #include <limits.h>
 
 #include "util/alloc.h"
-#include "util/file.h"
 #include "util/path.h"
 #include "util/text.h"
 
-#define PACKED_BYTES_MAX (256 << 20)
 #define SYMBOLIC "ref: "
 
 struct reader {
 	struct pinfold_account *account;
 	const char *git_dir;
-	enum pinfold_side side;
+	enum pinfold_moment moment;
 	json_t *refs;
 };
 
@@ -23,17 +21,9 @@ const char *pinfold_ref_target(const char *value)
 	return pinfold_text_starts(value, SYMBOLIC) ? value + strlen(SYMBOLIC) : NULL;
 }
 
-/* What the run didn't change was then as it is now. */
-static char *read_file(const struct reader *reader, const char *path, size_t limit)
+static char *read_file(const struct reader *reader, const char *name)
 {
-	const struct pinfold_change *change = pinfold_account_find(reader->account, path);
-	int fd __close = -1;
-
-	if (reader->side == PINFOLD_SIDE_NOW || !change || !change->differs)
-		fd = pinfold_tree_open(&reader->account->tree, path, 0);
-	else if (S_ISREG(change->kept.status.mode) && !change->lost)
-		fd = pinfold_account_open_kept(reader->account, change);
-	return fd < 0 ? NULL : pinfold_fd_read(fd, limit, NULL);
+	return pinfold_state_read(reader->account, reader->moment, reader->git_dir, name);
 }
 
 static void set(const struct reader *reader, const char *name, const char *value)
@@ -49,8 +39,7 @@ static void set(const struct reader *reader, const char *name, const char *value
 
 static void read_packed(const struct reader *reader)
 {
-	char *path __free = pinfold_path_join(reader->git_dir, "packed-refs");
-	char *text __free = read_file(reader, path, PACKED_BYTES_MAX);
+	char *text __free = read_file(reader, "packed-refs");
 	char *rest = text, *line;
 
 	while ((line = strsep(&rest, "\n"))) {
@@ -63,13 +52,13 @@ static void read_packed(const struct reader *reader)
 
 static void read_loose(const struct reader *reader, const char *path)
 {
-	char *text __free = pinfold_text_ends(path, ".lock") ? NULL :
-							       read_file(reader, path, PATH_MAX);
+	const char *name = path + strlen(reader->git_dir) + 1;
+	char *text __free = pinfold_text_ends(name, ".lock") ? NULL : read_file(reader, name);
 
 	if (!text)
 		return;
 	text[strcspn(text, "\r\n")] = '\0';
-	set(reader, path + strlen(reader->git_dir) + 1, text);
+	set(reader, name, text);
 }
 
 static void read_folder(const struct reader *reader, const char *folder)
@@ -85,16 +74,16 @@ static void read_folder(const struct reader *reader, const char *folder)
 }
 
 json_t *pinfold_ref_table_read(struct pinfold_account *account, const char *git_dir,
-			       enum pinfold_side side)
+			       enum pinfold_moment moment)
 {
-	const struct reader reader = { account, git_dir, side, pinfold_must(json_object()) };
+	const struct reader reader = { account, git_dir, moment, pinfold_must(json_object()) };
 	char *head __free = pinfold_path_join(git_dir, "HEAD");
 	char *refs __free = pinfold_path_join(git_dir, "refs");
 
 	read_packed(&reader);
 	read_loose(&reader, head);
 	read_folder(&reader, refs);
-	for (size_t i = 0; side == PINFOLD_SIDE_KEPT && i < account->count; i++)
+	for (size_t i = 0; moment == PINFOLD_AT_LAUNCH && i < account->count; i++)
 		if (pinfold_path_within(account->changes[i].path, refs))
 			read_loose(&reader, account->changes[i].path);
 	pinfold_tree_leave(&account->tree);

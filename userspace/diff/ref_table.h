@@ -5,14 +5,14 @@
 
 #include <jansson.h>
 
-#include "diff/comparison.h"
+#include "summary/state.h"
 
 /*
  * Returns an object that maps "HEAD" and each name under "refs/" to an object's name, or to
  * "ref: NAME". A ref that can't be read, or that holds anything else, is left out.
  */
 json_t *pinfold_ref_table_read(struct pinfold_account *account, const char *git_dir,
-			       enum pinfold_side side);
+			       enum pinfold_moment moment);
 
 /* The name that the symbolic ref with @value stands for; NULL if @value is an object's name. */
 const char *pinfold_ref_target(const char *value);

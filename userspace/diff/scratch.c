@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "diff/scratch.h"
 
-#include <signal.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -15,8 +14,6 @@
 
 /* Every label is kept out of the paths that begin so; see PINFOLD_FACT_TMP_ROOT. */
 #define FOLDER "/tmp/pinfold-%u+diff.XXXXXX"
-#define SWEEPS 10
-#define SWEEP_PAUSE_US 100000
 
 #define CONFIG "[core]\nbare = true\nfsync = none\nrepositoryFormatVersion = %d\n%s"
 #define CONFIG_SHA256 "[extensions]\nobjectFormat = sha256\n"
@@ -25,18 +22,11 @@ static void sweep(const char *folder, int lifeline)
 {
 	char byte;
 
-	setsid();
 	dup2(lifeline, STDIN_FILENO);
 	closefrom(STDIN_FILENO + 1);
 	while (read(STDIN_FILENO, &byte, 1) < 0 && errno == EINTR)
 		;
-	/* If the caller was killed, its git may still be adding files. */
-	for (int i = 0; i < SWEEPS; i++) {
-		pinfold_private_remove_tree(folder);
-		if (access(folder, F_OK))
-			break;
-		usleep(SWEEP_PAUSE_US);
-	}
+	pinfold_private_remove_tree(folder);
 }
 
 static int start_sweeper(struct pinfold_scratch *scratch)
@@ -53,7 +43,8 @@ static int start_sweeper(struct pinfold_scratch *scratch)
 	}
 	close(ends[0]);
 	scratch->lifeline = ends[1];
-	return scratch->sweeper < 0 ? -1 : 0;
+	/* Out of reach of Ctrl-C, and of whatever else is sent to the whole job. */
+	return scratch->sweeper < 0 ? -1 : setpgid(scratch->sweeper, 0);
 }
 
 static int fill(const char *git_dir, bool sha256)
@@ -123,9 +114,12 @@ int pinfold_scratch_start(struct pinfold_scratch *scratch, const char *const *ar
 	if (ftruncate(scratch->errors, 0) || lseek(scratch->errors, 0, SEEK_SET) ||
 	    socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
 		return pinfold_error_errno(err, "can't start git");
+	/* Git holds the lifeline too. It outlives a killed caller, and would make the folder again. */
+	fcntl(scratch->lifeline, F_SETFD, 0);
 	job->pid = pinfold_git_start(&(struct pinfold_git_call){ scratch->git_dir, ends[1], ends[1],
 								 scratch->errors, 0 },
 				     args);
+	fcntl(scratch->lifeline, F_SETFD, FD_CLOEXEC);
 	close(ends[1]);
 	job->out = pinfold_must(fdopen(ends[0], "r"));
 	job->in = pinfold_must(fopencookie(job->out, "w", input));
