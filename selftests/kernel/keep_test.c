@@ -19,16 +19,15 @@
 #include "kernel/netlink.h"
 #include "kernel/record.h"
 
-#define KEPT(name) PINFOLD_KEEP_PREFIX WORLD name
 #define KEEPING(mode) IN_MODE(mode, .flags = PINFOLD_TABLE_KEEP, .more_grants = grants)
 #define DISK BENCH "/ext4"
 
 static const struct grant grants[] = {
 	{ "/w/loose/*", READ_WRITE },
-	{ KEPT("/work/*"), PINFOLD_KEEP_WANTED },
-	{ KEPT("/work/cache/*"), PINFOLD_KEEP_WAIVED },
-	{ KEPT("/loose/outer/inner/*"), PINFOLD_KEEP_WANTED },
-	{ KEPT("/loose/single"), PINFOLD_KEEP_WANTED },
+	{ "=/w/work/*", PINFOLD_KEEP_WANTED },
+	{ "=/w/work/cache/*", PINFOLD_KEEP_WAIVED },
+	{ "=/w/loose/outer/inner/*", PINFOLD_KEEP_WANTED },
+	{ "=/w/loose/single", PINFOLD_KEEP_WANTED },
 	{},
 };
 
