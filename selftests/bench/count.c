@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /*
- * Runs a command as a user. Prints the instructions that the whole machine ran
- * meanwhile, daemons included, and the command's peak memory in KiB.
+ * Runs a command as a user. Prints the instructions that the whole machine ran meanwhile, daemons
+ * included, the nanoseconds for which it was idle, and the command's peak memory in KiB.
  */
 #include <err.h>
 #include <grp.h>
@@ -12,8 +12,12 @@
 #include <time.h>
 #include <unistd.h>
 
+struct times {
+	long long busy, idle;
+};
+
 /* The clock goes on while the only processor is idle. */
-static long long busy_time(void)
+static struct times read_times(void)
 {
 	FILE *timers = fopen("/proc/timer_list", "re");
 	long long idle = 0, part;
@@ -30,20 +34,21 @@ static long long busy_time(void)
 	fclose(timers);
 	if (!idle)
 		errx(1, "this kernel doesn't tell its idle time");
-	return now.tv_sec * 1000000000LL + now.tv_nsec - idle;
+	return (struct times){ now.tv_sec * 1000000000LL + now.tv_nsec - idle, idle };
 }
 
 int main(int argc, char **argv)
 {
-	long long before, overhead;
+	struct times before, after;
+	long long overhead;
 	struct rusage usage;
 	int status;
 
 	if (argc < 3)
 		errx(2, "usage: count UID COMMAND...");
-	overhead = busy_time();
-	before = busy_time();
-	overhead = before - overhead;
+	overhead = read_times().busy;
+	before = read_times();
+	overhead = before.busy - overhead;
 	if (!fork()) {
 		if (!setgroups(0, NULL) && !setgid(atoi(argv[1])) && !setuid(atoi(argv[1])))
 			execvp(argv[2], argv + 2);
@@ -51,6 +56,8 @@ int main(int argc, char **argv)
 	}
 	if (wait4(-1, &status, 0, &usage) < 0 || status)
 		errx(1, "%s failed", argv[2]);
-	printf("\n%lld %ld\n", busy_time() - before - overhead, usage.ru_maxrss);
+	after = read_times();
+	printf("\n%lld %lld %ld\n", after.busy - before.busy - overhead, after.idle - before.idle,
+	       usage.ru_maxrss);
 	return 0;
 }

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 TOOLS = Path("/opt/pinfold/build/selftests/bench")
 WORKSPACE = Path("/home/work")
+STORE = Path("/home/dev/.local/state/pinfold/versions")
 DEV = 1000
 ENVIRONMENT = {"HOME": "/home/dev", "USER": "dev", "LANG": "C.UTF-8", "PATH": "/usr/bin:/usr/sbin"}
 PINFOLD = ["pinfold", "run", "--"]
@@ -21,7 +22,16 @@ Argv = Sequence[str | Path]
 
 class Cost(NamedTuple):
     instructions: int
-    kib: int
+    waited: int  # nanoseconds in which no process could run
+    kib: int = 0
+
+    @property
+    def elapsed(self) -> int:
+        """An instruction takes a nanosecond."""
+        return self.instructions + self.waited
+
+    def less(self, other: "Cost") -> "Cost":
+        return Cost(self.instructions - other.instructions, max(self.waited - other.waited, 0))
 
 
 def run(argv: Argv, user: int = DEV, cwd: Path = WORKSPACE) -> str:
@@ -39,12 +49,21 @@ def count(argv: Argv, cwd: Path = WORKSPACE) -> Cost:
     """What the whole machine does while a command runs, once earlier work has drained."""
     os.sync()
     time.sleep(0.5)
-    return Cost(*map(int, run([TOOLS / "count", str(DEV), *argv], 0, cwd).split()[-2:]))
+    return Cost(*map(int, run([TOOLS / "count", str(DEV), *argv], 0, cwd).split()[-3:]))
 
 
-def least(argv: Argv, cwd: Path = WORKSPACE, runs: int = 3) -> int:
+def least(argv: Argv, cwd: Path = WORKSPACE, runs: int = 3) -> Cost:
     """The first run fills the caches, and any may meet a timer."""
-    return min(count(argv, cwd).instructions for _ in range(runs))
+    return Cost(*map(min, zip(*(count(argv, cwd) for _ in range(runs)))))
+
+
+def beyond_launch(launcher: Argv, argv: Argv, cwd: Path, runs: int = 1) -> Cost:
+    launch = least([*launcher, "true"], cwd)
+    return least([*launcher, *argv], cwd, runs).less(launch)
+
+
+def disk_kib(path: Path) -> int:
+    return int(run(["du", "-sk", path]).split()[0])
 
 
 def each_call(launcher: Argv, job: str, repeats: int, *path: str | Path) -> float:

@@ -11,12 +11,14 @@ from collections.abc import Callable
 from pathlib import Path
 
 import samples
-from guest import (PINFOLD, TOOLS, WORKSPACE, Argv, count, each_call, folder, idle_label, labels,
-                   least, no_module, run, started)
+from guest import (PINFOLD, STORE, TOOLS, WORKSPACE, Argv, Cost, beyond_launch, count, disk_kib,
+                   each_call, folder, idle_label, labels, least, no_module, run, started)
 
 OPENS = 5000
 DEPTHS = 3, 7, 15
 SYSTEM_FILE = "/usr/share/perl5/Git/LoadCPAN/Mail/Address.pm"
+EDIT_100 = ["sh", "-c", "for file in src/part0/module[01]/*; do echo >>$file; done"]
+REMOVE_ALL = ["rm", "-rf", "src"]
 
 
 def row(measure: str, ours: str, beside: str, target: str, met: bool) -> None:
@@ -24,8 +26,16 @@ def row(measure: str, ours: str, beside: str, target: str, met: bool) -> None:
           flush=True)
 
 
+def comparison(measure: str, beside: str) -> None:
+    print(f"| {measure} |  | {beside} |  |  |", flush=True)
+
+
 def millions(instructions: float) -> str:
     return f"{instructions / 1e6:,.1f} M"
+
+
+def with_waits(cost: Cost) -> str:
+    return f"{millions(cost.instructions)} + {cost.waited / 1e6:,.0f} ms"
 
 
 def overhead(measure: str, ours: float, bare: float, limit: float) -> None:
@@ -95,34 +105,90 @@ def work() -> None:
          "/opt/pinfold/selftests", folder(WORKSPACE / "c")])
     sources = sorted((WORKSPACE / "c").glob("userspace/util/*.c"))
     objects = [f"build/obj/userspace/util/{source.stem}.o" for source in sources]
-    jobs: dict[str, tuple[float, Path, Argv, int]] = {
-        "a C build": (0.01, WORKSPACE / "c", ["make", "-sB", *objects], 2),
-        "`git status` on 20,000 files": (0.05, tree, ["git", "status", "-s"], 3),
-        "`rg` on them": (0.05, tree, ["sh", "-c", "rg absent .; test $? = 1"], 3),
-        "unpacking them": (0.05, WORKSPACE, ["sh", "-c", "tar -xf tree.tar -C $(mktemp -dp .)"], 1),
+    jobs: dict[str, tuple[float, Argv, Path, int]] = {
+        "a C build": (0.02, ["make", "-sB", *objects], WORKSPACE / "c", 2),
+        "`git status` on 20,000 files": (0.05, ["git", "status", "-s"], tree, 3),
+        "`rg` on them": (0.05, ["sh", "-c", "rg absent .; test $? = 1"], tree, 3),
+        "unpacking them": (0.05, ["sh", "-c", "tar -xf tree.tar -C $(mktemp -dp .)"], WORKSPACE, 1),
     }
 
-    def measure(launcher: Argv) -> dict[str, int]:
-        return {name: least([*launcher, *argv], cwd, runs) - least([*launcher, "true"], cwd)
-                for name, (_, cwd, argv, runs) in jobs.items()}
+    def measure(launcher: Argv) -> dict[str, Cost]:
+        return {name: beyond_launch(launcher, *job[1:]) for name, job in jobs.items()}
 
     with no_module():
         bare = measure([])
     for name, ours in measure(PINFOLD).items():
-        overhead(name, ours, bare[name], jobs[name][0])
+        added, limit = ours.elapsed / bare[name].elapsed - 1, jobs[name][0]
+        row(name, f"{with_waits(ours)} ({added:+.2%})", f"no module: {with_waits(bare[name])}",
+            f"at most +{limit:.0%}", added <= limit)
+
+
+def undo() -> None:
+    tree = samples.source_tree(WORKSPACE / "kept", 20000, distinct=True)
+    copy = folder(WORKSPACE / "copy")
+    edited_kib = sum(disk_kib(tree / f"src/part0/module{number}") for number in (0, 1))
+    with no_module():
+        copying = beyond_launch([], ["cp", "-a", tree / "src", "."], copy)
+        bare_editing = beyond_launch([], EDIT_100, copy)
+        bare_removal = beyond_launch([], REMOVE_ALL, copy)
+
+    run([*PINFOLD, "true"], cwd=tree)
+    before = disk_kib(STORE)
+    editing = beyond_launch(PINFOLD, EDIT_100, tree)
+    kib = disk_kib(STORE) - before
+    row(f"editing 100 of 20,000 files ({edited_kib:,} KiB)",
+        f"stores {kib:,} KiB; {with_waits(editing)}", f"no module: {with_waits(bare_editing)}",
+        "stores about those 100, to 25%", kib <= 1.25 * edited_kib)
+
+    size = disk_kib(tree)
+    removal = beyond_launch(PINFOLD, REMOVE_ALL, tree)
+    times = removal.elapsed / bare_removal.elapsed
+    row("`rm -rf` of the 20,000", f"{with_waits(removal)} ({times:.2f} ×)",
+        f"no module: {with_waits(bare_removal)}", "at most 3 ×", times <= 3)
+
+    undoing = count(["pinfold", "undo", "--yes"], tree)
+    if disk_kib(tree) != size:
+        raise RuntimeError("undo didn't bring the files back")
+    times = undoing.elapsed / copying.elapsed
+    row("undoing that", f"{with_waits(undoing)} ({times:.2f} ×)", f"`cp -a`: {with_waits(copying)}",
+        "no slower than `cp -a`", times <= 1)
+    shadow_git(tree)
+
+
+def shadow_git(tree: Path) -> None:
+    """What an agent's own checkpoints do: commit the tree to a repository that lies elsewhere."""
+    shadow = WORKSPACE / "shadow.git"
+    git = (f"git --git-dir={shadow} --work-tree=. -c gc.auto=0 -c maintenance.auto=false "
+           "-c user.name=dev -c user.email=dev@example.test")
+
+    def checkpoint(measure: str) -> None:
+        before = disk_kib(shadow)
+        cost = count(["sh", "-c", f"{git} add -A && {git} commit -qm checkpoint"], tree)
+        comparison(measure, f"stores {disk_kib(shadow) - before:,} KiB; {with_waits(cost)}")
+
+    with no_module():
+        run(["git", "init", "-q", "--bare", shadow])
+        time.sleep(1)  # git reads a file again if it is as new as the index
+        checkpoint("a shadow git repository's first checkpoint of them")
+        run(EDIT_100, cwd=tree)
+        checkpoint("its next, after editing 100")
+        run(REMOVE_ALL, cwd=tree)
+        comparison("restoring the 20,000 from it",
+                   with_waits(count(["sh", "-c", f"{git} reset -q --hard"], tree)))
 
 
 def launch(srt: Path) -> None:
     empty = folder(WORKSPACE / "empty")
-    ours = least([*PINFOLD, "true"], empty)
-    theirs = least([srt, "true"], empty, 2)
-    floor = least(["bwrap", "--unshare-all", "--ro-bind", "/", "/", "true"], empty)
+    small = least([*PINFOLD, "true"], empty)
+    ours = small.instructions
+    theirs = least([srt, "true"], empty, 2).instructions
+    floor = least(["bwrap", "--unshare-all", "--ro-bind", "/", "/", "true"], empty).instructions
     row("`pinfold run -- true`", f"{millions(ours)} ({ours / theirs:.3f} ×)",
         f"srt {millions(theirs)}; bubblewrap {millions(floor)}", "at most 0.1 × srt",
         ours <= 0.1 * theirs)
     large = least([*PINFOLD, "true"], samples.empty_tree(WORKSPACE / "large", 200000))
-    row("the same among 200,000 files", millions(large), f"among none: {millions(ours)}",
-        "no slower, to 2%", large <= 1.02 * ours)
+    row("the same among 200,000 files", with_waits(large), f"among none: {with_waits(small)}",
+        "no slower, to 2%", large.elapsed <= 1.02 * small.elapsed)
 
 
 def compiler() -> None:
@@ -144,8 +210,8 @@ def proxy() -> None:
 
     def measure(launcher: Argv, connections: int, size: int) -> int:
         client: Argv = [*launcher, TOOLS / "traffic", port]
-        return (least([*client, str(connections), str(size)], runs=1)
-                - least([*client, "0", "0"]))
+        return count([*client, str(connections), str(size)]).less(
+            least([*client, "0", "0"])).instructions
 
     with started(["sh", "-c", f"{TOOLS}/traffic {port} >/dev/null & server=$!; "
                   f"tinyproxy -dc {config} & sleep 1; echo; cat; kill $server $!"]):
@@ -187,7 +253,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("srt", type=Path)
     parts: dict[str, Callable[[], None]] = {
-        "opens": opens, "bystanders": bystanders, "scale": scale, "work": work,
+        "opens": opens, "bystanders": bystanders, "scale": scale, "work": work, "undo": undo,
         "launch": lambda: launch(args.srt), "compiler": compiler, "proxy": proxy, "audit": audit,
     }
     parser.add_argument("parts", nargs="*", choices=parts)

@@ -48,8 +48,8 @@ def policy(rules: int) -> Path:
     return path
 
 
-def source_tree(root: Path, files: int) -> Path:
-    """Modules of 50 files of about 4 KiB, three folders down."""
+def source_tree(root: Path, files: int, distinct: bool = False) -> Path:
+    """Modules of 50 files of about 4 KiB, three folders down. Git stores equal files once."""
     text = "".join(f"int function_{line}(int value) {{ return value * {line}; }}\n"
                    for line in range(80))
     folder(root)
@@ -57,7 +57,8 @@ def source_tree(root: Path, files: int) -> Path:
         place = root / "src" / f"part{module // 20}" / f"module{module}"
         place.mkdir(parents=True)
         for number in range(50):
-            (place / f"file{number}.c").write_text(text)
+            heading = f"/* {module}.{number} */\n" if distinct else ""
+            (place / f"file{number}.c").write_text(heading + text)
     run(["chown", "-R", "dev:", root], 0)
     return root
 
