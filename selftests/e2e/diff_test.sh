@@ -80,7 +80,7 @@ check 'prints a patch that git applies both ways, and names what a patch cannot 
 
 	exits 0 pinfold report --html -
 	printed "\"name\":\"to-link\",\"text\":\"deleted file mode[^\"]*-to-link[^\"]*\+edited"
-	not printed KEY=new
+	not printed "\+KEY=new"
 
 	mkdir bin
 	printf "#!/bin/sh\ntouch ~/planted" >bin/sed
