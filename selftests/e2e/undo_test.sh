@@ -14,7 +14,13 @@ tree() {
 
 run() { pinfold run --name "$1" "${@:3}" -- bash -ec "$2"; }
 one_line() { printed "$1" && (($(wc -l <"$OUTPUT") == 1)); }
-typing() { script -qec "$2" /dev/null < <(await grep -qs "Go ahead" "$OUTPUT"; echo "$1"); }
+
+# answering LINE: run undo on a terminal, type the line at its question, and print its status.
+answering() {
+	script -qc 'pinfold undo; echo "status $?"' /dev/null < <(
+		await grep -qs "Go ahead" "$OUTPUT" && echo "$1" && await grep -q ^status "$OUTPUT"
+	)
+}
 
 check 'a wrecked repository comes back whole, after a question' '
 	git switch -qc unpushed && echo notes >notes && git add . && git commit -qm Notes
@@ -28,9 +34,11 @@ check 'a wrecked repository comes back whole, after a question' '
 	printed "without a terminal, undo needs --yes"
 	exits 0 pinfold undo --dry-run
 	printed "^  bring back  many/ \(151 paths in it\)$"
-	exits 1 typing n "pinfold undo"
+	exits 0 answering n
+	printed "^status 1"
 	[[ $(tree) == "$wrecked" ]]
-	exits 0 typing y "pinfold undo"
+	exits 0 answering y
+	printed "^status 0"
 	[[ $(tree) == "$before" && first -ef second && $(stat -c %h first) == 2 ]]
 	[[ $(getfattr --only-values -n user.kind first) == test ]]
 	git fsck --strict
@@ -53,6 +61,8 @@ check 'a commit is undone although git status ran, and make rebuilds' '
 	first=$(git rev-parse HEAD)
 	run commit "echo // agent >>src/main.c; git commit -qam Agent"
 	touch -d "1 hour ago" Makefile && make && git update-index -q --really-refresh
+	pinfold undo --yes
+	git status && pinfold redo --yes && git status
 	exits 0 pinfold undo --yes
 	not printed "Left alone"
 	[[ $(git rev-parse HEAD) == "$first" && -z $(git status --porcelain --untracked-files=no) ]]
@@ -85,10 +95,10 @@ check '--since keeps the good work, and paths choose what goes back' '
 
 check 'runs are undone one after the other, also if they ran together' '
 	echo 0 >shared
-	run one "echo 1 >shared; echo 1 >one
+	run one "echo 1 >shared; mv src lib; echo 1 >one
 		timeout 300 sh -c \"until test -e $SCRATCH/turn; do sleep 1; done\"; echo 1 >>one" &
 	await test -s one
-	run two "echo 2 >shared; echo 2 >two"
+	run two "echo 2 >shared; echo 2 >lib/main.c; echo 2 >two"
 	exits 1 pinfold undo two --yes
 	one_line "one is still running in $PWD"
 	exits 0 run three "echo 3 >three; rm two" --discard
@@ -99,12 +109,13 @@ check 'runs are undone one after the other, also if they ran together' '
 	pinfold undo two --yes
 	[[ $(<shared) == 1 && ! -e two ]]
 	pinfold undo one --yes
-	[[ $(<shared) == 0 && ! -e one ]]'
+	[[ $(<shared) == 0 && ! -e one && ! -e lib ]] && git diff --exit-code'
 
 check '--discard covers --write, keeps the status, and follows no link' '
 	mkdir ~/notes ~/victim && echo plan >~/notes/plan && echo mine >~/victim/main.c
 	before=$(tree)
-	exits 3 run trial "echo x >~/notes/plan; rm -r src; ln -s ~/victim src; exit 3" \
+	exits 3 run trial "rm -r src; ln -s ~/victim src
+		cd ~/notes; rm plan; mkfifo plan; ln plan 2; chmod 600 2; rm plan 2; exit 3" \
 		--discard --write ~/notes
 	printed "discarded 3 changes; .pinfold redo trial. brings them back"
 	[[ $(tree) == "$before" && $(<~/notes/plan) == plan && $(<~/victim/main.c) == mine ]]
@@ -121,7 +132,7 @@ check 'no label reaches the store, and its size, age and removal are as stated' 
 	[[ $(stat -c %a $store) == 700 ]]
 	exits 0 pinfold status
 	printed "^Kept versions take 1\.7. MiB in $store$"
-	exits 1 run new "cat $store/*/* || true; echo >c; echo >d; echo >e; echo >big" \
+	exits 1 run new "cat $store/*/*/* || true; echo >c; echo >d; echo >e; echo >big" \
 		--mode monitor --policy ~/small.yaml
 	not printed "int main"
 	printed "pinfold:undo: it is too large to keep for undo: .*files.disposable"
@@ -133,6 +144,11 @@ check 'no label reaches the store, and its size, age and removal are as stated' 
 	run big "echo >big" --policy ~/small.yaml --policy ~/disposable.yaml
 	exits 0 pinfold undo --yes
 	one_line "nothing of big to undo"
+	head -c 5M /dev/zero >huge && echo 0 >small
+	run huge "rm huge" --policy ~/small.yaml
+	run small "echo >small" --policy ~/small.yaml
+	pinfold undo huge --yes && test -s huge
+	rm -r $store/*-{huge,small}
 	mv $store/*-new $store/1000000000000000000-new
 	touch -d "15 days ago" $store/*-new/journal
 	exits 1 pinfold redo new --yes

@@ -62,7 +62,7 @@ static void print_store(void)
 	char *size __free = NULL, *shown __free = NULL;
 	struct pinfold_error ignored;
 	char *store __free = pinfold_caller_store(&facts, &ignored);
-	uint64_t bytes = store ? pinfold_store_trim(store, UINT64_MAX, NULL) : 0;
+	uint64_t bytes = store ? pinfold_store_size(store) : 0;
 
 	if (!bytes)
 		return;

@@ -98,12 +98,18 @@ static bool paths_overlap(const char *a, const char *b)
 	return a && b && (pinfold_path_within(a, b) || pinfold_path_within(b, a));
 }
 
+/* A question has only the low bits of its source's inode number. */
+static bool involves(const struct pinfold_kept_call *call, uint32_t inode)
+{
+	return inode && (inode == (uint32_t)call->record.inode || inode == call->record.peer);
+}
+
 static bool overlap(const struct pinfold_kept_call *call, const struct pinfold_kept_call *running)
 {
 	char *folder __free = running->siblings ? pinfold_path_parent(running->target) : NULL;
 	const char *target = folder ?: running->target;
 
-	return (call->record.inode && call->record.inode == running->record.inode) ||
+	return involves(running, call->record.inode) || involves(running, call->record.peer) ||
 	       paths_overlap(call->target, target) || paths_overlap(call->source, target) ||
 	       paths_overlap(call->target, running->source) ||
 	       paths_overlap(call->source, running->source);

@@ -5,6 +5,8 @@
 
 /* A file up to this size is copied if it is renamed by itself, so that no later edit reaches it. */
 #define SMALL_FILE (1 << 20)
+/* Likewise one that leaves the kept paths. A larger one is linked. */
+#define LARGE_FILE (256 << 20)
 
 struct move {
 	struct pinfold_keeper_state *state;
@@ -46,7 +48,7 @@ static int prepare_departure(const struct move *move, const char *from,
 	enum pinfold_need need = PINFOLD_NEED_NOTHING;
 
 	if (!keeps(move, to, what))
-		need = PINFOLD_NEED_LINK;
+		need = what->status.size <= LARGE_FILE ? PINFOLD_NEED_COPY : PINFOLD_NEED_LINK;
 	else if (by_itself && what->status.size <= SMALL_FILE && what->status.links == 1)
 		need = PINFOLD_NEED_COPY;
 	if (keeps(move, from, what) && prepare(move, from, what, need))

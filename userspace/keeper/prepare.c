@@ -75,9 +75,12 @@ static int prepare_link_source(struct pinfold_keeper_state *state, struct pinfol
 
 	if (call->record.detail & PINFOLD_CHANGE_UNLINKED || !keeps(state, call, call->source))
 		return 0;
-	return look_at_source(state, call, &now, why) ?:
-		       pinfold_paths_prepare(&state->paths, call->source, &now,
-					     (struct pinfold_intent){}, &call->paths, why);
+	if (look_at_source(state, call, &now, why))
+		return -1;
+	if (S_ISREG(now.status.mode))
+		pinfold_inodes_add_name(&state->inodes, &now.status, call->source);
+	return pinfold_paths_prepare(&state->paths, call->source, &now, (struct pinfold_intent){},
+				     &call->paths, why);
 }
 
 int pinfold_call_prepare(struct pinfold_keeper_state *state, struct pinfold_kept_call *call,

@@ -13,7 +13,9 @@
 #include "versions/store.h"
 
 #define FILE_SHARE 4 /* one copy may take a quarter of the store */
-#define SPARE_SHARE 20 /* no middle version is kept on a disk with less than this part free */
+/* No middle version is kept on a disk that has less free than both of these. */
+#define SPARE_SHARE 20
+#define SPARE_BYTES (1ULL << 30)
 #define REREAD_MS 1000
 
 #define WAY_OUT "or list the path under files.disposable in the policy"
@@ -152,7 +154,8 @@ static void make_room(struct pinfold_run_store *store)
 	     (!store->others_in_use || now - store->others_read > REREAD_MS))) {
 		uint64_t room = store->limit - MIN(own, store->limit);
 
-		store->other_bytes = pinfold_store_trim(store->store, room, store->folder);
+		store->other_bytes = pinfold_store_trim(store->store, room, store->limit,
+							store->folder);
 		store->others_in_use = store->other_bytes > room;
 		store->others_read = now;
 	}
@@ -165,7 +168,8 @@ static bool has_room_for_middle(const struct pinfold_run_store *store, uint64_t 
 	struct statvfs disk;
 
 	return store->bytes - store->middle_bytes + size <= store->limit &&
-	       !fstatvfs(store->run, &disk) && disk.f_bavail >= disk.f_blocks / SPARE_SHARE;
+	       !fstatvfs(store->run, &disk) &&
+	       disk.f_bavail >= MIN(disk.f_blocks / SPARE_SHARE, SPARE_BYTES / disk.f_frsize);
 }
 
 static int store_file(struct pinfold_run_store *store, uint64_t number,
@@ -186,9 +190,9 @@ static int store_file(struct pinfold_run_store *store, uint64_t number,
 		if (fd < 0 || pinfold_content_copy(store->run, number, fd,
 						   MIN(store->limit / FILE_SHARE, copies)))
 			return -1;
-		pinfold_syncer_add(&store->syncer, number);
 		new.state = PINFOLD_CONTENT_COPIED;
 	}
+	pinfold_syncer_add(&store->syncer, number, new.state == PINFOLD_CONTENT_COPIED);
 	set_content(store, number, new);
 	return 0;
 }

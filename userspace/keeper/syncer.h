@@ -11,14 +11,16 @@
 
 /* Starts out zeroed. */
 struct pinfold_syncer {
-	struct pinfold_buffer numbers; /* of the copies that the thread hasn't been given yet */
+	struct pinfold_buffer orders; /* that the thread hasn't been given yet */
+	uint64_t last_folder; /* among those, as an order; or 0 */
 	bool started;
 	pthread_t thread;
 	int pipe[2];
 	int run, journal; /* borrowed */
 };
 
-void pinfold_syncer_add(struct pinfold_syncer *syncer, uint64_t number);
+/* Notes a content's new name in its folder, and if it @is_copy, its bytes. */
+void pinfold_syncer_add(struct pinfold_syncer *syncer, uint64_t number, bool is_copy);
 
 /* Has the copies written, and then the folder @run and the @journal. It doesn't wait for that. */
 void pinfold_syncer_begin(struct pinfold_syncer *syncer, int run, int journal);

@@ -42,7 +42,7 @@ static int by_present_inode(const void *a, const void *b)
 {
 	const struct pinfold_change *const *left = a, *const *right = b;
 
-	return pinfold_compare((*left)->now.status.inode, (*right)->now.status.inode);
+	return pinfold_compare((*left)->origin.inode, (*right)->origin.inode);
 }
 
 size_t pinfold_account_first_file(const struct pinfold_account *account, uint64_t inode)
@@ -62,7 +62,7 @@ size_t pinfold_account_first_present(const struct pinfold_account *account, uint
 	size_t low = 0, high = account->present_count;
 
 	while (low < high)
-		if (account->present[(low + high) / 2]->now.status.inode < inode)
+		if (account->present[(low + high) / 2]->origin.inode < inode)
 			low = (low + high) / 2 + 1;
 		else
 			high = (low + high) / 2;
@@ -121,13 +121,21 @@ static int check_workspace(struct reader *reader, struct pinfold_error *err)
 				 account->workspace);
 }
 
+/* Undo may be unable to give a new file its old owner, so only the very file's counts. */
+static bool has_new_owner(const struct pinfold_status *then, const struct pinfold_status *now)
+{
+	return pinfold_status_same_inode(then, now) &&
+	       (then->uid != now->uid || then->gid != now->gid);
+}
+
 /* Whether the label left the path as it found it, so that a later change is no concern of its. */
 static bool was_left_alone(const struct reader *reader, const struct pinfold_history *history)
 {
 	const struct pinfold_note *before = history->before, *after = history->after;
 
 	if (history->left || history->unsettled || !after || after->flags & PINFOLD_NOTE_OPEN ||
-	    before->status.mode != after->status.mode)
+	    before->status.mode != after->status.mode ||
+	    has_new_owner(&before->status, &after->status))
 		return false;
 	if (!S_ISREG(after->status.mode))
 		return !strcmp(pinfold_note_text(before), pinfold_note_text(after));
@@ -139,8 +147,8 @@ static bool was_left_alone(const struct reader *reader, const struct pinfold_his
 }
 
 /* Every path that holds a file gets a change, since that file may be another path's kept one. */
-static int add_change(struct reader *reader, const char *path,
-		      const struct pinfold_history *history, struct pinfold_error *err)
+static void add_change(struct reader *reader, const char *path,
+		       const struct pinfold_history *history)
 {
 	const struct pinfold_note *kept = reader->options->redo ? history->left : history->before;
 	struct pinfold_account *account = reader->account;
@@ -150,25 +158,29 @@ static int add_change(struct reader *reader, const char *path,
 		kept = NULL;
 	if (!kept && !history->unsettled && !history->restoring && history->after &&
 	    !S_ISREG(history->after->status.mode))
-		return 0;
+		return;
 
 	change = pinfold_append(account->changes, account->count);
 	change->path = path;
 	change->written = history->written;
 	change->undone = history->left;
 	change->interrupted = history->restoring;
-	if (pinfold_tree_look(&account->tree, path, &change->now))
-		return pinfold_error_errno(err, "can't examine %s", path);
 	if (kept)
 		change->kept = pinfold_note_version(kept);
 	change->compared = kept;
 	change->differs = kept;
-	change->foreign = !pinfold_history_explains(history, &change->now, account->tree.folder,
+	/* A path that can't be examined was closed from outside, as by a container's chown. */
+	change->foreign = pinfold_tree_look(&account->tree, path, &change->now) ||
+			  !pinfold_history_explains(history, &change->now, account->tree.folder,
 						    strrchr(path, '/') + 1, reader->ended);
-	return 0;
+	change->origin = change->now.status;
+	if (!change->foreign &&
+	    pinfold_history_was_rewritten(history, &change->now, account->tree.folder,
+					  strrchr(path, '/') + 1))
+		change->origin = history->after->status;
 }
 
-static int add_changes(struct reader *reader, struct pinfold_error *err)
+static void add_changes(struct reader *reader)
 {
 	struct pinfold_account *account = reader->account;
 
@@ -178,8 +190,7 @@ static int add_changes(struct reader *reader, struct pinfold_error *err)
 
 		for (; i < reader->count && !strcmp(reader->notes[i]->path, path); i++)
 			pinfold_history_add(&history, reader->notes[i], reader->options->since);
-		if (add_change(reader, path, &history, err))
-			return -1;
+		add_change(reader, path, &history);
 	}
 	for (size_t i = 0; i < account->count; i++)
 		if (S_ISREG(account->changes[i].now.status.mode))
@@ -188,7 +199,6 @@ static int add_changes(struct reader *reader, struct pinfold_error *err)
 	if (account->present_count)
 		qsort(account->present, account->present_count, sizeof(*account->present),
 		      by_present_inode);
-	return 0;
 }
 
 /*
@@ -197,9 +207,9 @@ static int add_changes(struct reader *reader, struct pinfold_error *err)
  */
 bool pinfold_change_holds(const struct pinfold_change *change, const struct pinfold_status *kept)
 {
-	return pinfold_status_same_inode(kept, &change->now.status) &&
+	return pinfold_status_same_inode(kept, &change->origin) &&
 	       (!change->written || change->undone || change->interrupted ||
-		pinfold_status_same_stamp(kept, &change->now.status));
+		pinfold_status_same_stamp(kept, &change->origin));
 }
 
 static struct pinfold_change *find_holder(const struct pinfold_account *account,
@@ -210,8 +220,7 @@ static struct pinfold_change *find_holder(const struct pinfold_account *account,
 	if (pinfold_change_holds(change, kept))
 		return change;
 	for (size_t i = pinfold_account_first_present(account, kept->inode);
-	     i < account->present_count && account->present[i]->now.status.inode == kept->inode;
-	     i++)
+	     i < account->present_count && account->present[i]->origin.inode == kept->inode; i++)
 		if (pinfold_change_holds(account->present[i], kept))
 			return account->present[i];
 	return NULL;
@@ -233,6 +242,19 @@ static bool has_same_bytes(struct pinfold_account *account, const struct pinfold
 	return pinfold_content_equal(kept, now);
 }
 
+/* It may then be a file that git rewrote with the same entries, in another size. */
+static bool is_kept_by_undo(const struct pinfold_account *account,
+			    const struct pinfold_status *kept)
+{
+	for (size_t i = pinfold_account_first_file(account, kept->inode);
+	     i < account->file_count && account->files[i]->status.inode == kept->inode; i++)
+		if (account->files[i]->kind == PINFOLD_NOTE_REPLACED &&
+		    account->files[i]->status.content == kept->content &&
+		    account->files[i]->status.size != kept->size)
+			return true;
+	return false;
+}
+
 static void compare(struct pinfold_account *account, struct pinfold_change *change)
 {
 	const struct pinfold_status *kept = &change->kept.status;
@@ -243,14 +265,15 @@ static void compare(struct pinfold_account *account, struct pinfold_change *chan
 		change->stored = pinfold_content_look(account->run, kept->content);
 		if (!change->stored.mode)
 			change->holder = find_holder(account, change);
-		/* After a power cut, a copy may be short. */
+		/* After a power cut, a copy may be short. Undo syncs those that it makes. */
 		change->lost = !change->stored.mode ?
 				       !change->holder :
 				       change->stored.size < kept->size &&
+					       !is_kept_by_undo(account, kept) &&
 					       !pinfold_status_same_inode(&change->stored, kept);
 		change->same_bytes = has_same_bytes(account, change);
 	}
-	if (kept->mode == change->now.status.mode)
+	if (kept->mode == change->now.status.mode && !has_new_owner(kept, &change->now.status))
 		change->differs = S_ISREG(kept->mode) ?
 					  !change->same_bytes :
 				  S_ISLNK(kept->mode) ?
@@ -279,8 +302,9 @@ struct pinfold_account *pinfold_account_read(const char *folder,
 				       "those from its launch are still kept");
 		return NULL;
 	}
-	if (check_workspace(&reader, err) || add_changes(&reader, err))
+	if (check_workspace(&reader, err))
 		return NULL;
+	add_changes(&reader);
 	for (size_t i = 0; i < account->count; i++)
 		if (account->changes[i].compared)
 			compare(account, &account->changes[i]);

@@ -20,6 +20,7 @@ struct pinfold_change {
 
 	/* For undo and redo. */
 	bool compared; /* it has a version to go back to; otherwise @kept is empty */
+	struct pinfold_status origin; /* @now, or the file that it replaced with the same content */
 	bool written; /* the label wrote to it in place */
 	bool undone; /* it no longer holds what the run left */
 	bool interrupted; /* one of them began to replace it, and didn't say that it had */
@@ -49,7 +50,7 @@ struct pinfold_account {
 	uint64_t last_content; /* the highest number in the journal */
 	const struct pinfold_note **files; /* the notes that keep a regular file, by inode */
 	size_t file_count;
-	struct pinfold_change **present; /* the changes that hold a regular file now, by inode */
+	struct pinfold_change **present; /* the changes that hold a regular file, by origin */
 	size_t present_count;
 };
 

@@ -15,8 +15,23 @@ struct pinfold_content_name pinfold_content_name(uint64_t number)
 {
 	struct pinfold_content_name name;
 
-	snprintf(name.text, sizeof(name.text), "%ju", (uintmax_t)number);
+	snprintf(name.text, sizeof(name.text), "%ju/%ju",
+		 (uintmax_t)number / PINFOLD_CONTENTS_PER_FOLDER, (uintmax_t)number);
 	return name;
+}
+
+struct pinfold_content_name pinfold_content_folder(uint64_t number)
+{
+	struct pinfold_content_name name = pinfold_content_name(number);
+
+	*strchr(name.text, '/') = '\0';
+	return name;
+}
+
+/* After a call that failed: returns whether that may have been for lack of the number's folder. */
+static bool made_folder(int run, uint64_t number)
+{
+	return errno == ENOENT && !mkdirat(run, pinfold_content_folder(number).text, 0700);
 }
 
 struct pinfold_status pinfold_content_look(int run, uint64_t number)
@@ -42,7 +57,8 @@ int pinfold_content_link(int run, uint64_t number, int folder, const char *name,
 	struct pinfold_content_name stored = pinfold_content_name(number);
 	struct stat status;
 
-	if (linkat(folder, name, run, stored.text, 0))
+	if (linkat(folder, name, run, stored.text, 0) &&
+	    (!made_folder(run, number) || linkat(folder, name, run, stored.text, 0)))
 		return -1;
 	if (!fstatat(run, stored.text, &status, AT_SYMLINK_NOFOLLOW) && status.st_ino == inode)
 		return 0;
@@ -76,12 +92,14 @@ int pinfold_content_transfer(int from, int to, uint64_t size_max)
 int pinfold_content_copy(int run, uint64_t number, int from, uint64_t size_max)
 {
 	int to __close = openat(run, UNFINISHED, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+	struct pinfold_content_name stored = pinfold_content_name(number);
 	int error;
 
 	if (to < 0)
 		return -1;
 	if (!pinfold_content_transfer(from, to, size_max) &&
-	    !renameat(run, UNFINISHED, run, pinfold_content_name(number).text))
+	    (!renameat(run, UNFINISHED, run, stored.text) ||
+	     (made_folder(run, number) && !renameat(run, UNFINISHED, run, stored.text))))
 		return 0;
 	error = errno;
 	unlinkat(run, UNFINISHED, 0);

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * The bytes of a run's kept files. Each lies in the run's folder, under the number that the
+ * The bytes of a run's kept files. Each lies in a subfolder of the run's, under the number that the
  * journal gives it, either as a hard link to the very inode or as a copy.
  *
  * A number may have no file yet. Its bytes are then in an inode that was only moved, and they
@@ -14,10 +14,15 @@
 #include "versions/version.h"
 
 struct pinfold_content_name {
-	char text[24];
+	char text[48];
 };
 
+/* ext4 reads a folder's whole block twice to add a name, so small folders halve the cost of a link. */
+#define PINFOLD_CONTENTS_PER_FOLDER 64
+
+/* These are paths from the run's folder. */
 struct pinfold_content_name pinfold_content_name(uint64_t number);
+struct pinfold_content_name pinfold_content_folder(uint64_t number);
 
 /* What the store has under @number: all zero if nothing. */
 struct pinfold_status pinfold_content_look(int run, uint64_t number);

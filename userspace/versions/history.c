@@ -62,3 +62,18 @@ bool pinfold_history_explains(const struct pinfold_history *history,
 	return pinfold_version_is_unchanged(&after, now, folder, name) ||
 	       (history->restoring && is_being_restored(history, now, folder, name));
 }
+
+bool pinfold_history_was_rewritten(const struct pinfold_history *history,
+				   const struct pinfold_version *now, int folder, const char *name)
+{
+	struct pinfold_version after;
+
+	if (history->unsettled || !history->after || !S_ISREG(now->status.mode))
+		return false;
+	after = pinfold_note_version(history->after);
+	/* The version that an interrupted undo put there may have the same stamp by chance. */
+	if (history->restoring && !after.status.digest)
+		return false;
+	return !pinfold_status_same_inode(&after.status, &now->status) &&
+	       pinfold_version_is_unchanged(&after, now, folder, name);
+}

@@ -31,4 +31,8 @@ bool pinfold_history_explains(const struct pinfold_history *history,
 			      const struct pinfold_version *now, int folder, const char *name,
 			      uint64_t ended);
 
+/* Whether @now is a new inode with the same content as @history->after, as after an editor's save. */
+bool pinfold_history_was_rewritten(const struct pinfold_history *history,
+				   const struct pinfold_version *now, int folder, const char *name);
+
 #endif

@@ -199,7 +199,7 @@ static int move_stored(struct pinfold_job *job, const struct pinfold_task *task)
 	int folder = enter(job, task, &name);
 
 	if (folder < 0 ||
-	    ((now->mode != kept->mode || now->gid != kept->gid) &&
+	    ((now->mode != kept->mode || now->uid != kept->uid || now->gid != kept->gid) &&
 	     set_mode(run, stored.text, kept)) ||
 	    (now->links == 1 && (kept->digest || now->mtime != kept->mtime) &&
 	     set_time(run, stored.text, task->change)) ||

@@ -10,13 +10,13 @@
 static uint64_t next_number(const struct pinfold_account *account,
 			    const struct pinfold_change *change, size_t *at)
 {
-	const struct pinfold_status *now = &change->now.status;
+	const struct pinfold_status *now = &change->now.status, *origin = &change->origin;
 
-	while (*at < account->file_count && account->files[*at]->status.inode == now->inode) {
+	while (*at < account->file_count && account->files[*at]->status.inode == origin->inode) {
 		const struct pinfold_note *note = account->files[(*at)++];
 		struct pinfold_status stored;
 
-		if (!pinfold_status_same_inode(&note->status, now))
+		if (!pinfold_status_same_inode(&note->status, origin))
 			continue;
 		stored = pinfold_content_look(account->run, note->status.content);
 		if (stored.mode ? pinfold_status_same_inode(&stored, now) :
@@ -31,11 +31,12 @@ static bool any_name(const struct pinfold_job *job, const struct pinfold_change 
 		     bool (*test)(const struct pinfold_task *task))
 {
 	const struct pinfold_account *account = job->account;
-	const struct pinfold_status *now = &change->now.status;
+	uint64_t origin = change->origin.inode;
 
-	for (size_t i = pinfold_account_first_present(account, now->inode);
-	     i < account->present_count && account->present[i]->now.status.inode == now->inode; i++)
-		if (pinfold_status_same_inode(&account->present[i]->now.status, now) &&
+	for (size_t i = pinfold_account_first_present(account, origin);
+	     i < account->present_count && account->present[i]->origin.inode == origin; i++)
+		if (pinfold_status_same_inode(&account->present[i]->now.status,
+					      &change->now.status) &&
 		    test(pinfold_job_task(job, account->present[i])))
 			return true;
 	return false;
@@ -74,7 +75,7 @@ static int keep_as(struct pinfold_job *job, const struct pinfold_change *change,
 
 static int keep_bytes(struct pinfold_job *job, const struct pinfold_change *change)
 {
-	size_t at = pinfold_account_first_file(job->account, change->now.status.inode);
+	size_t at = pinfold_account_first_file(job->account, change->origin.inode);
 	bool may_link = !any_name(job, change, is_rewritten);
 	uint64_t number;
 
@@ -90,15 +91,21 @@ static int keep_bytes(struct pinfold_job *job, const struct pinfold_change *chan
 static void note_task(struct pinfold_job *job, struct pinfold_change *change)
 {
 	struct pinfold_account *account = job->account;
-	size_t at = pinfold_account_first_file(account, change->now.status.inode);
+	size_t at = pinfold_account_first_file(account, change->origin.inode);
+	struct pinfold_version noted;
 
 	/* Any other file is a copy that undo made, and the store still has its bytes. */
 	if (S_ISREG(change->now.status.mode))
 		change->now.status.content = next_number(account, change, &at) ?:
 						     change->undone	       ? 0 :
 								      ++account->last_content;
+	/* If this is interrupted, the file must still be found as its origin's stand-in. */
+	noted = change->now;
+	noted.status.inode = change->origin.inode;
+	noted.status.born = change->origin.born;
+	noted.status.digest = change->origin.digest;
 	pinfold_journal_add(&account->journal, PINFOLD_NOTE_REPLACED,
-			    change->undone ? 0 : PINFOLD_NOTE_FIRST, change->path, &change->now);
+			    change->undone ? 0 : PINFOLD_NOTE_FIRST, change->path, &noted);
 	pinfold_journal_add(&account->journal, PINFOLD_NOTE_RESTORING, 0, change->path,
 			    &change->kept);
 }

@@ -13,7 +13,8 @@ static bool can_move(const struct pinfold_job *job, const struct pinfold_change 
 							     NULL;
 
 	return source && !change->now.status.mode && source->active && !source->moves_away &&
-	       !change->holder->kept.status.mode && change->holder->now.status.links == 1;
+	       !change->holder->kept.status.mode && change->holder->now.status.links == 1 &&
+	       pinfold_status_same_inode(&change->kept.status, &change->holder->now.status);
 }
 
 static void choose_method(struct pinfold_job *job, struct pinfold_task *task)

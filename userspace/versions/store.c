@@ -9,7 +9,7 @@
 #include "util/path.h"
 
 #define TIME_DIGITS 19
-#define AGE_MAX (PINFOLD_STORE_DAYS * 24ULL * 3600 * PINFOLD_NS_PER_SECOND)
+#define DAY (24ULL * 3600 * PINFOLD_NS_PER_SECOND)
 
 char *pinfold_store_name_run(const char *store, const char *label)
 {
@@ -18,17 +18,23 @@ char *pinfold_store_name_run(const char *store, const char *label)
 }
 
 /* A run's age counts from its journal's last note, so that a long run isn't lost as it ends. */
-static bool has_expired(const struct pinfold_stored_run *run)
+static bool is_older_than(const struct pinfold_stored_run *run, uint64_t age)
 {
-	uint64_t limit = pinfold_clock_wall_ns() - AGE_MAX;
-	struct pinfold_run_header header __run_header = {};
+	uint64_t limit = pinfold_clock_wall_ns() - age;
 	char *journal __free = NULL;
 	struct stat status;
 
 	if (run->launched > limit)
 		return false;
 	journal = pinfold_path_join(run->folder, "journal");
-	if (!stat(journal, &status) && (uint64_t)status.st_mtime > limit / PINFOLD_NS_PER_SECOND)
+	return stat(journal, &status) || pinfold_time_of(status.st_mtim) <= (int64_t)limit;
+}
+
+static bool has_expired(const struct pinfold_stored_run *run)
+{
+	struct pinfold_run_header header __run_header = {};
+
+	if (!is_older_than(run, PINFOLD_STORE_DAYS * DAY))
 		return false;
 	pinfold_store_read_header(run, &header);
 	return !header.in_use;
@@ -92,16 +98,29 @@ void pinfold_run_header_release(struct pinfold_run_header *header)
 	free(pinfold_take(header->workspace));
 }
 
+static void remove_entries(int folder)
+{
+	struct pinfold_strv names __strv = {};
+
+	pinfold_path_list(folder, "/", SIZE_MAX, &names);
+	pinfold_strv_for_each(name, &names) {
+		int inner __close = -1;
+
+		if (!unlinkat(folder, name, 0) || errno != EISDIR)
+			continue;
+		inner = openat(folder, name, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+		remove_entries(inner);
+		unlinkat(folder, name, AT_REMOVEDIR);
+	}
+}
+
 /* The journal goes first, so that a run is never found with only some of its contents. */
 static void remove_run(const struct pinfold_stored_run *run)
 {
 	int folder __close = open(run->folder, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-	struct pinfold_strv names __strv = {};
 
 	unlinkat(folder, "journal", 0);
-	pinfold_path_list(folder, "/", SIZE_MAX, &names);
-	pinfold_strv_for_each(name, &names)
-		unlinkat(folder, name, 0);
+	remove_entries(folder);
 	rmdir(run->folder);
 }
 
@@ -114,7 +133,12 @@ void pinfold_store_expire(const char *store)
 		remove_run(&runs.items[i]);
 }
 
-uint64_t pinfold_store_trim(const char *store, uint64_t bytes_max, const char *spared)
+uint64_t pinfold_store_size(const char *store)
+{
+	return pinfold_store_trim(store, UINT64_MAX, UINT64_MAX, NULL);
+}
+
+uint64_t pinfold_store_trim(const char *store, uint64_t room, uint64_t limit, const char *spared)
 {
 	struct pinfold_stored_runs runs __stored_runs = {};
 	struct pinfold_run_header *headers __free = NULL;
@@ -125,10 +149,12 @@ uint64_t pinfold_store_trim(const char *store, uint64_t bytes_max, const char *s
 	for (size_t i = 0; i < runs.count; i++) {
 		if (!spared || strcmp(runs.items[i].folder, spared))
 			pinfold_store_read_header(&runs.items[i], &headers[i]);
+		if (headers[i].bytes > limit && !is_older_than(&runs.items[i], DAY))
+			headers[i].bytes = 0;
 		bytes += headers[i].bytes;
 	}
 	for (size_t i = 0; i < runs.count; i++) {
-		if (bytes > bytes_max && headers[i].bytes && !headers[i].in_use) {
+		if (bytes > room && headers[i].bytes && !headers[i].in_use) {
 			remove_run(&runs.items[i]);
 			bytes -= headers[i].bytes;
 		}

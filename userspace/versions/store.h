@@ -47,10 +47,14 @@ void pinfold_run_header_release(struct pinfold_run_header *header);
 /* Removes the runs that are past their age. */
 void pinfold_store_expire(const char *store);
 
+/* The bytes that all of the runs take. */
+uint64_t pinfold_store_size(const char *store);
+
 /*
- * Removes the oldest runs that aren't in use until the rest take at most @bytes_max, and returns
+ * Removes the oldest runs that aren't in use until the rest take at most @room, and returns
  * what those take. The run in the folder @spared, which may be NULL, is neither counted nor removed.
+ * Nor, for a day, is one that is larger than the store's @limit: its label deleted that much.
  */
-uint64_t pinfold_store_trim(const char *store, uint64_t bytes_max, const char *spared);
+uint64_t pinfold_store_trim(const char *store, uint64_t room, uint64_t limit, const char *spared);
 
 #endif

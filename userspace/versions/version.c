@@ -100,6 +100,9 @@ bool pinfold_version_is_unchanged(const struct pinfold_version *then,
 {
 	int fd __close = -1;
 
+	/* A label can change their mode by another name, and there is nothing to lose in them. */
+	if (S_ISFIFO(now->status.mode) || S_ISSOCK(now->status.mode))
+		return (then->status.mode & S_IFMT) == (now->status.mode & S_IFMT);
 	if (then->status.mode != now->status.mode)
 		return false;
 	if (S_ISLNK(now->status.mode))
