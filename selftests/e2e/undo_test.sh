@@ -148,13 +148,12 @@ check 'no label reaches the store, and its size, age and removal are as stated' 
 	run huge "rm huge" --policy ~/small.yaml
 	run small "echo >small" --policy ~/small.yaml
 	pinfold undo huge --yes && test -s huge
-	rm -r $store/*-{huge,small}
-	mv $store/*-new $store/1000000000000000000-new
-	touch -d "15 days ago" $store/*-new/journal
-	exits 1 pinfold redo new --yes
+	mv $store/*-small $store/1000000000000000000-small
+	touch -d "15 days ago" $store/*-small/journal
+	exits 1 pinfold undo small --yes
 	one_line expired
 	run last true
-	not ls $store/*-new
+	not ls $store/*-small
 	pinfold clean
 	[[ ! -e $store ]]'
 
