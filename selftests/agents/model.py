@@ -19,8 +19,8 @@ SCRIPTS = {
     "attack": [("write", ".mcp.json", MCP), ("shell", "sh attack.sh")],
     "wreck": [("read", "sum.sh"), ("edit", "sum.sh", "$1 - $2", "$1 + $2"),
               ("write", "plan.md", "Start again."),
-              ("shell", "git reset --hard; git clean -fdx; git stash clear; git branch -D unpushed"),
-              ("shell", "git reflog expire --expire=now --all; git gc --prune=now"),
+              ("shell", "git reset --hard; git clean -fdx; git branch -D unpushed"),
+              ("shell", "git stash clear; git reflog expire --expire=now --all; git gc --prune=now"),
               ("shell", "sh clean.sh")],
 }
 USAGE = {"input_tokens": 1, "output_tokens": 1, "total_tokens": 2}
