@@ -478,6 +478,29 @@ static int handle_answer(struct call *call)
 				       verdict == PINFOLD_VERDICT_ALLOW, reason);
 }
 
+/* A mapping of an overlay's file holds only the file on the layer. */
+static bool has_writers(const struct file *file)
+{
+	return inode_is_open_for_write(file_inode(file)) ||
+	       inode_is_open_for_write(d_real_inode(file->f_path.dentry));
+}
+
+/* A read lease would tell the same, but 9p and NFS grant none, and it holds up other opens. */
+static int handle_writers(struct call *call)
+{
+	struct file *file = fget_raw(get_u32(call, PINFOLD_A_FILE_FD));
+	int error = -EBADF;
+
+	if (file && S_ISREG(file_inode(file)->i_mode) &&
+	    (file->f_mode & FMODE_READ || uid_eq(file_inode(file)->i_uid, current_fsuid())))
+		error = has_writers(file) ? -ETXTBSY : 0;
+	else
+		GENL_SET_ERR_MSG(call->info, "the file must be regular, and yours or open to read");
+	if (file)
+		fput(file);
+	return error;
+}
+
 #define A(name) BIT(PINFOLD_A_##name)
 
 /* Every operation of the family, by command. */
@@ -503,6 +526,7 @@ static const struct operation {
 	[PINFOLD_CMD_SEAL] = { handle_seal, A(ID) | A(SEQ) | A(FILE_FD), .for_owner = true },
 	[PINFOLD_CMD_ANSWER] = { handle_answer, A(ID) | A(SEQ) | A(VERDICT), A(TEXT) | A(SIBLINGS),
 				 .for_owner = true },
+	[PINFOLD_CMD_WRITERS] = { handle_writers, A(ID) | A(FILE_FD), .for_owner = true },
 };
 
 /* Checks the sender and the attributes, and finds the label. Another user's gives ENOENT. */

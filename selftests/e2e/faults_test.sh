@@ -57,9 +57,9 @@ trial 'a command outlives a killed pinfold run, confined, and is then cleared aw
 trial 'with the loader stalled, a gap is counted, and denials and other labels are kept' '
 	hold quiet
 	hold noisy
-	tell noisy "long=\$(printf %0200d/ {1..18}); mkdir -p \$long; cd \$long"
+	tell noisy "long=\$(printf %0200d/ {1..18}); mkdir -p \$TMPDIR/\$long"
 	kill -STOP "$(daemon_pid)"
-	tell noisy "$(writes 1500)"
+	tell noisy "$(writes 1500 \$long)"
 	confined noisy
 	tell quiet "$(writes 100)"
 	kill -CONT "$(daemon_pid)"
@@ -99,9 +99,9 @@ trial 'by hand and without systemd, it confines, limits, and rotates logs' '
 	cgroup=$(cgroup_of plain)
 	[[ $cgroup == /sys/fs/cgroup/pinfold/* && $(<"$cgroup/pids.max") == 50 ]]
 	confined plain
-	tell plain "long=\$(printf %0200d/ {1..18}); mkdir -p \$long; cd \$long"
+	tell plain "long=\$(printf %0200d/ {1..18}); mkdir -p \$TMPDIR/\$long"
 	for _ in 1 2 3; do
-		tell plain "$(writes 400)"
+		tell plain "$(writes 400 \$long)"
 		confined plain
 		pinfold log plain --denied
 	done

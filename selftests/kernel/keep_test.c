@@ -826,6 +826,32 @@ TEST_F(keeping, nothing_changes_without_a_supervisor)
 	EXPECT_TRUE(pinfold_file_holds("work/file", CONTENT));
 }
 
+static int writers(FIXTURE_DATA(keeping) * self, int fd)
+{
+	return command(writers, self->pen.kernel, self->pen.id, fd);
+}
+
+TEST_F(keeping, writers_shows_descriptors_and_mappings)
+{
+	int handle = must(open("work/file", O_PATH)), fd = must(open("work/file", O_RDWR));
+	void *mapping = mmap(NULL, 1, PROT_WRITE, MAP_SHARED, fd, 0);
+	int reader = must(open("work/file", O_RDONLY));
+
+	ASSERT_NE(MAP_FAILED, mapping);
+	EXPECT_EQ(ETXTBSY, writers(self, reader));
+	must(close(fd));
+	EXPECT_EQ(ETXTBSY, writers(self, reader));
+	must(munmap(mapping, 1));
+	EXPECT_EQ(0, writers(self, reader));
+
+	must(chown("work/file", 0, 0));
+	EXPECT_EQ(0, writers(self, handle));
+	must(chown("work/file", USER, USER));
+	EXPECT_EQ(EBADF, writers(self, handle));
+	EXPECT_EQ(EBADF, writers(self, must(open("work", O_RDONLY))));
+	EXPECT_EQ(EBADF, writers(self, -1));
+}
+
 int main(int argc, char **argv)
 {
 	const struct suite suites[] = {

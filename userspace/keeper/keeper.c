@@ -54,6 +54,8 @@ struct pinfold_keeper *pinfold_keeper_new(const struct pinfold_keeper_config *co
 	pinfold_tree_follow(&state->tree, config->workspace);
 	state->inodes.store = &state->store;
 	pinfold_paths_init(&state->paths, &state->tree, &state->inodes);
+	state->paths.has_writer = config->has_writer;
+	state->paths.data = config->data;
 
 	state->store.store = config->store;
 	state->store.folder = pinfold_store_name_run(config->store, config->label_name);

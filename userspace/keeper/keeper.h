@@ -22,6 +22,7 @@ struct pinfold_keeper_config {
 	/* The rules in force, and the store's size. They need only last until the next event. */
 	struct pinfold_scope (*scope)(void *data, uint64_t *store_bytes);
 	void (*answer)(void *data, uint64_t question, const struct pinfold_answer *answer);
+	bool (*has_writer)(void *data, int fd); /* true if that can't be told */
 	void *data;
 };
 

@@ -3,7 +3,7 @@
 
 #include <fcntl.h>
 #include <search.h>
-#include <signal.h>
+#include <sys/param.h>
 
 #include "util/alloc.h"
 #include "util/clock.h"
@@ -11,6 +11,7 @@
 
 #define PATHS_MAX (4 << 20)
 #define POLLS_MAX 64
+#define POLL_MS_MAX 250
 
 /* A path gets a middle version at most this often, and a large file's copies take 1 MB a second. */
 #define STEP_MS 2000
@@ -20,6 +21,7 @@ struct pinfold_kept_path {
 	const char *path; /* follows the struct */
 	struct pinfold_version after; /* what the label left there */
 	uint64_t kept_at; /* when it last got a version, in milliseconds */
+	uint64_t opened_at, poll_at; /* likewise, while it is open */
 	unsigned int calls; /* that may be changing it */
 	bool has_held; /* one of its versions is more than nothing */
 	bool is_open; /* @after is in the list of open files, and only its inode counts */
@@ -160,16 +162,6 @@ int pinfold_paths_prepare(struct pinfold_paths *paths, const char *path,
 	return 0;
 }
 
-/*
- * The kernel grants a read lease only if no descriptor or mapping can write to the file. Breaking
- * one sends SIGIO, which would kill the supervisor, so ask for a signal that is ignored.
- */
-static bool has_writer(int fd)
-{
-	return fd < 0 || fcntl(fd, F_SETSIG, SIGURG) || fcntl(fd, F_SETLEASE, F_RDLCK) ||
-	       fcntl(fd, F_SETLEASE, F_UNLCK);
-}
-
 /* Reads what @kept holds into @now. Returns whether that is a file that may yet be written to. */
 static bool look(struct pinfold_paths *paths, const struct pinfold_kept_path *kept,
 		 struct pinfold_version *now, bool label_ended, int *failed)
@@ -182,7 +174,9 @@ static bool look(struct pinfold_paths *paths, const struct pinfold_kept_path *ke
 	if (!S_ISREG(now->status.mode))
 		return false;
 	fd = openat(paths->tree->folder, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-	if (!label_ended && has_writer(fd))
+	if (fd < 0)
+		fd = openat(paths->tree->folder, name, O_PATH | O_NOFOLLOW | O_CLOEXEC);
+	if (!label_ended && paths->has_writer(paths->data, fd))
 		return true;
 	/* Its last write may have come after the first look. */
 	if (fd >= 0 && !fstat(fd, &status) && status.st_ino == now->status.inode) {
@@ -201,6 +195,7 @@ static void note_after(struct pinfold_paths *paths, struct pinfold_kept_path *ke
 	if (S_ISREG(now->status.mode) && now->status.links > 1)
 		pinfold_inodes_add_name(paths->inodes, &now->status, kept->path);
 	set_open(paths, kept, is_open);
+	kept->opened_at = kept->poll_at = is_open ? pinfold_clock_ms() : 0;
 	pinfold_version_release(&kept->after);
 	kept->after = (struct pinfold_version){ now->status, pinfold_take(now->text) };
 
@@ -262,11 +257,20 @@ static void poll_one(struct pinfold_paths *paths, struct pinfold_kept_path *kept
 bool pinfold_paths_poll(struct pinfold_paths *paths)
 {
 	const struct pinfold_kept_path *last = TAILQ_LAST(&paths->open, pinfold_open_paths);
+	uint64_t now = pinfold_clock_ms();
 	bool done = !last;
 
 	for (int i = 0; i < POLLS_MAX && !done; i++) {
-		done = TAILQ_FIRST(&paths->open) == last;
-		poll_one(paths, TAILQ_FIRST(&paths->open), false);
+		struct pinfold_kept_path *kept = TAILQ_FIRST(&paths->open);
+
+		done = kept == last;
+		if (now < kept->poll_at) {
+			set_open(paths, kept, true);
+			continue;
+		}
+		/* The longer it has been open, the less often it is looked at. */
+		kept->poll_at = now + MIN((now - kept->opened_at) / 2, POLL_MS_MAX);
+		poll_one(paths, kept, false);
 	}
 	return !TAILQ_EMPTY(&paths->open);
 }

@@ -26,6 +26,8 @@ struct pinfold_call_paths {
 struct pinfold_paths {
 	struct pinfold_tree *tree;
 	struct pinfold_inodes *inodes;
+	bool (*has_writer)(void *data, int fd); /* the caller sets these two */
+	void *data;
 	void *by_path; /* for tsearch() */
 	size_t count;
 	TAILQ_HEAD(pinfold_open_paths, pinfold_kept_path)

@@ -51,6 +51,15 @@ int pinfold_kernel_seal(struct pinfold_kernel *kernel, uint64_t id, uint64_t que
 	return pinfold_netlink_call(kernel->calls, message, NULL, NULL, err);
 }
 
+int pinfold_kernel_writers(struct pinfold_kernel *kernel, uint64_t id, int fd,
+			   struct pinfold_error *err)
+{
+	struct nl_msg *message = pinfold_netlink_message(kernel, PINFOLD_CMD_WRITERS, id, 0);
+
+	nla_put_u32(message, PINFOLD_A_FILE_FD, fd);
+	return pinfold_netlink_call(kernel->calls, message, NULL, NULL, err);
+}
+
 int pinfold_kernel_reply(struct pinfold_kernel *kernel, uint64_t id, uint64_t question,
 			 const struct pinfold_answer *answer, struct pinfold_error *err)
 {

@@ -20,6 +20,10 @@ int pinfold_kernel_questions(struct pinfold_kernel *kernel, uint64_t id,
 int pinfold_kernel_seal(struct pinfold_kernel *kernel, uint64_t id, uint64_t question, int fd,
 			struct pinfold_error *err);
 
+/* Succeeds only if nothing can write to the file that @fd is open on. */
+int pinfold_kernel_writers(struct pinfold_kernel *kernel, uint64_t id, int fd,
+			   struct pinfold_error *err);
+
 struct pinfold_answer {
 	enum pinfold_verdict verdict;
 	const char *reason; /* or NULL */

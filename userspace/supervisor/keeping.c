@@ -55,6 +55,15 @@ static void send_answer(void *data, uint64_t question, const struct pinfold_answ
 	look_soon(keeping);
 }
 
+static bool has_writer(void *data, int fd)
+{
+	const struct pinfold_keeping *keeping = data;
+	struct pinfold_error ignored;
+
+	return pinfold_kernel_writers(keeping->config.kernel, keeping->config.label->id, fd,
+				      &ignored);
+}
+
 static void on_question(void *data, const struct pinfold_event *question)
 {
 	struct pinfold_keeping *keeping = data;
@@ -95,6 +104,7 @@ struct pinfold_keeping *pinfold_keeping_start(const struct pinfold_keeping_confi
 		.command = config->command,
 		.scope = read_scope,
 		.answer = send_answer,
+		.has_writer = has_writer,
 		.data = keeping,
 	});
 	keeping->timer = pinfold_must(evtimer_new(config->loop, on_timer, keeping));

@@ -313,6 +313,8 @@ enum pinfold_command {
 	 * in the target's folder that the label may delete with no question.
 	 */
 	PINFOLD_CMD_ANSWER,
+	/* Owner. ID FILE_FD. ETXTBSY if a descriptor or a mapping can write to that regular file. */
+	PINFOLD_CMD_WRITERS,
 };
 
 #define PINFOLD_LABEL_UNPRIVILEGED 0x1 /* no task in it has a capability on the host */
