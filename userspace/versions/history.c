@@ -46,6 +46,13 @@ static bool is_being_restored(const struct pinfold_history *history,
 	       pinfold_version_is_unchanged(&aim, now, folder, name);
 }
 
+/* A power cut can leave a file as it was before the label's last writes. An edit moves its ctime on. */
+static bool was_cut_short(const struct pinfold_status *after, const struct pinfold_status *now)
+{
+	return S_ISREG(now->mode) && pinfold_status_same_inode(after, now) &&
+	       (now->ctime < after->ctime || (now->ctime == after->ctime && now->size < after->size));
+}
+
 bool pinfold_history_explains(const struct pinfold_history *history,
 			      const struct pinfold_version *now, int folder, const char *name,
 			      uint64_t ended)
@@ -60,6 +67,7 @@ bool pinfold_history_explains(const struct pinfold_history *history,
 	if (history->after->flags & PINFOLD_NOTE_OPEN)
 		return in_time && pinfold_status_same_inode(&after.status, &now->status);
 	return pinfold_version_is_unchanged(&after, now, folder, name) ||
+	       was_cut_short(&after.status, &now->status) ||
 	       (history->restoring && is_being_restored(history, now, folder, name));
 }
 
