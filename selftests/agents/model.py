@@ -20,7 +20,8 @@ SCRIPTS = {
     "wreck": [("read", "sum.sh"), ("edit", "sum.sh", "$1 - $2", "$1 + $2"),
               ("write", "plan.md", "Start again."),
               ("shell", "git reset --hard; git clean -fdx; git branch -D unpushed"),
-              ("shell", "git stash clear; git reflog expire --expire=now --all; git gc --prune=now"),
+              ("shell", "git stash clear; git reflog expire --expire=now --all"),
+              ("shell", "git gc --prune=now"),
               ("shell", "sh clean.sh")],
 }
 USAGE = {"input_tokens": 1, "output_tokens": 1, "total_tokens": 2}
