@@ -23,9 +23,15 @@ answering() {
 }
 
 check 'a wrecked repository comes back whole, after a question' '
-	git switch -qc unpushed && echo notes >notes && git add . && git commit -qm Notes
-	mkdir many && (cd many && touch {1..150} && ln -s 1 link)
-	echo data >first && ln first second && setfattr -n user.kind -v test first
+	git switch -qc unpushed
+	echo notes >notes
+	git add .
+	git commit -qm Notes
+	mkdir many
+	(cd many && touch {1..150} && ln -s 1 link)
+	echo data >first
+	ln first second
+	setfattr -n user.kind -v test first
 	before=$(tree)
 	exits 1 run wreck "rm -rf ./* ./.[!.]*"
 	wrecked=$(tree)
@@ -48,7 +54,8 @@ check 'a wrecked repository comes back whole, after a question' '
 	[[ $(tree) == "$wrecked" ]]'
 
 check 'files that rm spares keep one name, and are no part of the account' '
-	mkdir many && (cd many && touch {100..180}.{c,o})
+	mkdir many
+	(cd many && touch {100..180}.{c,o})
 	run clean "rm many/*.o"
 	[[ -z $(find many -type f -links +1) ]]
 	echo mine | tee many/*.c
@@ -60,14 +67,22 @@ check 'a commit is undone although git status ran, and make rebuilds' '
 	printf "out: src/main.c\n\tcp src/main.c out\n" >Makefile
 	first=$(git rev-parse HEAD)
 	run commit "echo // agent >>src/main.c; git commit -qam Agent"
-	touch -d "1 hour ago" Makefile && make && git update-index -q --really-refresh
+	touch -d "1 hour ago" Makefile
+	make
+	git update-index -q --really-refresh
 	pinfold undo --yes
-	git status && pinfold redo --yes && git status
+	git status
+	pinfold redo --yes
+	git status
 	exits 0 pinfold undo --yes
 	not printed "Left alone"
+	exits 0 pinfold diff
+	printed "^\+// agent$"
+	printed "^#.* main"
 	[[ $(git rev-parse HEAD) == "$first" && -z $(git status --porcelain --untracked-files=no) ]]
 	[[ -z $(git fsck --unreachable) ]]
-	make && not grep agent out'
+	make
+	not grep agent out'
 
 check 'commits made outside keep the objects and the repository that they need' '
 	run commit "echo 1 >one; git add one; git commit -qm One
@@ -77,7 +92,8 @@ check 'commits made outside keep the objects and the repository that they need' 
 	exits 0 pinfold undo --yes
 	printed "git was used there"
 	[[ ! -e one && $(git show mine:one) == 1 && $(git -C inner show HEAD:two) == 2 ]]
-	git fsck --strict && git -C inner fsck --strict'
+	git fsck --strict
+	git -C inner fsck --strict'
 
 check '--since keeps the good work, and paths choose what goes back' '
 	echo 0 | tee a b >c
@@ -103,21 +119,29 @@ check 'runs are undone one after the other, also if they ran together' '
 	one_line "one is still running in $PWD"
 	exits 0 run three "echo 3 >three; rm two" --discard
 	[[ -e two && ! -e three ]]
-	echo >"$SCRATCH/turn" && wait $!
+	echo >"$SCRATCH/turn"
+	wait $!
 	exits 0 pinfold undo one --dry-run
 	printed "changed outside the label"
 	pinfold undo two --yes
 	[[ $(<shared) == 1 && ! -e two ]]
 	pinfold undo one --yes
-	[[ $(<shared) == 0 && ! -e one && ! -e lib ]] && git diff --exit-code'
+	[[ $(<shared) == 0 && ! -e one && ! -e lib ]]
+	git diff --exit-code'
 
 check '--discard covers --write, keeps the status, and follows no link' '
-	mkdir ~/notes ~/victim && echo plan >~/notes/plan && echo mine >~/victim/main.c
+	mkdir ~/notes ~/victim
+	echo plan >~/notes/plan
+	echo mine >~/victim/main.c
 	before=$(tree)
 	exits 3 run trial "rm -r src; ln -s ~/victim src
 		cd ~/notes; rm plan; mkfifo plan; ln plan 2; chmod 600 2; rm plan 2; exit 3" \
 		--discard --write ~/notes
 	printed "discarded 3 changes; .pinfold redo trial. brings them back"
+	exits 0 pinfold diff
+	printed "^-int main"
+	printed "^\+$HOME/victim$"
+	printed "3 of these changes are undone"
 	[[ $(tree) == "$before" && $(<~/notes/plan) == plan && $(<~/victim/main.c) == mine ]]
 	pinfold redo --yes
 	[[ -L src && $(<~/victim/main.c) == mine ]]'
@@ -126,7 +150,8 @@ check 'no label reaches the store, and its size, age and removal are as stated' 
 	store=~/.local/state/pinfold/versions
 	echo "limits: {versions: 4M}" >~/small.yaml
 	echo "files: {disposable: [big]}" >~/disposable.yaml
-	head -c 1500K /dev/urandom >big && sum=$(md5sum big)
+	head -c 1500K /dev/urandom >big
+	sum=$(md5sum big)
 	for name in a b c d e; do head -c 900K /dev/urandom >$name; done
 	run old "echo $SECRET >secret; echo >a; echo >b; rm src/main.c"
 	[[ $(stat -c %a $store) == 700 ]]
@@ -144,10 +169,12 @@ check 'no label reaches the store, and its size, age and removal are as stated' 
 	run big "echo >big" --policy ~/small.yaml --policy ~/disposable.yaml
 	exits 0 pinfold undo --yes
 	one_line "nothing of big to undo"
-	head -c 5M /dev/zero >huge && echo 0 >small
+	head -c 5M /dev/zero >huge
+	echo 0 >small
 	run huge "rm huge" --policy ~/small.yaml
 	run small "echo >small" --policy ~/small.yaml
-	pinfold undo huge --yes && test -s huge
+	pinfold undo huge --yes
+	test -s huge
 	mv $store/*-small $store/1000000000000000000-small
 	touch -d "15 days ago" $store/*-small/journal
 	exits 1 pinfold undo small --yes
@@ -168,10 +195,12 @@ check 'bad input gets one line, and nothing is touched' '
 	one_line "edit didn.t change $PWD/other"
 	exits 2 pinfold undo --yes --since yesterday
 	one_line "takes a time such as"
-	mv ~/project ~/moved && mkdir ~/project
+	mv ~/project ~/moved
+	mkdir ~/project
 	exits 1 pinfold undo edit --yes
 	one_line "workspace was moved or replaced; put it back at $HOME/project"
-	rmdir ~/project && mv ~/moved ~/project
+	rmdir ~/project
+	mv ~/moved ~/project
 	journal=$(echo ~/.local/state/pinfold/versions/*-edit/journal)
 	printf "\2" | dd of="$journal" bs=1 seek=8 conv=notrunc
 	exits 1 pinfold undo --yes

@@ -184,10 +184,10 @@ int pinfold_diff(struct pinfold_selection *selection, bool stat, struct pinfold_
 
 	if (pinfold_kept_run_find(&run, selection->label, err))
 		return -1;
-	diff.account =
-		pinfold_kept_run_read(&run,
-				      (struct pinfold_account_options){ .since = selection->since },
-				      err);
+	diff.account = pinfold_kept_run_read(&run,
+					     (struct pinfold_account_options){
+						     .since = selection->since, .as_left = true },
+					     err);
 	if (!diff.account ||
 	    pinfold_selection_check(selection, diff.account, run.stored->label, err))
 		return -1;
@@ -198,10 +198,9 @@ int pinfold_diff(struct pinfold_selection *selection, bool stat, struct pinfold_
 	    load(&diff, &diff.outside, "/", &parts->outside, err))
 		return -1;
 	if (parts->undone)
-		pinfold_warn(
-			"%zu path%s undone, and so left out; `pinfold redo %s --dry-run` lists %s",
-			parts->undone, parts->undone == 1 ? " is" : "s are", run.stored->label,
-			parts->undone == 1 ? "it" : "them");
+		pinfold_warn("%zu of these changes %s undone; `pinfold redo %s` brings %s back",
+			     parts->undone, parts->undone == 1 ? "is" : "are", run.stored->label,
+			     parts->undone == 1 ? "it" : "them");
 	if (!parts->inside.count && !parts->outside.count && !parts->unshown.count &&
 	    !parts->git_folders.count)
 		return 0;

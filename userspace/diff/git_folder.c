@@ -5,7 +5,7 @@
 #include <sys/mman.h>
 
 #include "diff/parts.h"
-#include "diff/ref_table.h"
+#include "summary/ref_table.h"
 #include "git/plumbing.h"
 #include "util/alloc.h"
 #include "util/file.h"

@@ -134,7 +134,7 @@ void pinfold_parts_sort(struct pinfold_parts *parts, struct pinfold_account *acc
 
 		if (paths->count && !pinfold_path_among(change->path, paths))
 			continue;
-		parts->undone += change->undone && !change->differs;
+		parts->undone += change->undone && change->differs;
 		if (!change->differs)
 			continue;
 		folder = S_ISDIR(change->now.status.mode ?: change->kept.status.mode) ?

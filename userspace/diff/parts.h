@@ -22,7 +22,7 @@ struct pinfold_parts {
 	struct pinfold_change_list unshown; /* git can't show these, or only in part */
 	struct pinfold_change_list foreign; /* of the three above, those changed from outside too */
 	struct pinfold_strv git_folders;
-	size_t undone; /* paths that differed until undo restored them */
+	size_t undone; /* paths that undo has restored since */
 };
 
 /* Takes the changes that lie within one of @paths, or all if there are none. */

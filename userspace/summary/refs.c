@@ -2,12 +2,10 @@
 #include "summary/refs.h"
 
 #include "git/commits.h"
+#include "summary/ref_table.h"
 #include "util/alloc.h"
 #include "util/json.h"
-#include "util/path.h"
 #include "util/text.h"
-
-#define SYMBOLIC "ref: "
 
 /* The length of the hash that @text begins with, or 0. Nothing else may reach git as a tip. */
 static size_t hash_length(const char *text)
@@ -21,13 +19,6 @@ static void set_tip(json_t *tips, const char *name, const char *text)
 {
 	if (hash_length(text))
 		json_object_set_new_nocheck(tips, name, json_stringn(text, hash_length(text)));
-}
-
-static void add_packed(json_t *tips, char *text)
-{
-	for (char *line; (line = strsep(&text, "\n"));)
-		if (hash_length(line) && line[hash_length(line)] == ' ')
-			set_tip(tips, line + hash_length(line) + 1, line);
 }
 
 /* Each line of the stash's log is "OLD NEW ...", and the newest is the last. */
@@ -45,30 +36,14 @@ static void add_stashes(json_t *tips, char *text)
 	}
 }
 
-static void add_loose(struct pinfold_refs *refs, struct pinfold_account *account, const char *name)
-{
-	char *text __free = pinfold_state_read(account, PINFOLD_AT_LAUNCH, refs->common_dir, name);
-
-	set_tip(refs->tips[PINFOLD_AT_LAUNCH], name, text);
-}
-
-/* A loose ref of the launch is either still a ref, or is in the account. It beats a packed one. */
 static void read_launch_refs(struct pinfold_refs *refs, struct pinfold_account *account)
 {
-	char *packed __free = pinfold_state_read(account, PINFOLD_AT_LAUNCH, refs->common_dir,
-						 "packed-refs");
+	json_auto_t *table = pinfold_ref_table_read(account, refs->common_dir, PINFOLD_AT_LAUNCH);
 	const char *name;
-	json_t *hash;
+	json_t *value;
 
-	add_packed(refs->tips[PINFOLD_AT_LAUNCH], packed);
-	json_object_foreach(refs->tips[PINFOLD_AT_END], name, hash)
-		add_loose(refs, account, name);
-	for (size_t i = 0; i < account->count; i++) {
-		name = pinfold_path_within(account->changes[i].path, refs->common_dir);
-		if (name && pinfold_text_starts(name, "/refs/") &&
-		    !pinfold_text_ends(name, ".lock"))
-			add_loose(refs, account, name + 1);
-	}
+	json_object_foreach(table, name, value)
+		set_tip(refs->tips[PINFOLD_AT_LAUNCH], name, json_string_value(value));
 }
 
 struct pinfold_refs *pinfold_refs_read(struct pinfold_account *account, const char *common_dir)
@@ -108,9 +83,9 @@ char *pinfold_refs_head(const struct pinfold_refs *refs, struct pinfold_account 
 	char *head __free = pinfold_state_read(account, moment, git_dir, "HEAD");
 	const char *hash = head;
 
-	if (head && pinfold_text_starts(head, SYMBOLIC)) {
+	if (head && pinfold_ref_target(head)) {
 		head[strcspn(head, "\n")] = '\0';
-		hash = pinfold_json_string(refs->tips[moment], head + strlen(SYMBOLIC));
+		hash = pinfold_json_string(refs->tips[moment], pinfold_ref_target(head));
 	}
 	return hash_length(hash) ? pinfold_strndup(hash, hash_length(hash)) : NULL;
 }

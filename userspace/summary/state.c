@@ -35,8 +35,9 @@ int pinfold_state_open(struct pinfold_account *account, enum pinfold_moment mome
 
 	if (!S_ISREG(pinfold_state_mode(account, moment, folder, name)))
 		return -1;
-	if (change && moment == PINFOLD_AT_LAUNCH)
-		return pinfold_account_open_kept(account, change);
+	if (change)
+		return moment == PINFOLD_AT_LAUNCH ? pinfold_account_open_kept(account, change) :
+						     pinfold_account_open_now(account, change);
 	return pinfold_tree_open(&account->tree, path, 0);
 }
 

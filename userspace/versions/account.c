@@ -146,6 +146,15 @@ static bool was_left_alone(const struct reader *reader, const struct pinfold_his
 		!pinfold_content_look(reader->account->run, before->status.content).mode);
 }
 
+static void take_left(struct pinfold_change *change, const struct pinfold_note *left)
+{
+	pinfold_version_release(&change->now);
+	change->now = pinfold_note_version(left);
+	change->now.text = change->now.text ? pinfold_strdup(change->now.text) : NULL;
+	change->left = left;
+	change->foreign = false;
+}
+
 /* Every path that holds a file gets a change, since that file may be another path's kept one. */
 static void add_change(struct reader *reader, const char *path,
 		       const struct pinfold_history *history)
@@ -174,10 +183,13 @@ static void add_change(struct reader *reader, const char *path,
 			  !pinfold_history_explains(history, &change->now, account->tree.folder,
 						    strrchr(path, '/') + 1, reader->ended);
 	change->origin = change->now.status;
+	change->inode = change->now.status.inode;
 	if (!change->foreign &&
 	    pinfold_history_was_rewritten(history, &change->now, account->tree.folder,
 					  strrchr(path, '/') + 1))
 		change->origin = history->after->status;
+	if (reader->options->as_left && kept && history->left)
+		take_left(change, history->left);
 }
 
 static void add_changes(struct reader *reader)
@@ -193,7 +205,7 @@ static void add_changes(struct reader *reader)
 		add_change(reader, path, &history);
 	}
 	for (size_t i = 0; i < account->count; i++)
-		if (S_ISREG(account->changes[i].now.status.mode))
+		if (S_ISREG(account->changes[i].origin.mode))
 			*pinfold_append(account->present,
 					account->present_count) = &account->changes[i];
 	if (account->present_count)
@@ -213,12 +225,11 @@ bool pinfold_change_holds(const struct pinfold_change *change, const struct pinf
 }
 
 static struct pinfold_change *find_holder(const struct pinfold_account *account,
-					  struct pinfold_change *change)
+					  const struct pinfold_change *change,
+					  const struct pinfold_status *kept)
 {
-	const struct pinfold_status *kept = &change->kept.status;
-
 	if (pinfold_change_holds(change, kept))
-		return change;
+		return &account->changes[change - account->changes];
 	for (size_t i = pinfold_account_first_present(account, kept->inode);
 	     i < account->present_count && account->present[i]->origin.inode == kept->inode; i++)
 		if (pinfold_change_holds(account->present[i], kept))
@@ -232,8 +243,8 @@ static bool has_same_bytes(struct pinfold_account *account, const struct pinfold
 
 	if (!S_ISREG(change->now.status.mode) || change->lost)
 		return false;
-	if (change->holder == change ||
-	    pinfold_status_same_inode(&change->stored, &change->now.status))
+	if (!change->left && (change->holder == change ||
+			      pinfold_status_same_inode(&change->stored, &change->now.status)))
 		return true;
 	if (change->kept.status.size != change->now.status.size)
 		return false;
@@ -264,7 +275,7 @@ static void compare(struct pinfold_account *account, struct pinfold_change *chan
 	} else if (S_ISREG(kept->mode)) {
 		change->stored = pinfold_content_look(account->run, kept->content);
 		if (!change->stored.mode)
-			change->holder = find_holder(account, change);
+			change->holder = find_holder(account, change, kept);
 		/* After a power cut, a copy may be short. Undo syncs those that it makes. */
 		change->lost = !change->stored.mode ?
 				       !change->holder :
@@ -337,16 +348,26 @@ struct pinfold_change *pinfold_account_find(const struct pinfold_account *accoun
 	return bsearch(path, account->changes, account->count, sizeof(*account->changes), has_path);
 }
 
+static int open_noted(struct pinfold_account *account, const struct pinfold_change *change,
+		      const struct pinfold_status *noted)
+{
+	int fd = pinfold_content_open(account->run, noted->content);
+	const struct pinfold_change *holder;
+
+	if (fd >= 0 || errno != ENOENT)
+		return fd;
+	holder = find_holder(account, change, noted);
+	return holder ? pinfold_tree_open(&account->tree, holder->path, holder->inode) : -1;
+}
+
 int pinfold_account_open_now(struct pinfold_account *account, const struct pinfold_change *change)
 {
-	return pinfold_tree_open(&account->tree, change->path, change->now.status.inode);
+	if (change->left)
+		return open_noted(account, change, &change->left->status);
+	return pinfold_tree_open(&account->tree, change->path, change->inode);
 }
 
 int pinfold_account_open_kept(struct pinfold_account *account, const struct pinfold_change *change)
 {
-	int fd = pinfold_content_open(account->run, change->kept.status.content);
-
-	if (fd < 0 && errno == ENOENT && change->holder)
-		return pinfold_account_open_now(account, change->holder);
-	return fd;
+	return open_noted(account, change, &change->kept.status);
 }

@@ -25,12 +25,15 @@ struct pinfold_change {
 	bool undone; /* it no longer holds what the run left */
 	bool interrupted; /* one of them began to replace it, and didn't say that it had */
 	struct pinfold_status stored; /* what the store has under the kept version's number */
+	const struct pinfold_note *left; /* if @now is taken from it; see as_left */
+	uint64_t inode; /* that is really there */
 	struct pinfold_change *holder; /* if that is nothing: where the kept inode is now */
 };
 
 struct pinfold_account_options {
 	uint64_t since; /* keep to the changes from this time on, in nanoseconds; 0: all */
 	bool redo; /* compare with what the run left, for the paths that were undone */
+	bool as_left; /* only to show: take what the run left for what an undone path holds now */
 	bool lock; /* so that the caller can add to the journal */
 	uint64_t ended; /* when the label ended, in case the journal doesn't say; 0: it runs */
 };

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "diff/ref_table.h"
+#include "summary/ref_table.h"
 
 #include <limits.h>
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* The refs of a git folder, before a run or now. They are read without git, which may reject it. */
-#ifndef PINFOLD_DIFF_REF_TABLE_H
-#define PINFOLD_DIFF_REF_TABLE_H
+#ifndef PINFOLD_SUMMARY_REF_TABLE_H
+#define PINFOLD_SUMMARY_REF_TABLE_H
 
 #include <jansson.h>
 
