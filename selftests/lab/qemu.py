@@ -121,7 +121,8 @@ class Qemu:
         with their_agent, their_monitor, monitor, self.console.open("ab") as errors:
             self.process = subprocess.Popen(
                 argv, stdin=subprocess.DEVNULL, stdout=errors, stderr=errors, process_group=0,
-                env=os.environ | ENVIRONMENT, pass_fds=[their_agent.fileno(), their_monitor.fileno()])
+                env=os.environ | ENVIRONMENT,
+                pass_fds=[their_agent.fileno(), their_monitor.fileno()])
             self.monitor = monitor.makefile("rw")
         self.wire = Wire(agent.detach())
 

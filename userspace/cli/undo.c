@@ -11,7 +11,7 @@ static void clear(struct pinfold_undo_options *options)
 	pinfold_selection_clear(&options->selection);
 }
 
-static int run(int argc, char **argv, bool redo)
+static int restore(int argc, char **argv, bool redo)
 {
 	static const struct option flags[] = { { "since", required_argument, NULL, 's' },
 					       { "dry-run", no_argument, NULL, 'n' },
@@ -43,10 +43,10 @@ static int run(int argc, char **argv, bool redo)
 
 int pinfold_cmd_undo(int argc, char **argv)
 {
-	return run(argc, argv, false);
+	return restore(argc, argv, false);
 }
 
 int pinfold_cmd_redo(int argc, char **argv)
 {
-	return run(argc, argv, true);
+	return restore(argc, argv, true);
 }

@@ -14,7 +14,8 @@ struct pinfold_change_list {
 struct pinfold_parts {
 	/*
 	 * `git apply` starts a patch's names at the top of the repository that it is run in, and
-	 * skips the rest in silence. So this is that top, or the workspace if it is in no repository.
+	 * skips the rest in silence. So this is that top, or the workspace if it is in no
+	 * repository.
 	 */
 	char *top;
 	bool sha256;

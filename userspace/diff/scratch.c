@@ -114,7 +114,9 @@ int pinfold_scratch_start(struct pinfold_scratch *scratch, const char *const *ar
 	if (ftruncate(scratch->errors, 0) || lseek(scratch->errors, 0, SEEK_SET) ||
 	    socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
 		return pinfold_error_errno(err, "can't start git");
-	/* Git holds the lifeline too. It outlives a killed caller, and would make the folder again. */
+	/*
+	 * Git holds the lifeline too. It outlives a killed caller, and would make the folder again.
+	 */
 	fcntl(scratch->lifeline, F_SETFD, 0);
 	job->pid = pinfold_git_start(&(struct pinfold_git_call){ scratch->git_dir, ends[1], ends[1],
 								 scratch->errors, 0 },

@@ -7,13 +7,13 @@
 #include "keeper/scope.h"
 
 struct pinfold_kept_call {
+	TAILQ_ENTRY(pinfold_kept_call) link;
 	struct pinfold_record record; /* the question */
 	char *target;
 	char *source; /* NULL unless it is a link or a rename */
 	struct pinfold_call_paths paths;
 	uint64_t *siblings; /* the inodes of more files that it may delete, ascending */
 	size_t sibling_count;
-	TAILQ_ENTRY(pinfold_kept_call) link;
 };
 
 /* What preparing a call works with. */

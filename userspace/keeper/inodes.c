@@ -117,7 +117,10 @@ int pinfold_inodes_secure(struct pinfold_inodes *inodes, struct pinfold_source_f
 	number = inode->status.content;
 	content = &inodes->store->contents[number];
 	remember(inode, file.status, number);
-	/* Undo may write into a file that has other names, and would change a linked middle version. */
+	/*
+	 * Undo may write into a file that has other names, and would change a linked middle
+	 * version.
+	 */
 	if (!content->first && file.status->links > 1)
 		need = PINFOLD_NEED_COPY;
 	if (pinfold_run_store_take(inodes->store, number, file, need == PINFOLD_NEED_LINK, why))

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What the keeper knows about a regular file, whatever its name: its content's number, and its names. */
+/*
+ * What the keeper knows about a regular file, whatever its name: its content's number, and its
+ * names.
+ */
 #ifndef PINFOLD_KEEPER_INODES_H
 #define PINFOLD_KEEPER_INODES_H
 

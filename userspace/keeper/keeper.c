@@ -127,7 +127,9 @@ static bool must_wait(const struct pinfold_keeper *keeper, const struct pinfold_
 	return false;
 }
 
-/* Another call got in first, most likely. The kernel then asks about what is there now, if at all. */
+/*
+ * Another call got in first, most likely. The kernel then asks about what is there now, if at all.
+ */
 static bool may_ask_again(struct pinfold_keeper *keeper, const struct pinfold_kept_call *call)
 {
 	if (!keeper->stale_target || strcmp(keeper->stale_target, call->target)) {

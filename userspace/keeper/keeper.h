@@ -44,7 +44,9 @@ enum pinfold_keeper_work {
 	PINFOLD_KEEPER_HOLDS_UP, /* a call waits for its turn */
 };
 
-/* Settles files that have been closed, and syncs the store. Call it, and update, until it is idle. */
+/*
+ * Settles files that have been closed, and syncs the store. Call it, and update, until it is idle.
+ */
 enum pinfold_keeper_work pinfold_keeper_tick(struct pinfold_keeper *keeper);
 
 /* Call it before the supervisor changes @path for the label. Otherwise that is an outside edit. */

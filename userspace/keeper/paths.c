@@ -18,6 +18,7 @@
 #define COPY_BYTES_PER_MS 1000
 
 struct pinfold_kept_path {
+	TAILQ_ENTRY(pinfold_kept_path) link;
 	const char *path; /* follows the struct */
 	struct pinfold_version after; /* what the label left there */
 	uint64_t kept_at; /* when it last got a version, in milliseconds */
@@ -25,7 +26,6 @@ struct pinfold_kept_path {
 	unsigned int calls; /* that may be changing it */
 	bool has_held; /* one of its versions is more than nothing */
 	bool is_open; /* @after is in the list of open files, and only its inode counts */
-	TAILQ_ENTRY(pinfold_kept_path) link;
 };
 
 static int by_path(const void *a, const void *b)

@@ -24,14 +24,13 @@ struct pinfold_call_paths {
 };
 
 struct pinfold_paths {
+	TAILQ_HEAD(pinfold_open_paths, pinfold_kept_path) open; /* files that have a writer */
 	struct pinfold_tree *tree;
 	struct pinfold_inodes *inodes;
 	bool (*has_writer)(void *data, int fd); /* the caller sets these two */
 	void *data;
 	void *by_path; /* for tsearch() */
 	size_t count;
-	TAILQ_HEAD(pinfold_open_paths, pinfold_kept_path)
-	open; /* files that a process still writes to */
 };
 
 void pinfold_paths_init(struct pinfold_paths *paths, struct pinfold_tree *tree,
@@ -51,7 +50,9 @@ int pinfold_paths_prepare(struct pinfold_paths *paths, const char *path,
 			  const struct pinfold_version *now, struct pinfold_intent intent,
 			  struct pinfold_call_paths *call, struct pinfold_error *why);
 
-/* Queues notes of what @call has left, and empties it. If @all_gone, it looks at none of the paths. */
+/*
+ * Queues notes of what @call has left, and empties it. If @all_gone, it looks at none of the paths.
+ */
 void pinfold_paths_settle(struct pinfold_paths *paths, struct pinfold_call_paths *call,
 			  bool all_gone);
 

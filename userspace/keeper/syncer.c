@@ -10,7 +10,9 @@
 /* With more orders than this, it is quicker to sync their whole file system. */
 #define ORDERS_MAX 64
 
-/* An order is a copy's number, the same with FOLDER for the folder that holds it, or one of these. */
+/*
+ * An order is a copy's number, the same with FOLDER for the folder that holds it, or one of these.
+ */
 #define FOLDER (1ULL << 62)
 #define EVERYTHING (UINT64_MAX - 1)
 #define JOURNAL 0

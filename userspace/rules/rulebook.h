@@ -105,7 +105,10 @@ unsigned int pinfold_rule_second_rights(const struct pinfold_rule *rule);
 /* The bits that it gives after PINFOLD_KEEP_PREFIX. */
 unsigned int pinfold_rule_keep_rights(const struct pinfold_rule *rule);
 
-/* Whether what it opens is kept for undo. A public folder is shared with other programs, so it isn't. */
+/*
+ * Whether what it opens is kept for undo. A public folder is shared with other programs, so it
+ * isn't.
+ */
 static inline bool pinfold_rule_is_kept(const struct pinfold_rule *rule)
 {
 	return rule->kind == PINFOLD_RULE_WRITE && !rule->public;

@@ -16,7 +16,7 @@ struct client {
 
 struct pinfold_request_socket {
 	char *name;
-	pinfold_request_socket_fn *serve;
+	pinfold_request_socket_fn serve;
 	void *data;
 	struct evconnlistener *listener;
 	struct client clients[CLIENTS_MAX];
@@ -71,7 +71,7 @@ static void on_accept(struct evconnlistener *listener, evutil_socket_t fd,
 }
 
 struct pinfold_request_socket *pinfold_request_socket_start(struct event_base *loop,
-							    pinfold_request_socket_fn *serve,
+							    pinfold_request_socket_fn serve,
 							    void *data, struct pinfold_error *err)
 {
 	struct pinfold_request_socket *server = pinfold_alloc(1, sizeof(*server));

@@ -17,12 +17,12 @@ struct event_base;
 struct pinfold_request_socket;
 
 /* Returns a new result, or NULL with @err. */
-typedef json_t *pinfold_request_socket_fn(const struct pinfold_message *request, void *data,
-					  struct pinfold_error *err);
+typedef json_t *(*pinfold_request_socket_fn)(const struct pinfold_message *request, void *data,
+					     struct pinfold_error *err);
 
 /* Clients can connect at once, but aren't served until @loop runs. */
 struct pinfold_request_socket *pinfold_request_socket_start(struct event_base *loop,
-							    pinfold_request_socket_fn *serve,
+							    pinfold_request_socket_fn serve,
 							    void *data, struct pinfold_error *err);
 void pinfold_request_socket_free(struct pinfold_request_socket *server);
 

@@ -73,14 +73,18 @@ PINFOLD_DEFINE_CLEANUP(struct pinfold_account *, pinfold_account_free)
 struct pinfold_change *pinfold_account_find(const struct pinfold_account *account,
 					    const char *path);
 
-/* Whether the file at @change's path still has the bytes of @kept, given that the store has none. */
+/*
+ * Whether the file at @change's path still has the bytes of @kept, given that the store has none.
+ */
 bool pinfold_change_holds(const struct pinfold_change *change, const struct pinfold_status *kept);
 
 /* These open a regular file's bytes for reading, and fail with errno set. */
 int pinfold_account_open_kept(struct pinfold_account *account, const struct pinfold_change *change);
 int pinfold_account_open_now(struct pinfold_account *account, const struct pinfold_change *change);
 
-/* The index in @files, or in @present, of the first item that has @inode, or of where it would be. */
+/*
+ * The index in @files, or in @present, of the first item that has @inode, or of where it would be.
+ */
 size_t pinfold_account_first_file(const struct pinfold_account *account, uint64_t inode);
 size_t pinfold_account_first_present(const struct pinfold_account *account, uint64_t inode);
 

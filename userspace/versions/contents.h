@@ -17,7 +17,9 @@ struct pinfold_content_name {
 	char text[48];
 };
 
-/* ext4 reads a folder's whole block twice to add a name, so small folders halve the cost of a link. */
+/*
+ * ext4 reads a folder's whole block twice to add a name, so small folders halve the cost of a link.
+ */
 #define PINFOLD_CONTENTS_PER_FOLDER 64
 
 /* These are paths from the run's folder. */

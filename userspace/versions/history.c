@@ -46,11 +46,15 @@ static bool is_being_restored(const struct pinfold_history *history,
 	       pinfold_version_is_unchanged(&aim, now, folder, name);
 }
 
-/* A power cut can leave a file as it was before the label's last writes. An edit moves its ctime on. */
+/*
+ * A power cut can leave a file as it was before the label's last writes. An edit moves its ctime
+ * on.
+ */
 static bool was_cut_short(const struct pinfold_status *after, const struct pinfold_status *now)
 {
 	return S_ISREG(now->mode) && pinfold_status_same_inode(after, now) &&
-	       (now->ctime < after->ctime || (now->ctime == after->ctime && now->size < after->size));
+	       (now->ctime < after->ctime ||
+		(now->ctime == after->ctime && now->size < after->size));
 }
 
 bool pinfold_history_explains(const struct pinfold_history *history,

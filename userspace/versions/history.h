@@ -9,7 +9,8 @@
 struct pinfold_history {
 	/*
 	 * What undo puts back: the last version that the label didn't make, so that an edit from
-	 * outside survives. If that is older than the time asked for, the next version after that time.
+	 * outside survives. If that is older than the time asked for, the next version after that
+	 * time.
 	 */
 	const struct pinfold_note *before;
 	const struct pinfold_note *left; /* what the run left, if undo has replaced that */
@@ -31,7 +32,9 @@ bool pinfold_history_explains(const struct pinfold_history *history,
 			      const struct pinfold_version *now, int folder, const char *name,
 			      uint64_t ended);
 
-/* Whether @now is a new inode with the same content as @history->after, as after an editor's save. */
+/*
+ * Whether @now is a new inode with the same content as @history->after, as after an editor's save.
+ */
 bool pinfold_history_was_rewritten(const struct pinfold_history *history,
 				   const struct pinfold_version *now, int folder, const char *name);
 

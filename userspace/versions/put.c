@@ -102,10 +102,11 @@ static int set_time(int folder, const char *name, const struct pinfold_change *c
 static int copy_bytes(struct pinfold_job *job, const struct pinfold_task *task)
 {
 	int from __close = pinfold_account_open_kept(job->account, task->change);
-	int to __close = -1, folder;
 	const char *name;
+	int folder = from < 0 ? -1 : enter(job, task, &name);
+	int to __close = -1;
 
-	if (from < 0 || (folder = enter(job, task, &name)) < 0)
+	if (folder < 0)
 		return -1;
 	to = openat(folder, UNFINISHED, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 	return to < 0 ? -1 : pinfold_content_transfer(from, to, UINT64_MAX);
@@ -133,42 +134,46 @@ static int make_unfinished(struct pinfold_job *job, const struct pinfold_task *t
 	return copy_bytes(job, task);
 }
 
+static int rename_unfinished(struct pinfold_job *job, const struct pinfold_task *task, bool is_new)
+{
+	const char *name;
+	int folder = enter(job, task, &name);
+
+	if (folder < 0 || (is_new && (set_mode(folder, UNFINISHED, &task->change->kept.status) ||
+				      set_time(folder, UNFINISHED, task->change))))
+		return -1;
+	return renameat(folder, UNFINISHED, folder, name);
+}
+
 static int put_new(struct pinfold_job *job, const struct pinfold_task *task, const char *twin)
 {
-	const struct pinfold_change *change = task->change;
 	const char *name;
-	int folder = enter(job, task, &name), error;
+	int folder = enter(job, task, &name), failed, error;
 	bool linked;
 
 	if (folder < 0)
 		return -1;
 	unlinkat(folder, UNFINISHED, 0);
 	linked = twin && !link_to(job, task, twin);
-	if ((linked || !make_unfinished(job, task, folder)) &&
-	    (folder = enter(job, task, &name)) >= 0 &&
-	    (linked || (!set_mode(folder, UNFINISHED, &change->kept.status) &&
-			!set_time(folder, UNFINISHED, change))) &&
-	    !renameat(folder, UNFINISHED, folder, name)) {
-		/* If the name was a link to the twin already, the rename did nothing. */
-		if (linked)
-			unlinkat(folder, UNFINISHED, 0);
-		return 0;
-	}
+	failed = (!linked && make_unfinished(job, task, folder)) ||
+		 rename_unfinished(job, task, !linked);
 	error = errno;
-	unlinkat(enter(job, task, &name), UNFINISHED, 0);
+	/* If the name was a link to the twin already, the rename did nothing. */
+	if (failed || linked)
+		unlinkat(enter(job, task, &name), UNFINISHED, 0);
 	errno = error;
-	return -1;
+	return -failed;
 }
 
 static int rewrite(struct pinfold_job *job, const struct pinfold_task *task)
 {
 	const struct pinfold_change *change = task->change;
 	int from __close = pinfold_account_open_kept(job->account, change);
-	int to __close = -1, folder;
 	const char *name;
+	int folder = from < 0 ? -1 : enter(job, task, &name);
+	int to __close = -1;
 
-	if (from < 0 || (folder = enter(job, task, &name)) < 0 ||
-	    fchmodat(folder, name, 0600, AT_SYMLINK_NOFOLLOW))
+	if (folder < 0 || fchmodat(folder, name, 0600, AT_SYMLINK_NOFOLLOW))
 		return -1;
 	to = openat(folder, name, O_WRONLY | O_TRUNC | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
 	if (to < 0 || pinfold_content_transfer(from, to, UINT64_MAX))

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* The store holds one user's kept versions: a folder for each run, with its journal and contents. */
+/*
+ * The store holds one user's kept versions: a folder for each run, with its journal and contents.
+ */
 #ifndef PINFOLD_VERSIONS_STORE_H
 #define PINFOLD_VERSIONS_STORE_H
 
@@ -37,7 +39,9 @@ struct pinfold_run_header {
 	bool in_use; /* by its supervisor, or by undo */
 };
 
-/* A run that can't be read has no workspace. Don't call it for a journal that the caller has open. */
+/*
+ * A run that can't be read has no workspace. Don't call it for a journal that the caller has open.
+ */
 void pinfold_store_read_header(const struct pinfold_stored_run *run,
 			       struct pinfold_run_header *header);
 void pinfold_run_header_release(struct pinfold_run_header *header);
@@ -51,8 +55,8 @@ void pinfold_store_expire(const char *store);
 uint64_t pinfold_store_size(const char *store);
 
 /*
- * Removes the oldest runs that aren't in use until the rest take at most @room, and returns
- * what those take. The run in the folder @spared, which may be NULL, is neither counted nor removed.
+ * Removes the oldest runs that aren't in use until the rest take at most @room, and returns what
+ * those take. The run in the folder @spared, which may be NULL, is neither counted nor removed.
  * Nor, for a day, is one that is larger than the store's @limit: its label deleted that much.
  */
 uint64_t pinfold_store_trim(const char *store, uint64_t room, uint64_t limit, const char *spared);

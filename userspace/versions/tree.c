@@ -53,10 +53,10 @@ static int open_folder(const struct pinfold_tree *tree, const char *path)
 	above = open_folder(tree, parent);
 	if (above < 0 || fstat(above, &status))
 		return -1;
-	if (!(status.st_mode & S_IXUSR))
-		set_mode(above, status.st_mode | S_IXUSR);
+	if (!(status.st_mode & PINFOLD_TREE_SEARCH))
+		set_mode(above, status.st_mode | PINFOLD_TREE_SEARCH);
 	fd = pinfold_path_open(above, strrchr(path, '/'), FOLDER_FLAGS);
-	if (!(status.st_mode & S_IXUSR))
+	if (!(status.st_mode & PINFOLD_TREE_SEARCH))
 		set_mode(above, status.st_mode);
 	return fd;
 }

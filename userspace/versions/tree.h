@@ -10,9 +10,9 @@
 #include "versions/version.h"
 
 /* The permissions that a caller needs in a folder. */
-#define PINFOLD_TREE_SEARCH S_IXUSR
-#define PINFOLD_TREE_LIST   (S_IXUSR | S_IRUSR)
-#define PINFOLD_TREE_CHANGE (S_IXUSR | S_IWUSR)
+#define PINFOLD_TREE_SEARCH 0100
+#define PINFOLD_TREE_LIST   0500
+#define PINFOLD_TREE_CHANGE 0300
 
 struct pinfold_tree {
 	int root;

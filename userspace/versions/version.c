@@ -63,7 +63,7 @@ static int open_unreadable(int folder, const char *name)
 
 	if (handle < 0 || fstat(handle, &status))
 		return -1;
-	if (!S_ISREG(status.st_mode) || chmod(path, status.st_mode | S_IRUSR)) {
+	if (!S_ISREG(status.st_mode) || chmod(path, status.st_mode | 0400)) {
 		errno = EACCES;
 		return -1;
 	}

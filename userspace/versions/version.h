@@ -45,7 +45,10 @@ void pinfold_version_release(struct pinfold_version *version);
 
 #define __version __attribute__((cleanup(pinfold_version_release)))
 
-/* Opens the regular file @name for reading, whatever its mode. ESTALE unless it is @inode or that is 0. */
+/*
+ * Opens the regular file @name for reading, whatever its mode. ESTALE unless it is @inode or that
+ * is 0.
+ */
 int pinfold_version_open(int folder, const char *name, uint64_t inode);
 
 /* Whether both are of one inode, and not of two that had the same number. */
