@@ -180,8 +180,7 @@ static int store_file(struct pinfold_run_store *store, uint64_t number,
 	int fd __close = -1;
 
 	new.size = file.status->size;
-	if (may_link &&
-	    !pinfold_content_link(store->run, number, file.folder, file.name, file.status->inode)) {
+	if (may_link && !pinfold_content_link(store->run, number, file.folder, file.name)) {
 		new.state = PINFOLD_CONTENT_LINKED;
 	} else {
 		fd = new.state == PINFOLD_CONTENT_LINKED ?

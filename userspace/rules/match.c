@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The simple matcher. It backtracks only to the last star, so it takes polynomial time. */
+#include <ctype.h>
 #include <string.h>
 
 #include "rules/glob.h"
@@ -102,12 +103,24 @@ static bool is_folder(const char *path, size_t length)
 	return length && path[length - 1] == '/';
 }
 
+/* A quick way to rule out most paths: they lack the plain characters that the pattern ends in. */
+static bool has_ending(const char *pattern, size_t size, const char *path)
+{
+	const char *ending = pattern + size;
+
+	while (ending > pattern && isascii(ending[-1]) &&
+	       (isalnum(ending[-1]) || strchr("._-", ending[-1])))
+		ending--;
+	return strcasestr(path, ending);
+}
+
 ssize_t pinfold_glob_match(const char *pattern, const char *path, unsigned int flags)
 {
 	size_t size = strlen(pattern), length = strlen(path);
 	bool files = flags & PINFOLD_GLOB_FILES;
 
-	if (!length || *pattern != *path || (files && is_folder(path, length)))
+	if (!length || *pattern != *path || (files && is_folder(path, length)) ||
+	    !has_ending(pattern, size, path))
 		return -1;
 	if (!is_folder(pattern, size))
 		return match_components(pattern, pattern + size, path, length, files, flags);

@@ -52,19 +52,13 @@ void pinfold_content_remove(int run, uint64_t number)
 	unlinkat(run, pinfold_content_name(number).text, 0);
 }
 
-int pinfold_content_link(int run, uint64_t number, int folder, const char *name, uint64_t inode)
+int pinfold_content_link(int run, uint64_t number, int folder, const char *name)
 {
 	struct pinfold_content_name stored = pinfold_content_name(number);
-	struct stat status;
 
-	if (linkat(folder, name, run, stored.text, 0) &&
-	    (!made_folder(run, number) || linkat(folder, name, run, stored.text, 0)))
-		return -1;
-	if (!fstatat(run, stored.text, &status, AT_SYMLINK_NOFOLLOW) && status.st_ino == inode)
+	if (!linkat(folder, name, run, stored.text, 0))
 		return 0;
-	unlinkat(run, stored.text, 0);
-	errno = ESTALE;
-	return -1;
+	return made_folder(run, number) ? linkat(folder, name, run, stored.text, 0) : -1;
 }
 
 int pinfold_content_transfer(int from, int to, uint64_t size_max)

@@ -31,8 +31,7 @@ struct pinfold_status pinfold_content_look(int run, uint64_t number);
 int pinfold_content_open(int run, uint64_t number);
 void pinfold_content_remove(int run, uint64_t number);
 
-/* Links the file @name. Fails with ESTALE if that is no longer @inode. */
-int pinfold_content_link(int run, uint64_t number, int folder, const char *name, uint64_t inode);
+int pinfold_content_link(int run, uint64_t number, int folder, const char *name);
 
 /*
  * Copies the file that @from reads, in place of whatever has @number. Fails with EFBIG if it is

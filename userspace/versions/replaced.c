@@ -64,7 +64,7 @@ static int keep_as(struct pinfold_job *job, const struct pinfold_change *change,
 	if (stored.mode && (may_link || !pinfold_status_same_inode(&stored, now)))
 		return 0;
 	folder = pinfold_tree_enter(&account->tree, change->path, PINFOLD_TREE_SEARCH, &name);
-	if (!may_link || pinfold_content_link(account->run, number, folder, name, now->inode)) {
+	if (!may_link || pinfold_content_link(account->run, number, folder, name)) {
 		fd = pinfold_version_open(folder, name, now->inode);
 		if (fd < 0 || pinfold_content_copy(account->run, number, fd, UINT64_MAX))
 			return -1;

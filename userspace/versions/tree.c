@@ -81,11 +81,14 @@ int pinfold_tree_enter(struct pinfold_tree *tree, const char *path, mode_t need,
 
 		pinfold_tree_leave(tree);
 		tree->folder = open_folder(tree, parent);
-		if (tree->folder < 0 && (errno == ELOOP || errno == ENOTDIR))
-			errno = ENOENT;
-		if (tree->folder < 0 || fstat(tree->folder, &tree->status))
+		if (tree->folder < 0 ? errno != ENOENT && errno != ELOOP && errno != ENOTDIR :
+				       fstat(tree->folder, &tree->status))
 			return -1;
 		tree->path = pinfold_take(parent);
+	}
+	if (tree->folder < 0) {
+		errno = ENOENT;
+		return -1;
 	}
 	if (need & ~(tree->status.st_mode | tree->granted) &&
 	    !set_mode(tree->folder, tree->status.st_mode | tree->granted | need))

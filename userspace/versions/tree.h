@@ -21,7 +21,7 @@ struct pinfold_tree {
 
 	/* The folder that was entered last. */
 	char *path; /* NULL if there is none */
-	int folder;
+	int folder; /* -1 if it is missing */
 	struct stat status; /* as it was then */
 	mode_t granted; /* permissions that were added to it */
 };
