@@ -14,7 +14,7 @@ from stored import Log
 
 EXAMPLES = [example for page in PAGES for example in examples(page)]
 MARKDOWN = [page for page in PAGES if page.suffix == ".md"]
-NOT_EXAMPLES = ["text", "json", "markdown"]
+NOT_EXAMPLES = ["text", "json", "markdown", "diff"]
 SCHEMA = jsonschema.Draft202012Validator(json.loads((CHECKOUT / "policy/schema.json").read_text()))
 
 

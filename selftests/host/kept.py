@@ -43,7 +43,9 @@ def keep(log, files, delay=0):
         if before is None:
             notes.append(note(BEFORE, path))
         else:
-            size = (folder / str(number)).write_bytes(before.encode())
+            content = folder / str(number // 64) / str(number)
+            content.parent.mkdir(exist_ok=True)
+            size = content.write_bytes(before.encode())
             notes.append(note(BEFORE, path, size=size, content=number, mode=0o100644))
     born = subprocess.check_output(["stat", "-c", "%.9W", start["workspace"]], text=True)
     edge = note(WORKSPACE, start["workspace"], born=int(born.replace(".", "")))
