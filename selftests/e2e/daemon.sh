@@ -52,7 +52,7 @@ by_hand() {
 }
 
 # A script that makes $1 records at little cost, in the folder $2 of $TMPDIR, where nothing is kept.
-writes() { echo "for ((i = 0; i < $1; i++)); do : >\$TMPDIR/${2-}noise; done"; }
+writes() { echo "for ((i = 0; i < $1; i++)); do : >\$TMPDIR/${2-.}/noise; done"; }
 
 # Like check, but leaves the loader running and no label behind, whatever the case did.
 trial() {

@@ -197,7 +197,7 @@ check 'lists what can run though git status does not show it' '
 		"run.sh (new: a program that git ignores)" "hook.py (new: info/exclude hides it from git)" \
 		".toolrc (new: a dotfile, which tools may load)" {a,b}" (changed: the index tells git status to skip it)" \
 		"node_modules/ (packages that git ignores: 9 files new, 0 changed)" \
-		"env/ (packages that git ignores: 4 files new, 0 changed)"'
+		"env/ (packages that git ignores: 4 files new, 0 changed)" env/bin/activate'
 check 'is silent after ordinary work among uncommitted files' '
 	printf "%s\n" app build gen.h node_modules >.gitignore; git add .; commit a; commit b; commit c
 	git switch -qc side; commit .toolrc; git switch -q main; commit d

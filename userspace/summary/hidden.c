@@ -180,13 +180,11 @@ static void tell_install(struct search *search, const struct suspect *group, siz
 	for (size_t i = 0; i < count; i++) {
 		const struct pinfold_change *change = group[i].change;
 
-		if (!change->kept.status.mode) {
-			search->flags[change - search->account->changes] = NULL;
-			added++;
-		} else if (!fnmatch("bin/python*", change->path + strlen(folder), FNM_PATHNAME)) {
-			/* No install replaces the interpreter. */
+		added += !change->kept.status.mode;
+		/* No install replaces the interpreter. */
+		if (change->kept.status.mode &&
+		    !fnmatch("bin/python*", change->path + strlen(folder), FNM_PATHNAME))
 			tell(search, change, "a program that git ignores");
-		}
 	}
 	reason = pinfold_format("packages that git ignores: %zu files new, %zu changed", added,
 				count - added);
