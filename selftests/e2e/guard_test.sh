@@ -129,7 +129,8 @@ check 'saves from outside during a check are kept' '
 	done'
 
 check 'a time-out is called one' '
-	pinfold run -- sh -c "touch mover; until [ -e go ]; do sleep 0.1; done
+	echo "files: {disposable: [.git, over]}" >~/unkept.yaml
+	pinfold run --policy ~/unkept.yaml -- sh -c "touch mover; until [ -e go ]; do sleep 0.1; done
 		git config user.name Late; touch over" 2>"$OUTPUT" &
 	await test -e mover
 	kill -STOP $!; touch go; await test -e over; kill -CONT $!; wait $!

@@ -10,8 +10,10 @@
 
 # start LABEL: a job as a terminal's shell makes it, with a process that has left its session.
 start() {
+	# The ticks must go on without a supervisor.
+	echo "files: {disposable: [ticks]}" >~/ticks.yaml
 	set -m
-	hold "$1"
+	hold "$1" --policy ~/ticks.yaml
 	set +m
 	# A stopped job would never see the usual SIGTERM.
 	trap 'kill -KILL $RUNNER 2>/dev/null || true; wait' EXIT

@@ -15,7 +15,7 @@
 
 #define STOPPED_POLL_US 200000
 #define HANDLERS_MS	1000
-#define HANDLERS_POLL_US 10000
+#define HANDLERS_POLL_US 2000
 #define PROCS_BYTES_MAX	(1 << 20)
 
 /*
@@ -61,18 +61,21 @@ static void stop_supervisor(pid_t child, int number, pid_t *waker)
  * Gives the job's SIGTSTP handlers time to finish. An editor under a wrapper script restores the
  * terminal and then stops itself. If it were frozen halfway, it would stop again after fg.
  */
-static void await_handlers(const char *cgroup, pid_t child)
+static void await_handlers(const struct pinfold_job_control *job, pid_t child)
 {
-	char *path __free = pinfold_format("%s/cgroup.procs", cgroup);
+	char *path __free = pinfold_format("%s/cgroup.procs", job->label->cgroup);
 	char *members __free = pinfold_file_read(AT_FDCWD, path, PROCS_BYTES_MAX, NULL);
 	uint64_t deadline = pinfold_clock_ms() + HANDLERS_MS;
 	pid_t group = getpgid(child);
 	char *rest = members, *member;
 
-	while ((member = strsep(&rest, "\n")) && *member)
+	while ((member = strsep(&rest, "\n")) && *member) {
 		while (pinfold_clock_ms() < deadline && getpgid(atoi(member)) == group &&
-		       pinfold_process_may_be_handling_stop(atoi(member)))
+		       pinfold_process_may_be_handling_stop(atoi(member))) {
+			job->serve(job->data);
 			usleep(HANDLERS_POLL_US);
+		}
+	}
 }
 
 /* Whether the job has the terminal, which its shell would take back if the supervisor stopped. */
@@ -92,7 +95,7 @@ void pinfold_job_control_stop(struct pinfold_job_control *job, pid_t child, int 
 	struct pinfold_error err;
 
 	if (whole)
-		await_handlers(job->label->cgroup, child);
+		await_handlers(job, child);
 	if (whole && pinfold_control_act(PINFOLD_REQUEST_STOP, label_name, &err)) {
 		if (is_in_foreground(child, terminal)) {
 			pinfold_warn("can't stop all of %s, so it goes on: %s", label_name,
@@ -105,6 +108,10 @@ void pinfold_job_control_stop(struct pinfold_job_control *job, pid_t child, int 
 		whole = false;
 	}
 
+	/*
+	 * See the results of the last calls now, so that no edit during the stop is taken for one.
+	 */
+	job->serve(job->data);
 	pinfold_grants_pause(job->grants, true);
 	stop_supervisor(child, number, &job->waker);
 	pinfold_grants_pause(job->grants, false);

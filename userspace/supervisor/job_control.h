@@ -12,6 +12,8 @@
 struct pinfold_job_control {
 	const struct pinfold_control_label *label;
 	struct pinfold_grants *grants;
+	void (*serve)(void *data); /* answers the label while the event loop is held up here */
+	void *data;
 	pid_t waker; /* the latest helper process, whose SIGCONT is not meant for the command */
 	bool left_stopped; /* the job was continued, but the loader has yet to resume the label */
 };

@@ -77,9 +77,8 @@ static void on_unfinished(void *keeper, const struct pinfold_unfinished *unfinis
 	pinfold_keeper_update(keeper, unfinished->ids, unfinished->count);
 }
 
-static void on_timer(evutil_socket_t fd __maybe_unused, short what __maybe_unused, void *data)
+void pinfold_keeping_serve(struct pinfold_keeping *keeping)
 {
-	struct pinfold_keeping *keeping = data;
 	enum pinfold_keeper_work work;
 
 	pinfold_questions_poll(keeping->config.questions);
@@ -89,12 +88,18 @@ static void on_timer(evutil_socket_t fd __maybe_unused, short what __maybe_unuse
 				     work == PINFOLD_KEEPER_HOLDS_UP ? HELD_UP_US : LAST_LOOK_US));
 }
 
+static void on_timer(evutil_socket_t fd __maybe_unused, short what __maybe_unused, void *keeping)
+{
+	pinfold_keeping_serve(keeping);
+}
+
 struct pinfold_keeping *pinfold_keeping_start(const struct pinfold_keeping_config *config)
 {
 	struct pinfold_keeping *keeping = pinfold_alloc(1, sizeof(*keeping));
 	const struct pinfold_facts *facts = &config->context->facts;
 
 	keeping->config = *config;
+	keeping->pause_us = FIRST_LOOK_US;
 	keeping->store = pinfold_private_store(facts,
 					       pinfold_anchors_root(config->context->anchors));
 	keeping->keeper = pinfold_keeper_new(&(struct pinfold_keeper_config){

@@ -25,6 +25,9 @@ void pinfold_keeping_free(struct pinfold_keeping *keeping);
 
 PINFOLD_DEFINE_CLEANUP(struct pinfold_keeping *, pinfold_keeping_free)
 
+/* Does what the event loop would: takes a question, and looks at what calls have left. */
+void pinfold_keeping_serve(struct pinfold_keeping *keeping);
+
 struct pinfold_keeper *pinfold_keeping_keeper(const struct pinfold_keeping *keeping);
 
 #endif

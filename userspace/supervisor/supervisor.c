@@ -173,6 +173,13 @@ static struct pinfold_summary_input summary_input(const struct pinfold_superviso
 	};
 }
 
+static void serve_label(void *data)
+{
+	struct pinfold_supervisor *supervisor = data;
+
+	pinfold_keeping_serve(supervisor->keeping);
+}
+
 /* Starts the parts that follow the command, its cgroup, the mounts and the log. */
 static int start_following(struct pinfold_supervisor *supervisor,
 			   struct pinfold_command_process *command, struct pinfold_error *err)
@@ -183,7 +190,9 @@ static int start_following(struct pinfold_supervisor *supervisor,
 
 	supervisor->login_timer = pinfold_logins_start(supervisor->config.logins, loop);
 	supervisor->job = (struct pinfold_job_control){ .label = label,
-							.grants = supervisor->grants };
+							.grants = supervisor->grants,
+							.serve = serve_label,
+							.data = supervisor };
 	supervisor->signals = pinfold_signals_start(loop, command, &supervisor->job, err);
 	if (!supervisor->signals)
 		return -1;
