@@ -9,6 +9,7 @@
 #include "guard/json.h"
 #include "util/alloc.h"
 #include "util/file.h"
+#include "util/json.h"
 #include "util/text.h"
 
 #define DRAFTS_MAX 64
@@ -97,7 +98,8 @@ static void record_refusal(const struct pinfold_drafts *drafts, const char *path
 	json_object_set_new(note, "reason", pinfold_text_json(reason));
 	text = pinfold_must(json_dumps(note, JSON_COMPACT));
 	if (pinfold_kernel_note(drafts->kernel, drafts->label_id, text, PINFOLD_VERDICT_DENY, &err))
-		pinfold_warn("removed %s: %s", path, reason);
+		pinfold_warn("removed %s (%s: %s); the log lacks this: %s", path,
+			     pinfold_json_string(note, "rule"), reason, err.text);
 }
 
 static void close_inotify(struct pinfold_drafts *drafts)
