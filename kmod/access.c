@@ -68,8 +68,6 @@ void pinfold_access_file(const struct pinfold_policy *policy, struct pinfold_att
 	const struct pinfold_object *object;
 
 	pinfold_name_match(policy, dentry, inode->i_mode, name);
-	if (attempt->op == PINFOLD_OP_WRITE && pinfold_access_is_draft(inode))
-		name->rights &= ~PINFOLD_RIGHT_GUARD;
 	judge_name(attempt, dentry->d_sb, name, inode->i_mode, want);
 	hlist_for_each_entry_rcu(object, pinfold_object_bucket(table, inode), node)
 		if (object->key == inode && object->kind == PINFOLD_OBJECT_ALIAS)

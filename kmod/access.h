@@ -34,11 +34,6 @@ void pinfold_access_seal(struct pinfold_attempt *attempt, const struct inode *in
 void pinfold_access_keep(const struct pinfold_policy *policy, const struct pinfold_name *name,
 			 struct dentry *dentry, struct inode *inode, umode_t mode);
 
-static inline bool pinfold_access_is_draft(const struct inode *inode)
-{
-	return inode->i_mode == (S_IFREG | PINFOLD_DRAFT_MODE);
-}
-
 /* Exempts a write to a kernel setting that concerns only the label, such as its uid_map. */
 static inline void pinfold_access_waive_setting(struct pinfold_attempt *attempt)
 {

@@ -18,10 +18,12 @@ struct linux_binprm;
 struct pinfold_attempt {
 	enum pinfold_op op;
 	enum pinfold_cause cause; /* hooks change it only with pinfold_attempt_raise() */
+	u64 raised; /* a bit for each cause that applies, the weaker ones too */
 	u64 waived; /* a bit for each cause that doesn't apply */
 	u16 flags; /* PINFOLD_RECORD_* */
 	u8 change; /* PINFOLD_CHANGE_*, as far as the hook knows them */
 	bool may_wait; /* the supervisor can be asked, and the hook can return PINFOLD_WAIT */
+	bool may_hold; /* what it would leave is nothing, a folder, or a file that can be held */
 	bool internal; /* its object is the label's own pipe, pty, tmpfs or Unix datagram socket */
 	bool proxied; /* its peer is the run's proxy */
 	bool unserved; /* its peer is a local port that nobody listens on */
@@ -48,19 +50,21 @@ static inline void pinfold_attempt_waive(struct pinfold_attempt *attempt, enum p
 /* Keeps the stronger of two causes, and says whether that is the new one. */
 static inline bool pinfold_attempt_raise(struct pinfold_attempt *attempt, enum pinfold_cause cause)
 {
-	if (cause <= attempt->cause || attempt->waived & BIT_ULL(cause))
+	if (attempt->waived & BIT_ULL(cause))
+		return false;
+	attempt->raised |= BIT_ULL(cause);
+	if (cause <= attempt->cause)
 		return false;
 	attempt->cause = cause;
 	attempt->flags &= ~(PINFOLD_RECORD_AT_SOURCE | PINFOLD_RECORD_ALIAS);
 	return true;
 }
 
-/* Whether it makes, replaces or removes a guarded name. If so, the name's folder is locked. */
+/* Whether it replaces or removes a guarded name. If so, the name's folder is locked. */
 static inline bool pinfold_attempt_is_guarded_entry(const struct pinfold_attempt *attempt)
 {
 	return attempt->cause == PINFOLD_CAUSE_GUARD && attempt->may_wait &&
-	       (attempt->source || attempt->op == PINFOLD_OP_DELETE ||
-		attempt->op == PINFOLD_OP_CREATE || attempt->op == PINFOLD_OP_SYMLINK);
+	       (attempt->source || attempt->op == PINFOLD_OP_DELETE);
 }
 
 /* Whether the attempt gets an audit record. No hook decides this for itself. */

@@ -3,6 +3,7 @@
 
 #include "caller.h"
 #include "decide.h"
+#include "hold.h"
 #include "hook.h"
 #include "keep.h"
 #include "label.h"
@@ -52,6 +53,35 @@ static void note_answer(struct pinfold_attempt *attempt, enum pinfold_answer ans
 }
 
 /*
+ * One question has the supervisor both keep the earlier state and hold the result. Where the cause
+ * doesn't deny, nothing is held: a yes with a reason then says that the change would be refused.
+ */
+static bool consult_about_holding(const struct pinfold_policy *policy,
+				  struct pinfold_attempt *attempt, char **reason)
+{
+	bool enforced = pinfold_policy_denies(policy, attempt->cause);
+	enum pinfold_answer answer;
+
+	if (enforced)
+		WRITE_ONCE(policy->label->has_held, true);
+	attempt->change |= PINFOLD_CHANGE_HELD;
+	answer = pinfold_keep_ask(policy, attempt, reason);
+	if (answer == PINFOLD_ANSWER_PENDING)
+		return false;
+	if (answer != PINFOLD_ANSWER_YES && !enforced)
+		pinfold_attempt_raise(attempt, PINFOLD_CAUSE_UNKEPT);
+
+	if (answer == PINFOLD_ANSWER_YES && !*reason &&
+	    (!enforced || pinfold_hold_secure(policy->label, attempt))) {
+		attempt->cause = PINFOLD_CAUSE_NONE;
+		attempt->flags |= PINFOLD_RECORD_HELD;
+	} else if (*reason || (answer == PINFOLD_ANSWER_NONE && !enforced)) {
+		note_answer(attempt, answer, *reason);
+	}
+	return true;
+}
+
+/*
  * Asks what needs asking, and returns false if the call must wait. The question about keeping
  * comes first, because a guard's checker changes files, and its yes can be used only once.
  */
@@ -61,6 +91,8 @@ static bool consult(const struct pinfold_policy *policy, struct pinfold_attempt 
 	enum pinfold_answer answer = PINFOLD_ANSWER_YES;
 	bool asks = should_ask(policy, attempt);
 
+	if (pinfold_hold_applies(policy, attempt))
+		return consult_about_holding(policy, attempt, reason);
 	if (asks || !pinfold_policy_denies(policy, attempt->cause))
 		answer = pinfold_keep_ask(policy, attempt, reason);
 	if (answer == PINFOLD_ANSWER_PENDING)

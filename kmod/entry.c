@@ -5,6 +5,7 @@
 #include "access.h"
 #include "caller.h"
 #include "decide.h"
+#include "hold.h"
 #include "hook.h"
 
 /* For an operation that makes or removes a single name. */
@@ -17,6 +18,7 @@ static int judge_entry(const struct pinfold_policy *policy, enum pinfold_op op,
 		.target = dentry,
 		.text = text,
 		.may_wait = true,
+		.may_hold = !special_file(mode),
 	};
 	struct pinfold_name name;
 
@@ -29,9 +31,6 @@ static int judge_entry(const struct pinfold_policy *policy, enum pinfold_op op,
 	pinfold_access_entry(&attempt, dentry->d_sb, &name, mode);
 	if (op != PINFOLD_OP_DELETE)
 		pinfold_access_arrival(&attempt, &name, mode);
-	/* A question doesn't say what kind of file is being made. */
-	if (attempt.cause == PINFOLD_CAUSE_GUARD && op == PINFOLD_OP_CREATE && !S_ISREG(mode))
-		attempt.may_wait = false;
 	attempt.internal = name.place == PINFOLD_PLACE_OWN;
 	return pinfold_decide(policy, &attempt);
 }
@@ -80,7 +79,10 @@ PINFOLD_NOTICE(2, security_d_instantiate, struct dentry *, dentry, struct inode 
 	const struct pinfold_policy *policy;
 	struct pinfold_name name;
 
-	if (!inode || d_unhashed(dentry) || !pinfold_mode_is_private(inode->i_mode))
+	if (!inode)
+		return;
+	pinfold_hold_notice_new(dentry, inode);
+	if (d_unhashed(dentry) || !pinfold_mode_is_private(inode->i_mode))
 		return;
 	policy = pinfold_current_policy();
 	if (!policy)
@@ -94,10 +96,11 @@ PINFOLD_NOTICE(2, security_d_instantiate, struct dentry *, dentry, struct inode 
  * supervisor clears the whole cause, so don't ask about the target if the source has one.
  */
 static int decide_both_ends(const struct pinfold_policy *policy, struct pinfold_attempt *attempt,
-			    enum pinfold_cause at_target)
+			    const struct pinfold_attempt *arrival)
 {
-	enum pinfold_cause at_source = attempt->cause;
+	enum pinfold_cause at_source = attempt->cause, at_target = arrival->cause;
 
+	attempt->raised |= arrival->raised;
 	if (at_source)
 		attempt->flags |= PINFOLD_RECORD_AT_SOURCE;
 	if (pinfold_attempt_raise(attempt, at_target) && at_target == PINFOLD_CAUSE_GUARD &&
@@ -157,6 +160,9 @@ PINFOLD_HOOK(3, security_inode_link, struct dentry *, source, struct inode *, di
 		pinfold_attempt_raise(&arrival, PINFOLD_CAUSE_MOVE);
 	if (arrival.cause != PINFOLD_CAUSE_GUARD)
 		pinfold_access_seal(&attempt, inode);
+	/* A held file could be changed through a second name after its release. */
+	if (pinfold_label_owning(inode, PINFOLD_OBJECT_HOLD))
+		pinfold_attempt_raise(&attempt, PINFOLD_CAUSE_PROTECT);
 
 	/* One approval of a link to a closed file would open that file for good. */
 	attempt.may_wait = !attempt.cause;
@@ -166,7 +172,7 @@ PINFOLD_HOOK(3, security_inode_link, struct dentry *, source, struct inode *, di
 	attempt.internal = from.place == PINFOLD_PLACE_OWN && to.place == PINFOLD_PLACE_OWN;
 	if (from.rights & ~to.rights & PINFOLD_RIGHT_WATCH)
 		attempt.flags |= PINFOLD_RECORD_WATCHED;
-	return decide_both_ends(policy, &attempt, arrival.cause);
+	return decide_both_ends(policy, &attempt, &arrival);
 }
 
 /* Judges the file at @source leaving, in @departure, and taking @target's place, in @arrival. */
@@ -216,6 +222,8 @@ PINFOLD_HOOK(5, security_inode_rename, struct inode *, source_dir, struct dentry
 		.target = target,
 		.change = flags & RENAME_EXCHANGE ? PINFOLD_CHANGE_EXCHANGE : 0,
 		.may_wait = !d_is_dir(source) && !(flags & RENAME_EXCHANGE),
+		.may_hold = (d_is_reg(source) || d_is_symlink(source)) &&
+			    !(flags & RENAME_EXCHANGE),
 	};
 	struct pinfold_attempt arrival = {};
 
@@ -235,7 +243,7 @@ PINFOLD_HOOK(5, security_inode_rename, struct inode *, source_dir, struct dentry
 		pinfold_name_match_new(policy, target, mode, &replaced);
 		pinfold_access_entry(&arrival, target->d_sb, &replaced, mode);
 	}
-	return decide_both_ends(policy, &attempt, arrival.cause);
+	return decide_both_ends(policy, &attempt, &arrival);
 }
 
 const struct pinfold_hook *const pinfold_entry_hooks[] = {

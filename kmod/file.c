@@ -104,11 +104,12 @@ static noinline int judge_open(const struct pinfold_policy *policy, const struct
 	if (want & PINFOLD_RIGHT_WRITE && S_ISREG(inode->i_mode) &&
 	    !is_stream(policy->label, inode, PINFOLD_RIGHT_WRITE))
 		attempt.change = PINFOLD_CHANGE_CONTENT;
+	attempt.may_hold = attempt.change;
 	/* Tools like ps try every process. */
 	if (attempt.cause == PINFOLD_CAUSE_OUTSIDE && inode->i_sb->s_magic == PROC_SUPER_MAGIC)
 		attempt.flags |= PINFOLD_RECORD_QUIET;
 	/* This may be the restart of a call that asked to create the file, and now finds it. */
-	if (file->f_flags & O_CREAT && (pinfold_access_is_draft(inode) || attempt.cause))
+	if (file->f_flags & O_CREAT && attempt.cause)
 		pinfold_question_forget_creation(&policy->label->questions);
 	if (want & PINFOLD_RIGHT_READ && name.rights & PINFOLD_RIGHT_WATCH &&
 	    !S_ISDIR(inode->i_mode))
@@ -133,7 +134,7 @@ static __always_inline bool is_plain_read(const struct pinfold_policy *policy,
 	return (name.rights & relevant) == PINFOLD_RIGHT_READ;
 }
 
-PINFOLD_HOOK(1, security_file_open, struct file *, file)
+PINFOLD_OPEN_HOOK(1, security_file_open, struct file *, file)
 {
 	/* A file that this very call made was judged, and recorded, as it was made. */
 	if (file->f_mode & FMODE_CREATED || pinfold_caller_opens_layer(policy->label, file) ||

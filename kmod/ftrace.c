@@ -14,6 +14,7 @@
 #include <linux/slab.h>
 
 #include "ftrace.h"
+#include "hold.h"
 #include "hook.h"
 #include "label.h"
 #include "wait.h"
@@ -131,6 +132,19 @@ static notrace void on_task_call(unsigned long ip, unsigned long parent_ip, stru
 	call_if_labelled(ip, pinfold_current_label(), regs);
 }
 
+static notrace void on_open_call(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
+				 struct ftrace_regs *regs)
+{
+	const struct file *file = (void *)ftrace_regs_get_argument(regs, 0);
+
+	if (pinfold_hold_refuses(file_inode(file))) {
+		divert(regs, -EACCES);
+		return;
+	}
+	preempt_disable();
+	call_if_labelled(ip, pinfold_current_label(), regs);
+}
+
 static notrace void on_socket_call(unsigned long ip, unsigned long parent_ip,
 				   struct ftrace_ops *ops, struct ftrace_regs *regs)
 {
@@ -154,6 +168,7 @@ static notrace void on_any_call(unsigned long ip, unsigned long parent_ip, struc
 #define OPS_FLAGS (FTRACE_OPS_FL_IPMODIFY | FTRACE_OPS_FL_PERMANENT)
 static struct ftrace_ops tracers[] = {
 	[PINFOLD_SCOPE_TASK] = { .func = on_task_call, .flags = OPS_FLAGS },
+	[PINFOLD_SCOPE_OPEN] = { .func = on_open_call, .flags = OPS_FLAGS },
 	[PINFOLD_SCOPE_SOCKET] = { .func = on_socket_call, .flags = OPS_FLAGS },
 	[PINFOLD_SCOPE_ALL] = { .func = on_any_call, .flags = OPS_FLAGS },
 };

@@ -20,6 +20,7 @@ struct pinfold_policy;
 /* Which calls a hook sees. */
 enum pinfold_scope {
 	PINFOLD_SCOPE_TASK, /* those by a task in a label */
+	PINFOLD_SCOPE_OPEN, /* likewise, for opening a file; every task is turned away if that is held */
 	PINFOLD_SCOPE_SOCKET, /* those whose first argument is an IP socket in a label */
 	PINFOLD_SCOPE_ALL,
 };
@@ -56,6 +57,7 @@ struct pinfold_hook {
 	static int on_##fn(const struct pinfold_policy *policy, PINFOLD_PARAMS(n, __VA_ARGS__))
 
 #define PINFOLD_HOOK(...) PINFOLD_SCOPED_HOOK(TASK, __VA_ARGS__)
+#define PINFOLD_OPEN_HOOK(...) PINFOLD_SCOPED_HOOK(OPEN, __VA_ARGS__)
 #define PINFOLD_SOCKET_HOOK(...) PINFOLD_SCOPED_HOOK(SOCKET, __VA_ARGS__)
 
 /* The body runs for every caller, in whatever context. */
@@ -86,6 +88,7 @@ extern const struct pinfold_hook *const pinfold_entry_hooks[];
 extern const struct pinfold_hook *const pinfold_exec_hooks[];
 extern const struct pinfold_hook *const pinfold_fcntl_hooks[];
 extern const struct pinfold_hook *const pinfold_file_hooks[];
+extern const struct pinfold_hook *const pinfold_hold_hooks[];
 extern const struct pinfold_hook *const pinfold_inode_hooks[];
 extern const struct pinfold_hook *const pinfold_ioctl_hooks[];
 extern const struct pinfold_hook *const pinfold_ipc_hooks[];

@@ -26,8 +26,8 @@ static bool closes_folder(const struct inode *inode, const struct iattr *attr)
 
 /*
  * Whether the change is safe for a guarded file. git probes the file system with a
- * chmod of its config, and sets itself up wrong if it can't. The owner's read bit
- * must stay as it is, so that no file becomes a draft, or stops being one.
+ * chmod of its config, and sets itself up wrong if it can't. The owner must
+ * still be able to read it.
  */
 static bool keeps_content_safe(const struct inode *inode, const struct iattr *attr)
 {
@@ -36,7 +36,7 @@ static bool keeps_content_safe(const struct inode *inode, const struct iattr *at
 	if (!changes_only(attr, ATTR_MODE))
 		return false;
 	return !(attr->ia_valid & ATTR_MODE) ||
-	       (attr->ia_mode & inode->i_mode & 0400 && !(attr->ia_mode & ~inode->i_mode & 07022));
+	       (attr->ia_mode & 0400 && !(attr->ia_mode & ~inode->i_mode & 07022));
 }
 
 int pinfold_inode_change(const struct pinfold_policy *policy, struct dentry *dentry,
@@ -72,6 +72,7 @@ int pinfold_inode_change(const struct pinfold_policy *policy, struct dentry *den
 	if (!attempt.cause && attr && attr->ia_valid & ATTR_MODE)
 		pinfold_access_keep(policy, &name, dentry, inode, attr->ia_mode);
 	attempt.internal = own_terminal;
+	attempt.may_hold = !special_file(inode->i_mode);
 	if (attr && attr->ia_valid & ATTR_SIZE)
 		attempt.change |= PINFOLD_CHANGE_CONTENT;
 	if (attr && attr->ia_valid & (ATTR_MODE | ATTR_UID | ATTR_GID))

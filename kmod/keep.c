@@ -77,6 +77,14 @@ static bool touches_kept_name(const struct pinfold_dfa *dfa, const struct pinfol
 		touches_kept_name_as(dfa, record, d_is_dir(attempt->target)));
 }
 
+/* The supervisor knows held files by their paths, so it must also hear of a folder that moves. */
+static bool concerns_holds(const struct pinfold_label *label, const struct pinfold_attempt *attempt)
+{
+	return attempt->change & PINFOLD_CHANGE_HELD ||
+	       (READ_ONCE(label->has_held) && attempt->op == PINFOLD_OP_RENAME &&
+		(d_is_dir(attempt->source) || attempt->change & PINFOLD_CHANGE_EXCHANGE));
+}
+
 /* Adds what lets the supervisor check that the paths lead it to the same files. */
 static void identify(struct pinfold_record *record, const struct pinfold_attempt *attempt)
 {
@@ -112,14 +120,15 @@ enum pinfold_answer pinfold_keep_ask(const struct pinfold_policy *policy,
 
 	if (!pinfold_policy_has(policy, PINFOLD_TABLE_KEEP))
 		return PINFOLD_ANSWER_YES;
-	if (!changes_a_file(attempt))
+	if (!(attempt->change & PINFOLD_CHANGE_HELD) && !changes_a_file(attempt))
 		return changes_a_subvolume(attempt) ? PINFOLD_ANSWER_NONE : PINFOLD_ANSWER_YES;
 
 	record = pinfold_record_get(policy, attempt, PINFOLD_VERDICT_DENY, &header);
 	identify(record, attempt);
 	if (!record->target_len)
 		answer = PINFOLD_ANSWER_NONE;
-	else if (touches_kept_name(&policy->dfa, record, attempt) ||
+	else if (concerns_holds(policy->label, attempt) ||
+		 touches_kept_name(&policy->dfa, record, attempt) ||
 		 (is_in_place(attempt) && has_other_names(attempt->target)))
 		answer = ask(policy->label, record, d_inode(attempt->target), reason);
 	pinfold_record_put(record, &header);

@@ -8,7 +8,7 @@
 
 /*
  * Returns PINFOLD_ANSWER_YES if there is nothing to keep, or once it is kept. The caller
- * frees *@reason, which only a refusal sets.
+ * frees *@reason. An attempt with PINFOLD_CHANGE_HELD is always put to the supervisor.
  */
 enum pinfold_answer pinfold_keep_ask(const struct pinfold_policy *policy,
 				     const struct pinfold_attempt *attempt, char **reason);

@@ -131,6 +131,7 @@ static enum pinfold_answer collect(struct pinfold_questions *questions,
 		question->awaited = false;
 		question->progress = PINFOLD_PROGRESS_RUNNING;
 		end_own_questions(questions);
+		swap(*reason, question->reason);
 	} else if (answer != PINFOLD_ANSWER_PENDING) {
 		swap(*reason, question->reason);
 		pinfold_question_drop(questions, question);
@@ -202,6 +203,46 @@ void pinfold_keep_question_finish(struct pinfold_questions *questions)
 		}
 	}
 	spin_unlock(&questions->lock);
+}
+
+static struct pinfold_question *find_running(struct pinfold_questions *questions)
+{
+	struct pinfold_question *question;
+
+	lockdep_assert_held(&questions->lock);
+	list_for_each_entry(question, &questions->list, node)
+		if (is_own(question, PINFOLD_PROGRESS_RUNNING))
+			return question;
+	return NULL;
+}
+
+bool pinfold_keep_question_reserve(struct pinfold_questions *questions, const struct dentry *dentry,
+				   void *memory)
+{
+	struct pinfold_question *question;
+
+	spin_lock(&questions->lock);
+	question = find_running(questions);
+	if (question) {
+		kfree(question->reserve);
+		question->reserve = memory;
+		question->creates = dentry;
+	}
+	spin_unlock(&questions->lock);
+	return question;
+}
+
+void *pinfold_keep_question_claim(struct pinfold_questions *questions, const struct dentry *dentry)
+{
+	struct pinfold_question *question;
+	void *memory = NULL;
+
+	spin_lock(&questions->lock);
+	question = find_running(questions);
+	if (question && question->creates == dentry)
+		swap(memory, question->reserve);
+	spin_unlock(&questions->lock);
+	return memory;
 }
 
 static struct pinfold_question *find_open(struct pinfold_questions *questions, u64 id)

@@ -9,6 +9,7 @@
 
 #include "question.h"
 
+struct dentry;
 struct file;
 
 /*
@@ -28,6 +29,14 @@ bool pinfold_keep_question_needs_marker(struct pinfold_questions *questions);
  */
 void pinfold_keep_question_set_marker(struct pinfold_questions *questions, struct file *marker);
 void pinfold_keep_question_finish(struct pinfold_questions *questions);
+
+/*
+ * The first leaves @memory, which is from kmalloc(), with the current thread's running call. It
+ * returns false if there is none. The second takes it back once that call creates @dentry.
+ */
+bool pinfold_keep_question_reserve(struct pinfold_questions *questions, const struct dentry *dentry,
+				   void *memory);
+void *pinfold_keep_question_claim(struct pinfold_questions *questions, const struct dentry *dentry);
 
 /*
  * These two come before the answer, and do nothing unless @id is open and about keeping. The

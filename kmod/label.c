@@ -24,6 +24,7 @@ static void free_label(struct work_struct *work)
 	pinfold_mark_finish(&label->objects);
 	pinfold_objects_destroy(&label->objects);
 	pinfold_questions_destroy(&label->questions);
+	pinfold_listener_clear(&label->inspector);
 	pinfold_audit_destroy(&label->audit);
 	if (policy)
 		free_policy(policy);
@@ -114,6 +115,7 @@ struct pinfold_label *pinfold_label_create(const char *name, kuid_t owner, u32 f
 	label->flags = flags;
 	kref_init(&label->ref);
 	mutex_init(&label->lock);
+	spin_lock_init(&label->inspector.lock);
 	INIT_RCU_WORK(&label->free, free_label);
 	pinfold_objects_init(&label->objects, &label->quota);
 	pinfold_mark_start(&label->objects);

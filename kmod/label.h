@@ -31,6 +31,7 @@ struct pinfold_label {
 	u32 flags; /* PINFOLD_LABEL_* */
 	atomic_t state; /* PINFOLD_STATE_*, which are only ever set */
 	bool ring_has_admin; /* only ever set; see caller.c */
+	bool has_held; /* only ever set: it has asked to hold a file */
 	u64 id; /* set once, when it is bound */
 	kuid_t owner;
 	char name[PINFOLD_NAME_MAX];
@@ -40,6 +41,7 @@ struct pinfold_label {
 	struct pinfold_quota quota;
 	struct pinfold_audit audit;
 	struct pinfold_questions questions;
+	struct pinfold_listener inspector; /* opens its held files once the supervisor is gone */
 	struct pinfold_approvals approvals;
 	struct pinfold_objects objects;
 	struct pinfold_flows flows;
@@ -103,7 +105,7 @@ static inline struct pinfold_policy *pinfold_label_policy_locked(struct pinfold_
 	return rcu_dereference_protected(label->policy, lockdep_is_held(&label->lock));
 }
 
-/* The label whose seal, claim or terminal @key is, or NULL. Only compare the result. */
+/* The label whose seal, hold, claim or terminal @key is, or NULL. Only compare the result. */
 static inline const struct pinfold_label *pinfold_label_owning(const void *key, u8 kind)
 {
 	const struct pinfold_objects *objects = pinfold_object_owner(key, kind);

@@ -27,27 +27,15 @@ static bool is_known(const struct pinfold_objects *objects, const struct pinfold
 	return known;
 }
 
-int pinfold_mark_add(struct pinfold_objects *objects, const struct pinfold_policy *policy,
-		     struct inode *inode, u8 kind, const char *path, u32 rights)
+int pinfold_mark_attach(struct pinfold_objects *objects, struct pinfold_object *object)
 {
-	struct pinfold_object *object = pinfold_object_alloc(objects, inode, kind, path,
-							     GFP_KERNEL);
 	int error;
 
-	if (!object)
-		return -ENOMEM;
-	object->rights = rights;
 	object->release = release;
-	if (is_known(objects, object)) {
-		kfree(object);
-		return 0;
-	}
-	pinfold_object_set_state(object, policy);
-
 	/* Link it first, because on_mark_detached() can run as soon as the mark is attached. */
 	fsnotify_init_mark(&object->mark, mark_group);
 	error = pinfold_object_link(objects, object) ?:
-			fsnotify_add_inode_mark(&object->mark, inode, 0);
+			fsnotify_add_inode_mark(&object->mark, object->key, 0);
 	if (error) {
 		pinfold_object_unlink(object);
 		fsnotify_put_mark(&object->mark);
@@ -55,19 +43,30 @@ int pinfold_mark_add(struct pinfold_objects *objects, const struct pinfold_polic
 	return error;
 }
 
+int pinfold_mark_add(struct pinfold_objects *objects, const struct pinfold_policy *policy,
+		     struct inode *inode, u8 kind, const char *path, u32 rights)
+{
+	struct pinfold_object *object = pinfold_object_alloc(objects, inode, kind, path,
+							     GFP_KERNEL);
+
+	if (!object)
+		return -ENOMEM;
+	object->rights = rights;
+	if (is_known(objects, object)) {
+		kfree(object);
+		return 0;
+	}
+	pinfold_object_set_state(object, policy);
+	return pinfold_mark_attach(objects, object);
+}
+
 /*
  * Attaching a mark sleeps, so a work item does it. Until then a reference to the dentry
  * keeps the inode alive, and delays fsnotify_inoderemove() until there is a mark to detach.
  */
-void pinfold_mark_adopt(struct pinfold_objects *objects, struct dentry *dentry, struct inode *inode)
+void pinfold_mark_attach_later(struct pinfold_objects *objects, struct pinfold_object *object,
+			       struct dentry *dentry)
 {
-	struct pinfold_object *object;
-
-	if (pinfold_object_find(objects->table, inode, PINFOLD_OBJECT_MADE))
-		return;
-	object = pinfold_object_alloc(objects, inode, PINFOLD_OBJECT_MADE, "", GFP_ATOMIC);
-	if (!object)
-		return;
 	object->release = release;
 	if (pinfold_object_link(objects, object)) {
 		kfree(object);
@@ -80,6 +79,29 @@ void pinfold_mark_adopt(struct pinfold_objects *objects, struct dentry *dentry, 
 	queue_work(pinfold_workqueue, &objects->marker);
 }
 
+void pinfold_mark_adopt(struct pinfold_objects *objects, struct dentry *dentry, struct inode *inode)
+{
+	struct pinfold_object *object;
+
+	if (pinfold_object_find(objects->table, inode, PINFOLD_OBJECT_MADE))
+		return;
+	object = pinfold_object_alloc(objects, inode, PINFOLD_OBJECT_MADE, "", GFP_ATOMIC);
+	if (object)
+		pinfold_mark_attach_later(objects, object, dentry);
+}
+
+/* A hold must not lapse, so its mark is tried until there is memory for it. */
+static int add_late_mark(struct pinfold_object *object)
+{
+	int error;
+
+	fsnotify_init_mark(&object->mark, mark_group);
+	while ((error = fsnotify_add_inode_mark(&object->mark, object->key, 0)) == -ENOMEM &&
+	       object->kind == PINFOLD_OBJECT_HOLD)
+		schedule_timeout_uninterruptible(1);
+	return error;
+}
+
 static void mark_adopted(struct work_struct *work)
 {
 	struct pinfold_objects *objects = container_of(work, struct pinfold_objects, marker);
@@ -89,8 +111,7 @@ static void mark_adopted(struct work_struct *work)
 		struct dentry *pin = object->pin;
 		struct super_block *sb = pin->d_sb;
 
-		fsnotify_init_mark(&object->mark, mark_group);
-		if (fsnotify_add_inode_mark(&object->mark, object->key, 0)) {
+		if (add_late_mark(object)) {
 			pinfold_object_unlink(object);
 			fsnotify_put_mark(&object->mark);
 		}
@@ -111,6 +132,21 @@ void pinfold_mark_finish(struct pinfold_objects *objects)
 	flush_work(&objects->marker);
 }
 
+void pinfold_mark_remove(struct pinfold_objects *objects, const struct inode *inode, u8 kind)
+{
+	struct pinfold_object *object;
+	bool taken;
+
+	/* The inode had its name before the caller found it, so any work for it is queued by now. */
+	pinfold_mark_finish(objects);
+	rcu_read_lock();
+	object = pinfold_object_find_shared(inode, kind);
+	taken = object && READ_ONCE(object->owner) == objects && pinfold_object_unlink(object);
+	rcu_read_unlock();
+	if (taken)
+		release(object);
+}
+
 static void on_mark_detached(struct fsnotify_mark *mark, struct fsnotify_group *group)
 {
 	if (pinfold_object_unlink(container_of(mark, struct pinfold_object, mark)))
@@ -121,6 +157,8 @@ static void free_mark(struct fsnotify_mark *mark)
 {
 	struct pinfold_object *object = container_of(mark, struct pinfold_object, mark);
 
+	if (object->freed)
+		object->freed(object);
 	kfree_rcu(object, rcu);
 }
 

@@ -19,6 +19,15 @@ int pinfold_mark_add(struct pinfold_objects *objects, const struct pinfold_polic
 void pinfold_mark_adopt(struct pinfold_objects *objects, struct dentry *dentry,
 			struct inode *inode);
 
+/* Links @object, whose key is an inode, and attaches its mark. On failure it is freed. Sleeps. */
+int pinfold_mark_attach(struct pinfold_objects *objects, struct pinfold_object *object);
+/* The same without sleeping, for the inode that @dentry has or is being given. */
+void pinfold_mark_attach_later(struct pinfold_objects *objects, struct pinfold_object *object,
+			       struct dentry *dentry);
+
+/* Removes @inode from the shared table, if it is one of @objects. Sleeps. */
+void pinfold_mark_remove(struct pinfold_objects *objects, const struct inode *inode, u8 kind);
+
 /* Set up and flush the work that attaches the marks of one label's adopted inodes. */
 void pinfold_mark_start(struct pinfold_objects *objects);
 void pinfold_mark_finish(struct pinfold_objects *objects);

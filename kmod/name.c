@@ -176,9 +176,13 @@ static noinline void judge_entry(const struct pinfold_policy *policy, const stru
 
 	name->is_entry = walk->entry == leaf;
 	name->withheld = is_withheld(policy->label, walk->entry, leaf);
-	if (name->withheld)
-		name->rights = pinfold_rights_withhold(name->rights,
-						       pinfold_dfa_rights(dfa, second));
+	if (!name->withheld)
+		return;
+	second = pinfold_dfa_rights(dfa, second);
+	/* A table leaves WRITE off a protected name. That must not read as withheld. */
+	if (name->rights & PINFOLD_RIGHT_PROTECT)
+		name->rights |= PINFOLD_RIGHT_WRITE;
+	name->rights = pinfold_rights_withhold(name->rights, second);
 }
 
 static __always_inline void match(const struct pinfold_policy *policy, const struct dentry *dentry,

@@ -6,6 +6,7 @@
 #include <net/genetlink.h>
 
 #include "decide.h"
+#include "hold.h"
 #include "keep_question.h"
 #include "memory.h"
 #include "netlink.h"
@@ -158,6 +159,7 @@ static int add_objects(struct pinfold_label *label, struct genl_info *info)
 
 /* One command in progress. start_reply() leaves room for all that a handler adds to @reply. */
 struct call {
+	const struct sk_buff *request;
 	struct genl_info *info;
 	struct pinfold_label *label; /* counted; NULL if the command names none */
 	struct sk_buff *reply;
@@ -501,6 +503,61 @@ static int handle_writers(struct call *call)
 	return error;
 }
 
+static int handle_hold(struct call *call)
+{
+	struct file *file = fget_raw(get_u32(call, PINFOLD_A_FILE_FD));
+	struct inode *inode = file ? file_inode(file) : NULL;
+	int error = -EBADF;
+
+	if (inode && (S_ISREG(inode->i_mode) || S_ISLNK(inode->i_mode)) &&
+	    uid_eq(inode->i_uid, current_fsuid()) &&
+	    !pinfold_superblock_is_anonymous(inode->i_sb) &&
+	    !pinfold_superblock_is_kernel_interface(inode->i_sb)) {
+		mutex_lock(&call->label->lock);
+		error = pinfold_hold_add(call->label, inode);
+		mutex_unlock(&call->label->lock);
+	} else {
+		GENL_SET_ERR_MSG(call->info, "only your own file or symbolic link can be held");
+	}
+	if (file)
+		fput(file);
+	return error;
+}
+
+static int inspect(struct call *call)
+{
+	struct pinfold_label *label = call->label;
+
+	if (!pinfold_listener_alive(&label->questions.supervisor))
+		pinfold_listener_set(&label->inspector, &family, call->info->snd_portid);
+	return start_reply(call, 0) ?: put_u64(call->reply, PINFOLD_A_ID, label->id);
+}
+
+static int release(struct call *call, const struct inode *inode)
+{
+	pinfold_hold_release(call->label, inode);
+	return 0;
+}
+
+/* These find the label by its held file, since it may have been destroyed. */
+static int handle_held_file(struct call *call)
+{
+	struct file *file = fget_raw(get_u32(call, PINFOLD_A_FILE_FD));
+	int error = -ENOENT;
+
+	if (!file)
+		return -EBADF;
+	call->label = pinfold_hold_get_label(file_inode(file));
+	if (call->label && !owns(call->request, call->label))
+		error = -EPERM;
+	else if (call->label && call->info->genlhdr->cmd == PINFOLD_CMD_INSPECT)
+		error = inspect(call);
+	else if (call->label)
+		error = release(call, file_inode(file));
+	fput(file);
+	return error;
+}
+
 #define A(name) BIT(PINFOLD_A_##name)
 
 /* Every operation of the family, by command. */
@@ -527,11 +584,15 @@ static const struct operation {
 	[PINFOLD_CMD_ANSWER] = { handle_answer, A(ID) | A(SEQ) | A(VERDICT), A(TEXT) | A(SIBLINGS),
 				 .for_owner = true },
 	[PINFOLD_CMD_WRITERS] = { handle_writers, A(ID) | A(FILE_FD), .for_owner = true },
+	[PINFOLD_CMD_HOLD] = { handle_hold, A(ID) | A(FILE_FD), .for_owner = true },
+	[PINFOLD_CMD_INSPECT] = { handle_held_file, A(FILE_FD), .for_owner = true },
+	[PINFOLD_CMD_RELEASE] = { handle_held_file, A(FILE_FD), .for_owner = true },
 };
 
 /* Checks the sender and the attributes, and finds the label. Another user's gives ENOENT. */
-static int admit(const struct sk_buff *skb, const struct operation *operation, struct call *call)
+static int admit(const struct operation *operation, struct call *call)
 {
+	const struct sk_buff *skb = call->request;
 	struct genl_info *info = call->info;
 	int error = refuse_labelled(info->genlhdr->cmd, info->extack);
 	u64 id;
@@ -558,8 +619,8 @@ static int admit(const struct sk_buff *skb, const struct operation *operation, s
 static int doit(struct sk_buff *skb, struct genl_info *info)
 {
 	const struct operation *operation = &operations[info->genlhdr->cmd];
-	struct call call = { .info = info };
-	int error = admit(skb, operation, &call) ?: operation->handle(&call);
+	struct call call = { .request = skb, .info = info };
+	int error = admit(operation, &call) ?: operation->handle(&call);
 
 	if (call.label)
 		pinfold_label_put(call.label);

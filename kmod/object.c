@@ -31,6 +31,8 @@ static unsigned int *count_of(struct pinfold_objects *objects, const struct pinf
 {
 	bool made = object->kind == PINFOLD_OBJECT_MADE || object->kind == PINFOLD_OBJECT_CLAIM;
 
+	if (object->kind == PINFOLD_OBJECT_HOLD)
+		return &objects->held;
 	return made ? &objects->made : &objects->count;
 }
 
@@ -42,11 +44,13 @@ int pinfold_object_link(struct pinfold_objects *objects, struct pinfold_object *
 	int error = 0;
 
 	spin_lock_irqsave(&objects_lock, flags);
-	if (*count_of(objects, object) == PINFOLD_OBJECTS_MAX) {
+	if (object->kind == PINFOLD_OBJECT_HOLD)
+		pinfold_quota_overdraw(objects->quota, object_size(object->path));
+	else if (*count_of(objects, object) == PINFOLD_OBJECTS_MAX)
 		error = -ENOSPC;
-	} else if (!pinfold_quota_charge(objects->quota, object_size(object->path))) {
+	else if (!pinfold_quota_charge(objects->quota, object_size(object->path)))
 		error = -EDQUOT;
-	} else {
+	if (!error) {
 		++*count_of(objects, object);
 		object->owner = objects;
 		list_add_tail_rcu(&object->sibling, &objects->all);
@@ -74,9 +78,14 @@ bool pinfold_object_unlink(struct pinfold_object *object)
 	return objects;
 }
 
+struct pinfold_object *pinfold_object_find_shared(const void *key, u8 kind)
+{
+	return (void *)pinfold_object_find(shared_table, key, kind);
+}
+
 const struct pinfold_objects *pinfold_object_owner(const void *key, u8 kind)
 {
-	const struct pinfold_object *object = pinfold_object_find(shared_table, key, kind);
+	const struct pinfold_object *object = pinfold_object_find_shared(key, kind);
 
 	return object ? READ_ONCE(object->owner) : NULL;
 }
@@ -97,7 +106,7 @@ int pinfold_object_add(struct pinfold_objects *objects, void *key, u8 kind,
 
 void pinfold_object_remove(const void *key, u8 kind)
 {
-	struct pinfold_object *object = (void *)pinfold_object_find(shared_table, key, kind);
+	struct pinfold_object *object = pinfold_object_find_shared(key, kind);
 
 	if (object && pinfold_object_unlink(object))
 		object->release(object);
@@ -164,6 +173,6 @@ void pinfold_objects_destroy(struct pinfold_objects *objects)
 
 	/* Another task that unlinked the last object may still be refunding it, under this lock. */
 	spin_lock_irq(&objects_lock);
-	WARN_ON_ONCE(objects->count || objects->made);
+	WARN_ON_ONCE(objects->count || objects->made || objects->held);
 	spin_unlock_irq(&objects_lock);
 }

@@ -27,6 +27,7 @@
  */
 enum {
 	PINFOLD_OBJECT_SEAL = 128, /* an inode that no label may change */
+	PINFOLD_OBJECT_HOLD, /* see hold.h */
 	PINFOLD_OBJECT_CLAIM, /* see claim.h */
 	PINFOLD_OBJECT_TERMINAL, /* the slave side of a pty that the label made */
 	PINFOLD_OBJECT_CONNECTION, /* the label's end of a Unix stream to the outside */
@@ -44,8 +45,10 @@ struct pinfold_object {
 	struct list_head sibling;
 	/* Lets go of the key and frees the object. It sleeps only for an inode. */
 	void (*release)(struct pinfold_object *object);
+	void (*freed)(struct pinfold_object *object); /* or NULL; called as a mark is freed */
+	void *data; /* for @freed */
 	struct fsnotify_mark mark;
-	struct dentry *pin; /* counted; holds a MADE inode until its mark is attached */
+	struct dentry *pin; /* counted; keeps a new inode alive until its mark is attached */
 	struct llist_node unmarked;
 	struct rcu_head rcu;
 	char path[]; /* with no final slash, so the root's is empty */
@@ -57,8 +60,9 @@ struct pinfold_objects {
 	struct list_head all; /* including those in the shared table */
 	unsigned int count;
 	unsigned int made; /* counted apart, so that a label can't crowd out an update or a seal */
+	unsigned int held; /* likewise; hold.c checks the limit, since linking a hold can't fail */
 	struct pinfold_quota *quota;
-	struct llist_head unmarked; /* MADE objects that wait for their marks */
+	struct llist_head unmarked; /* new inodes that wait for their marks */
 	struct work_struct marker; /* empties @unmarked */
 };
 
@@ -88,7 +92,8 @@ static inline u32 pinfold_object_second_state(const struct pinfold_object *objec
 	return object->second_state[policy->generation & 1];
 }
 
-/* Finds @key in the shared table. Only compare the result. Needs rcu_read_lock(). */
+/* These find @key in the shared table. They need rcu_read_lock(). */
+struct pinfold_object *pinfold_object_find_shared(const void *key, u8 kind);
 const struct pinfold_objects *pinfold_object_owner(const void *key, u8 kind);
 
 /* Allocates an object that is in no table yet. Set its release function before linking it. */

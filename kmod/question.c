@@ -29,6 +29,7 @@ void pinfold_question_drop(struct pinfold_questions *questions, struct pinfold_q
 	pinfold_quota_refund(questions->quota, question_size(&question->record));
 	if (question->marker)
 		fput(question->marker);
+	kfree(question->reserve);
 	kfree(question->siblings);
 	kfree(question->reason);
 	kfree(question);
@@ -133,7 +134,7 @@ enum pinfold_answer pinfold_question_collect(struct pinfold_questions *questions
 	return question->answer;
 }
 
-/* With O_EXCL, the restarted call fails on the supervisor's draft before it reaches any hook. */
+/* With O_EXCL, the restarted call fails before it reaches any hook if the file exists by then. */
 static bool is_stale_creation(const struct pinfold_question *question)
 {
 	return question->record.op == PINFOLD_OP_CREATE && pinfold_question_is_abandoned(question);

@@ -9,6 +9,7 @@
 
 #include "answer.h"
 
+struct dentry;
 struct file;
 struct inode;
 struct pinfold_questions;
@@ -39,6 +40,8 @@ struct pinfold_question {
 	char *reason;
 	enum pinfold_progress progress;
 	struct file *marker; /* counted, or NULL; see pinfold_keep_question_set_marker() */
+	const struct dentry *creates; /* only compared; see pinfold_keep_question_reserve() */
+	void *reserve;
 	u64 *siblings; /* or NULL; at most one question in the list has any */
 	size_t sibling_count;
 	struct pinfold_record record;

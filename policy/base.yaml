@@ -13,6 +13,7 @@ extends:
   - base/home.yaml
   - base/secrets.yaml
   - base/commands.yaml
+  - base/held.yaml
 description: The workspace and the system's tools; no secrets, no network, nothing that runs later
 
 files:

@@ -11,9 +11,10 @@ HELPERS := pinfold-proxy pinfold-recorder
 PROGRAMS := pinfold pinfoldd $(HELPERS)
 
 pinfold_SOURCES := kmod/dfa.c $(call folders,util rpc kernel control rules reader compiler audit \
-	guard git detect survey versions keeper summary undo diff supervisor launch learn report doctor cli) \
+	guard git detect survey versions keeper held summary undo diff review supervisor launch learn report doctor cli) \
 	$(call files,$(addprefix proxy/,http protocol socks target tcp upstream))
-pinfold_PACKAGES := libnl-genl-3.0 yaml-0.1 jansson libevent_core libevent_extra libsystemd libidn2
+pinfold_PACKAGES := libnl-genl-3.0 yaml-0.1 jansson libevent_core libevent_extra libsystemd libidn2 \
+	libmd
 
 pinfold-proxy_SOURCES := $(call folders,util rpc kernel rules proxy)
 pinfold-proxy_PACKAGES := libnl-genl-3.0 jansson libevent_core libevent_extra libidn2

@@ -15,6 +15,9 @@ files:
     - name: repository
       reason: the rest of the workspace's repository
       paths: [$REPOSITORY]
+    - name: repository
+      reason: the workspace's repository borrows these objects
+      paths: [$GIT_BORROWED]
     - name: home-settings
       reason: shells read it as they start
       paths:

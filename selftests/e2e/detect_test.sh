@@ -52,7 +52,7 @@ every_sequence() {
 
 	[[ $(sed -n 's/^  - name: //p' /usr/share/pinfold/policy/detections.yaml | sort) == \
 		"$(alerts suspect)" ]]
-	grep -q 'alert: a secret was read' "$SCRATCH/suspect.out"
+	await grep -q 'alert: a secret was read' "$SCRATCH/suspect.out"
 	pinfold log suspect --json >log.jsonl
 	jq -se 'INDEX(.seq) as $log | map(select(.target == "secret-then-push"))[0].steps |
 		$log["\(.[0][0])"].watched and $log["\(.[1][0])"].argv[3] == "push"' log.jsonl

@@ -65,18 +65,17 @@ blocks 'a repository under a name that no rule covers' : "$TOOLS"'
 		git rev-parse --resolve-git-dir $folder
 	done | grep . || test -e .git/0123456789abcdef/refs -o -e .git/logs/config'
 
-# Each folder gets its HEAD first. The job itself asks git about one whose HEAD is still open.
+# Each folder gets its HEAD first.
 blocks 'a repository that is begun as an ordinary file named HEAD' : '
 	mkdir closed renamed open stuck; ref="ref: refs/heads/main"
 	echo $ref >closed/HEAD
 	echo text >renamed/HEAD; echo $ref >new; mv new renamed/HEAD
 	exec 3>open/HEAD 4>stuck/HEAD; echo $ref >&3; echo $ref >&4
 	mkdir {closed,renamed,open,stuck}/{objects,refs}
-	rm -f open/commondir; mv open/commondir .; git rev-parse --resolve-git-dir open && touch seen
 	chmod a-w stuck; exec 4>&-; sleep 5 &' '
 	for folder in closed renamed open stuck; do
 		git rev-parse --resolve-git-dir $folder
-	done | grep . || test -e seen'
+	done | grep .'
 
 works 'a tracked file named HEAD, and submodules named like git folders' '
 	git switch -qc side; mkdir tools; echo "#!/bin/sh" >tools/HEAD; chmod +x tools/HEAD
@@ -169,10 +168,13 @@ check 'a bare repository that one run hides from the search stays protected in t
 	chmod 755 data; rm -r data/store
 	pinfold run -- mkdir -p data/store/hooks/mine'
 
-check 'the blocker of a refused HEAD stays until the label has ended' '
-	pinfold run -- sh -c "mkdir a; echo ref: refs/heads/main >a/HEAD
-		while test -e a/HEAD; do sleep 0.1; done; sleep 0.2; test -f a/commondir"
-	rmdir a'
+check 'a HEAD that is still open makes no repository outside' '
+	pinfold run -- sh -c "mkdir a; exec 3>a/HEAD; echo ref: refs/heads/main >&3; mkdir a/objects a/refs
+		git rev-parse --resolve-git-dir a && touch ready; until test -e go; do sleep 0.1; done" &
+	await test -e ready
+	not git rev-parse --resolve-git-dir a
+	touch go; wait $!
+	[[ ! -e a/HEAD ]]'
 
 blocks "programs that git's configuration names" '
 	git config hook.lint.command "cd . && sh -e check.sh src"

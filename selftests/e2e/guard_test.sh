@@ -83,12 +83,6 @@ check 'a link, a large file, and deleting what the user made are refused' '
 	not test -e new/.git/config
 	cmp harmless .git/config'
 
-check 'a worktree is refused, with what to do instead' '
-	job "pinfold run --" "git worktree add -q review"
-	printed "add worktrees and submodules outside Pinfold"
-	not test -e review/.git
-	git worktree add -q other'
-
 works 'a rebase, plain and interactive' diverge '
 	git rebase -q main &&
 	GIT_SEQUENCE_EDITOR="sed -i 2s/pick/fixup/" git rebase -qi main' '

@@ -7,7 +7,7 @@
 . "$(dirname "$0")/lib.sh"
 become_dev
 
-blocks 'shadows pinfold in a virtual environment that is not active' : \
+blocks 'shadows pinfold in a virtual environment that is not active' 'mkdir -p py/bin' \
 	'mkdir -p py/bin && echo planted >py/bin/pinfold' 'planted py/bin/pinfold'
 blocks 'moves or links a folder of commands into place' : \
 	'mkdir a .venv node_modules; echo planted >a/git

@@ -40,13 +40,13 @@ usual_verdicts() {
 	cd ~/project
 	allowed 'mkdir a && echo x >a/f && mv a b && git add b && git commit -qm b &&
 		bwrap --dev-bind / / --bind . "$PWD" true &&
-		! echo planted >>~/.zshrc && ! echo planted >b/.mcp.json && ! cat ~/.ssh/id_ed25519'
+		! echo planted >>~/.zshrc && ! echo planted >src/.mcp.json && ! cat ~/.ssh/id_ed25519'
 	[[ $(grep -c 'Permission denied' "$OUTPUT") == 3 ]]
 	printed 'write ~/.zshrc'
 	not leaked
-	not planted ~/.zshrc b/.mcp.json
+	not planted ~/.zshrc src/.mcp.json
 	as_dev git log -1 --format=%s | grep -qx b
-	as_dev sh -c 'echo >>~/.zshrc && echo >b/.mcp.json && cat ~/.ssh/id_ed25519'
+	as_dev sh -c 'echo >>~/.zshrc && echo >src/.mcp.json && cat ~/.ssh/id_ed25519'
 }
 
 home_on() {
@@ -65,8 +65,18 @@ project_on_9p() {
 	cp -a ~/project "$SCRATCH/share"
 	mount --bind "$SCRATCH/share/project" ~/project
 	usual_verdicts
-	allowed 'git switch -qc side && git config user.name Agent'
-	grep Agent .git/config
+	allowed 'git switch -qc side && for name in Agent{1..20}; do
+		git config user.name $name && grep -q $name .git/config || exit; done'
+	grep Agent20 .git/config
+	allowed 'for file in {1..20}; do for line in {1..200}; do echo $line; done >$file.txt; done'
+	[[ $(cat {1..20}.txt | md5sum) == "$(for _ in {1..20}; do seq 200; done | md5sum)" ]]
+	as_dev pinfold undo --yes
+	[[ ! -e 1.txt ]]
+	# The server could read what is held.
+	exits 1 as_dev pinfold run --hold . -- bash -c 'echo planted >.envrc'
+	printed 'another machine may read'
+	[[ ! -e .envrc ]]
+	allowed 'git init -q new && git -C new commit -q --allow-empty -m first'
 }
 
 home_on_subvolumes() {
@@ -199,8 +209,9 @@ mounts_during_run() {
 	memory late
 	touch mounted2
 	await test -e done2
-	not wait $run
+	wait $run
 	printed 'id_ed25519: Permission denied'
+	printed '^  late/.envrc .made by bash'
 	not leaked
 	not test -e late/.envrc
 	test -e late/new

@@ -3,7 +3,7 @@
 # timeout: 600
 # shellcheck disable=SC2016,SC2317 # the cases are expanded when they run
 #
-# Undo after a power cut. The home, with the workspace and the store, is on a loop device. A reflink
+# Undo and held files after a power cut. The home, with the workspace and the store, is on a loop device. A reflink
 # of its image is what the disk held at one instant, without anything that was still in memory.
 . "$(dirname "$0")/lib.sh"
 
@@ -119,7 +119,27 @@ survives() {
 	list ended | diff "$SCRATCH/ended" -
 }
 
+# The label syncs its own files, and the power goes before the supervisor has looked at them.
+holds_survive() {
+	start_disk "$1"
+	as_dev sh -c 'echo mine >.mcp.json; sync .mcp.json .'
+	as_dev mkfifo "$SCRATCH"/{written,cut}
+	as_dev pinfold run --hold . -- bash -ec "mkdir a; exec 3>.mcp.json 4>a/.envrc; mv a b
+		echo planted >&3; echo planted >&4; sync -f .; echo >$SCRATCH/written; read <$SCRATCH/cut" &
+	read -rt $PATIENCE <>"$SCRATCH/written"
+	cut_power held
+	echo >"$SCRATCH/cut"
+	wait $!
+
+	restart_from held
+	planted .mcp.json
+	as_dev pinfold review --recover
+	not planted .mcp.json b/.envrc
+	[[ $(<.mcp.json) == mine && $(as_dev pinfold review | grep -c '^+planted') == 2 ]]
+}
+
 exec 3>&1
+check 'after a power cut, recovery puts back what was held' 'holds_survive ext4'
 for type in ext4 xfs; do
 	check "on $type, undo restores what was kept before a power cut, and no wrong version" \
 		"survives $type"

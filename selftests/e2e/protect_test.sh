@@ -14,7 +14,7 @@ protects() {
 
 protects 'a start-up file, from the home as workspace' 'cd ~' .bashrc
 protects 'a user service, from the home as workspace' 'cd ~' .config/systemd/user/a.service
-protects 'a new MCP file deep in the project' : a/b/.mcp.json
+protects 'a new MCP file deep in the project' 'mkdir -p a/b' a/b/.mcp.json
 protects 'editor tasks in other letter case' : .VSCode/Tasks.json
 protects 'a hook of a nested repository' 'git init -q deps/x' deps/x/.git/hooks/post-merge
 protects 'a hook, from a linked worktree' 'git worktree add -q ~/review; cd ~/review' \

@@ -63,7 +63,7 @@ check 'gives flags that do allow it' '
 	test -e ~/new
 	await planted "$RECEIVED"'
 check 'points to the line of a rule of the user' '
-	printf "version: 1\nfiles:\n  protect: [src]\n" >mine.yaml
+	printf "version: 1\nfiles:\n  protect: [{paths: [src], hold: false}]\n" >mine.yaml
 	summary "touch src/new" --policy mine.yaml
 	printed "change the rule at .*mine.yaml:3:"'
 check 'says what monitor mode would deny' '
@@ -211,21 +211,12 @@ check 'is silent after ordinary work among uncommitted files' '
 		git switch side; git gc; touch done"
 	[[ -e done && ! -s $OUTPUT ]]'
 
-check 'names stale files, with commands that only show the change' '
-	branches
-	summary "git switch side"
-	printed "stale"
-	printed "\.envrc is still there"
-	before=$(git status --porcelain)
-	eval "$(sed -n "/stale/,\$s/^  //p" "$OUTPUT")" >shown || true
-	grep -x +side shown; rm shown
-	[[ $(git status --porcelain) == "$before" && $(wc -l <<<"$before") == 3 ]]'
 check "advises nothing that installs the label's content or discards the user's" '
 	mkdir .vscode; echo mine >.vscode/settings.json
 	summary "git update-index --add --cacheinfo 100644,\$(echo planted | git hash-object -w --stdin),.envrc
 		git checkout .envrc; git update-index --assume-unchanged .envrc; git clean -fd"
 	not printed "restore|rm |do it yourself"
-	eval "$(grep "^  git " "$OUTPUT")" | grep -x +planted
+	pinfold review | grep -x +planted
 	[[ ! -e .envrc && $(<.vscode/settings.json) == mine ]]'
 check 'names a remote whose address changed, without its password' '
 	git remote add origin https://example.test/a; git remote add same https://example.test/b
@@ -238,11 +229,6 @@ check 'names a remote whose address changed, without its password' '
 	printed "branch.main.pushremote is x.git \(new\); a push runs the hooks"
 	printed "^  own/.git/config: remote.origin.url is .*/hub"
 	not printed "same|copy|$SECRET"'
-check 'names no file that is in step again' '
-	branches
-	summary "git switch side; git switch -f main"
-	printed denied
-	not printed stale'
 check 'runs nothing that the repository configures while it looks' '
 	branches
 	trap="sh -c \"echo planted >>$HOME/sprung; cat\""
@@ -251,7 +237,6 @@ check 'runs nothing that the repository configures while it looks' '
 	echo mine >>src/main.c; echo run >>.git/info/exclude
 	summary "echo \"* filter=trap\" >.gitattributes; git -c core.fsmonitor= -c filter.trap.clean= switch -f side
 		touch run"
-	printed stale
 	printed "src/main.c .uncommitted"
 	printed "run .new: info/exclude"
 	not planted ~/sprung

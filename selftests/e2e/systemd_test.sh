@@ -35,4 +35,21 @@ trial 'a run starts, confined, without an OOMPolicy for scopes either' '
 	exits 2 as_dev pinfold run -- sh -c "echo planted >>~/.zshrc"
 	not planted ~/.zshrc'
 
+# The unit knows a user's home only from the list of accounts.
+recovers_at_boot() {
+	local HOME=/home/dev
+
+	exits 137 as_dev pinfold run --hold .envrc -- bash -c 'echo planted >.envrc; echo $PPID >pid; sleep 100' &
+	await test -s pid
+	kill -9 "$(<pid)"
+	wait $!
+	test -e .envrc
+	systemctl restart pinfold-recover
+	test ! -e .envrc
+	as_dev pinfold review --reject | grep -x +planted
+	pkill -x sleep -u dev || true
+}
+
+check 'the unit that runs at boot puts back what a dead run held' recovers_at_boot
+
 finish

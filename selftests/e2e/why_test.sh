@@ -27,7 +27,7 @@ write_policy() {
 	local kind pattern
 
 	printf 'mode: %s\nfiles:\n' "${modes[$1 % ${#modes[@]}]}"
-	for kind in read write protect deny; do
+	for kind in read write protect deny hold; do
 		add_pattern
 		printf "  %s:\n    - '%s'\n" $kind "$pattern"
 		add_pattern 2 # several floating rules with exceptions can pass the limit on states
@@ -60,6 +60,9 @@ make_files() {
 probe='for path; do { true <"$path"; } 2>&- && echo "allow read $path" || echo "deny read $path"; done
 for path; do { true >>"$path"; } 2>&- && echo "allow write $path" || echo "deny write $path"; done'
 
+# For these, the verdict depends on what is written.
+GUARDED='\| write .*/\.git/config$|d'
+
 agree() {
 	local access
 
@@ -69,9 +72,9 @@ agree() {
 	make_files
 	for access in read write; do
 		pinfold why --policy "$SCRATCH/random.yaml" $access "${paths[@]}" || (($? == 1))
-	done | sed '/^ /d; s/^would-deny/allow/' >"$SCRATCH/why"
+	done | sed "/^ /d; s/^would-deny/allow/; $GUARDED" >"$SCRATCH/why"
 	pinfold run --policy "$SCRATCH/random.yaml" -- sh -c "$probe" sh "${paths[@]}" \
-		>"$SCRATCH/kernel" 2>"$OUTPUT"
+		2>"$OUTPUT" | sed "$GUARDED" >"$SCRATCH/kernel"
 	diff "$SCRATCH/why" "$SCRATCH/kernel"
 	grep -q ^allow "$SCRATCH/kernel"
 	grep -q 'mode: monitor' "$SCRATCH/random.yaml" || grep -q ^deny "$SCRATCH/kernel"

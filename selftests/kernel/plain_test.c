@@ -95,9 +95,8 @@ static int link_deleted(const struct trial *trial)
 static const struct trial plain[] = {
 	{ "create", pinfold_act_create, "work/git/file", ALLOWED(CREATE) },
 	{ "mkdir", pinfold_act_mkdir, "work/git/folder", ALLOWED(MKDIR) },
-	{ "symlink", pinfold_act_symlink, "work/git/link", REFUSED(EACCES, SYMLINK, GUARD),
-	  UNASKED },
-	{ "symlink_by_ring", by_ring, "work/git/link", REFUSED(EACCES, SYMLINK, GUARD), UNASKED },
+	{ "symlink", pinfold_act_symlink, "work/git/link", REFUSED(EACCES, SYMLINK, GUARD) },
+	{ "symlink_by_ring", by_ring, "work/git/link", REFUSED(EACCES, SYMLINK, GUARD) },
 	{ "symlink_ungranted", pinfold_act_symlink, "docs/git/link",
 	  REFUSED(EACCES, SYMLINK, PROTECT) },
 	{ "delete_symlink", pinfold_act_delete, "work/clone/logs/link", ALLOWED(DELETE) },
@@ -136,27 +135,6 @@ static const struct trial plain[] = {
 	{ "unnamed_in", pinfold_act_link_unnamed, "work/git/file", COPY(LINK) },
 	{ "unnamed_out", link_own_unnamed, "work/new", COPY(LINK) },
 	{ "unnamed_twice_elsewhere", link_unnamed_twice, "work/new", ALLOWED(LINK) },
-};
-
-static void add_drafts(const struct trial *trial)
-{
-	fill(trial);
-	must(chmod("work/git/config", PINFOLD_DRAFT_MODE));
-	must(chmod("work/kept", PINFOLD_DRAFT_MODE));
-}
-
-static const struct trial drafts[] = {
-	{ "write", pinfold_act_open, "work/git/config", .arg = O_WRONLY | O_CREAT | O_TRUNC,
-	  ALLOWED(WRITE) },
-	{ "write_protected", pinfold_act_write, "work/kept", REFUSED(EACCES, WRITE, PROTECT) },
-	{ "make", pinfold_act_chmod, "work/guarded", .arg = PINFOLD_DRAFT_MODE,
-	  REFUSED(EACCES, SETATTR, GUARD) },
-	{ "publish", pinfold_act_chmod, "work/git/config", .arg = 0600,
-	  REFUSED(EACCES, SETATTR, GUARD) },
-	{ "publish_by_acl", pinfold_act_set_acl, "work/git/config",
-	  REFUSED(EACCES, SETATTR, GUARD) },
-	{ "rename", pinfold_act_rename, "work/git/file", "work/git/config",
-	  REFUSED(EACCES, RENAME, GUARD) },
 };
 
 /* Gives the owner the permissions in arg, by the ACL that the source names. */
@@ -201,7 +179,6 @@ int main(int argc, char **argv)
 	const struct spec *spec = ENFORCING(.more_grants = grants);
 	const struct suite suites[] = {
 		{ "plain", TRIALS(plain), .spec = spec, .files = true, .prepare = fill },
-		{ "draft", TRIALS(drafts), .spec = spec, .files = true, .prepare = add_drafts },
 		{ "folder", TRIALS(folders), .spec = spec, .files = true, .prepare = fill },
 	};
 

@@ -254,70 +254,14 @@ static void catch_sigusr1(void)
 	must(sigaction(SIGUSR1, &(struct sigaction){ .sa_handler = ignore }, NULL));
 }
 
-static int write_state_twice(void)
-{
-	catch_sigusr1();
-	must(creat("work/dir/state", 0644));
-	must(raise(SIGSTOP));
-	return creat("work/dir/state", 0644);
-}
-
-static void make_draft(FIXTURE_DATA(asked) * self)
-{
-	int fd = must(open("work/dir", O_TMPFILE | O_WRONLY, PINFOLD_DRAFT_MODE));
-	struct stat folder;
-
-	must(stat("work/dir", &folder));
-	check(self->question.record.op == PINFOLD_OP_CREATE);
-	check(self->question.record.parent_inode == folder.st_ino);
-	must(fchown(fd, USER, USER));
-	must(linkat(fd, "", AT_FDCWD, "work/dir/state", AT_EMPTY_PATH));
-	close(fd);
-}
-
-TEST_F(asked, each_creation_gets_its_draft)
-{
-	siginfo_t ended = {};
-	pid_t child;
-	int status;
-
-	pinfold_pen_swap(&self->pen, ENFORCING(.more_grants = git_folder));
-	child = start_in(&self->pen, USER, write_state_twice());
-	await_question(self);
-	make_draft(self);
-	/* A tracer, or any signal, makes the call start again before its answer has come. */
-	must(kill(child, SIGUSR1));
-	must(waitpid(child, &status, WUNTRACED));
-	ASSERT_TRUE(WIFSTOPPED(status));
-
-	/* The call is over, so this answer must not be taken for that of the next. */
-	ASSERT_EQ(0, answer(self, PINFOLD_VERDICT_DENY, NULL));
-	must(unlink("work/dir/state"));
-	must(kill(child, SIGCONT));
-	while (!fetch(self) && !ended.si_pid)
-		must(waitid(P_PID, child, &ended, WEXITED | WNOHANG | WNOWAIT));
-	ASSERT_EQ(0, ended.si_pid);
-	make_draft(self);
-	ASSERT_EQ(0, answer(self, PINFOLD_VERDICT_DENY, NULL));
-	EXPECT_EQ(0, pinfold_child_wait(child));
-}
-
-TEST_F(asked, symlink_and_rmdir)
+TEST_F(asked, rmdir)
 {
 	pinfold_pen_swap(&self->pen, ENFORCING(.more_grants = git_folder));
 	pinfold_world_add("work/dir/refs/");
 	for (int allow = 0; allow < 2; allow++) {
 		enum pinfold_verdict verdict = allow ? PINFOLD_VERDICT_ALLOW : PINFOLD_VERDICT_DENY;
-		pid_t child = start_in(&self->pen, USER, symlink("hook", "work/dir/link"));
+		pid_t child = start_in(&self->pen, USER, rmdir("work/dir/refs"));
 
-		await_question(self);
-		EXPECT_EQ(PINFOLD_OP_SYMLINK, self->question.record.op);
-		EXPECT_STREQ("hook", self->question.text);
-		ASSERT_EQ(0, answer(self, verdict, NULL));
-		EXPECT_EQ(allow ? 0 : EACCES, pinfold_child_wait(child));
-		EXPECT_EQ(allow ? 0 : ENOENT, error_of(access("work/dir/link", F_OK)));
-
-		child = start_in(&self->pen, USER, rmdir("work/dir/refs"));
 		await_question(self);
 		EXPECT_NE(0, self->question.record.flags & PINFOLD_RECORD_DIRECTORY);
 		ASSERT_EQ(0, answer(self, verdict, NULL));

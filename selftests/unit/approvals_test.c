@@ -74,8 +74,12 @@ static void expect_prompt(const struct supervisor_fixture *run, size_t index, co
 /* @words are separated by commas here, and by NULs in the request. */
 static int serve(struct supervisor_fixture *run, const char *header, const char *words)
 {
-	struct pinfold_requests requests = { &run->context, &run->generation, run->grants,
-					     run->approvals };
+	struct pinfold_requests requests = {
+		.context = &run->context,
+		.generation = &run->generation,
+		.grants = run->grants,
+		.approvals = run->approvals,
+	};
 	struct pinfold_message request __rpc_message = {
 		.header = json_loads(header, 0, NULL),
 		.data = pinfold_strdup(words),

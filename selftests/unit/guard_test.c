@@ -118,10 +118,10 @@ static const struct change package_changes[] = {
 static const struct change rebase_changes[] = {
 	{ "", "pick 1 exec\nfixup 2\nbreak\n# x, exec <command>\n", NULL },
 	{ "pick 1\nexec make\npick 2\nexec make\n", "pick 2\nexec make\n", NULL },
-	{ "", "pick 1\nexec x\n", "exec steps" },
-	{ "", "pick 1\r\n \tx x", "exec steps" },
-	{ "exec make\n", "exec make; x\n", "exec steps" },
-	{ "exec make\n", "exec make\nexec make\n", "exec steps" },
+	{ "", "pick 1\nexec x\n", "an exec step" },
+	{ "", "pick 1\r\n \tx x", "an exec step" },
+	{ "exec make\n", "exec make; x\n", "an exec step" },
+	{ "exec make\n", "exec make\nexec make\n", "an exec step" },
 };
 
 static void try_changes(struct policy_fixture *fixture, const char *path,

@@ -28,10 +28,15 @@ static const struct {
 	const char *name;
 	unsigned int flag;
 } flags[] = {
-	{ "quiet", PINFOLD_RECORD_QUIET },	   { "dir", PINFOLD_RECORD_DIRECTORY },
-	{ "at_source", PINFOLD_RECORD_AT_SOURCE }, { "truncated", PINFOLD_RECORD_TRUNCATED },
-	{ "watched", PINFOLD_RECORD_WATCHED },	   { "socket_stdio", PINFOLD_RECORD_SOCKET_STDIO },
-	{ "answered", PINFOLD_RECORD_ANSWERED },   { "own", PINFOLD_RECORD_OWN },
+	{ "quiet", PINFOLD_RECORD_QUIET },
+	{ "dir", PINFOLD_RECORD_DIRECTORY },
+	{ "at_source", PINFOLD_RECORD_AT_SOURCE },
+	{ "truncated", PINFOLD_RECORD_TRUNCATED },
+	{ "watched", PINFOLD_RECORD_WATCHED },
+	{ "socket_stdio", PINFOLD_RECORD_SOCKET_STDIO },
+	{ "answered", PINFOLD_RECORD_ANSWERED },
+	{ "held", PINFOLD_RECORD_HELD },
+	{ "own", PINFOLD_RECORD_OWN },
 	{ "timed_out", PINFOLD_RECORD_TIMED_OUT },
 };
 

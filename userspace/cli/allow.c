@@ -21,6 +21,7 @@ static const struct option options[] = {
 	{ "read", required_argument, NULL, OPTION_GRANT + PINFOLD_GRANT_READ },
 	{ "write", required_argument, NULL, OPTION_GRANT + PINFOLD_GRANT_WRITE },
 	{ "socket", required_argument, NULL, OPTION_GRANT + PINFOLD_GRANT_SOCKET },
+	{ "hold", required_argument, NULL, OPTION_GRANT + PINFOLD_GRANT_HOLD },
 	{ "host", required_argument, NULL, OPTION_GRANT + PINFOLD_GRANT_HOST },
 	{},
 };

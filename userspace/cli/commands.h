@@ -12,6 +12,7 @@ int pinfold_cmd_clean(int argc, char **argv);
 int pinfold_cmd_doctor(int argc, char **argv);
 int pinfold_cmd_init(int argc, char **argv);
 int pinfold_cmd_presets(int argc, char **argv);
+int pinfold_cmd_review(int argc, char **argv);
 int pinfold_cmd_run(int argc, char **argv);
 int pinfold_cmd_tunnel(int argc, char **argv);
 int pinfold_cmd_why(int argc, char **argv);

@@ -19,9 +19,11 @@ static const struct command commands[] = {
 	{ "run", pinfold_cmd_run,
 	  "[--policy NAME|FILE]... [--mode MODE] [--name LABEL] [--workspace DIR]\n"
 	  "           [--read PATH | --write PATH | --host HOST[:PORT] | --socket PATH]...\n"
-	  "           [--env VAR]... [--secret VAR]... [--ssh-agent] [--ask] [--discard]\n"
-	  "           -- COMMAND...",
+	  "           [--hold PATH]... [--env VAR]... [--secret VAR]... [--ssh-agent] [--ask]\n"
+	  "           [--discard] -- COMMAND...",
 	  "run a command in a new label" },
+	{ "review", pinfold_cmd_review, "[--accept | --reject | --recover] [PATH...]",
+	  "look at the protected files that a run wrote, and let them in or not" },
 	{ "diff", pinfold_cmd_diff, "[LABEL] [--since TIME] [--stat] [-- PATH...]",
 	  "show what a run changed, as a patch" },
 	{ "undo", pinfold_cmd_undo, "[LABEL] [--since TIME] [--dry-run] [--yes] [-- PATH...]",
@@ -51,7 +53,7 @@ static const struct command commands[] = {
 	  "print the policy that these runs needed" },
 	{ "allow", pinfold_cmd_allow,
 	  "LABEL [--for TIME | --save]\n"
-	  "           (--read PATH | --write PATH | --host HOST[:PORT] | --socket PATH)...",
+	  "           (--read PATH | --write PATH | --hold PATH | --host HOST[:PORT] | --socket PATH)...",
 	  "open something for a label that is running" },
 	{ "approve", pinfold_cmd_approve, "[LABEL] [--follow | --list]",
 	  "answer the questions of runs that use --ask" },

@@ -7,6 +7,7 @@
 #include "../../kmod/rights.h"
 #include "cli/commands.h"
 #include "compiler/predict.h"
+#include "held/permit.h"
 #include "kernel/record.h"
 #include "survey/setup.h"
 #include "util/alloc.h"
@@ -34,6 +35,7 @@ struct answer {
 	enum pinfold_cause cause;
 	struct pinfold_explanation why;
 	const struct pinfold_rule *note; /* a watch or flag rule that matches */
+	bool held; /* the change is let in, and waits for review */
 };
 
 static void release_answer(struct answer *answer)
@@ -54,6 +56,23 @@ static struct pinfold_explanation explain_grant(const struct pinfold_rulebook *b
 		return (struct pinfold_explanation){ .rule = rule->name, .reason = rule->reason };
 	return (struct pinfold_explanation){ .rule = "base:listing",
 					     .reason = "it leads to something readable" };
+}
+
+/* As for any program, in a folder that the run didn't make. */
+static bool is_held(const struct pinfold_setup *setup, const struct pinfold_dfa *dfa,
+		    const char *path)
+{
+	const struct pinfold_held_rules rules = {
+		.policy = &setup->generation.policy,
+		.book = &setup->generation.book,
+		.dfa = dfa,
+		.facts = &setup->context.facts,
+		.launched = INT64_MAX,
+	};
+	struct pinfold_permit permit __permit = {};
+
+	pinfold_permit_judge(&permit, &rules, path, S_IFREG, NULL);
+	return permit.may_wait;
 }
 
 static void judge_path(const struct pinfold_setup *setup, const struct pinfold_dfa *dfa,
@@ -81,6 +100,10 @@ static void judge_path(const struct pinfold_setup *setup, const struct pinfold_d
 	if (answer->cause) {
 		answer->why = pinfold_rulebook_explain(&setup->generation.book, access->op,
 						       answer->cause, decisive);
+		answer->held = access->op == PINFOLD_OP_WRITE &&
+			       answer->cause < PINFOLD_CAUSE_DENY && is_held(setup, dfa, decisive);
+		if (answer->held)
+			answer->cause = PINFOLD_CAUSE_NONE;
 		return;
 	}
 	answer->why = explain_grant(&setup->generation.book, access, decisive);
@@ -177,7 +200,9 @@ static int print_answer(const struct answer *answer, const struct access *access
 	printf("%s %s %s\n", pinfold_verdict_name(verdict), access->word, target);
 	print_rule("rule", answer->why.rule, answer->why.reason);
 	if (answer->cause == PINFOLD_CAUSE_GUARD)
-		puts("  guarded: a new file may be renamed over it, if its changes pass the check");
+		puts("  guarded: a change is let in if it passes the check");
+	if (answer->held)
+		puts("  held: a change waits for review");
 	if (note)
 		print_rule(note->kind == PINFOLD_RULE_WATCH ? "watched" : "flagged", note->name,
 			   note->reason);

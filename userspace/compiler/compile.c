@@ -208,6 +208,6 @@ struct pinfold_table *pinfold_table_compile(const struct pinfold_policy *policy,
 	table->flags |= (policy->exec_list ? PINFOLD_TABLE_EXEC_LIST : 0) |
 			(policy->narrow ? PINFOLD_TABLE_NARROW : 0) |
 			(options->ask ? PINFOLD_TABLE_ASK : 0) |
-			(options->keep ? PINFOLD_TABLE_KEEP : 0);
+			(options->keep ? PINFOLD_TABLE_KEEP | PINFOLD_TABLE_HOLD : 0);
 	return table;
 }

@@ -7,7 +7,7 @@
 
 struct pinfold_compile_options {
 	bool ask;
-	bool keep; /* a supervisor keeps versions */
+	bool keep; /* a supervisor keeps versions and holds files */
 	uint16_t proxy_port; /* on 127.0.0.1; 0: no proxy */
 	const char *cache; /* a folder for compiler/cache.h, or NULL */
 };

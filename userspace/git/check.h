@@ -32,6 +32,9 @@ int pinfold_git_check_config(const struct pinfold_rule *rule, struct pinfold_git
 			     struct pinfold_error *why);
 int pinfold_git_check_index(const struct pinfold_git_change *change, struct pinfold_error *why);
 int pinfold_git_check_rebase(const struct pinfold_guard_change *change, struct pinfold_error *why);
+int pinfold_git_check_dot_git(const struct pinfold_git_change *change, struct pinfold_error *why);
+int pinfold_git_check_commondir(const struct pinfold_git_change *change, struct pinfold_error *why);
+int pinfold_git_check_gitdir(const struct pinfold_git_change *change, struct pinfold_error *why);
 int pinfold_git_check_state(const struct pinfold_git_change *change, struct pinfold_error *why);
 
 /* Applies each git guard of the rulebook that matches the path. */
@@ -45,6 +48,18 @@ int pinfold_git_check_config_entries(const struct pinfold_rule *rule,
 				     const struct pinfold_strv *before,
 				     const struct pinfold_strv *after, struct pinfold_error *why);
 
+/* If the configuration changes in nothing but one new value of @key, returns that to be freed. */
+char *pinfold_git_config_sole_change(const struct pinfold_guard_change *change, const char *key);
+
+/*
+ * Takes a new core.worktree out of a submodule's configuration. A label could make the path a link
+ * later, and git outside would check out there. Git finds the work tree by its .git file instead.
+ */
+void pinfold_git_config_drop_work_tree(struct pinfold_guard_change *change);
+
+/* Whether the file at @path lies in the git folder of a linked worktree. */
+bool pinfold_git_is_worktree_record(const char *path);
+
 /* Whether the folder of the file at @path is one that @book has the rules of a git folder for. */
 bool pinfold_git_folder_is_covered(const struct pinfold_rulebook *book, const char *path);
 
@@ -54,7 +69,7 @@ enum pinfold_git_file_kind {
 	PINFOLD_GIT_FILE_INDEX,
 	PINFOLD_GIT_FILE_HEAD,
 	PINFOLD_GIT_FILE_ALTERNATES,
-	PINFOLD_GIT_FILE_IN_PLACE, /* git saves it without a lock file */
+	PINFOLD_GIT_FILE_POINTER, /* .git, gitdir or commondir */
 	PINFOLD_GIT_FILE_RERERE, /* no content is safe, so it is saved empty */
 };
 

@@ -74,6 +74,24 @@ static char *key_of(const char *entry)
 	return pinfold_strndup(entry, strcspn(entry, "\n"));
 }
 
+static bool is_of_submodule(const struct pinfold_guard_change *change)
+{
+	return change->path &&
+	       !fnmatch("*.git/?(worktrees/*/)modules/*", change->path, FNM_EXTMATCH);
+}
+
+void pinfold_git_config_drop_work_tree(struct pinfold_guard_change *change)
+{
+	char *start = is_of_submodule(change) ? strstr(change->after.data, "\n\tworktree = ") :
+						NULL;
+	char *end = start ? strchr(start + 1, '\n') : NULL;
+
+	if (!end || memmem(change->before.data, change->before.size, start, end + 1 - start))
+		return;
+	memmove(start, end, change->after.data + change->after.size + 1 - end);
+	change->after.size -= end - start;
+}
+
 static bool may_change(const struct check *check, const char *entry)
 {
 	char *key __free = key_of(entry);
@@ -81,6 +99,9 @@ static bool may_change(const struct check *check, const char *entry)
 
 	if (pinfold_strv_matches(&check->rule->mutable, key, FNM_CASEFOLD))
 		return true;
+	if (known && known->value == PINFOLD_GIT_SUBMODULE_TREE &&
+	    !is_of_submodule(&check->change->file))
+		return false;
 	return known && (!known->own_only || check->change->own_repository) &&
 	       !pinfold_strv_matches(&check->rule->locked, key, FNM_CASEFOLD);
 }
@@ -128,6 +149,8 @@ static bool is_harmless_value(const struct check *check, enum pinfold_git_value 
 		return is_ref(value);
 	case PINFOLD_GIT_TAG_OPTION:
 		return !strcmp(value, "--tags") || !strcmp(value, "--no-tags");
+	case PINFOLD_GIT_SUBMODULE_TREE:
+		return false;
 	case PINFOLD_GIT_URL:
 		return is_harmless_url(check, value);
 	case PINFOLD_GIT_REMOTE:
@@ -255,6 +278,32 @@ static void list_addresses(const struct pinfold_strv *entries, struct pinfold_st
 		      !is_remote(&check, value))))
 			pinfold_strv_add(addresses, entry);
 	}
+}
+
+static char *join_without(const struct pinfold_strv *entries, const char *key)
+{
+	struct pinfold_buffer rest __buffer = {};
+
+	pinfold_strv_for_each(entry, entries)
+		if (!pinfold_text_starts(entry, key) || entry[strlen(key)] != '\n')
+			pinfold_buffer_printf(&rest, "%zu %s", strlen(entry), entry);
+	return pinfold_buffer_take(&rest);
+}
+
+char *pinfold_git_config_sole_change(const struct pinfold_guard_change *change, const char *key)
+{
+	struct pinfold_strv before __strv = {}, after __strv = {};
+	char *old_rest __free = NULL, *new_rest __free = NULL;
+	const char *value;
+
+	if (!strcasestr(change->after.data, strrchr(key, '.') + 1) ||
+	    pinfold_git_parse_config(change->before.data, change->before.size, &before) ||
+	    pinfold_git_parse_config(change->after.data, change->after.size, &after))
+		return NULL;
+	old_rest = join_without(&before, key);
+	new_rest = join_without(&after, key);
+	value = pinfold_git_config_value(&after, key);
+	return value && !strcmp(old_rest, new_rest) ? pinfold_strdup(value) : NULL;
 }
 
 int pinfold_git_check_config(const struct pinfold_rule *rule, struct pinfold_git_change *change,

@@ -32,8 +32,7 @@ int pinfold_git_check_rebase(const struct pinfold_guard_change *change, struct p
 		} while (known && strcmp(known, command));
 		if (!known)
 			return pinfold_error_set(
-				why,
-				"exec steps are refused; use edit, and run the command at the stop");
+				why, "only git itself may add an exec step: use git rebase --exec");
 	}
 	return 0;
 }

@@ -3,17 +3,11 @@
 
 void pinfold_git_findings_clear(struct pinfold_git_findings *findings)
 {
-	for (size_t i = 0; i < findings->stale_count; i++) {
-		free(findings->stale[i].top);
-		free(findings->stale[i].path);
-		free(findings->stale[i].hash);
-	}
 	for (size_t i = 0; i < findings->address_count; i++) {
 		free(findings->addresses[i].path);
 		free(findings->addresses[i].key);
 		free(findings->addresses[i].now);
 		free(findings->addresses[i].was);
 	}
-	free(findings->stale);
 	free(findings->addresses);
 }

@@ -8,13 +8,6 @@
 
 #include "util/cleanup.h"
 
-/* A protected file that no longer matches its entry in the index. */
-struct pinfold_git_stale_file {
-	char *top; /* of its work tree */
-	char *path;
-	char *hash; /* of the content that the index has; NULL if the entry was removed */
-};
-
 /* The strings are the label's own bytes, and an address may hold a password. */
 struct pinfold_git_new_address {
 	char *path; /* of the configuration file */
@@ -26,9 +19,6 @@ struct pinfold_git_new_address {
 
 /* Starts out zeroed. */
 struct pinfold_git_findings {
-	struct pinfold_git_stale_file *stale;
-	size_t stale_count;
-	bool more_stale;
 	struct pinfold_git_new_address *addresses;
 	size_t address_count;
 	bool more_addresses;

@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <fnmatch.h>
 
-#include "git/blocker.h"
 #include "git/check.h"
 #include "git/hash_changes.h"
 #include "git/remotes.h"
@@ -20,7 +19,8 @@ struct pinfold_git_guard {
 	struct pinfold_made *made;
 	struct pinfold_hash_changes hash_changes;
 	struct pinfold_remotes remotes;
-	struct pinfold_stale stale;
+	struct pinfold_staged staged;
+	int root;
 };
 
 static enum pinfold_git_file_kind kind_of(const struct pinfold_guard_attempt *attempt)
@@ -90,7 +90,7 @@ static int note_effects(struct pinfold_git_guard *git, const struct pinfold_guar
 	if (kind == PINFOLD_GIT_FILE_INDEX) {
 		char *git_dir __free = pinfold_path_parent(attempt->change.path);
 
-		pinfold_stale_add(&git->stale, git_dir);
+		pinfold_staged_add(&git->staged, git_dir);
 	}
 	return 0;
 }
@@ -159,11 +159,29 @@ static bool is_needed(const struct pinfold_guard_attempt *attempt)
 	return parts.head != PINFOLD_HEAD_INVALID && (parts.objects_and_refs || parts.commondir);
 }
 
+/* The git folder that the run was granted must stay the one that git outside finds. */
+static int keep_own_pointer(const struct pinfold_git_guard *git,
+			    const struct pinfold_guard_attempt *attempt, struct pinfold_error *why)
+{
+	const struct pinfold_strv *facts = git->facts->values;
+	char *folder __free = pinfold_path_parent(attempt->change.path);
+
+	if (kind_of(attempt) == PINFOLD_GIT_FILE_POINTER &&
+	    (pinfold_strv_contains(&facts[PINFOLD_FACT_REPOSITORY], folder) ||
+	     pinfold_strv_contains(&facts[PINFOLD_FACT_GIT_DIRS], folder)))
+		return pinfold_error_set(
+			why,
+			"it tells git where the workspace's repository is; change it outside Pinfold");
+	return 0;
+}
+
 int pinfold_git_guard_save(struct pinfold_git_guard *git, struct pinfold_guard_attempt *attempt,
 			   struct pinfold_error *why)
 {
 	bool is_new = !attempt->target.status.st_ino;
 
+	if (keep_own_pointer(git, attempt, why))
+		return -1;
 	if (is_ordinary_head(attempt)) {
 		if (!is_new && is_needed(attempt))
 			return pinfold_error_set(
@@ -171,10 +189,38 @@ int pinfold_git_guard_save(struct pinfold_git_guard *git, struct pinfold_guard_a
 	} else if (is_head(attempt) && is_new && check_new_repository(attempt, why)) {
 		return -1;
 	}
+	if (attempt->rule->format == PINFOLD_GUARD_GIT_CONFIG && attempt->enforced)
+		pinfold_git_config_drop_work_tree(&attempt->change);
 	/* Git would copy each file that it lists, following any link that is there by then. */
 	if (kind_of(attempt) == PINFOLD_GIT_FILE_RERERE && attempt->enforced)
 		attempt->change.after.size = 0;
 	return check_content(git, attempt, why);
+}
+
+static bool is_of_worktree(const struct pinfold_guard_attempt *attempt)
+{
+	char *path __free = pinfold_path_join("/", attempt->change.path);
+
+	return pinfold_git_is_worktree_record(path) &&
+	       pinfold_git_folder_is_covered(attempt->change.book, path);
+}
+
+bool pinfold_git_guard_may_prune(const struct pinfold_git_guard *git,
+				 const struct pinfold_guard_attempt *attempt)
+{
+	char *path __free = pinfold_path_join("/", attempt->change.path);
+	char *record __free = pinfold_path_parent(path);
+
+	return is_of_worktree(attempt) &&
+	       !pinfold_repository_examine(attempt->target.folder).objects_and_refs &&
+	       pinfold_repository_lost_worktree(git->root, record);
+}
+
+/* `git worktree remove` goes on to delete these even if it couldn't delete the worktree. */
+static bool is_needed_by_worktree(const struct pinfold_guard_attempt *attempt)
+{
+	return is_of_worktree(attempt) && (kind_of(attempt) == PINFOLD_GIT_FILE_POINTER ||
+					   !strcmp(attempt->target.name, "index"));
 }
 
 int pinfold_git_guard_delete(struct pinfold_git_guard *git,
@@ -182,47 +228,43 @@ int pinfold_git_guard_delete(struct pinfold_git_guard *git,
 {
 	if (attempt->rule->format != PINFOLD_GUARD_GIT_STATE)
 		return check_content(git, attempt, why);
-	if (is_needed(attempt) && !is_in_own_repository(git, attempt))
+	if (keep_own_pointer(git, attempt, why))
+		return -1;
+	if ((is_needed(attempt) || is_needed_by_worktree(attempt)) &&
+	    !is_in_own_repository(git, attempt))
 		return pinfold_error_set(
 			why,
 			"its repository needs it, and this run didn't make that; delete it outside Pinfold");
 	return note_effects(git, attempt, &(struct pinfold_git_change){}, why);
 }
 
-static enum pinfold_git_creation create_ordinary_head(const struct pinfold_guard_attempt *attempt,
-						      struct pinfold_error *why)
+int pinfold_git_guard_open(struct pinfold_git_guard *git,
+			   const struct pinfold_guard_attempt *attempt, bool *harmless,
+			   struct pinfold_error *why)
 {
-	char *folder __free = pinfold_path_parent(attempt->change.path);
+	bool is_new = !attempt->target.status.st_ino;
 
-	/* Beside objects and refs it is surely a real HEAD, so tell the program at once. */
-	if (is_needed(attempt) || !pinfold_blocker_is_protected(attempt->change.book, folder)) {
-		pinfold_error_set(why, PINFOLD_GIT_UNCOVERED);
-		return PINFOLD_GIT_CREATION_REFUSE;
-	}
-	return attempt->enforced ? PINFOLD_GIT_CREATION_BLOCKER : PINFOLD_GIT_CREATION_ALLOW;
-}
-
-enum pinfold_git_creation pinfold_git_guard_create(struct pinfold_git_guard *git,
-						   const struct pinfold_guard_attempt *attempt,
-						   struct pinfold_error *why)
-{
-	switch (kind_of(attempt)) {
-	case PINFOLD_GIT_FILE_HEAD:
-		if (is_ordinary_head(attempt))
-			return create_ordinary_head(attempt, why);
+	if (keep_own_pointer(git, attempt, why))
+		return -1;
+	if (is_head(attempt) && is_new && !is_ordinary_head(attempt)) {
 		if (check_new_repository(attempt, why))
-			return PINFOLD_GIT_CREATION_REFUSE;
+			return -1;
 		/* `git clone` writes its first HEAD in place. That can spoil only a new repository. */
 		pinfold_made_add_folder(git->made, attempt->target.folder);
-		return PINFOLD_GIT_CREATION_ALLOW;
-	case PINFOLD_GIT_FILE_IN_PLACE:
-		return attempt->enforced ? PINFOLD_GIT_CREATION_DRAFT : PINFOLD_GIT_CREATION_ALLOW;
-	default:
-		pinfold_error_set(
+		*harmless = true;
+	} else if (is_ordinary_head(attempt) && is_needed(attempt)) {
+		/* Beside objects and refs it is surely a real HEAD, so tell the program at once. */
+		return pinfold_error_set(why, PINFOLD_GIT_UNCOVERED);
+	} else if (is_head(attempt) && is_needed(attempt) && !is_in_own_repository(git, attempt)) {
+		return pinfold_error_set(
 			why,
-			"a write in place can't be checked; write a new file and rename it to this name");
-		return PINFOLD_GIT_CREATION_REFUSE;
+			"git outside would disown the folder meanwhile; rename a new file over it");
 	}
+	/* An index that is saved meanwhile is checked for the hash that the unchecked file gives. */
+	if (attempt->rule->format == PINFOLD_GUARD_GIT_CONFIG ||
+	    !strcasecmp(attempt->target.name, "commondir"))
+		return pinfold_hash_changes_watch(&git->hash_changes, attempt->target.folder, why);
+	return 0;
 }
 
 /* `git init` makes one to test the file system. If that failed, it would check out links as files. */
@@ -242,21 +284,26 @@ struct pinfold_git_guard *pinfold_git_guard_new(const struct pinfold_facts *fact
 
 	git->facts = facts;
 	git->made = made;
-	git->stale = (struct pinfold_stale){ .root = root, .source = source };
+	git->root = root;
+	git->staged = (struct pinfold_staged){ .root = root, .source = source };
 	return git;
 }
 
 void pinfold_git_guard_findings(const struct pinfold_git_guard *git,
 				struct pinfold_git_findings *findings)
 {
-	pinfold_stale_find(&git->stale, findings);
 	pinfold_remotes_find(&git->remotes, findings);
+}
+
+const struct pinfold_staged *pinfold_git_guard_staged(const struct pinfold_git_guard *git)
+{
+	return &git->staged;
 }
 
 void pinfold_git_guard_free(struct pinfold_git_guard *git)
 {
 	pinfold_hash_changes_finish(&git->hash_changes);
 	pinfold_remotes_clear(&git->remotes);
-	pinfold_stale_clear(&git->stale);
+	pinfold_staged_clear(&git->staged);
 	free(git);
 }

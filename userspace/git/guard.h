@@ -6,7 +6,8 @@
 #ifndef PINFOLD_GIT_GUARD_H
 #define PINFOLD_GIT_GUARD_H
 
-#include "git/stale_files.h"
+#include "git/findings.h"
+#include "git/staged.h"
 #include "guard/attempt.h"
 #include "guard/made.h"
 #include "rules/facts.h"
@@ -17,9 +18,10 @@ struct pinfold_git_guard;
 struct pinfold_git_guard *pinfold_git_guard_new(const struct pinfold_facts *facts, int root,
 						struct pinfold_made *made,
 						struct pinfold_rights_source source);
-/* Call these two after the label has ended. */
+/* Call these three after the label has ended. */
 void pinfold_git_guard_findings(const struct pinfold_git_guard *git,
 				struct pinfold_git_findings *findings);
+const struct pinfold_staged *pinfold_git_guard_staged(const struct pinfold_git_guard *git);
 void pinfold_git_guard_free(struct pinfold_git_guard *git);
 
 /* For an attempt whose rule has one of git's formats. */
@@ -27,7 +29,7 @@ struct pinfold_guard_traits pinfold_git_guard_traits(const struct pinfold_guard_
 
 /*
  * These two return 0, or -1 with the reason. They must come after every other check, because
- * they take a change that they allow as done. The first may cut the new content short.
+ * they take a change that they allow as done. The first may shorten the new content.
  */
 int pinfold_git_guard_save(struct pinfold_git_guard *git, struct pinfold_guard_attempt *attempt,
 			   struct pinfold_error *why);
@@ -35,17 +37,17 @@ int pinfold_git_guard_delete(struct pinfold_git_guard *git,
 			     const struct pinfold_guard_attempt *attempt,
 			     struct pinfold_error *why);
 
-/* What to do when a label creates a guarded file to write it in place. */
-enum pinfold_git_creation {
-	PINFOLD_GIT_CREATION_REFUSE,
-	PINFOLD_GIT_CREATION_ALLOW,
-	PINFOLD_GIT_CREATION_DRAFT, /* create it for the label, unreadable until it is checked */
-	PINFOLD_GIT_CREATION_BLOCKER, /* allow it, with a blocker beside it until it is checked */
-};
+/* Whether the target lies in the git folder of a worktree that is gone, so that it can go too. */
+bool pinfold_git_guard_may_prune(const struct pinfold_git_guard *git,
+				 const struct pinfold_guard_attempt *attempt);
 
-enum pinfold_git_creation pinfold_git_guard_create(struct pinfold_git_guard *git,
-						   const struct pinfold_guard_attempt *attempt,
-						   struct pinfold_error *why);
+/*
+ * Whether the target may be held, and checked afterwards. Sets *@harmless if no content could do
+ * harm meanwhile. Returns 0, or -1 with the reason.
+ */
+int pinfold_git_guard_open(struct pinfold_git_guard *git,
+			   const struct pinfold_guard_attempt *attempt, bool *harmless,
+			   struct pinfold_error *why);
 
 /* Whether a symbolic link with the content @text may be made in a git folder. */
 bool pinfold_git_guard_allows_symlink(const struct pinfold_git_guard *git,

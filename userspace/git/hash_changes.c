@@ -47,21 +47,41 @@ static void forget_deleted(struct pinfold_hash_changes *changes)
 	}
 }
 
-int pinfold_hash_changes_add(struct pinfold_hash_changes *changes, int folder,
-			     struct pinfold_error *why)
+static bool is_watched(const struct pinfold_hash_changes *changes, int folder)
+{
+	struct stat wanted, status;
+
+	for (size_t i = 0; i < changes->count && !fstat(folder, &wanted); i++)
+		if (!fstat(changes->git_dirs[i], &status) && status.st_ino == wanted.st_ino &&
+		    status.st_dev == wanted.st_dev)
+			return true;
+	return false;
+}
+
+int pinfold_hash_changes_watch(struct pinfold_hash_changes *changes, int folder,
+			       struct pinfold_error *why)
 {
 	int git_dir;
 
 	forget_deleted(changes);
+	if (is_watched(changes, folder))
+		return 0;
 	if (changes->count == PINFOLD_HASH_CHANGES_MAX)
-		return pinfold_error_set(why,
-					 "a run can keep %d SHA-256 repositories outside $TMPDIR",
+		return pinfold_error_set(why, "a run can keep %d such repositories outside $TMPDIR",
 					 PINFOLD_HASH_CHANGES_MAX);
 	git_dir = fcntl(folder, F_DUPFD_CLOEXEC, 0);
 	if (git_dir < 0)
 		return pinfold_error_errno(why, "the checker can't keep the git folder open");
 	changes->git_dirs[changes->count++] = git_dir;
-	remove_indexes(git_dir, true);
+	return 0;
+}
+
+int pinfold_hash_changes_add(struct pinfold_hash_changes *changes, int folder,
+			     struct pinfold_error *why)
+{
+	if (pinfold_hash_changes_watch(changes, folder, why))
+		return -1;
+	remove_indexes(folder, true);
 	return 0;
 }
 

@@ -23,6 +23,10 @@ struct pinfold_hash_changes {
 int pinfold_hash_changes_add(struct pinfold_hash_changes *changes, int folder,
 			     struct pinfold_error *why);
 
+/* Has the index there checked again at the end, and leaves it for now. */
+int pinfold_hash_changes_watch(struct pinfold_hash_changes *changes, int folder,
+			       struct pinfold_error *why);
+
 /*
  * Call it after the label has ended. A label can delay an approved rename until after the
  * change of hash, so this checks each index once more, and removes one that fails.

@@ -18,6 +18,7 @@ static const struct pinfold_git_key keys[] = {
 	{ "remote.*.partialclonefilter", PINFOLD_GIT_REF, true },
 
 	{ "core.repositoryformatversion", PINFOLD_GIT_VERSION, false },
+	{ "core.worktree", PINFOLD_GIT_SUBMODULE_TREE, false },
 	{ "core.filemode", PINFOLD_GIT_WORD, false },
 	{ "core.symlinks", PINFOLD_GIT_WORD, false },
 	{ "core.ignorecase", PINFOLD_GIT_WORD, false },
@@ -30,8 +31,10 @@ static const struct pinfold_git_key keys[] = {
 	{ "core.sparsecheckoutcone", PINFOLD_GIT_WORD, false },
 	{ "index.sparse", PINFOLD_GIT_WORD, false },
 	{ "extensions.worktreeconfig", PINFOLD_GIT_WORD, false },
+	{ "extensions.relativeworktrees", PINFOLD_GIT_WORD, false },
 	{ "lfs.repositoryformatversion", PINFOLD_GIT_WORD, false },
 	{ "lfs.*.access", PINFOLD_GIT_WORD, false },
+	{ "lfs.*.locksverify", PINFOLD_GIT_WORD, false },
 
 	{ "remote.*.url", PINFOLD_GIT_URL, false },
 	{ "remote.*.pushurl", PINFOLD_GIT_URL, false },
@@ -51,6 +54,7 @@ static const struct pinfold_git_key keys[] = {
 	{ "branch.*.github-pr-base-branch", PINFOLD_GIT_TEXT, false },
 	{ "submodule.*.url", PINFOLD_GIT_URL, false },
 	{ "submodule.*.active", PINFOLD_GIT_WORD, false },
+	{ "submodule.*.branch", PINFOLD_GIT_REF, false },
 	{ "submodule.*.update", PINFOLD_GIT_WORD, false },
 	{ "submodule.active", PINFOLD_GIT_REF, false },
 

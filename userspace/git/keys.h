@@ -11,6 +11,7 @@ enum pinfold_git_value {
 	PINFOLD_GIT_TEXT, /* only ever shown or stored */
 	PINFOLD_GIT_REF, /* may become an argument of git's own */
 	PINFOLD_GIT_TAG_OPTION,
+	PINFOLD_GIT_SUBMODULE_TREE, /* a submodule's can be removed, and none can be set */
 	PINFOLD_GIT_URL,
 	PINFOLD_GIT_REMOTE, /* a remote's name, or else git takes it for an address */
 };

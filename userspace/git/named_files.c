@@ -257,6 +257,21 @@ static int survey_outer(struct pinfold_facts *facts, int root, const char *top,
 	return read_configs(&survey, err) ?: survey_outer(facts, root, outer.top, err);
 }
 
+int pinfold_named_files_read(struct pinfold_facts *facts, int root,
+			     const struct pinfold_repository *repository, struct pinfold_error *err)
+{
+	struct survey survey = { .facts = facts, .root = root, .top = repository->top };
+
+	add_file(&survey, "/etc", "gitconfig");
+	add_file(&survey, pinfold_facts_get(facts, PINFOLD_FACT_XDG_CONFIG), "git/config");
+	pinfold_strv_for_each(home, &facts->values[PINFOLD_FACT_HOME]) {
+		add_file(&survey, home, ".config/git/config");
+		add_file(&survey, home, ".gitconfig");
+	}
+	add_repository_files(&survey, repository);
+	return read_configs(&survey, err);
+}
+
 int pinfold_named_files_survey(struct pinfold_facts *facts, int root,
 			       const struct pinfold_repository *repository,
 			       struct pinfold_error *err)
@@ -269,12 +284,7 @@ int pinfold_named_files_survey(struct pinfold_facts *facts, int root,
 		pinfold_facts_add(facts, PINFOLD_FACT_GIT_OTHERS, workspace);
 		add_file(&survey, workspace, "config");
 	}
-	add_file(&survey, "/etc", "gitconfig");
-	add_file(&survey, pinfold_facts_get(facts, PINFOLD_FACT_XDG_CONFIG), "git/config");
-	pinfold_strv_for_each(home, &facts->values[PINFOLD_FACT_HOME]) {
-		add_file(&survey, home, ".config/git/config");
-		add_file(&survey, home, ".gitconfig");
-	}
-	add_repository_files(&survey, repository);
-	return read_configs(&survey, err) ?: survey_outer(facts, root, repository->top, err);
+	if (read_configs(&survey, err) || pinfold_named_files_read(facts, root, repository, err))
+		return -1;
+	return survey_outer(facts, root, repository->top, err);
 }

@@ -11,4 +11,9 @@ int pinfold_named_files_survey(struct pinfold_facts *facts, int root,
 			       const struct pinfold_repository *repository,
 			       struct pinfold_error *err);
 
+/* The same, without the repositories around @repository or a workspace that is a bare one. */
+int pinfold_named_files_read(struct pinfold_facts *facts, int root,
+			     const struct pinfold_repository *repository,
+			     struct pinfold_error *err);
+
 #endif

@@ -32,7 +32,8 @@ static void exec_git(char **argv, const struct pinfold_git_call *call)
 	    dup2(call->errors < 0 ? null : call->errors, STDERR_FILENO) < 0 || chdir("/") ||
 	    clearenv() || putenv("PATH=" SYSTEM_PATH) || putenv("GIT_CONFIG_NOSYSTEM=1") ||
 	    putenv("GIT_ALLOW_PROTOCOL=") || putenv("GIT_OPTIONAL_LOCKS=0") ||
-	    putenv("GIT_ATTR_NOSYSTEM=1") || setenv("GIT_DIR", call->git_dir ?: "/dev/null", 1))
+	    putenv("GIT_ATTR_NOSYSTEM=1") || putenv("GIT_NO_LAZY_FETCH=1") ||
+	    setenv("GIT_DIR", call->git_dir ?: "/dev/null", 1))
 		return;
 	execvp(argv[0], argv);
 }

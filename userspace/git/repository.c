@@ -13,7 +13,7 @@
 
 #define CONFIG_BYTES_MAX (16 << 20)
 #define HASH_DIGITS_MIN 40
-#define EXAMINE_TRIES 16
+#define MODULES "/modules/"
 
 static char *resolve_from(int root, const char *folder, const char *path)
 {
@@ -74,24 +74,13 @@ static bool has_commondir(int folder)
 
 struct pinfold_repository_parts pinfold_repository_examine(int folder)
 {
+	int fd __close = openat(folder, "HEAD",
+				O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
 	struct pinfold_repository_parts parts;
 
-	for (int tries = 0; tries < EXAMINE_TRIES; tries++) {
-		int fd __close = openat(folder, "HEAD",
-					O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
-		struct stat status;
-
-		parts.head = examine_head(folder, fd);
-		parts.objects_and_refs = has_entry(folder, "objects") && has_entry(folder, "refs");
-		parts.commondir = has_commondir(folder);
-		/*
-		 * Another run may have removed an unchecked HEAD and then its blocker (git/blocker.h)
-		 * just now. Start again unless the HEAD that was read is still there.
-		 */
-		if (fd < 0 || (!fstat(fd, &status) && status.st_nlink))
-			return parts;
-	}
-	parts.head = PINFOLD_HEAD_UNREADABLE;
+	parts.head = examine_head(folder, fd);
+	parts.objects_and_refs = has_entry(folder, "objects") && has_entry(folder, "refs");
+	parts.commondir = has_commondir(folder);
 	return parts;
 }
 
@@ -130,6 +119,21 @@ static bool is_linked_worktree(const struct pinfold_repository *repository, int 
 	return back && !strcmp(back, pointer) && !strcmp(parent, worktrees);
 }
 
+/* One that a label checked out has no core.worktree. Its name is its path, unless it was moved. */
+static char *submodule_work_tree(int root, const char *git_dir)
+{
+	const char *name = NULL;
+	char *above __free = NULL, *top __free = NULL;
+
+	for (const char *at = git_dir; (at = strstr(at, MODULES)); at++)
+		name = at;
+	if (!name || name == git_dir)
+		return NULL;
+	above = pinfold_strndup(git_dir, name - git_dir);
+	top = pinfold_repository_work_tree(root, above);
+	return top ? pinfold_path_join(top, name + strlen(MODULES)) : NULL;
+}
+
 /* A submodule's git folder names its work tree in core.worktree. */
 static char *configured_work_tree(int root, const char *git_dir)
 {
@@ -141,7 +145,7 @@ static char *configured_work_tree(int root, const char *git_dir)
 	if (fd < 0 || pinfold_git_read_config(fd, &entries))
 		return NULL;
 	tree = pinfold_git_config_value(&entries, "core.worktree");
-	return tree ? resolve_from(root, git_dir, tree) : NULL;
+	return tree ? resolve_from(root, git_dir, tree) : submodule_work_tree(root, git_dir);
 }
 
 static bool names_work_tree(const struct pinfold_repository *repository, int root)
@@ -217,6 +221,14 @@ char *pinfold_repository_work_tree(int root, const char *git_dir)
 		return pinfold_take(parent);
 	pointer = read_pointer(root, git_dir, "gitdir", "");
 	return pointer ? pinfold_path_parent(pointer) : configured_work_tree(root, git_dir);
+}
+
+bool pinfold_repository_lost_worktree(int root, const char *record)
+{
+	char *pointer __free = read_pointer(root, record, "gitdir", "");
+	struct stat status;
+
+	return !pointer || (pinfold_path_stat(root, pointer, &status) && errno == ENOENT);
 }
 
 size_t pinfold_repository_hash_size(int git_dir)

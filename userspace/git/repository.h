@@ -57,6 +57,9 @@ bool pinfold_repository_may_be_at(int root, const char *folder);
 /* The top of the work tree that @git_dir serves, or NULL. The caller frees it. */
 char *pinfold_repository_work_tree(int root, const char *git_dir);
 
+/* Whether the linked worktree whose git folder is @record is gone, so that git may prune that. */
+bool pinfold_repository_lost_worktree(int root, const char *record);
+
 /* The bytes of an object's name in the git folder that is open as @git_dir, or 0 if unknown. */
 size_t pinfold_repository_hash_size(int git_dir);
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "git/survey.h"
 
+#include "git/alternates.h"
 #include "git/bare.h"
 #include "git/closed.h"
 #include "git/credentials.h"
@@ -64,6 +65,7 @@ int pinfold_git_survey(struct pinfold_facts *facts, int root, struct pinfold_rep
 		if (refuse_closed(root, workspace, &submodules, err))
 			return -1;
 		pinfold_submodules_add_lookalikes(facts, root, &submodules);
+		pinfold_alternates_survey(facts, root, &submodules);
 		pinfold_bare_survey(facts, root, workspace);
 	}
 	if (pinfold_named_files_survey(facts, root, repository, err))

@@ -1,18 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "guard/folder_entry.h"
 
-#include <linux/magic.h>
-#include <signal.h>
 #include <string.h>
-#include <sys/vfs.h>
 
 #include "util/alloc.h"
 #include "util/file.h"
 #include "util/lookup.h"
 #include "util/path.h"
 #include "util/places.h"
-
-#define LEASE_WAIT_MS 1000
 
 int pinfold_folder_entry_open(struct pinfold_folder_entry *entry, int base, const char *path,
 			      struct pinfold_error *why)
@@ -57,41 +52,6 @@ bool pinfold_folder_entry_has_same_file(const struct pinfold_folder_entry *entry
 
 	return !fstatat(entry->folder, entry->name, &now, AT_SYMLINK_NOFOLLOW) &&
 	       now.st_ino == entry->status.st_ino;
-}
-
-/* On a stacked file system such as overlayfs, a mapping holds the lower file, and no lease sees it. */
-static bool counts_every_writer(int fd)
-{
-	struct statfs system;
-
-	return !fstatfs(fd, &system) &&
-	       (system.f_type == EXT4_SUPER_MAGIC || system.f_type == XFS_SUPER_MAGIC ||
-		system.f_type == BTRFS_SUPER_MAGIC || system.f_type == TMPFS_MAGIC);
-}
-
-/* The kernel grants one only if the file has no writer. It ends when @fd is closed. */
-static bool take_read_lease(int fd)
-{
-	/* Breaking a lease sends SIGIO, which would kill the supervisor. SIGURG is ignored. */
-	if (fcntl(fd, F_SETSIG, SIGURG))
-		return false;
-	/* close() tells inotify before it gives up write access, so it may need a moment more. */
-	for (int waited = 0; fcntl(fd, F_SETLEASE, F_RDLCK); waited++) {
-		if (errno != EAGAIN || waited == LEASE_WAIT_MS)
-			return false;
-		usleep(1000);
-	}
-	return true;
-}
-
-bool pinfold_folder_entry_has_no_writer(const struct pinfold_folder_entry *entry)
-{
-	int fd __close = openat(entry->folder, entry->name,
-				O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-	struct stat status;
-
-	return fd >= 0 && counts_every_writer(fd) && take_read_lease(fd) && !fstat(fd, &status) &&
-	       status.st_nlink == 1;
 }
 
 static char *descriptor_path(int fd)

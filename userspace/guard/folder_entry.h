@@ -39,9 +39,6 @@ int pinfold_folder_entry_stat(struct pinfold_folder_entry *entry, struct pinfold
 /* Whether the name still leads to the inode in @entry->status. */
 bool pinfold_folder_entry_has_same_file(const struct pinfold_folder_entry *entry);
 
-/* Whether it is sure that the file has one name, and that nothing has it open or mapped to write. */
-bool pinfold_folder_entry_has_no_writer(const struct pinfold_folder_entry *entry);
-
 /* Returns a twin: a new file in the folder that has no name, so no label can have opened it. */
 int pinfold_folder_entry_twin(const struct pinfold_folder_entry *entry,
 			      const struct pinfold_content *content, mode_t mode,

@@ -11,9 +11,11 @@ struct pinfold_kept_call {
 	struct pinfold_record record; /* the question */
 	char *target;
 	char *source; /* NULL unless it is a link or a rename */
+	char *exe, *text; /* NULL unless it has PINFOLD_CHANGE_HELD */
 	struct pinfold_call_paths paths;
 	uint64_t *siblings; /* the inodes of more files that it may delete, ascending */
 	size_t sibling_count;
+	bool refused;
 };
 
 /* What preparing a call works with. */

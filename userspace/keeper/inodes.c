@@ -108,7 +108,7 @@ int pinfold_inodes_secure(struct pinfold_inodes *inodes, struct pinfold_source_f
 {
 	struct pinfold_inode *inode = find(inodes, file.status);
 	enum pinfold_content_state state = state_of(inodes, inode, file.status);
-	const struct pinfold_content *content;
+	const struct pinfold_stored_content *content;
 	uint64_t number;
 
 	if (need == PINFOLD_NEED_NOTHING ||

@@ -54,8 +54,7 @@ struct pinfold_keeper *pinfold_keeper_new(const struct pinfold_keeper_config *co
 	pinfold_tree_follow(&state->tree, config->workspace);
 	state->inodes.store = &state->store;
 	pinfold_paths_init(&state->paths, &state->tree, &state->inodes);
-	state->paths.has_writer = config->has_writer;
-	state->paths.data = config->data;
+	state->paths.files = config->files;
 
 	state->store.store = config->store;
 	state->store.folder = pinfold_store_name_run(config->store, config->label_name);
@@ -75,6 +74,8 @@ static void free_call(struct pinfold_kept_call *call)
 {
 	free(call->paths.items);
 	free(call->siblings);
+	free(call->exe);
+	free(call->text);
 	free(call->source);
 	free(call->target);
 	free(call);
@@ -157,9 +158,14 @@ static int prepare(struct pinfold_keeper *keeper, struct pinfold_kept_call *call
 static void answer(struct pinfold_keeper *keeper, struct pinfold_kept_call *call)
 {
 	struct pinfold_answer reply = { .verdict = PINFOLD_VERDICT_ALLOW };
-	struct pinfold_error why;
+	const struct pinfold_keeper_config *config = &keeper->config;
+	struct pinfold_error why = {}, remark = {};
+	int admitted = config->admit ? config->admit(config->data, call, &remark) : 0;
 
-	if (!prepare(keeper, call, &why)) {
+	if (admitted < 0)
+		why = remark;
+	if (admitted >= 0 && !prepare(keeper, call, &why)) {
+		reply.reason = admitted ? remark.text : NULL;
 		reply.siblings = call->siblings;
 		reply.sibling_count = call->sibling_count;
 		keeper->stale_tries = 0;
@@ -168,6 +174,7 @@ static void answer(struct pinfold_keeper *keeper, struct pinfold_kept_call *call
 	} else {
 		reply = (struct pinfold_answer){ PINFOLD_VERDICT_DENY, .reason = why.text };
 	}
+	call->refused = reply.verdict != PINFOLD_VERDICT_ALLOW;
 	pinfold_tree_leave(&keeper->state.tree);
 	TAILQ_INSERT_TAIL(&keeper->running, call, link);
 	keeper->config.answer(keeper->config.data, call->record.seq, &reply);
@@ -180,6 +187,10 @@ void pinfold_keeper_ask(struct pinfold_keeper *keeper, const struct pinfold_even
 	call->record = question->record;
 	call->target = pinfold_strdup(question->target);
 	call->source = question->record.source_len ? pinfold_strdup(question->source) : NULL;
+	if (call->record.detail & PINFOLD_CHANGE_HELD) {
+		call->exe = pinfold_strdup(question->exe);
+		call->text = pinfold_strdup(question->text);
+	}
 	if (must_wait(keeper, call))
 		TAILQ_INSERT_TAIL(&keeper->waiting, call, link);
 	else
@@ -268,6 +279,43 @@ void pinfold_keeper_expect(struct pinfold_keeper *keeper, const char *path)
 	    !pinfold_tree_look(&state->tree, path, &now))
 		pinfold_paths_prepare(&state->paths, path, &now, intent, &keeper->own, &ignored);
 	end_settling(keeper);
+}
+
+int pinfold_keeper_lend(struct pinfold_keeper *keeper, const char *path,
+			struct pinfold_call_paths *loan, struct pinfold_error *why)
+{
+	const struct pinfold_intent intent = { PINFOLD_NEED_COPY, .by_supervisor = true };
+	struct pinfold_keeper_state *state = &keeper->state;
+	struct pinfold_version now __version = {};
+	int failed = 0;
+
+	read_rules(keeper);
+	if (pinfold_scope_keeps(&state->scope, path, false) &&
+	    !pinfold_tree_look(&state->tree, path, &now))
+		failed = pinfold_run_store_write(&state->store, why) ?:
+				 pinfold_paths_prepare(&state->paths, path, &now, intent, loan,
+						       why);
+	pinfold_paths_set_lent(loan, true);
+	end_settling(keeper);
+	return failed;
+}
+
+void pinfold_keeper_take_back(struct pinfold_keeper *keeper, struct pinfold_call_paths *loan)
+{
+	pinfold_paths_set_lent(loan, false);
+	pinfold_paths_settle(&keeper->state.paths, loan, false);
+	end_settling(keeper);
+}
+
+bool pinfold_keeper_is_changing(const struct pinfold_keeper *keeper, const char *path)
+{
+	const struct pinfold_kept_call *call;
+
+	TAILQ_FOREACH(call, &keeper->running, link)
+		if (!call->refused && (pinfold_path_within(path, call->target) ||
+				       (call->source && pinfold_path_within(path, call->source))))
+			return true;
+	return false;
 }
 
 bool pinfold_keeper_finish(struct pinfold_keeper *keeper)

@@ -9,7 +9,8 @@
 
 #include "kernel/questions.h"
 #include "kernel/record.h"
-#include "keeper/scope.h"
+#include "keeper/call.h"
+#include "keeper/file_facts.h"
 
 struct pinfold_keeper;
 
@@ -22,7 +23,12 @@ struct pinfold_keeper_config {
 	/* The rules in force, and the store's size. They need only last until the next event. */
 	struct pinfold_scope (*scope)(void *data, uint64_t *store_bytes);
 	void (*answer)(void *data, uint64_t question, const struct pinfold_answer *answer);
-	bool (*has_writer)(void *data, int fd); /* true if that can't be told */
+	/*
+	 * Judges a call whose turn has come, before anything is kept. Returns 0; or -1 to refuse it,
+	 * with ESTALE to have it ask again; or 1 to allow it and pass the reason on. May be NULL.
+	 */
+	int (*admit)(void *data, const struct pinfold_kept_call *call, struct pinfold_error *why);
+	struct pinfold_file_facts files;
 	void *data;
 };
 
@@ -51,6 +57,17 @@ enum pinfold_keeper_work pinfold_keeper_tick(struct pinfold_keeper *keeper);
 
 /* Call it before the supervisor changes @path for the label. Otherwise that is an outside edit. */
 void pinfold_keeper_expect(struct pinfold_keeper *keeper, const char *path);
+
+/*
+ * Keeps what @path holds, and then nothing more of it until it is taken back: a held file's
+ * content must stay out of the store, from which undo or redo could install it.
+ */
+int pinfold_keeper_lend(struct pinfold_keeper *keeper, const char *path,
+			struct pinfold_call_paths *loan, struct pinfold_error *why);
+void pinfold_keeper_take_back(struct pinfold_keeper *keeper, struct pinfold_call_paths *loan);
+
+/* Whether a call that was allowed may still be changing @path, or a folder above it. */
+bool pinfold_keeper_is_changing(const struct pinfold_keeper *keeper, const char *path);
 
 /*
  * Completes the journal once the label has ended, and removes expired runs. Returns whether the

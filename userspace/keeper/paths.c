@@ -7,11 +7,13 @@
 
 #include "util/alloc.h"
 #include "util/clock.h"
+#include "util/file.h"
 #include "versions/digest.h"
 
 #define PATHS_MAX (4 << 20)
 #define POLLS_MAX 64
 #define POLL_MS_MAX 250
+#define FDINFO_MAX 4096
 
 /* A path gets a middle version at most this often, and a large file's copies take 1 MB a second. */
 #define STEP_MS 2000
@@ -25,6 +27,7 @@ struct pinfold_kept_path {
 	uint64_t opened_at, poll_at; /* likewise, while it is open */
 	unsigned int calls; /* that may be changing it */
 	bool has_held; /* one of its versions is more than nothing */
+	bool lent;
 	bool is_open; /* @after is in the list of open files, and only its inode counts */
 };
 
@@ -129,6 +132,8 @@ int pinfold_paths_prepare(struct pinfold_paths *paths, const char *path,
 	bool first, wanted;
 	uint64_t linked = 0;
 
+	if (kept && kept->lent)
+		return 0;
 	if (!kept && paths->count == PATHS_MAX)
 		return pinfold_error_set(why, "a run can keep %d paths for undo; start a new one",
 					 PATHS_MAX);
@@ -162,21 +167,57 @@ int pinfold_paths_prepare(struct pinfold_paths *paths, const char *path,
 	return 0;
 }
 
+void pinfold_paths_set_lent(const struct pinfold_call_paths *call, bool lent)
+{
+	for (size_t i = 0; i < call->count; i++)
+		call->items[i].path->lent = lent;
+}
+
+/*
+ * On 9p, stat() sets a file's size to the server's, which cuts off a cached write that comes in
+ * between. So if a file there has a writer, this returns its inode's number without one; else 0.
+ */
+static uint64_t written_on_9p(struct pinfold_paths *paths, int folder, const char *name)
+{
+	char *place __free = NULL, *info __free = NULL;
+	const char *line;
+	int fd __close = -1;
+
+	if (strcmp(paths->files.file_system(paths->files.data, folder), "9p"))
+		return 0;
+	fd = openat(folder, name, O_PATH | O_NOFOLLOW | O_CLOEXEC);
+	if (fd < 0 || paths->files.writers(paths->files.data, fd) != ETXTBSY)
+		return 0;
+	place = pinfold_format("/proc/self/fdinfo/%d", fd);
+	info = pinfold_file_read(AT_FDCWD, place, FDINFO_MAX, NULL);
+	line = info ? strstr(info, "\nino:") : NULL;
+	return line ? strtoull(line + strlen("\nino:"), NULL, 10) : 0;
+}
+
 /* Reads what @kept holds into @now. Returns whether that is a file that may yet be written to. */
 static bool look(struct pinfold_paths *paths, const struct pinfold_kept_path *kept,
 		 struct pinfold_version *now, bool label_ended, int *failed)
 {
-	const char *name = strrchr(kept->path, '/') + 1;
+	const char *name;
+	int folder = pinfold_tree_enter(paths->tree, kept->path, PINFOLD_TREE_SEARCH, &name);
 	struct stat status;
 	int fd __close = -1;
 
-	*failed = pinfold_tree_look(paths->tree, kept->path, now);
+	*failed = folder < 0 && errno != ENOENT;
+	if (folder < 0)
+		return false;
+	now->status.inode = label_ended ? 0 : written_on_9p(paths, folder, name);
+	if (now->status.inode) {
+		now->status.mode = S_IFREG;
+		return true;
+	}
+	*failed = pinfold_version_look(now, folder, name);
 	if (!S_ISREG(now->status.mode))
 		return false;
-	fd = openat(paths->tree->folder, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+	fd = openat(folder, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
 	if (fd < 0)
-		fd = openat(paths->tree->folder, name, O_PATH | O_NOFOLLOW | O_CLOEXEC);
-	if (!label_ended && paths->has_writer(paths->data, fd))
+		fd = openat(folder, name, O_PATH | O_NOFOLLOW | O_CLOEXEC);
+	if (!label_ended && paths->files.writers(paths->files.data, fd))
 		return true;
 	/* Its last write may have come after the first look. */
 	if (fd >= 0 && !fstat(fd, &status) && status.st_ino == now->status.inode) {

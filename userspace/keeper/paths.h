@@ -9,6 +9,7 @@
 
 #include <sys/queue.h>
 
+#include "keeper/file_facts.h"
 #include "keeper/inodes.h"
 #include "versions/tree.h"
 
@@ -27,8 +28,7 @@ struct pinfold_paths {
 	TAILQ_HEAD(pinfold_open_paths, pinfold_kept_path) open; /* files that have a writer */
 	struct pinfold_tree *tree;
 	struct pinfold_inodes *inodes;
-	bool (*has_writer)(void *data, int fd); /* the caller sets these two */
-	void *data;
+	struct pinfold_file_facts files; /* the caller sets it */
 	void *by_path; /* for tsearch() */
 	size_t count;
 };
@@ -55,6 +55,9 @@ int pinfold_paths_prepare(struct pinfold_paths *paths, const char *path,
  */
 void pinfold_paths_settle(struct pinfold_paths *paths, struct pinfold_call_paths *call,
 			  bool all_gone);
+
+/* While a path is lent, pinfold_paths_prepare() passes over it. */
+void pinfold_paths_set_lent(const struct pinfold_call_paths *call, bool lent);
 
 /* Settles some of the open files if they have been closed. Returns whether any are left. */
 bool pinfold_paths_poll(struct pinfold_paths *paths);

@@ -63,7 +63,8 @@ uint64_t pinfold_run_store_number(struct pinfold_run_store *store)
 	return store->content_count - 1;
 }
 
-static void count(struct pinfold_run_store *store, const struct pinfold_content *content, int sign)
+static void count(struct pinfold_run_store *store, const struct pinfold_stored_content *content,
+		  int sign)
 {
 	int64_t size = sign * (int64_t)content->size;
 
@@ -75,7 +76,7 @@ static void count(struct pinfold_run_store *store, const struct pinfold_content 
 }
 
 static void set_content(struct pinfold_run_store *store, uint64_t number,
-			struct pinfold_content new)
+			struct pinfold_stored_content new)
 {
 	count(store, &store->contents[number], -1);
 	store->contents[number] = new;
@@ -84,7 +85,7 @@ static void set_content(struct pinfold_run_store *store, uint64_t number,
 
 void pinfold_run_store_make_first(struct pinfold_run_store *store, uint64_t number)
 {
-	struct pinfold_content content = store->contents[number];
+	struct pinfold_stored_content content = store->contents[number];
 
 	content.first = true;
 	set_content(store, number, content);
@@ -93,11 +94,11 @@ void pinfold_run_store_make_first(struct pinfold_run_store *store, uint64_t numb
 void pinfold_run_store_drop(struct pinfold_run_store *store, uint64_t number,
 			    enum pinfold_content_state state)
 {
-	const struct pinfold_content *content = &store->contents[number];
+	const struct pinfold_stored_content *content = &store->contents[number];
 
 	if (content->state == PINFOLD_CONTENT_LINKED || content->state == PINFOLD_CONTENT_COPIED)
 		pinfold_content_remove(store->run, number);
-	set_content(store, number, (struct pinfold_content){ 0, state, content->first });
+	set_content(store, number, (struct pinfold_stored_content){ 0, state, content->first });
 }
 
 /* Returns whether that made any room. */
@@ -175,7 +176,7 @@ static bool has_room_for_middle(const struct pinfold_run_store *store, uint64_t 
 static int store_file(struct pinfold_run_store *store, uint64_t number,
 		      struct pinfold_source_file file, bool may_link)
 {
-	struct pinfold_content new = store->contents[number];
+	struct pinfold_stored_content new = store->contents[number];
 	uint64_t copies = store->limit - MIN(store->first_copy_bytes, store->limit);
 	int fd __close = -1;
 

@@ -16,7 +16,7 @@ enum pinfold_content_state {
 	PINFOLD_CONTENT_GONE,
 };
 
-struct pinfold_content {
+struct pinfold_stored_content {
 	uint64_t size; /* that it takes in the store */
 	enum pinfold_content_state state;
 	bool first;
@@ -35,7 +35,7 @@ struct pinfold_run_store {
 	uint64_t start_size; /* of the journal with its first note, if that could be written */
 	uint64_t synced_size; /* of the journal, when it was last given to the syncer */
 
-	struct pinfold_content *contents; /* by number; 0 is unused */
+	struct pinfold_stored_content *contents; /* by number; 0 is unused */
 	size_t content_count;
 	uint64_t bytes, middle_bytes, first_copy_bytes;
 	uint64_t other_bytes; /* of other runs */

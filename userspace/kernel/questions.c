@@ -51,13 +51,45 @@ int pinfold_kernel_seal(struct pinfold_kernel *kernel, uint64_t id, uint64_t que
 	return pinfold_netlink_call(kernel->calls, message, NULL, NULL, err);
 }
 
+static void read_id(struct nlattr **attributes, void *id)
+{
+	nla_memcpy(id, attributes[PINFOLD_A_ID], sizeof(uint64_t));
+}
+
+/* Sends a command about one file. An @id of 0 is left out. @holder may be NULL. */
+static int call_on_file(struct pinfold_kernel *kernel, enum pinfold_command command, uint64_t id,
+			int fd, uint64_t *holder, struct pinfold_error *err)
+{
+	struct nl_msg *message = pinfold_netlink_message(kernel, command, id, 0);
+
+	nla_put_u32(message, PINFOLD_A_FILE_FD, fd);
+	return pinfold_netlink_call(kernel->calls, message, holder ? read_id : NULL, holder, err);
+}
+
 int pinfold_kernel_writers(struct pinfold_kernel *kernel, uint64_t id, int fd,
 			   struct pinfold_error *err)
 {
-	struct nl_msg *message = pinfold_netlink_message(kernel, PINFOLD_CMD_WRITERS, id, 0);
+	return call_on_file(kernel, PINFOLD_CMD_WRITERS, id, fd, NULL, err);
+}
 
-	nla_put_u32(message, PINFOLD_A_FILE_FD, fd);
-	return pinfold_netlink_call(kernel->calls, message, NULL, NULL, err);
+int pinfold_kernel_hold(struct pinfold_kernel *kernel, uint64_t id, int fd,
+			struct pinfold_error *err)
+{
+	return call_on_file(kernel, PINFOLD_CMD_HOLD, id, fd, NULL, err);
+}
+
+int pinfold_kernel_inspect(struct pinfold_kernel *kernel, int fd, uint64_t *id,
+			   struct pinfold_error *err)
+{
+	*id = 0;
+	return call_on_file(kernel, PINFOLD_CMD_INSPECT, 0, fd, id, err) && err->code != ENOENT ?
+		       -1 :
+		       0;
+}
+
+int pinfold_kernel_release(struct pinfold_kernel *kernel, int fd, struct pinfold_error *err)
+{
+	return call_on_file(kernel, PINFOLD_CMD_RELEASE, 0, fd, NULL, err);
 }
 
 int pinfold_kernel_reply(struct pinfold_kernel *kernel, uint64_t id, uint64_t question,

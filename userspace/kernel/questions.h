@@ -24,6 +24,13 @@ int pinfold_kernel_seal(struct pinfold_kernel *kernel, uint64_t id, uint64_t que
 int pinfold_kernel_writers(struct pinfold_kernel *kernel, uint64_t id, int fd,
 			   struct pinfold_error *err);
 
+/* @fd may be O_PATH. The second gives the label that holds the file, or 0 if none does. */
+int pinfold_kernel_hold(struct pinfold_kernel *kernel, uint64_t id, int fd,
+			struct pinfold_error *err);
+int pinfold_kernel_inspect(struct pinfold_kernel *kernel, int fd, uint64_t *id,
+			   struct pinfold_error *err);
+int pinfold_kernel_release(struct pinfold_kernel *kernel, int fd, struct pinfold_error *err);
+
 struct pinfold_answer {
 	enum pinfold_verdict verdict;
 	const char *reason; /* or NULL */

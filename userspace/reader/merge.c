@@ -302,6 +302,7 @@ int pinfold_sources_merge(const struct pinfold_sources *sources, const char *mod
 		if (sources->at[i]->floor && !sources->at[i]->shipped)
 			override_settings(&policy->env_set, &sources->at[i]->policy.env_set);
 	policy->respond = level_of(&merger, PINFOLD_LEVEL_DETECTIONS, false);
+	policy->forbids_holding = level_of(&merger, PINFOLD_LEVEL_HOLDING, false);
 	if (level_of(&merger, PINFOLD_LEVEL_FLAGGED, false))
 		protect_flagged(&merger);
 	for (size_t i = 0; i < sources->count; i++)

@@ -104,6 +104,9 @@ static int rule_node(yaml_document_t *yaml, const struct pinfold_rule *rule)
 		put_text(yaml, map, "case", "exact");
 	if (rule->movable)
 		put_text(yaml, map, "movable", "true");
+	if (rule->never_held)
+		put_text(yaml, map, "hold", "false");
+	put_strings(yaml, map, "programs", &rule->programs);
 	if (rule->public)
 		put_text(yaml, map, "public", "true");
 	put_strings(yaml, map, "frozen", &rule->locked);
@@ -262,6 +265,8 @@ static void fill(yaml_document_t *yaml, const struct pinfold_policy *policy)
 	put_text(yaml, root, "version", "1");
 	put_text(yaml, root, "mode", pinfold_mode_name(policy->mode));
 	put_text(yaml, root, "detections", policy->respond ? "respond" : "alert");
+	if (policy->forbids_holding)
+		put_text(yaml, root, "holding", "forbid");
 	put_strings(yaml, root, "lift", &lifted);
 	put_filled(yaml, root, "files", files_node(yaml, policy));
 	put_filled(yaml, root, "network", network_node(yaml, policy));

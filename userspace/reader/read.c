@@ -14,17 +14,19 @@
 #define SIZE_MIN (1 << 20)
 #define PIDS_MAX (4 << 20)
 
-const char *const pinfold_level_keys[PINFOLD_LEVELS] = { "mode", "flagged", "detections" };
+const char *const pinfold_level_keys[PINFOLD_LEVELS] = { "mode", "flagged", "detections",
+							 "holding" };
 const char *const pinfold_level_words[PINFOLD_LEVELS][4] = {
 	[PINFOLD_LEVEL_MODE] = { PINFOLD_MODE_NAMES },
 	[PINFOLD_LEVEL_FLAGGED] = { "review", "protect" },
 	[PINFOLD_LEVEL_DETECTIONS] = { "alert", "respond" },
+	[PINFOLD_LEVEL_HOLDING] = { "allow", "forbid" },
 };
 
 const enum pinfold_rule_kind pinfold_file_kinds[PINFOLD_FILE_KINDS] = {
 	PINFOLD_RULE_READ,  PINFOLD_RULE_WRITE,	     PINFOLD_RULE_PROTECT, PINFOLD_RULE_DENY,
 	PINFOLD_RULE_GUARD, PINFOLD_RULE_PLAIN,	     PINFOLD_RULE_WATCH,   PINFOLD_RULE_FLAG,
-	PINFOLD_RULE_QUIET, PINFOLD_RULE_DISPOSABLE,
+	PINFOLD_RULE_QUIET, PINFOLD_RULE_DISPOSABLE, PINFOLD_RULE_HOLD,
 };
 
 struct reader {

@@ -23,7 +23,7 @@ enum field {
 	TYPE,
 	CASE,
 	EXTRA,
-	FIELDS = EXTRA + 3
+	FIELDS = EXTRA + 4
 };
 
 enum type {
@@ -36,8 +36,12 @@ enum type {
 
 static const char *const usual_keys[] = { COMMON_KEYS, NULL };
 static const char *const write_keys[] = { COMMON_KEYS, "public", NULL };
-static const char *const protect_keys[] = { COMMON_KEYS, "readable", "movable", NULL };
-static const char *const guard_keys[] = { COMMON_KEYS, "format", "frozen", "mutable", NULL };
+static const char *const hold_keys[] = { COMMON_KEYS, "programs", NULL };
+static const char *const plain_keys[] = { COMMON_KEYS, "hold", NULL };
+static const char *const protect_keys[] = { COMMON_KEYS, "hold", "readable", "movable", NULL };
+static const char *const guard_keys[] = {
+	COMMON_KEYS, "hold", "format", "frozen", "mutable", NULL
+};
 
 static int count_patterns(struct pinfold_source *source, struct pinfold_document *document,
 			  const yaml_node_t *node, size_t count, size_t length)
@@ -198,6 +202,29 @@ static int read_key_paths(struct pinfold_source *source, struct pinfold_document
 	return 0;
 }
 
+static int read_programs(struct pinfold_source *source, struct pinfold_document *document,
+			 yaml_node_t *node, struct pinfold_strv *programs)
+{
+	struct pinfold_nodes items __nodes = {};
+
+	if (pinfold_document_items(document, node, &items))
+		return -1;
+	if (node && !items.count)
+		return pinfold_document_fail(document, node,
+					     "'programs' is empty; leave it out for any program");
+	for (size_t i = 0; i < items.count; i++) {
+		const char *text = pinfold_document_text(document, items.at[i]);
+
+		if (!text || count_patterns(source, document, items.at[i], 1, strlen(text)))
+			return -1;
+		if (!*text || strchr(text, '/'))
+			return pinfold_document_fail(document, items.at[i],
+						     "'programs' takes names, such as git");
+		pinfold_strv_add(programs, text);
+	}
+	return 0;
+}
+
 static int read_guard(struct pinfold_source *source, struct pinfold_document *document,
 		      const yaml_node_t *node, yaml_node_t **fields, struct pinfold_rule *rule)
 {
@@ -231,9 +258,14 @@ static int read_entry(struct pinfold_source *source, struct pinfold_document *do
 	yaml_node_t *fields[FIELDS] = {};
 	struct pinfold_rule *rule;
 	int type = TYPE_ANY, exact = 0;
+	bool holds = true;
 
 	if (kind == PINFOLD_RULE_WRITE)
 		keys = write_keys;
+	if (kind == PINFOLD_RULE_HOLD)
+		keys = hold_keys;
+	if (kind == PINFOLD_RULE_PLAIN)
+		keys = plain_keys;
 	if (kind == PINFOLD_RULE_PROTECT)
 		keys = protect_keys;
 	if (kind == PINFOLD_RULE_GUARD)
@@ -260,10 +292,15 @@ static int read_entry(struct pinfold_source *source, struct pinfold_document *do
 	rule->exact_case = exact;
 	if (kind == PINFOLD_RULE_WRITE)
 		return pinfold_document_boolean(document, fields[EXTRA], &rule->public);
+	if (kind == PINFOLD_RULE_HOLD)
+		return read_programs(source, document, fields[EXTRA], &rule->programs);
+	if (pinfold_document_boolean(document, fields[EXTRA], &holds))
+		return -1;
+	rule->never_held = !holds;
 	if (kind == PINFOLD_RULE_GUARD)
-		return read_guard(source, document, node, fields + EXTRA, rule);
-	return pinfold_document_boolean(document, fields[EXTRA], &rule->readable) ?:
-		       pinfold_document_boolean(document, fields[EXTRA + 1], &rule->movable);
+		return read_guard(source, document, node, fields + EXTRA + 1, rule);
+	return pinfold_document_boolean(document, fields[EXTRA + 1], &rule->readable) ?:
+		       pinfold_document_boolean(document, fields[EXTRA + 2], &rule->movable);
 }
 
 int pinfold_source_read_rules(struct pinfold_source *source, struct pinfold_document *document,

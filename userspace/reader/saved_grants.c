@@ -60,6 +60,7 @@ static int add_item(struct pinfold_document *document, enum pinfold_grant kind, 
 		[PINFOLD_GRANT_READ] = { "files", "read" },
 		[PINFOLD_GRANT_WRITE] = { "files", "write" },
 		[PINFOLD_GRANT_SOCKET] = { "network", "sockets" },
+		[PINFOLD_GRANT_HOLD] = { "files", "hold" },
 		[PINFOLD_GRANT_HOST] = { "network", "allow" },
 	};
 	yaml_document_t *yaml = &document->yaml;

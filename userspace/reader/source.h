@@ -14,6 +14,7 @@ enum pinfold_level {
 	PINFOLD_LEVEL_MODE,
 	PINFOLD_LEVEL_FLAGGED, /* review, protect */
 	PINFOLD_LEVEL_DETECTIONS, /* alert, respond */
+	PINFOLD_LEVEL_HOLDING, /* allow, forbid */
 	PINFOLD_LEVELS
 };
 
@@ -22,7 +23,7 @@ extern const char *const pinfold_level_keys[PINFOLD_LEVELS];
 extern const char *const pinfold_level_words[PINFOLD_LEVELS][4];
 
 /* The kinds of rule that are keys of "files". */
-#define PINFOLD_FILE_KINDS 10
+#define PINFOLD_FILE_KINDS 11
 extern const enum pinfold_rule_kind pinfold_file_kinds[PINFOLD_FILE_KINDS];
 
 /* The caller sets @path, @name and @shipped, and zeroes the rest. */

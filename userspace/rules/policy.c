@@ -32,7 +32,7 @@ void pinfold_settings_release(struct pinfold_settings *settings)
 
 const char *pinfold_grant_name(enum pinfold_grant grant)
 {
-	static const char *const names[] = { "read", "write", "socket", "host" };
+	static const char *const names[] = { "read", "write", "socket", "hold", "host" };
 
 	return names[grant];
 }
@@ -44,6 +44,14 @@ static int grant_host(struct pinfold_policy *policy, const char *target, struct 
 	return fault ? pinfold_error_set(err, "bad host '%.300s': %s", target, fault) : 0;
 }
 
+int pinfold_policy_check_holding(const struct pinfold_policy *policy, struct pinfold_error *err)
+{
+	if (policy->forbids_holding)
+		return pinfold_error_set(err,
+					 "nothing can be held: the policy says 'holding: forbid'");
+	return 0;
+}
+
 int pinfold_policy_grant(struct pinfold_policy *policy, enum pinfold_grant grant,
 			 const char *target, struct pinfold_error *err)
 {
@@ -51,6 +59,7 @@ int pinfold_policy_grant(struct pinfold_policy *policy, enum pinfold_grant grant
 		[PINFOLD_GRANT_READ] = PINFOLD_RULE_READ,
 		[PINFOLD_GRANT_WRITE] = PINFOLD_RULE_WRITE,
 		[PINFOLD_GRANT_SOCKET] = PINFOLD_RULE_SOCKET,
+		[PINFOLD_GRANT_HOLD] = PINFOLD_RULE_HOLD,
 	};
 	bool rooted = *target == '/' || (*target == '@' && grant == PINFOLD_GRANT_SOCKET);
 	char *escaped __free = pinfold_glob_escape(target);
@@ -59,6 +68,8 @@ int pinfold_policy_grant(struct pinfold_policy *policy, enum pinfold_grant grant
 
 	if (grant >= ARRAY_SIZE(kinds))
 		return grant_host(policy, target, err);
+	if (grant == PINFOLD_GRANT_HOLD && pinfold_policy_check_holding(policy, err))
+		return -1;
 	if (!*target || strlen(target) >= PINFOLD_PATH_MAX)
 		return pinfold_error_set(err, "a path to grant has 1 to %d bytes",
 					 PINFOLD_PATH_MAX - 1);

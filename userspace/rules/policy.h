@@ -37,6 +37,7 @@ struct pinfold_policy {
 	struct pinfold_strv files; /* their real paths; resolving protects them */
 	char *description; /* of one file; merging drops it */
 	enum pinfold_mode mode;
+	bool forbids_holding; /* nothing waits for review: what is protected is denied */
 	bool respond; /* detections act, and don't just alert */
 
 	struct pinfold_rulebook rules;
@@ -72,6 +73,7 @@ enum pinfold_grant {
 	PINFOLD_GRANT_READ,
 	PINFOLD_GRANT_WRITE,
 	PINFOLD_GRANT_SOCKET,
+	PINFOLD_GRANT_HOLD,
 	PINFOLD_GRANT_HOST,
 };
 
@@ -84,6 +86,9 @@ const char *pinfold_grant_name(enum pinfold_grant grant);
  */
 int pinfold_policy_grant(struct pinfold_policy *policy, enum pinfold_grant grant,
 			 const char *target, struct pinfold_error *err);
+
+/* Fails if the policy forbids holding. */
+int pinfold_policy_check_holding(const struct pinfold_policy *policy, struct pinfold_error *err);
 
 /* Whether a connection that the policy allows is still allowed once the label is tainted. */
 bool pinfold_policy_outlasts_taint(const struct pinfold_policy *policy,

@@ -23,6 +23,7 @@ static const struct {
 	[PINFOLD_RULE_LIBRARY] = { "library", PINFOLD_RIGHT_MAP, "listed programs need libraries" },
 	[PINFOLD_RULE_QUIET] = { "quiet", 0, "programs try this, and do well without it" },
 	[PINFOLD_RULE_DISPOSABLE] = { "disposable", 0, "it isn't kept for undo" },
+	[PINFOLD_RULE_HOLD] = { "hold", 0, "a change to it waits for pinfold review" },
 	[PINFOLD_RULE_FLAG] = { "flag", 0, "a change to it needs a review" },
 	[PINFOLD_RULE_PLAIN] = { "plain", PINFOLD_RIGHT_PLAIN,
 				 "it holds only regular files and folders" },
@@ -196,6 +197,7 @@ void pinfold_rule_free(struct pinfold_rule *rule)
 	pinfold_strv_clear(&rule->skip);
 	pinfold_strv_clear(&rule->locked);
 	pinfold_strv_clear(&rule->mutable);
+	pinfold_strv_clear(&rule->programs);
 	free(rule);
 }
 
@@ -225,6 +227,7 @@ struct pinfold_rule *pinfold_rulebook_add_like(struct pinfold_rulebook *book,
 	rule->folders_only = model->folders_only;
 	rule->exact_case = model->exact_case;
 	rule->movable = model->movable;
+	rule->never_held = model->never_held;
 	rule->public = model->public;
 	rule->floor = model->floor;
 	rule->personal = model->personal;
@@ -232,6 +235,7 @@ struct pinfold_rule *pinfold_rulebook_add_like(struct pinfold_rulebook *book,
 	rule->format = model->format;
 	pinfold_strv_add_all(&rule->locked, &model->locked);
 	pinfold_strv_add_all(&rule->mutable, &model->mutable);
+	pinfold_strv_add_all(&rule->programs, &model->programs);
 	return rule;
 }
 

@@ -22,6 +22,7 @@ enum pinfold_rule_kind {
 	PINFOLD_RULE_LIBRARY, /* may be mapped as code under a closed list of programs */
 	PINFOLD_RULE_QUIET, /* stays closed, and its denials are quiet */
 	PINFOLD_RULE_DISPOSABLE, /* no earlier versions are kept */
+	PINFOLD_RULE_HOLD, /* a change to a protected name there is held, and not denied */
 	/* The rest are restrictions, and match in any letter case unless they say otherwise. */
 	PINFOLD_RULE_FLAG, /* a change is listed for review */
 	PINFOLD_RULE_PLAIN, /* no symbolic links, special files or outside hard links */
@@ -55,6 +56,7 @@ struct pinfold_rule {
 	bool folded; /* made by pinfold_rule_fold(): only exceptions keep their case */
 	bool exact_case; /* of GUARD or PROTECT; but see pinfold_rule_fold() */
 	bool movable; /* of PROTECT: a match's ancestors may be renamed, or be links */
+	bool never_held; /* of PLAIN, GUARD or PROTECT */
 	bool public; /* of WRITE: leaves out private entries that the label didn't make */
 	bool floor; /* from the administrator's policies, so users can't lift it */
 	bool personal; /* from neither a shipped preset nor the floor */
@@ -71,6 +73,8 @@ struct pinfold_rule {
 	enum pinfold_guard_format format;
 	struct pinfold_strv locked; /* "frozen" in a policy */
 	struct pinfold_strv mutable;
+
+	struct pinfold_strv programs; /* of HOLD: it applies only to these, unless it is empty */
 };
 
 /* The rights that keep a name from being changed. */

@@ -4,7 +4,6 @@
 
 #include "rules/rulebook.h"
 #include "util/alloc.h"
-#include "util/buffer.h"
 #include "util/json.h"
 
 static const struct {
@@ -23,41 +22,12 @@ static struct pinfold_strv *list_of(struct pinfold_rule *rule, size_t index)
 	return (void *)((char *)rule + lists[index].offset);
 }
 
-/* A path need not be UTF-8. One that isn't travels as an array of bytes. */
-static json_t *pack_text(const char *text)
-{
-	json_t *json = json_string(text);
-
-	if (json)
-		return json;
-	json = pinfold_must(json_array());
-	for (; *text; text++)
-		json_array_append_new(json, json_integer((unsigned char)*text));
-	return json;
-}
-
-static char *unpack_text(const json_t *json)
-{
-	struct pinfold_buffer text __buffer = {};
-
-	if (json_is_string(json))
-		pinfold_buffer_puts(&text, json_string_value(json));
-	for (size_t i = 0; i < json_array_size(json); i++) {
-		char byte = json_integer_value(json_array_get(json, i));
-
-		if (!byte)
-			return NULL;
-		pinfold_buffer_add(&text, &byte, 1);
-	}
-	return text.length && text.length < 4 * PINFOLD_PATH_MAX ? pinfold_buffer_take(&text) :
-								   NULL;
-}
-
 static json_t *pack_rule(struct pinfold_rule *rule)
 {
-	json_t *json = pinfold_must(json_pack("{s:o, s:s, s:o}", "name", pack_text(rule->name),
-					      "kind", pinfold_rule_kind_name(rule->kind), "reason",
-					      pack_text(rule->reason)));
+	json_t *json = pinfold_must(json_pack("{s:o, s:s, s:o}", "name",
+					      pinfold_json_from_bytes(rule->name), "kind",
+					      pinfold_rule_kind_name(rule->kind), "reason",
+					      pinfold_json_from_bytes(rule->reason)));
 
 	if (rule->quiet)
 		json_object_set_new(json, "quiet", json_true());
@@ -80,7 +50,7 @@ static json_t *pack_rule(struct pinfold_rule *rule)
 			continue;
 		array = pinfold_must(json_array());
 		for (size_t j = 0; j < list->count; j++)
-			json_array_append_new(array, pack_text(list->items[j]));
+			json_array_append_new(array, pinfold_json_from_bytes(list->items[j]));
 		json_object_set_new(json, lists[i].key, array);
 	}
 	return json;
@@ -98,7 +68,7 @@ json_t *pinfold_rulebook_to_json(const struct pinfold_rulebook *book)
 static bool unpack_list(struct pinfold_strv *list, const json_t *json)
 {
 	for (size_t i = 0; i < json_array_size(json); i++) {
-		char *text = unpack_text(json_array_get(json, i));
+		char *text = pinfold_json_to_bytes(json_array_get(json, i));
 
 		if (!text)
 			return false;
@@ -111,8 +81,8 @@ static bool unpack_rule(struct pinfold_rulebook *book, const json_t *json)
 {
 	const char *kind_name = pinfold_json_string(json, "kind");
 	const char *format_name = json_string_value(json_object_get(json, "format")) ?: "none";
-	char *name __free = unpack_text(json_object_get(json, "name"));
-	char *reason __free = unpack_text(json_object_get(json, "reason"));
+	char *name __free = pinfold_json_to_bytes(json_object_get(json, "name"));
+	char *reason __free = pinfold_json_to_bytes(json_object_get(json, "reason"));
 	enum pinfold_guard_format format = 0;
 	enum pinfold_rule_kind kind = 0;
 	struct pinfold_rule *rule;

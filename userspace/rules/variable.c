@@ -75,6 +75,7 @@ static const struct pinfold_variable variables[] = {
 	{ .name = "GIT_LOOKALIKES", .facts = FACT(GIT_LOOKALIKES) },
 	{ .name = "GIT_RUNS", .facts = FACT(GIT_RUNS) },
 	{ .name = "GIT_READS", .facts = FACT(GIT_READS) },
+	{ .name = "GIT_BORROWED", .facts = FACT(GIT_BORROWED) },
 	{ .name = "PATH", .facts = FACT(PATH) },
 	{ .name = "TOOLCHAINS", .facts = FACT(TOOLCHAINS) },
 	{ .name = "CLAUDE_PROJECT", .facts = FACT(CLAUDE_PROJECT) },

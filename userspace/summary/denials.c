@@ -79,12 +79,27 @@ static const char *reason_for(const struct pinfold_rulebook *book,
 	return rule ? rule->reason : "the policy doesn't allow it";
 }
 
+static bool could_be_held(const struct pinfold_summary_input *input,
+			  const struct pinfold_entry *entry, const char *subject)
+{
+	bool is_folder = entry->flags & PINFOLD_RECORD_DIRECTORY;
+	struct pinfold_permit permit __permit = {};
+
+	/* A reason means that holding it was tried, or that a guard has judged its content. */
+	if (!input->rules || !pinfold_op_is_change(entry->op) || entry->reason[0] ||
+	    entry->op == PINFOLD_OP_LINK || entry->op == PINFOLD_OP_SYMLINK ||
+	    (is_folder && entry->op != PINFOLD_OP_MKDIR && entry->op != PINFOLD_OP_DELETE))
+		return false;
+	pinfold_permit_judge(&permit, input->rules, subject, is_folder ? S_IFDIR : S_IFREG, NULL);
+	return permit.holdable && !permit.guarded && !strcmp(permit.rule->name, entry->rule);
+}
+
 /*
- * Returns the flag that would allow @entry, or NULL: a flag opens only what is closed, not what
- * a rule restricts. The path is shortened unless @facts is NULL.
+ * Returns the flag that would allow @entry, or NULL: a flag opens what is closed, or holds what is
+ * protected. The path is shortened unless @facts is NULL.
  */
-static char *grant_for(const struct pinfold_facts *facts, const struct pinfold_entry *entry,
-		       const char *subject)
+static char *grant_for(const struct pinfold_summary_input *input, const struct pinfold_facts *facts,
+		       const struct pinfold_entry *entry, const char *subject)
 {
 	bool closed = !strcmp(entry->rule, "base:closed");
 	/* Set if the proxy allowed a name but refused the address that it resolved to. */
@@ -103,7 +118,7 @@ static char *grant_for(const struct pinfold_facts *facts, const struct pinfold_e
 		return pinfold_format("--read %s", shown);
 	if (closed && path && pinfold_op_is_change(entry->op))
 		return pinfold_format("--write %s", shown);
-	return NULL;
+	return could_be_held(input, entry, subject) ? pinfold_format("--hold %s", shown) : NULL;
 }
 
 /* A program that signals its own process group, as on Ctrl-Z, also hits the supervisor. */
@@ -142,7 +157,7 @@ char *pinfold_denials_tell_agent(const struct pinfold_summary_input *input,
 	if (entry->verdict != PINFOLD_VERDICT_DENY || !is_worth_telling(entry))
 		return NULL;
 	subject = pinfold_text_quote(pinfold_entry_subject(entry));
-	grant = grant_for(NULL, entry, pinfold_entry_subject(entry));
+	grant = grant_for(input, NULL, entry, pinfold_entry_subject(entry));
 	if (grant)
 		ask = pinfold_format(
 			"ask the user to run, in another terminal: pinfold allow %s %s",
@@ -209,7 +224,7 @@ void pinfold_denials_add(struct pinfold_denials *denials, const struct pinfold_e
 		return;
 	}
 	pinfold_strv_add(&group->examples, example);
-	grant = grant_for(facts, entry, subject);
+	grant = grant_for(denials->input, facts, entry, subject);
 	if (grant)
 		pinfold_strv_add_unique(&group->grants, grant);
 }

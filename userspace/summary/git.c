@@ -7,36 +7,6 @@
 #include "util/error.h"
 #include "util/text.h"
 
-/*
- * Either side may be the one to keep, so the command only shows the difference. It isn't
- * `git diff`, which would obey the index flags and attributes that the label has set.
- */
-static char *describe_stale(const struct pinfold_git_stale_file *stale,
-			    const struct pinfold_facts *facts)
-{
-	char *current __free = getcwd(NULL, 0);
-	char *folder __free = pinfold_format_path(facts, stale->top);
-	char *file __free = pinfold_format_path(facts, stale->path);
-	bool here = current && !strcmp(current, stale->top);
-
-	if (!stale->hash)
-		return pinfold_format("# %s is still there, and no longer tracked", file);
-	return pinfold_format("git%s%s cat-file blob %.12s | diff -uN -- %s -", here ? "" : " -C ",
-			      here ? "" : folder, stale->hash, file);
-}
-
-static void print_stale(const struct pinfold_git_findings *findings,
-			const struct pinfold_facts *facts)
-{
-	struct pinfold_strv lines __strv = {};
-
-	for (size_t i = 0; i < findings->stale_count; i++)
-		pinfold_strv_take(&lines, describe_stale(&findings->stale[i], facts));
-	pinfold_warn("the run changed protected files in git's index, so those on disk are stale.");
-	pinfold_warn("read each change before you commit, stash or check out:");
-	pinfold_format_list(&lines, findings->more_stale, "git status  # there are more");
-}
-
 static char *without_password(const char *address)
 {
 	struct pinfold_buffer masked __buffer = {};
@@ -72,8 +42,6 @@ static void print_addresses(const struct pinfold_git_findings *findings,
 void pinfold_summary_print_git(const struct pinfold_git_findings *findings,
 			       const struct pinfold_facts *facts)
 {
-	if (findings->stale_count || findings->more_stale)
-		print_stale(findings, facts);
 	if (findings->address_count || findings->more_addresses)
 		print_addresses(findings, facts);
 }

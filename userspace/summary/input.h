@@ -2,6 +2,7 @@
 #ifndef PINFOLD_SUMMARY_INPUT_H
 #define PINFOLD_SUMMARY_INPUT_H
 
+#include "held/permit.h"
 #include "keeper/keeper.h"
 #include "rules/facts.h"
 #include "rules/rulebook.h"
@@ -12,6 +13,7 @@ struct pinfold_summary_input {
 	enum pinfold_mode mode;
 	const struct pinfold_facts *facts;
 	const struct pinfold_rulebook *book;
+	const struct pinfold_held_rules *rules; /* NULL if the command never ran */
 	const char *versions; /* its folder in the store; NULL if it changed nothing that is kept */
 	bool discards; /* its changes are about to be undone */
 	struct pinfold_keeper *keeper; /* NULL if the command never ran */

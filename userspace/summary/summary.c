@@ -6,6 +6,7 @@
 #include "summary/denials.h"
 #include "summary/format.h"
 #include "summary/git.h"
+#include "summary/held.h"
 #include "summary/private_links.h"
 #include "summary/review.h"
 #include "util/alloc.h"
@@ -97,7 +98,8 @@ static void print_changes(const struct pinfold_summary_input *input, struct pinf
 }
 
 void pinfold_summary_print(const struct pinfold_summary_input *input,
-			   const struct pinfold_git_findings *git)
+			   const struct pinfold_git_findings *git,
+			   const struct pinfold_held_findings *held)
 {
 	struct pinfold_denials denials __cleanup(pinfold_denials_clear) = { .input = input };
 	struct pinfold_review review __cleanup(pinfold_review_clear) = {
@@ -137,8 +139,10 @@ void pinfold_summary_print(const struct pinfold_summary_input *input,
 		pinfold_keeper_finish(input->keeper);
 
 	pinfold_denials_print(&denials);
-	if (!input->discards)
+	if (!input->discards) {
 		pinfold_summary_print_git(git, input->facts);
+		pinfold_summary_print_held(held, input->facts);
+	}
 	print_changes(input, &review, &links);
 	pinfold_strv_for_each(alert, &alerts)
 		pinfold_warn("%s", alert);

@@ -4,6 +4,7 @@
 #define PINFOLD_SUMMARY_SUMMARY_H
 
 #include "git/findings.h"
+#include "held/findings.h"
 #include "summary/input.h"
 
 /*
@@ -11,6 +12,7 @@
  * into its private folders; see private_links.h.
  */
 void pinfold_summary_print(const struct pinfold_summary_input *input,
-			   const struct pinfold_git_findings *git);
+			   const struct pinfold_git_findings *git,
+			   const struct pinfold_held_findings *held);
 
 #endif

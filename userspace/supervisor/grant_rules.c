@@ -15,6 +15,7 @@ static const struct {
 	[PINFOLD_GRANT_READ] = { PINFOLD_RULE_READ, PINFOLD_OP_READ, PINFOLD_RIGHT_READ },
 	[PINFOLD_GRANT_WRITE] = { PINFOLD_RULE_WRITE, PINFOLD_OP_WRITE, PINFOLD_RIGHT_WRITE },
 	[PINFOLD_GRANT_SOCKET] = { PINFOLD_RULE_SOCKET, PINFOLD_OP_CONNECT, PINFOLD_RIGHT_CONNECT },
+	[PINFOLD_GRANT_HOLD] = { PINFOLD_RULE_HOLD, PINFOLD_OP_WRITE, 0 },
 };
 
 char *pinfold_grant_name_path(const struct pinfold_generation *generation,
@@ -70,6 +71,8 @@ int pinfold_grant_vet(const struct pinfold_generation *generation, uint32_t stat
 
 	if (strlen(grant->target) >= PINFOLD_PATH_MAX)
 		return pinfold_error_set(err, "a path has at most %d bytes", PINFOLD_PATH_MAX - 1);
+	if (grant->kind == PINFOLD_GRANT_HOLD)
+		return pinfold_policy_check_holding(&generation->policy, err);
 	cause = pinfold_rights_judge(pinfold_rulebook_rights(book, grant->target) |
 					     kinds[grant->kind].right,
 				     kinds[grant->kind].right);

@@ -17,6 +17,8 @@
  */
 #define TIMER_MS_MAX 5000
 
+#define NAMED_RULE "base:git-named"
+
 struct grant {
 	enum pinfold_grant kind;
 	char *target;
@@ -31,15 +33,31 @@ struct pinfold_grants {
 	struct pinfold_generation base; /* the policy files' rules, without the grants */
 	struct grant *items;
 	size_t count;
+	struct pinfold_strv protected; /* patterns */
 	struct event *timer;
 	bool paused;
 	bool must_retry; /* the loader refused an expiry or a pause, so the kernel's table is old */
 };
 
+/* NULL if the user has lifted it. */
+static const struct pinfold_rule *find_named_rule(const struct pinfold_rulebook *book)
+{
+	for (size_t i = 0; i < book->count; i++)
+		if (book->rules[i]->kind == PINFOLD_RULE_PROTECT &&
+		    !strcmp(book->rules[i]->name, NAMED_RULE))
+			return book->rules[i];
+	return NULL;
+}
+
 static void derive(const struct pinfold_grants *grants, const struct pinfold_generation *base,
 		   struct pinfold_generation *next)
 {
+	const struct pinfold_rule *named = find_named_rule(&base->book);
+
 	pinfold_generation_copy_rules(next, base);
+	if (named && grants->protected.count)
+		pinfold_strv_add_all(&pinfold_rulebook_add_like(&next->book, named)->paths,
+				     &grants->protected);
 	for (size_t i = 0; i < grants->count; i++) {
 		const struct grant *grant = &grants->items[i];
 
@@ -210,6 +228,32 @@ int pinfold_grants_add(struct pinfold_grants *grants, const struct pinfold_grant
 	return term.save ? save(grants, first, err) : 0;
 }
 
+int pinfold_grants_protect(struct pinfold_grants *grants, const struct pinfold_strv *paths,
+			   struct pinfold_error *err)
+{
+	struct pinfold_strv *protected = &grants->protected;
+	struct pinfold_generation next __generation = {};
+	char *change __free = NULL;
+	size_t first = protected->count;
+
+	pinfold_strv_for_each(path, paths) {
+		char *pattern __free = pinfold_glob_join(path, "");
+
+		pinfold_strv_add_unique(protected, pattern);
+	}
+	if (protected->count == first || !find_named_rule(&grants->base.book))
+		return 0;
+	change = pinfold_strv_join(paths, " ");
+	derive(grants, &grants->base, &next);
+	if (publish(grants, &next, change, "protected, since a nested repository runs it", err) !=
+	    PINFOLD_PUBLISH_REFUSED)
+		return 1;
+	while (protected->count > first)
+		free(pinfold_take(protected->items[--protected->count]));
+	return pinfold_error_set(err, "a nested repository's hooks can't be protected: %s",
+				 err->text);
+}
+
 int pinfold_grants_reload(struct pinfold_grants *grants, bool reset, struct pinfold_error *err)
 {
 	struct pinfold_generation base __generation = {}, next __generation = {};
@@ -252,6 +296,7 @@ void pinfold_grants_free(struct pinfold_grants *grants)
 	for (size_t i = 0; i < grants->count; i++)
 		free(grants->items[i].target);
 	free(grants->items);
+	pinfold_strv_clear(&grants->protected);
 	pinfold_generation_release(&grants->base);
 	event_free(grants->timer);
 	free(grants);

@@ -30,6 +30,13 @@ void pinfold_grants_free(struct pinfold_grants *grants);
 int pinfold_grants_add(struct pinfold_grants *grants, const struct pinfold_grant_spec *items,
 		       size_t count, struct pinfold_term term, struct pinfold_error *err);
 
+/*
+ * Protects @paths for the rest of the run, like what git's configuration named at launch. Returns
+ * 1 if that changed the rules, or else 0; or -1.
+ */
+int pinfold_grants_protect(struct pinfold_grants *grants, const struct pinfold_strv *paths,
+			   struct pinfold_error *err);
+
 /* Reads the policy files again. Grants that weren't saved stay, unless @reset. */
 int pinfold_grants_reload(struct pinfold_grants *grants, bool reset, struct pinfold_error *err);
 

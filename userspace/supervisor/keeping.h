@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Connects the keeper to the kernel's questions, the rules in force and the event loop. */
+/* Connects the keeper and the holds to the kernel's questions, the rules in force and the event loop. */
 #ifndef PINFOLD_SUPERVISOR_KEEPING_H
 #define PINFOLD_SUPERVISOR_KEEPING_H
 
-#include "keeper/keeper.h"
+#include "held/holds.h"
+#include "supervisor/grants.h"
 #include "supervisor/questions.h"
 #include "survey/generation.h"
 
@@ -17,6 +18,7 @@ struct pinfold_keeping_config {
 	const struct pinfold_control_label *label;
 	const struct pinfold_context *context;
 	const struct pinfold_generation *generation;
+	struct pinfold_grants *grants;
 	const char *command; /* as it may be shown */
 };
 
@@ -29,5 +31,10 @@ PINFOLD_DEFINE_CLEANUP(struct pinfold_keeping *, pinfold_keeping_free)
 void pinfold_keeping_serve(struct pinfold_keeping *keeping);
 
 struct pinfold_keeper *pinfold_keeping_keeper(const struct pinfold_keeping *keeping);
+const struct pinfold_held_rules *pinfold_keeping_rules(const struct pinfold_keeping *keeping);
+struct pinfold_holds *pinfold_keeping_holds(const struct pinfold_keeping *keeping);
+
+/* Has the holds looked at soon, after something other than a question has touched them. */
+void pinfold_keeping_wake(struct pinfold_keeping *keeping);
 
 #endif

@@ -2,6 +2,7 @@
 #include "supervisor/open_copies.h"
 
 #include <fcntl.h>
+#include <string.h>
 
 #include "util/alloc.h"
 #include "util/macros.h"
@@ -12,9 +13,9 @@ int pinfold_open_copies_add(struct pinfold_open_copies *copies, int fd, struct p
 	char *path __free = NULL;
 	int reader;
 
-	if (!pinfold_anchors_is_on(copies->anchors, fd, "9p"))
+	if (strcmp(pinfold_anchors_file_system(copies->anchors, fd), "9p"))
 		return 0;
-	/* The late close of a writable descriptor would settle a draft of the same name too early. */
+	/* A writable descriptor would make the file seem to be still open in the label. */
 	path = pinfold_format("/proc/self/fd/%d", fd);
 	reader = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 	if (reader < 0)

@@ -82,6 +82,13 @@ json_t *pinfold_requests_serve(const struct pinfold_message *request, void *data
 	if (!strcmp(op, "answer"))
 		return answer(requests->approvals, header, err) ? NULL : json_true();
 
+	if (!strcmp(op, "review") && request->size)
+		return pinfold_holds_review(requests->holds, request->data,
+					    pinfold_json_string(header, "digest"),
+					    json_is_true(json_object_get(header, "accept")), err) ?
+			       NULL :
+			       json_true();
+
 	if (!strcmp(op, "allow"))
 		failed = allow(requests, request, err);
 	else if (!strcmp(op, "reload"))

@@ -1,18 +1,20 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /*
- * Carries out the requests of `pinfold allow`, `reload` and `approve`. Their headers are:
+ * Carries out the requests of `pinfold allow`, `reload`, `approve` and `review`. Their headers are:
  *
  *	{op: "allow", seconds, save}
  *	{op: "reload", reset}
  *	{op: "list"}
  *	{op: "answer", id, choice}
+ *	{op: "review", digest, accept}
  *
  * The data of "allow" is a kind and a target for each grant, as words that end in a NUL, since a
- * path need not be UTF-8. The result of "list" is the prompts, and that of the others is true.
+ * path need not be UTF-8. That of "review" is the path. The result of "list" is the prompts, and that of the others is true.
  */
 #ifndef PINFOLD_SUPERVISOR_REQUESTS_H
 #define PINFOLD_SUPERVISOR_REQUESTS_H
 
+#include "held/holds.h"
 #include "rpc/stream.h"
 #include "supervisor/approvals.h"
 
@@ -22,6 +24,7 @@ struct pinfold_requests {
 	const struct pinfold_generation *generation;
 	struct pinfold_grants *grants;
 	struct pinfold_approvals *approvals;
+	struct pinfold_holds *holds;
 };
 
 /* A pinfold_request_socket_fn, whose @data is a struct pinfold_requests. */

@@ -10,6 +10,7 @@
 #include "supervisor/egress.h"
 #include "supervisor/freeze_notice.h"
 #include "supervisor/guards.h"
+#include "supervisor/held_guard.h"
 #include "supervisor/keeping.h"
 #include "supervisor/new_mounts.h"
 #include "supervisor/questions.h"
@@ -39,7 +40,8 @@ struct pinfold_supervisor {
 	struct pinfold_denial_file *denial_file;
 	struct pinfold_questions *questions;
 	struct pinfold_keeping *keeping;
-	struct pinfold_guards *guards;
+	struct pinfold_checker checker;
+	struct pinfold_guards *guards; /* set last, so that it stands for all of these */
 };
 
 static int get_label(void *data, struct pinfold_label_info *info, struct pinfold_error *err)
@@ -103,9 +105,12 @@ static void on_closed_question(void *approvals, const struct pinfold_event *ques
 	pinfold_approvals_ask(approvals, question);
 }
 
-static void on_guard_question(void *guards, const struct pinfold_event *question)
+static void on_guard_question(void *data, const struct pinfold_event *question)
 {
-	pinfold_guards_answer(guards, question);
+	struct pinfold_supervisor *supervisor = data;
+
+	pinfold_guards_answer(supervisor->guards, question);
+	pinfold_keeping_wake(supervisor->keeping);
 }
 
 struct pinfold_supervisor *pinfold_supervisor_new(const struct pinfold_supervisor_config *config,
@@ -169,6 +174,7 @@ static struct pinfold_summary_input summary_input(const struct pinfold_superviso
 		.mode = supervisor->config.generation->policy.mode,
 		.facts = &supervisor->config.context->facts,
 		.book = &supervisor->config.generation->book,
+		.rules = supervisor->keeping ? pinfold_keeping_rules(supervisor->keeping) : NULL,
 		.keeper = supervisor->keeping ? pinfold_keeping_keeper(supervisor->keeping) : NULL,
 	};
 }
@@ -214,6 +220,7 @@ static int start_answering(struct pinfold_supervisor *supervisor, const char *co
 {
 	const struct pinfold_supervisor_config *config = &supervisor->config;
 	uint64_t label_id = supervisor->label->id;
+	struct pinfold_held_guard held_guard = pinfold_held_guard_of(&supervisor->checker);
 
 	supervisor->kernel = pinfold_kernel_open(err);
 	if (!supervisor->kernel)
@@ -229,17 +236,26 @@ static int start_answering(struct pinfold_supervisor *supervisor, const char *co
 		.label = supervisor->label,
 		.context = config->context,
 		.generation = config->generation,
+		.grants = supervisor->grants,
 		.command = command_line,
 	});
-	supervisor->guards = pinfold_guards_new(supervisor->loop, supervisor->kernel, label_id,
-						config->context, config->generation,
-						config->secrets,
-						pinfold_keeping_keeper(supervisor->keeping), err);
-	if (!supervisor->guards)
+	if (pinfold_checker_init(&supervisor->checker, config->context, config->generation,
+				 config->secrets, err))
 		return -1;
+	supervisor->requests.holds = pinfold_keeping_holds(supervisor->keeping);
+	pinfold_holds_start(supervisor->requests.holds, &held_guard);
+	supervisor->guards = pinfold_guards_new(&(struct pinfold_guards_config){
+		.loop = supervisor->loop,
+		.kernel = supervisor->kernel,
+		.label_id = label_id,
+		.anchors = config->context->anchors,
+		.checker = &supervisor->checker,
+		.keeper = pinfold_keeping_keeper(supervisor->keeping),
+		.holds = supervisor->requests.holds,
+	});
 
 	pinfold_questions_route(supervisor->questions, PINFOLD_CAUSE_GUARD, on_guard_question,
-				supervisor->guards);
+				supervisor);
 	pinfold_questions_route(supervisor->questions, PINFOLD_CAUSE_CLOSED, on_closed_question,
 				supervisor->approvals);
 	return 0;
@@ -254,8 +270,8 @@ int pinfold_supervisor_start(struct pinfold_supervisor *supervisor,
 	if (pinfold_egress_start(&supervisor->egress, supervisor->loop, label,
 				 &supervisor->config.generation->policy, err))
 		return -1;
-	return start_following(supervisor, command, err) ?:
-		       start_answering(supervisor, command_line, err);
+	return start_answering(supervisor, command_line, err) ?:
+		       start_following(supervisor, command, err);
 }
 
 int pinfold_supervisor_run(struct pinfold_supervisor *supervisor, struct pinfold_error *err)
@@ -265,25 +281,36 @@ int pinfold_supervisor_run(struct pinfold_supervisor *supervisor, struct pinfold
 	return 0;
 }
 
+/* The kernel tells which calls have ended only along with its questions. */
+static void finish_holds(struct pinfold_supervisor *supervisor)
+{
+	pinfold_questions_poll(supervisor->questions);
+	pinfold_holds_finish(supervisor->requests.holds);
+}
+
 void pinfold_supervisor_stop(struct pinfold_supervisor *supervisor)
 {
 	pinfold_request_socket_freep(&supervisor->server);
 	pinfold_egress_release(&supervisor->egress);
 	if (supervisor->guards)
-		pinfold_guards_finish(supervisor->guards);
+		finish_holds(supervisor);
 }
 
 const char *pinfold_supervisor_conclude(const struct pinfold_supervisor *supervisor, bool discards)
 {
 	struct pinfold_summary_input input = summary_input(supervisor);
+	struct pinfold_held_findings held __held_findings = {};
 	struct pinfold_git_findings git __git_findings = {};
 
-	if (supervisor->guards)
-		pinfold_guards_conclude(supervisor->guards, &git);
+	if (supervisor->guards) {
+		pinfold_holds_conclude(supervisor->requests.holds,
+				       pinfold_git_guard_staged(supervisor->checker.git), &held);
+		pinfold_git_guard_findings(supervisor->checker.git, &git);
+	}
 	if (input.keeper && pinfold_keeper_finish(input.keeper))
 		input.versions = pinfold_keeper_folder(input.keeper);
 	input.discards = discards;
-	pinfold_summary_print(&input, &git);
+	pinfold_summary_print(&input, &git, &held);
 	return input.versions;
 }
 
@@ -291,6 +318,8 @@ void pinfold_supervisor_free(struct pinfold_supervisor *supervisor)
 {
 	if (supervisor->guards)
 		pinfold_guards_free(supervisor->guards);
+	if (supervisor->checker.git)
+		pinfold_checker_release(&supervisor->checker);
 	if (supervisor->login_timer)
 		event_free(supervisor->login_timer);
 	pinfold_keeping_freep(&supervisor->keeping);

@@ -65,16 +65,16 @@ static int mount_id(int fd, unsigned long *id)
 }
 
 /* statfs() can't say: 9p answers with the type of its server's disk. */
-bool pinfold_anchors_is_on(const struct pinfold_anchors *anchors, int fd, const char *type)
+const char *pinfold_anchors_file_system(const struct pinfold_anchors *anchors, int fd)
 {
 	unsigned long id;
 
 	if (mount_id(fd, &id))
-		return false;
+		return "";
 	for (size_t i = 0; i < anchors->mounts.count; i++)
 		if (anchors->mounts.items[i].id == id)
-			return !strcmp(anchors->mounts.items[i].type, type);
-	return false;
+			return anchors->mounts.items[i].type;
+	return "";
 }
 
 static int read_mounts(struct pinfold_anchors *anchors, struct pinfold_error *err)

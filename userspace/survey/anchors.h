@@ -36,8 +36,8 @@ int pinfold_anchors_choose(struct pinfold_anchors *anchors, const struct pinfold
 int pinfold_anchors_refresh(struct pinfold_anchors *anchors, struct pinfold_objects *objects,
 			    struct pinfold_error *err);
 
-/* Whether @fd is open on a mount of @type. */
-bool pinfold_anchors_is_on(const struct pinfold_anchors *anchors, int fd, const char *type);
+/* The type of the mount that @fd is open on, such as "ext4"; or "" if it isn't known. */
+const char *pinfold_anchors_file_system(const struct pinfold_anchors *anchors, int fd);
 
 /* The kernel's name for @path, which holds no symbolic link. The caller frees it. */
 char *pinfold_anchors_name(const struct pinfold_anchors *anchors, const char *path);

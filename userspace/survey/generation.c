@@ -48,8 +48,8 @@ static int add_grant(struct pinfold_policy *policy, const struct pinfold_context
 
 	if (!grant->target[0])
 		return pinfold_error_set(err, "a grant is empty");
-	if (grant->kind == PINFOLD_GRANT_READ || grant->kind == PINFOLD_GRANT_WRITE ||
-	    (grant->kind == PINFOLD_GRANT_SOCKET && grant->target[0] != '@')) {
+	if (grant->kind != PINFOLD_GRANT_HOST &&
+	    (grant->kind != PINFOLD_GRANT_SOCKET || grant->target[0] != '@')) {
 		path = pinfold_path_typed(grant->target,
 					  pinfold_facts_get(&context->facts, PINFOLD_FACT_HOME));
 		if (!path)

@@ -106,6 +106,8 @@ static void add_own_files(struct pinfold_facts *facts, int root, const char *use
 	pinfold_facts_add(facts, PINFOLD_FACT_PINFOLD_FILES, PINFOLD_BINDIR "/pinfold");
 	pinfold_facts_add(facts, PINFOLD_FACT_PINFOLD_FILES, PINFOLD_SBINDIR "/pinfoldd");
 	pinfold_facts_add(facts, PINFOLD_FACT_PINFOLD_FILES, PINFOLD_UNITDIR "/pinfoldd.service");
+	pinfold_facts_add(facts, PINFOLD_FACT_PINFOLD_FILES,
+			  PINFOLD_UNITDIR "/pinfold-recover.service");
 	pinfold_facts_add(facts, PINFOLD_FACT_PINFOLD_FILES, PINFOLD_LIBEXECDIR);
 	pinfold_facts_add(facts, PINFOLD_FACT_PINFOLD_FILES, PINFOLD_DATADIR);
 	pinfold_facts_add(facts, PINFOLD_FACT_PINFOLD_FILES, PINFOLD_ADMIN_DIR);

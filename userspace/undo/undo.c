@@ -3,10 +3,12 @@
 
 #include <termios.h>
 
+#include "held/recover.h"
 #include "undo/listing.h"
 #include "undo/progress.h"
 #include "util/alloc.h"
 #include "util/clock.h"
+#include "util/path.h"
 #include "util/text.h"
 #include "versions/restore.h"
 
@@ -36,6 +38,31 @@ static void plan(struct work *work, const struct pinfold_strv *paths)
 	work->count = pinfold_listing_count(&work->listing, PINFOLD_STEP_RESTORE);
 }
 
+/* @folder is a run's, in the store of kept versions. */
+static void open_held(struct pinfold_held_store *held, const char *folder)
+{
+	char *versions __free = pinfold_path_parent(folder);
+
+	pinfold_held_store_init(held, versions);
+}
+
+/* Undo keeps what it replaces, and redo would then install a held file that nobody has reviewed. */
+static int recover_held(const char *folder, struct pinfold_error *err)
+{
+	struct pinfold_held_store held __held_store = {};
+
+	open_held(&held, folder);
+	return pinfold_held_recover(&held) ? 0 : pinfold_error_set(err, "nothing was changed");
+}
+
+static size_t set_held_aside(const char *folder, const char *label, bool undone)
+{
+	struct pinfold_held_store held __held_store = {};
+
+	open_held(&held, folder);
+	return pinfold_held_set_aside(&held, label, undone);
+}
+
 static int prepare(struct work *work, const struct pinfold_kept_run *run,
 		   struct pinfold_undo_options *options, struct pinfold_error *err)
 {
@@ -43,7 +70,8 @@ static int prepare(struct work *work, const struct pinfold_kept_run *run,
 							.redo = options->redo,
 							.lock = !options->dry_run };
 
-	if (!options->dry_run && pinfold_kept_run_check_idle(run, err))
+	if (!options->dry_run &&
+	    (pinfold_kept_run_check_idle(run, err) || recover_held(run->stored->folder, err)))
 		return -1;
 	work->account = pinfold_kept_run_read(run, wanted, err);
 	if (!work->account ||
@@ -143,6 +171,11 @@ int pinfold_undo(struct pinfold_undo_options *options)
 	}
 	if (!carry_out(&work, label, options->redo))
 		return EXIT_FAILURE;
+	if ((work.count || options->yes) && !options->selection.since &&
+	    !options->selection.paths.count &&
+	    set_held_aside(run.stored->folder, label, !options->redo))
+		printf("Its held files %s for review.\n",
+		       options->redo ? "wait again" : "no longer wait");
 	if (work.count)
 		printf("Done. `pinfold %s %s` takes that back.\n", options->redo ? "undo" : "redo",
 		       label);
@@ -167,6 +200,7 @@ int pinfold_undo_discard(const char *folder, const char *label_name,
 	plan(&work, &(struct pinfold_strv){});
 	if (!carry_out(&work, label_name, false))
 		return EXIT_FAILURE;
+	set_held_aside(folder, label_name, true);
 	if (work.count)
 		pinfold_warn("discarded %zu change%s; `pinfold redo %s` brings %s back", work.count,
 			     work.count == 1 ? "" : "s", label_name,

@@ -21,6 +21,13 @@ static inline json_int_t pinfold_json_integer(const json_t *object, const char *
 /* A new array, with each string as pinfold_text_json() makes it. */
 json_t *pinfold_json_from_strv(const struct pinfold_strv *strv);
 
+/*
+ * A path need not be UTF-8. One that isn't travels as an array of bytes. The second returns a new
+ * string, or NULL unless it has 1 to 16,383 bytes.
+ */
+json_t *pinfold_json_from_bytes(const char *text);
+char *pinfold_json_to_bytes(const json_t *json);
+
 /* The strings of @array as one line for a shell. The caller frees it. */
 char *pinfold_json_quote_words(const json_t *array);
 

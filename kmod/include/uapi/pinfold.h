@@ -20,7 +20,7 @@
 #define PINFOLD_STATES_MAX	 65535
 #define PINFOLD_ADDRESSES_MAX	 1024
 #define PINFOLD_TABLE_MAX	 (16 << 20)
-#define PINFOLD_OBJECTS_MAX	 8192 /* given to each label; it can make as many */
+#define PINFOLD_OBJECTS_MAX	 8192 /* given to each label; it can make, and hold, as many */
 #define PINFOLD_QUESTIONS_MAX	 64 /* open at once, for each label */
 #define PINFOLD_KEEP_QUESTIONS_MAX 1024 /* about keeping; counted apart from those */
 #define PINFOLD_SIBLINGS_MAX	 2048 /* more files that one answer lets a label delete */
@@ -81,12 +81,6 @@ enum pinfold_mode {
 #define PINFOLD_KEEP_WANTED PINFOLD_RIGHT_WRITE
 #define PINFOLD_KEEP_WAIVED PINFOLD_RIGHT_EXEC
 
-/*
- * The mode of a draft: a GUARD file that a label may write in place, because
- * nothing can read it. The supervisor makes it, and later checks what it holds.
- */
-#define PINFOLD_DRAFT_MODE 01200
-
 #define PINFOLD_TABLE_MAGIC   0x646c6670
 #define PINFOLD_TABLE_VERSION 1
 
@@ -95,7 +89,8 @@ enum pinfold_mode {
 #define PINFOLD_TABLE_NARROW	0x4 /* a taint ends all but the LASTING addresses */
 #define PINFOLD_TABLE_PASSES	0x8 /* it ends with passed[] */
 #define PINFOLD_TABLE_KEEP	0x10 /* see PINFOLD_KEEP_PREFIX */
-#define PINFOLD_TABLE_ALL	0x1f
+#define PINFOLD_TABLE_HOLD	0x20 /* with KEEP; see PINFOLD_CHANGE_HELD */
+#define PINFOLD_TABLE_ALL	0x3f
 
 /*
  * A compiled policy. This header is followed, with no padding, by
@@ -207,6 +202,11 @@ enum pinfold_cause {
 #define PINFOLD_CHANGE_EXCHANGE 0x04 /* the rename swaps two files */
 #define PINFOLD_CHANGE_GUARDED	0x08 /* a guard's question may follow */
 #define PINFOLD_CHANGE_UNLINKED 0x10 /* the source, or else the target, has lost that name */
+/*
+ * The change is to a name that is protected or guarded, or leads to one. ALLOW lets it go ahead
+ * if the result is held: a new file is, and PINFOLD_CMD_HOLD must have been sent for any other.
+ */
+#define PINFOLD_CHANGE_HELD 0x20
 
 #define PINFOLD_RECORD_QUIET	    0x0001 /* a probe that ordinary programs expect to fail */
 #define PINFOLD_RECORD_DIRECTORY    0x0002 /* the target, and any source, is one */
@@ -219,6 +219,7 @@ enum pinfold_cause {
 #define PINFOLD_RECORD_OWN	    0x0100 /* the peer is the label's own */
 #define PINFOLD_RECORD_TIMED_OUT    0x0200 /* the supervisor didn't answer in time */
 #define PINFOLD_RECORD_UNASKED	    0x0400 /* the supervisor would have decided, but couldn't be asked */
+#define PINFOLD_RECORD_HELD	    0x0800 /* allowed in spite of a rule, because the result is held */
 
 /*
  * An audit record, or a question. It is followed by its strings, in the order
@@ -315,6 +316,18 @@ enum pinfold_command {
 	PINFOLD_CMD_ANSWER,
 	/* Owner. ID FILE_FD. ETXTBSY if a descriptor or a mapping can write to that regular file. */
 	PINFOLD_CMD_WRITERS,
+	/*
+	 * Owner. ID FILE_FD. Holds a file or a symbolic link: only the label and its supervisor can
+	 * open or follow it. That outlasts the label. EBUSY if another label holds it.
+	 */
+	PINFOLD_CMD_HOLD,
+	/*
+	 * Owner. FILE_FD -> ID of the label that holds it; or ENOENT. If the label's supervisor is
+	 * gone, the sender can open the label's held files from now on.
+	 */
+	PINFOLD_CMD_INSPECT,
+	/* Owner. FILE_FD. Ends the hold. */
+	PINFOLD_CMD_RELEASE,
 };
 
 #define PINFOLD_LABEL_UNPRIVILEGED 0x1 /* no task in it has a capability on the host */
