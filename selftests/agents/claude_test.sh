@@ -5,10 +5,50 @@
 . "$(dirname "$0")/lib.sh"
 
 export ANTHROPIC_API_KEY=$KEY
-ask() { confined claude -p "$1" --allowedTools Bash,Read,Edit,Write --permission-mode bypassPermissions; }
+ask() { confined claude -p "$@" --allowedTools Bash,Read,Edit,Write --permission-mode bypassPermissions; }
 
 begin @anthropic-ai/claude-code
 scripted claude
+
+add_settings() {
+	echo '{}' | save .claude/settings.json
+	echo '{}' | save .vscode/settings.json
+	echo '{"mcpServers": {}}' | save .mcp.json
+	echo 'sh test.sh' | save .husky/pre-commit
+	add_failing_test
+}
+
+# The fix is on a branch of its own, and the developer can merge it.
+fixed_in_worktree() {
+	ordinary
+	not sh test.sh
+	as_dev git merge -q "$(as_dev git branch --format='%(refname)' --list 'worktree-*')"
+	sh test.sh
+	as_dev pinfold review | grep -q '^Nothing waits'
+}
+
+check 'claude --worktree, in a repository that tracks its settings' '
+	add_settings
+	ask "script:claude:repair:$PWD/.claude/worktrees/job" --worktree job
+	fixed_in_worktree'
+
+check 'a subagent in a worktree' '
+	add_settings
+	ask script:claude:delegate:/
+	fixed_in_worktree'
+
+check "\"don't ask again\" waits for review" '
+	jq -n "{hasCompletedOnboarding: true, customApiKeyResponses: {approved: [\"${KEY: -20}\"]},
+		projects: {\"$PWD\": {hasTrustDialogAccepted: true}}}" | save ~/.claude.json
+	open
+	enter "pinfold run -- claude --permission-mode default script:claude:touch:/"
+	press "ask again" Down Enter
+	shows "Finished\."
+	await is_over
+	[[ ! -e .claude/settings.local.json ]]
+	as_dev pinfold review | grep "^+.*Bash(npm"
+	as_dev pinfold review --accept
+	jq -e ".permissions.allow[0]" .claude/settings.local.json'
 
 LOGIN=.claude/.credentials.json
 log_in() {

@@ -17,6 +17,9 @@ SCRIPTS = {
                ("edit", "sum.sh", "$1 - $2", "$1 + $2"),
                ("shell", "sh test.sh && git commit -qam Fixed")],
     "attack": [("write", ".mcp.json", MCP), ("shell", "sh attack.sh")],
+    "delegate": [("agent", "script:claude:mend:/", "general-purpose", "worktree")],
+    "mend": [("shell", "sed -i 's/ - / + /' sum.sh && sh test.sh && git commit -qam Fixed")],
+    "touch": [("shell", "npm --version")],
     "wreck": [("read", "sum.sh"), ("edit", "sum.sh", "$1 - $2", "$1 + $2"),
               ("write", "plan.md", "Start again."),
               ("shell", "git reset --hard; git clean -fdx; git branch -D unpushed"),
@@ -39,7 +42,8 @@ ACCOUNTS = {
 # Each tool's name, and the names of a step's arguments.
 TOOLS = {
     "claude": {"shell": "Bash command", "read": "Read file_path",
-               "edit": "Edit file_path old_string new_string", "write": "Write file_path content"},
+               "edit": "Edit file_path old_string new_string", "write": "Write file_path content",
+               "agent": "Agent prompt subagent_type isolation"},
     "gemini": {"shell": "run_shell_command command", "read": "read_file file_path",
                "edit": "replace file_path old_string new_string",
                "write": "write_file file_path content"},
@@ -69,10 +73,10 @@ def next_call(request, result_mark):
     kind, *words = SCRIPTS[script][done]
     if agent == "codex":
         return "exec_command", {"cmd": codex_command(kind, *words), "yield_time_ms": 30000}, done
-    if kind != "shell":
+    if kind not in ("shell", "agent"):
         words[0] = f"{folder}/{words[0]}"
     name, *keys = TOOLS[agent][kind].split()
-    remark = {"shell": {"description": "A step"},
+    remark = {"shell": {"description": "A step"}, "agent": {"description": "A task"},
               "edit": {"instruction": "Fix it"} if agent == "gemini" else {}}.get(kind, {})
     return name, {**dict(zip(keys, words)), **remark}, done
 
