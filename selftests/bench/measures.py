@@ -177,6 +177,37 @@ def shadow_git(tree: Path) -> None:
                    with_waits(count(["sh", "-c", f"{git} reset -q --hard"], tree)))
 
 
+def git() -> None:
+    commit = "git -c user.name=dev -c user.email=dev@example.test commit -qm change"
+    edit = "for file in .vscode/*; do echo >>$file; done"
+    large = samples.source_tree(WORKSPACE / "commits", 20000, distinct=True)
+    small = samples.source_tree(WORKSPACE / "switches", 950, distinct=True)
+    run(["sh", "-c", "mkdir .vscode && for n in $(seq 50); do echo $n >.vscode/$n.json; done"],
+        cwd=small)
+    for tree in large, small:
+        run(["sh", "-c", f"git init -qb main && git config gc.auto 0 && git add . && {commit} && "
+             "git gc -q && sleep 1 && git status -s"], cwd=tree)
+    run(["sh", "-c", f"git switch -qc next && {edit} && git add .vscode && {commit} && "
+         "git switch -q main && sleep 1 && git status -s"], cwd=small)
+    jobs = {
+        "`git add` and `git commit` in 20,000 files": (
+            1.15, f"echo >>src/part0/module0/file0.c; git add -A && {commit}", large),
+        "a switch that changes 50 protected files among 1,000, and back": (
+            2, "git switch -q next && git switch -q main", small),
+    }
+
+    def measure(launcher: Argv) -> dict[str, Cost]:
+        return {name: beyond_launch(launcher, ["sh", "-c", script], tree, 3)
+                for name, (_, script, tree) in jobs.items()}
+
+    with no_module():
+        bare = measure([])
+    for name, ours in measure(PINFOLD).items():
+        times, limit = ours.elapsed / bare[name].elapsed, jobs[name][0]
+        row(name, f"{with_waits(ours)} ({times:.2f} ×)", f"no module: {with_waits(bare[name])}",
+            f"at most {limit} ×", times <= limit)
+
+
 def launch(srt: Path) -> None:
     empty = folder(WORKSPACE / "empty")
     small = least([*PINFOLD, "true"], empty)
@@ -254,7 +285,8 @@ def main() -> None:
     parser.add_argument("srt", type=Path)
     parts: dict[str, Callable[[], None]] = {
         "opens": opens, "bystanders": bystanders, "scale": scale, "work": work, "undo": undo,
-        "launch": lambda: launch(args.srt), "compiler": compiler, "proxy": proxy, "audit": audit,
+        "git": git, "launch": lambda: launch(args.srt), "compiler": compiler, "proxy": proxy,
+        "audit": audit,
     }
     parser.add_argument("parts", nargs="*", choices=parts)
     args = parser.parse_args()
