@@ -69,7 +69,7 @@ struct damage {
 static const struct damage damages[] = {
 	DAMAGE(header.magic, 0, "not a policy table"),
 	DAMAGE(header.version, 2, "unknown table version"),
-	DAMAGE(header.flags, 16, "unknown table flags"),
+	DAMAGE(header.flags, 0x80, "unknown table flags"),
 	DAMAGE(header.flags, PINFOLD_TABLE_PASSES, "the table's size disagrees with its header"),
 	DAMAGE(header.mode, 3, "unknown mode"),
 	DAMAGE(header.states, 65536, "the table is too large"),
