@@ -11,6 +11,8 @@
 #include "util/file.h"
 #include "util/text.h"
 
+#define NAMES_MAX 128 /* git compares each entry with every name that it is given */
+
 /* Of an entry of the index; see gitformat-index(5). */
 #define MTIME_OFFSET 8
 #define SIZE_OFFSET 36
@@ -91,11 +93,16 @@ int pinfold_tracked_list_index(struct pinfold_tracked *tracked, const char *git_
 }
 
 int pinfold_tracked_list_commit(struct pinfold_tracked *tracked, const char *git_dir,
-				const char *commit)
+				const char *commit, const struct pinfold_strv *names)
 {
-	const char *const args[] = { "ls-tree", "-r", "-z", "--full-tree", commit, NULL };
+	const char *const words[] = { "ls-tree", "-r", "-z", "--full-tree", commit, "--" };
+	struct pinfold_strv args __strv = {};
 
-	return list(tracked, git_dir, args);
+	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
+		pinfold_strv_add(&args, words[i]);
+	for (size_t i = 0; names->count <= NAMES_MAX && i < names->count; i++)
+		pinfold_strv_add(&args, names->items[i]);
+	return list(tracked, git_dir, (const char *const *)args.items);
 }
 
 void pinfold_tracked_clear(struct pinfold_tracked *tracked)

@@ -29,8 +29,9 @@ struct pinfold_tracked {
 int pinfold_tracked_read_index(struct pinfold_tracked *tracked, int fd, size_t hash_size);
 /* Asks git for the index in @git_dir, which gives no sizes or times. */
 int pinfold_tracked_list_index(struct pinfold_tracked *tracked, const char *git_dir);
+/* Lists those of @names that @commit has, and perhaps its other files too. */
 int pinfold_tracked_list_commit(struct pinfold_tracked *tracked, const char *git_dir,
-				const char *commit);
+				const char *commit, const struct pinfold_strv *names);
 void pinfold_tracked_clear(struct pinfold_tracked *tracked);
 
 const struct pinfold_tracked_file *pinfold_tracked_find(const struct pinfold_tracked *tracked,

@@ -102,14 +102,17 @@ static bool list_heads(struct search *search, struct pinfold_refs *refs)
 	char *then __free = pinfold_refs_head(refs, account, PINFOLD_AT_LAUNCH,
 					      repository->git_dir);
 	char *now __free = pinfold_refs_head(refs, account, PINFOLD_AT_END, repository->git_dir);
+	struct pinfold_strv names __strv = {};
 
+	for (size_t i = 0; i < search->count; i++)
+		pinfold_strv_add(&names, search->edits[i].name);
 	if (now && (!then || strcmp(then, now)))
 		pinfold_tracked_list_commit(&search->heads[PINFOLD_AT_END], repository->common_dir,
-					    now);
+					    now, &names);
 	if (!then || refs->unreadable)
 		return false;
 	return !pinfold_tracked_list_commit(&search->heads[PINFOLD_AT_LAUNCH],
-					    repository->common_dir, then) ||
+					    repository->common_dir, then, &names) ||
 	       errno == EINVAL;
 }
 
