@@ -66,6 +66,10 @@ check 'so is what a killed run committed, and what lies in a repository that a r
 	inside "$TOOLS git init -q new; cd new; stage .exrc; git commit -qm a; git rm -q --cached .exrc"
 	cd new; inside "git checkout HEAD -- .exrc"; printed "$HELD"; not planted .exrc'
 
+check 'a file that is written a while after its removal keeps its earlier version' '
+	track; inside "rm .mcp.json; sleep 2; echo planted >.mcp.json" --hold .mcp.json
+	printed "^  .mcp.json \(changed by"; has .mcp.json old'
+
 check 'a stash is named' '
 	track; inside "$TOOLS stage .mcp.json; git stash -q; echo >>src/main.c; git stash -q"
 	printed "^  .mcp.json \(changed in a stash\)"; has .mcp.json old'

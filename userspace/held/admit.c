@@ -6,6 +6,7 @@
 #include "util/path.h"
 
 #define RESTART_MS 2000
+#define REWRITE_MS 10000
 
 /* One of the two names in a call. */
 struct end {
@@ -190,9 +191,14 @@ static int admit_change(struct pinfold_holds *holds, const struct pinfold_kept_c
 		return deny(why);
 	if (open_end(holds, &target, writer, why))
 		return -1;
-	if (!is_enforced(holds) || call->record.op == PINFOLD_OP_DELETE)
+	if (!is_enforced(holds))
 		return 0;
-	return hold_copy(holds, target.hold, handle, why);
+	if (call->record.op != PINFOLD_OP_DELETE)
+		return hold_copy(holds, target.hold, handle, why);
+	/* Git removes a file before it writes the new one, and both belong to one hold. */
+	if (!target.permit.guarded && target.hold->record.earlier.mode)
+		target.hold->due = pinfold_clock_ms() + REWRITE_MS;
+	return 0;
 }
 
 static int open_both_ends(struct pinfold_holds *holds, struct end *source, struct end *target,
