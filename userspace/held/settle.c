@@ -18,12 +18,11 @@ static bool retry(struct pinfold_hold *hold, unsigned int ms)
 
 static bool has_writer(const struct pinfold_holds *holds, int handle)
 {
-	const struct pinfold_holder *holder = &holds->config.holder;
+	const struct pinfold_file_facts *files = &holds->config.files;
 	struct stat status;
 
 	return !fstat(handle, &status) && S_ISREG(status.st_mode) &&
-	       pinfold_kernel_writers(holder->kernel, holder->label_id, handle,
-				      &(struct pinfold_error){});
+	       files->writers(files->data, handle);
 }
 
 /*
