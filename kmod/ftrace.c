@@ -47,6 +47,7 @@ static __always_inline struct slot *find_slot(unsigned long ip)
 
 DEFINE_STUB(EACCES)
 DEFINE_STUB(EADDRINUSE)
+DEFINE_STUB(ECHILD)
 DEFINE_STUB(ECONNREFUSED)
 DEFINE_STUB(ENOMEM)
 DEFINE_STUB(EPERM)
@@ -72,6 +73,9 @@ static noinline void divert(struct ftrace_regs *regs, int error)
 		break;
 	case -EADDRINUSE:
 		stub = fail_EADDRINUSE;
+		break;
+	case -ECHILD:
+		stub = fail_ECHILD;
 		break;
 	case -ECONNREFUSED:
 		stub = fail_ECONNREFUSED;

@@ -183,7 +183,15 @@ void pinfold_hold_release(struct pinfold_label *label, const struct inode *inode
 PINFOLD_HOOK_ALL(3, security_inode_follow_link, struct dentry *, dentry, struct inode *, inode,
 		 bool, rcu)
 {
-	return pinfold_hold_refuses(inode) ? -EACCES : 0;
+	if (pinfold_hold_refuses(inode))
+		return -EACCES;
+	/*
+	 * A walk in RCU mode holds no reference, so the link may have been removed since it was
+	 * found, and its hold with it. Such a walk starts again with references. The barrier pairs
+	 * with the locks that an unlink takes between dropping the count and detaching the mark.
+	 */
+	smp_rmb();
+	return rcu && !READ_ONCE(inode->i_nlink) ? -ECHILD : 0;
 }
 
 PINFOLD_HOOK_ALL(1, security_inode_readlink, struct dentry *, dentry)

@@ -1,8 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Held files, with the test as the supervisor. */
 #include <fcntl.h>
+#include <linux/openat2.h>
+#include <sched.h>
 #include <sys/fsuid.h>
+#include <sys/mount.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 
 #include "act.h"
 #include "harness.h"
@@ -23,10 +27,11 @@ FIXTURE(holding)
 FIXTURE_VARIANT(holding)
 {
 	const char *place;
+	bool follows_in_rcu_mode;
 };
 
-FIXTURE_VARIANT_ADD(holding, tmpfs){ BENCH };
-FIXTURE_VARIANT_ADD(holding, ext4){ BENCH "/ext4" };
+FIXTURE_VARIANT_ADD(holding, tmpfs){ BENCH, true };
+FIXTURE_VARIANT_ADD(holding, ext4){ BENCH "/ext4", true };
 FIXTURE_VARIANT_ADD(holding, overlay){ BENCH "/overlay" };
 
 FIXTURE_SETUP(holding)
@@ -164,6 +169,39 @@ TEST_F(holding, a_link_is_neither_followed_nor_read_outside)
 	ASSERT_EQ(0, release(self->pen.kernel, "work/lead"));
 	EXPECT_EQ(0, outside(open("work/lead/hook", O_RDONLY)));
 	EXPECT_EQ(0, outside(readlink("work/lead", text, sizeof(text))));
+}
+
+/* Succeeds only if a walk in RCU mode can open @path. A try may fail to update an access time. */
+static int open_without_references(const char *path)
+{
+	struct open_how how = { .flags = O_PATH, .resolve = RESOLVE_CACHED };
+	int fd = -1;
+
+	for (int try = 0; try < 10 && fd < 0; try++) {
+		usleep(20000);
+		close(must(open(path, O_PATH)));
+		fd = syscall(SYS_openat2, AT_FDCWD, path, &how, sizeof(how));
+	}
+	return fd;
+}
+
+/* A mount keeps the link within reach, as it is for a walk that found it just before. */
+static int follow_removed_link(bool follows_in_rcu_mode)
+{
+	must(unshare(CLONE_NEWNS));
+	must(mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL));
+	must(symlink("dir", "work/lead"));
+	must(move_mount(must(open_tree(AT_FDCWD, "work/lead",
+				       OPEN_TREE_CLONE | AT_SYMLINK_NOFOLLOW)),
+			"", AT_FDCWD, "work/file", MOVE_MOUNT_F_EMPTY_PATH));
+	check((open_without_references("work/file") >= 0) == follows_in_rcu_mode);
+	must(unlink("work/lead"));
+	return open_without_references("work/file");
+}
+
+TEST_F(holding, a_removed_link_is_followed_only_with_a_reference_that_keeps_its_hold)
+{
+	EXPECT_EQ(EAGAIN, error_in(NULL, 0, follow_removed_link(variant->follows_in_rcu_mode)));
 }
 
 TEST_F(holding, a_yes_changes_only_a_file_that_is_held)

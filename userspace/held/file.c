@@ -5,7 +5,6 @@
 #include <sha2.h>
 
 #include "git/object_format.h"
-#include "held/pins.h"
 #include "kernel/questions.h"
 #include "util/alloc.h"
 #include "util/file.h"
@@ -39,8 +38,7 @@ int pinfold_held_file_open(struct pinfold_tree *tree, const char *path)
 
 	pinfold_tree_leave(tree);
 	errno = saved;
-	if (handle < 0 || fstat(handle, &status) ||
-	    (S_ISLNK(status.st_mode) && pinfold_held_pin(handle, &status)))
+	if (handle < 0 || fstat(handle, &status))
 		return -1;
 	errno = ENOENT;
 	return S_ISREG(status.st_mode) || S_ISLNK(status.st_mode) ? pinfold_take_fd(&handle) : -1;
