@@ -14,6 +14,7 @@ MANDIR ?= $(PREFIX)/share/man
 BASH_COMPLETION_DIR ?= $(PREFIX)/share/bash-completion/completions
 ZSH_COMPLETION_DIR ?= $(PREFIX)/share/zsh/site-functions
 UNITDIR ?= $(PREFIX)/lib/systemd/system
+USER_UNITDIR ?= $(PREFIX)/lib/systemd/user
 MODULES_LOAD_DIR ?= $(PREFIX)/lib/modules-load.d
 SYSUSERS_DIR ?= $(PREFIX)/lib/sysusers.d
 
@@ -47,6 +48,7 @@ POLICIES := $(wildcard policy/*.yaml policy/*.json)
 BASE_PARTS := $(wildcard policy/base/*.yaml)
 MAN_PAGES := $(wildcard Documentation/man/*.[1-8])
 UNITS := $(patsubst userspace/loader/%.in,$(O)/%,$(wildcard userspace/loader/*.service.in))
+USER_UNIT := $(O)/user/pinfold-recover.service
 
 -include $(wildcard userspace/*/module.mk)
 
@@ -56,6 +58,7 @@ PACKAGE_LIBS = $(shell pkg-config --libs $(or $($(@F)_PACKAGES),$(PACKAGES)))
 
 DEFINES = -D_GNU_SOURCE -DPINFOLD_VERSION=\"$(VERSION)\" "-DPINFOLD_BINDIR=\"$(BINDIR)\"" \
 	"-DPINFOLD_SBINDIR=\"$(SBINDIR)\"" "-DPINFOLD_UNITDIR=\"$(UNITDIR)\"" \
+	"-DPINFOLD_USER_UNITDIR=\"$(USER_UNITDIR)\"" \
 	"-DPINFOLD_LIBEXECDIR=\"$(LIBEXECDIR)\"" "-DPINFOLD_DATADIR=\"$(DATADIR)\""
 ALL_CFLAGS = -std=gnu11 -Wall -Wextra $(WERROR) -fPIE -pthread -Iuserspace -Ikmod/include \
 	$(DEFINES) $(HARDENING) $(SANITIZE) $(CPPFLAGS) $(CFLAGS)
@@ -73,7 +76,7 @@ all:
 	@echo "$(NO_HEADERS)"
 endif
 
-programs: $(O)/layers.stamp $(PROGRAMS:%=$(O)/%) $(UNITS)
+programs: $(O)/layers.stamp $(PROGRAMS:%=$(O)/%) $(UNITS) $(USER_UNIT)
 
 # A stamp changes only with its text, so that new flags or a removed source cause a rebuild.
 stamp = @mkdir -p $(@D); echo '$(1)' | cmp -s - $@ || echo '$(1)' >$@
@@ -105,6 +108,9 @@ sizes: programs
 
 $(O)/%.service: userspace/loader/%.service.in $(O)/flags.stamp
 	$(call quiet,GEN) sed 's|@SBINDIR@|$(SBINDIR)|g; s|@BINDIR@|$(BINDIR)|g' $< >$@
+
+$(O)/user/%.service: userspace/review/%.service.in $(O)/flags.stamp
+	$(call quiet,GEN) sed 's|@BINDIR@|$(BINDIR)|g' $< >$@
 
 # Before 6.13, Kbuild writes an external module's objects beside its sources: give it links.
 module:
@@ -138,6 +144,9 @@ install-programs: programs
 	install -D -t "$(DESTDIR)$(SBINDIR)" $(O)/pinfoldd
 	$(foreach helper,$(HELPERS),install -D -t "$(DESTDIR)$(LIBEXECDIR)" $(O)/$(helper) &&) true
 	install -D -m 644 -t "$(DESTDIR)$(UNITDIR)" $(UNITS)
+	install -D -m 644 -t "$(DESTDIR)$(USER_UNITDIR)" $(USER_UNIT)
+	install -d "$(DESTDIR)$(USER_UNITDIR)/basic.target.wants"
+	ln -sf ../$(notdir $(USER_UNIT)) "$(DESTDIR)$(USER_UNITDIR)/basic.target.wants"
 	install -D -m 644 -t "$(DESTDIR)$(DATADIR)/policy" $(POLICIES)
 	install -D -m 644 -t "$(DESTDIR)$(DATADIR)/policy/base" $(BASE_PARTS)
 	install -D -m 644 userspace/loader/pinfold.sysusers "$(DESTDIR)$(SYSUSERS_DIR)/pinfold.conf"
@@ -172,6 +181,7 @@ endif
 	rm -f "$(DESTDIR)$(BINDIR)/pinfold" "$(DESTDIR)$(SBINDIR)/pinfoldd" \
 		$(HELPERS:%="$(DESTDIR)$(LIBEXECDIR)/%") \
 		$(foreach unit,$(notdir $(UNITS)),"$(DESTDIR)$(UNITDIR)/$(unit)") \
+		$(foreach in,. basic.target.wants,"$(DESTDIR)$(USER_UNITDIR)/$(in)/$(notdir $(USER_UNIT))") \
 		$(foreach page,$(MAN_PAGES),"$(call man_path,$(page))") \
 		"$(DESTDIR)$(BASH_COMPLETION_DIR)/pinfold" "$(DESTDIR)$(ZSH_COMPLETION_DIR)/_pinfold" \
 		"$(DESTDIR)$(SYSUSERS_DIR)/pinfold.conf" \

@@ -53,6 +53,19 @@ check 'a conflict in a protected file can be resolved' '
 	has .mcp.json mine; has .vscode/settings.json new; is_clean
 	pinfold review --accept .mcp.json; has .mcp.json both; is_clean'
 
+check 'a conflict that is left is not committed outside as the earlier file' '
+	diverge; before=$(git rev-parse HEAD)
+	inside "! git merge -q next >/dev/null"; printed ".mcp.json .*it has a conflict"
+	not git commit -qam merged; [[ $(git rev-parse HEAD) == "$before" ]]
+	pinfold undo --yes; has .mcp.json mine; is_clean
+	pinfold redo --yes; not git add .mcp.json
+	inside "grep -q ======= .mcp.json"; not git add .mcp.json
+	pinfold review --reject .mcp.json; has .mcp.json mine; [[ $(stat -c %a .mcp.json) == 644 ]]
+	git reset -q --hard; inside "! git merge -q next >/dev/null"
+	git merge --abort; has .mcp.json mine; is_clean; pinfold review --reject
+	inside "! git merge -q next >/dev/null"
+	pinfold review --accept .mcp.json; grep -q ======= .mcp.json; git status -s | grep "^UU .mcp.json"'
+
 check "a rebase runs its exec steps inside, and leaves none for outside" '
 	git commit -q --allow-empty -m a; git commit -q --allow-empty -m b
 	inside "git rebase -q --exec \"echo >>ran\" HEAD~2 2>/dev/null"; is_silent

@@ -35,8 +35,8 @@ trial 'a run starts, confined, without an OOMPolicy for scopes either' '
 	exits 2 as_dev pinfold run -- sh -c "echo planted >>~/.zshrc"
 	not planted ~/.zshrc'
 
-# The unit knows a user's home only from the list of accounts.
-recovers_at_boot() {
+# recovers COMMAND...: the units know a user's home only from the list of accounts.
+recovers() {
 	local HOME=/home/dev
 
 	exits 137 as_dev pinfold run --hold .envrc -- bash -c 'echo planted >.envrc; echo $PPID >pid; sleep 100' &
@@ -44,12 +44,15 @@ recovers_at_boot() {
 	kill -9 "$(<pid)"
 	wait $!
 	test -e .envrc
-	systemctl restart pinfold-recover
+	"$@"
 	test ! -e .envrc
 	as_dev pinfold review --reject | grep -x +planted
 	pkill -x sleep -u dev || true
 }
 
-check 'the unit that runs at boot puts back what a dead run held' recovers_at_boot
+check 'the unit that runs at boot puts back what a dead run held' 'recovers systemctl restart pinfold-recover'
+check "so does the start of the user's own systemd, at login" '
+	recovers systemctl restart "user@$(id -u dev)"
+	systemctl stop "user@$(id -u dev)"'
 
 finish

@@ -19,11 +19,10 @@ json_t *pinfold_index_flags_list(const struct pinfold_repository *repository)
 		char id[PINFOLD_GIT_ID_SIZE], tag;
 		int stage;
 
-		if (sscanf(strsep(&name, "\t"), "%c %*o %64s %d", &tag, id, &stage) == 3 && name &&
-		    !stage)
+		if (sscanf(strsep(&name, "\t"), "%c %*o %64s %d", &tag, id, &stage) == 3 && name)
 			json_object_set_new_nocheck(entries, name,
-						    json_pack("{ss sb}", "id", id, "skipped",
-							      tag == 'S'));
+						    json_pack("{ss sb sb}", "id", id, "skipped",
+							      tag == 'S', "unmerged", stage));
 	}
 	return entries;
 }

@@ -9,12 +9,12 @@
 #include "util/strv.h"
 
 /*
- * Maps each merged path of the index to {"id": its object, "skipped": whether git overlooks it}.
- * The caller frees the result.
+ * Maps each path of the index to {"id": its object, "skipped": whether git overlooks it,
+ * "unmerged": whether it has a conflict}. The caller frees the result.
  */
 json_t *pinfold_index_flags_list(const struct pinfold_repository *repository);
 
-/* Each of @names must be in that list. Returns 0, or -1. */
+/* Each of @names must be in that list, and merged. Returns 0, or -1. */
 int pinfold_index_flags_skip(const struct pinfold_repository *repository,
 			     const struct pinfold_strv *names, bool skip);
 

@@ -8,6 +8,8 @@
 #include "util/json.h"
 #include "util/path.h"
 
+#define READABLE (S_IRUSR | S_IRGRP | S_IROTH)
+
 struct batch {
 	bool hide;
 	const json_t *restaged;
@@ -44,6 +46,28 @@ static bool may_need_change(const struct batch *batch, const struct pinfold_held
 	       json_object_get(batch->restaged, record->path);
 }
 
+/* Git heeds no flag on a path with a conflict, but it can't add a file that it can't read. */
+static bool set_readable(struct batch *batch, const struct pinfold_held_record *record,
+			 bool readable)
+{
+	struct pinfold_tree tree;
+	char *link __free = NULL;
+	int handle __close = -1;
+	struct stat file;
+
+	pinfold_tree_init(&tree);
+	handle = pinfold_held_file_open(&tree, record->path);
+	pinfold_tree_release(&tree);
+	if (handle < 0 || fstat(handle, &file) || !S_ISREG(file.st_mode) ||
+	    !!(file.st_mode & READABLE) == readable)
+		return false;
+	if (batch->keeper)
+		pinfold_keeper_expect(batch->keeper, record->path);
+	link = pinfold_format("/proc/self/fd/%d", handle);
+	return !chmod(link, readable ? file.st_mode | (record->earlier.mode & READABLE) | S_IRUSR :
+				       file.st_mode & ~READABLE);
+}
+
 static void add(struct batch *batch, struct pinfold_held_record *record, int root)
 {
 	struct pinfold_repository around __repository = {};
@@ -62,6 +86,13 @@ static void add(struct batch *batch, struct pinfold_held_record *record, int roo
 	}
 	name = pinfold_path_within(record->path, batch->repository.top) + 1;
 	entry = json_object_get(batch->entries, name);
+	if (!batch->hide && set_readable(batch, record, true))
+		record->hidden = false;
+	if (json_is_true(json_object_get(entry, "unmerged"))) {
+		if (batch->hide && set_readable(batch, record, false))
+			record->hidden = record->conflicted = true;
+		return;
+	}
 	pinfold_held_file_ids(&record->earlier, &ids);
 	if (!entry || json_is_true(json_object_get(entry, "skipped")) == batch->hide ||
 	    (batch->hide && pinfold_strv_contains(&ids, pinfold_json_string(entry, "id"))))

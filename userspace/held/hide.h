@@ -8,8 +8,9 @@
 
 /*
  * Has git overlook each of the files whose entry in the index isn't what is on the disk, so that
- * no commit puts the earlier content back. Only those in the set @restaged can differ because of
- * the run; NULL stands for all. @keeper may be NULL.
+ * no commit puts the earlier content back. One with a conflict is made unreadable instead.
+ * Only those in the set @restaged can differ because of the run;
+ * NULL stands for all. @keeper may be NULL.
  */
 void pinfold_held_hide(struct pinfold_held_record *records, size_t count, const json_t *restaged,
 		       struct pinfold_keeper *keeper);

@@ -35,7 +35,8 @@ struct pinfold_held_record {
 	uint64_t run; /* see pinfold_held_store_join() */
 	bool plain; /* the name isn't protected: a held file is on its way from or to one that is */
 	bool ready; /* @held is filled in, and can be reviewed */
-	bool hidden; /* git was told to overlook the file */
+	bool hidden; /* git is kept from taking the earlier file */
+	bool conflicted; /* by making that unreadable; not stored */
 	bool resumed; /* it was waiting when its latest run began */
 	struct pinfold_held_file earlier, held;
 };

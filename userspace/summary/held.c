@@ -29,8 +29,11 @@ static char *describe_change(const struct pinfold_held_record *record)
 	if (record->kind == PINFOLD_HELD_SETTING)
 		return pinfold_format("%s=%s", record->detail, record->held.content.data);
 	if (record->kind == PINFOLD_HELD_FILE)
-		return pinfold_format("%s%s%s", verb, record->writer ? " by " : "",
-				      record->writer ?: "");
+		return pinfold_format("%s%s%s%s", verb, record->writer ? " by " : "",
+				      record->writer ?: "",
+				      record->conflicted ?
+					      "; it has a conflict, and is unreadable for now" :
+					      "");
 	place = describe_place(record->detail);
 	return pinfold_format("%s in %s", record->held.mode ? "changed" : "removed", place);
 }

@@ -108,6 +108,8 @@ static void add_own_files(struct pinfold_facts *facts, int root, const char *use
 	pinfold_facts_add(facts, PINFOLD_FACT_PINFOLD_FILES, PINFOLD_UNITDIR "/pinfoldd.service");
 	pinfold_facts_add(facts, PINFOLD_FACT_PINFOLD_FILES,
 			  PINFOLD_UNITDIR "/pinfold-recover.service");
+	pinfold_facts_add(facts, PINFOLD_FACT_PINFOLD_FILES,
+			  PINFOLD_USER_UNITDIR "/pinfold-recover.service");
 	pinfold_facts_add(facts, PINFOLD_FACT_PINFOLD_FILES, PINFOLD_LIBEXECDIR);
 	pinfold_facts_add(facts, PINFOLD_FACT_PINFOLD_FILES, PINFOLD_DATADIR);
 	pinfold_facts_add(facts, PINFOLD_FACT_PINFOLD_FILES, PINFOLD_ADMIN_DIR);
