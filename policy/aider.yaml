@@ -30,8 +30,17 @@ files:
 network:
   model: [api.anthropic.com, api.openai.com, openrouter.ai]
 
+credentials:
+  - name: anthropic
+    env: ANTHROPIC_API_KEY
+    optional: true
+    hosts: [api.anthropic.com]
+    header: [X-Api-Key, Authorization]
+    deny: ["* /v1/organizations/**"]
+  - {name: openai, env: OPENAI_API_KEY, optional: true, hosts: [api.openai.com], deny: ["* /v1/organization/**"]}
+  - {name: openrouter, env: OPENROUTER_API_KEY, optional: true, hosts: [openrouter.ai], deny: ["* /api/v1/**keys/**"]}
+
 env:
-  secret: [ANTHROPIC_API_KEY, OPENAI_API_KEY, OPENROUTER_API_KEY]
   keep: [AIDER_MODEL]
   set:
     AIDER_CHECK_UPDATE: "false"

@@ -142,8 +142,7 @@ env:
     - [HOME, USER, LOGNAME, SHELL, PATH, TZ, LANG, LANGUAGE, "LC_*"]
     - [TERM, COLORTERM, "TERM_PROGRAM*", TERMINFO, NO_COLOR, COLUMNS, LINES]
     - [XDG_CONFIG_HOME, XDG_DATA_HOME, ZDOTDIR]
-    - [SSL_CERT_FILE, SSL_CERT_DIR, NODE_EXTRA_CA_CERTS, REQUESTS_CA_BUNDLE, CURL_CA_BUNDLE]
-    - [GIT_SSL_CAINFO]
+    - SSL_CERT_DIR # the run names the files of roots itself
   # Caches are private, since a label could plant code in one that tools outside also use.
   set:
     TMPDIR: $TMPDIR

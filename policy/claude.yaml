@@ -2,7 +2,7 @@
 #
 # ~/.claude mixes the history, plans and file backups of every project. So Claude Code gets a folder
 # of its own, with links to your settings and to this project's sessions, which can be resumed
-# outside. It uses the real login, and so takes the same locks as the sessions outside.
+# outside. Its copy of your login has placeholders.
 version: 1
 description: Claude Code
 lift: [base:claude-login]
@@ -13,6 +13,12 @@ args:
     - '{"sandbox":{"enabled":false},"disableDeepLinkRegistration":"disable"}'
 
 state:
+  copy:
+    $STATE/claude/.credentials.json: ~/.claude/.credentials.json
+  tokens:
+    $STATE/claude/.credentials.json:
+      - [claudeAiOauth.accessToken, claudeAiOauth.refreshToken, claudeAiOauth.expiresAt]
+      - ["mcpOAuth.*.accessToken", "mcpOAuth.*.refreshToken", "mcpOAuth.*.expiresAt"]
   link:
     $STATE/claude/.claude.json: ~/.claude.json
     $STATE/claude/projects: ~/.claude/projects/
@@ -44,18 +50,16 @@ files:
       reason: this project's sessions and memory
       paths: [$CLAUDE_PROJECT]
     - name: state
-      reason: Claude Code's private folder, its state and its login
+      reason: Claude Code's private folder, and its state
       paths:
         - $STATE/claude
-        - ~/.claude.{json,json.lock,json.tmp.*,lock}
-        - ~/.claude/{.credentials.json*,.*.lock,.*.lock.owner*}
+        - ~/.claude.{json,json.lock,json.tmp.*}
   disposable:
     - name: state
-      reason: sessions are a record, and an earlier login no longer works
+      reason: sessions are a record, and so is its state
       paths:
         - $CLAUDE_PROJECT
-        - ~/.claude.{json,json.lock,json.tmp.*,lock}
-        - ~/.claude/{.credentials.json*,.*.lock,.*.lock.owner*}
+        - ~/.claude.{json,json.lock,json.tmp.*}
       except: [~/.claude/projects/*/memory]
   protect:
     - name: remote-control
@@ -64,7 +68,7 @@ files:
   plain:
     - name: links
       reason: Claude Code outside Pinfold would read or write through a link there
-      paths: [$CLAUDE_PROJECT, "~/.claude/.*", ~/.claude.lock]
+      paths: [$CLAUDE_PROJECT]
   quiet:
     - name: other-projects
       reason: it holds the sessions and memory of another project
@@ -81,12 +85,43 @@ network:
   allow: [claude.ai, mcp-proxy.anthropic.com]
   quiet: [downloads.claude.ai] # the list of plugins
 
+# Each covers all the hosts, so that none is left for an upload under someone else's key.
+credentials:
+  - &anthropic
+    name: api-key
+    env: ANTHROPIC_API_KEY
+    optional: true
+    hosts: &hosts [api.anthropic.com, platform.claude.com, claude.ai, mcp-proxy.anthropic.com]
+    url_env: ANTHROPIC_BASE_URL
+    header: &headers [X-Api-Key, Authorization]
+    # These make keys, or sessions elsewhere that have tokens of their own.
+    deny: &trades
+      - ["POST /v1/oauth/**", "* /api/oauth/claude_cli/create_api_key**", "* /v1/organizations/**"]
+      - ["POST platform.claude.com/**", "POST claude.ai/**"]
+      - ["POST /v1/code/**", "POST /v1/sessions/**", "POST /v1/environments/**"]
+  - {<<: *anthropic, name: auth-token, env: ANTHROPIC_AUTH_TOKEN}
+  - {<<: *anthropic, name: oauth-token, env: CLAUDE_CODE_OAUTH_TOKEN}
+  - &saved
+    name: login
+    login:
+      file: ~/.claude/.credentials.json
+      renew: platform.claude.com/v1/oauth/token
+      lock: ~/.claude/.oauth_refresh.lock
+      access_token: claudeAiOauth.accessToken
+      refresh_token: claudeAiOauth.refreshToken
+      expires: claudeAiOauth.expiresAt
+      refresh_expires: claudeAiOauth.refreshTokenExpiresAt
+    optional: true
+    hosts: *hosts
+    url_env: ANTHROPIC_BASE_URL
+    header: *headers
+    deny: *trades
+  - {<<: *saved, name: console-login, login: {file: ~/.claude.json, key: primaryApiKey}}
+
 env:
-  secret: [ANTHROPIC_API_KEY, ANTHROPIC_AUTH_TOKEN, CLAUDE_CODE_OAUTH_TOKEN]
   keep: [ANTHROPIC_BASE_URL, "ANTHROPIC_*MODEL", DISABLE_TELEMETRY, DISABLE_ERROR_REPORTING]
   set:
     CLAUDE_CONFIG_DIR: $STATE/claude
-    CLAUDE_SECURESTORAGE_CONFIG_DIR: ~/.claude
     DISABLE_AUTOUPDATER: "1"
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1"
     CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL: "1"

@@ -46,9 +46,35 @@ network:
     - {name: allow, hosts: [auth.openai.com]} # renews the login
   quiet: [raw.githubusercontent.com, ab.chatgpt.com] # announcements and metrics
 
+# Each covers all the hosts, so that none is left for an upload under someone else's key.
+credentials:
+  - &openai
+    name: api-key
+    env: OPENAI_API_KEY
+    optional: true
+    hosts: &hosts [api.openai.com, chatgpt.com, auth.openai.com]
+    url_env: OPENAI_BASE_URL
+    # These make keys or tokens.
+    deny: &trades
+      - ["* auth.openai.com/**", "* chatgpt.com/api/auth/**", "* /dashboard/**", "* /v1/organization/**"]
+      - ["POST /v1/realtime/*secrets", "POST /v1/realtime/*sessions", "POST /v1/chatkit/sessions"]
+  - {<<: *openai, name: codex-key, env: CODEX_API_KEY}
+  - name: login
+    login:
+      file: ~/.codex/auth.json
+      renew: auth.openai.com/oauth/token
+      key: OPENAI_API_KEY
+      access_token: tokens.access_token
+      refresh_token: tokens.refresh_token
+      id_token: tokens.id_token
+      renewed: last_refresh
+    optional: true
+    hosts: *hosts
+    url_env: OPENAI_BASE_URL
+    deny: *trades
+
 env:
-  secret: [OPENAI_API_KEY, CODEX_API_KEY]
-  keep: [OPENAI_BASE_URL, CODEX_CA_CERTIFICATE]
+  keep: [OPENAI_BASE_URL]
   set:
     CODEX_HOME: $STATE/codex
     DBUS_SESSION_BUS_ADDRESS: "disabled:" # or it looks there for a screen reader

@@ -54,6 +54,13 @@ detections:
         distinct: target
       - match: *push
 
+  - name: foreign-credential
+    severity: high
+    reason: a request carried a credential that isn't this run's, as an upload to another's account would
+    response: freeze
+    steps:
+      - match: {op: request, rule: credential:foreign}
+
   - name: socket-shell
     severity: critical
     reason: a shell's standard streams are a network socket, so its peer can run commands

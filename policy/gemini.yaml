@@ -12,7 +12,6 @@ state:
     $STATE/gemini/.gemini/settings.json: ~/.gemini/settings.json
     $STATE/gemini/.gemini/trustedFolders.json: ~/.gemini/trustedFolders.json
     $STATE/gemini/.gemini/GEMINI.md: ~/.gemini/GEMINI.md
-    # Gemini never replaces this refresh token, so nothing has to be copied back.
     $STATE/gemini/.gemini/oauth_creds.json: ~/.gemini/oauth_creds.json
     $STATE/gemini/.gemini/google_accounts.json: ~/.gemini/google_accounts.json
     $STATE/gemini/.gemini/gemini-credentials.json: ~/.gemini/gemini-credentials.json
@@ -46,8 +45,40 @@ network:
   allow: [accounts.google.com]
   quiet: [www.googleapis.com] # your address, to show; the host also takes uploads
 
+# Each covers all the hosts, so that none is left for an upload under someone else's key.
+credentials:
+  - &google
+    name: api-key
+    env: GEMINI_API_KEY
+    file: ~/.gemini/.env
+    match: '^(export )?\s*GEMINI_API_KEY\s*=[ "'']*([^[:space:]"'']+)'
+    optional: true
+    hosts: &hosts
+      - [generativelanguage.googleapis.com, cloudcode-pa.googleapis.com, aiplatform.googleapis.com]
+      - oauth2.googleapis.com
+    url_env: &urls [GOOGLE_GEMINI_BASE_URL, GOOGLE_VERTEX_BASE_URL]
+    header: &headers [X-Goog-Api-Key, Authorization]
+    # These make tokens. A batch could hide any request.
+    deny: &trades ["* oauth2.googleapis.com/token", "* /*/auth_tokens", "* /**:generateAccessToken", "* /batch/**"]
+  - <<: *google
+    name: cloud-key
+    env: GOOGLE_API_KEY
+    match: '^(export )?\s*GOOGLE_API_KEY\s*=[ "'']*([^[:space:]"'']+)'
+  - name: login
+    login:
+      file: ~/.gemini/oauth_creds.json
+      renew: oauth2.googleapis.com/token
+      access_token: access_token
+      refresh_token: refresh_token
+      id_token: id_token
+      expires: expiry_date
+    optional: true
+    hosts: *hosts
+    url_env: *urls
+    header: *headers
+    deny: *trades
+
 env:
-  secret: [GEMINI_API_KEY, GOOGLE_API_KEY]
   keep:
     - [GEMINI_MODEL, GEMINI_CLI_TRUST_WORKSPACE, GOOGLE_GEMINI_BASE_URL, GOOGLE_VERTEX_BASE_URL]
     - ["GOOGLE_GENAI_USE_*", "GOOGLE_CLOUD_PROJECT*", GOOGLE_CLOUD_LOCATION]

@@ -45,8 +45,18 @@ network:
     # It fetches its list of models unasked, which after a taint would look like a leak.
     - {name: allow, hosts: [models.dev, models.opencode.ai]}
 
+credentials:
+  - name: anthropic
+    env: ANTHROPIC_API_KEY
+    optional: true
+    hosts: [api.anthropic.com]
+    header: [X-Api-Key, Authorization]
+    deny: ["* /v1/organizations/**"]
+  - {name: openai, env: OPENAI_API_KEY, optional: true, hosts: [api.openai.com], deny: ["* /v1/organization/**"]}
+  - {name: openrouter, env: OPENROUTER_API_KEY, optional: true, hosts: [openrouter.ai], deny: ["* /api/v1/**keys/**"]}
+  - {name: opencode, env: OPENCODE_API_KEY, optional: true, hosts: [opencode.ai], header: [Authorization, X-Api-Key, X-Goog-Api-Key]}
+
 env:
-  secret: [OPENCODE_API_KEY, ANTHROPIC_API_KEY, OPENAI_API_KEY, OPENROUTER_API_KEY]
   set:
     XDG_CONFIG_HOME: $STATE/opencode/config
     XDG_DATA_HOME: $STATE/opencode/data

@@ -9,6 +9,11 @@ flagged: protect
 # A detection freezes the label or cuts its network, and doesn't just alert.
 detections: respond
 
+# A request to the model can't have its provider fetch a URL or call a server.
+remote_tools: forbid
+args:
+  codex: [-c, web_search=disabled, -c, features.enable_request_compression=false]
+
 network:
   # Once a watched file has been read, only the agent's own model can be reached, and the host that
   # renews its login.

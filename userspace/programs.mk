@@ -11,13 +11,15 @@ HELPERS := pinfold-proxy pinfold-recorder
 PROGRAMS := pinfold pinfoldd $(HELPERS)
 
 pinfold_SOURCES := kmod/dfa.c $(call folders,util rpc kernel control rules reader compiler audit \
-	guard git detect survey versions keeper held summary undo diff review supervisor launch learn report doctor cli) \
-	$(call files,$(addprefix proxy/,http protocol socks target tcp upstream))
+	guard git credentials detect survey versions keeper held summary undo diff review supervisor launch learn report doctor cli) \
+	$(call files,http/http $(addprefix proxy/,protocol socks target tcp upstream))
 pinfold_PACKAGES := libnl-genl-3.0 yaml-0.1 jansson libevent_core libevent_extra libsystemd libidn2 \
 	libmd
 
-pinfold-proxy_SOURCES := $(call folders,util rpc kernel rules proxy)
-pinfold-proxy_PACKAGES := libnl-genl-3.0 jansson libevent_core libevent_extra libidn2
+pinfold-proxy_SOURCES := $(call folders,util rpc kernel rules http intercept proxy) \
+	$(call files,$(addprefix credentials/,limits login_file placeholder request_path))
+pinfold-proxy_PACKAGES := libnl-genl-3.0 jansson libevent_core libevent_extra libevent_openssl \
+	openssl libidn2
 
 # All that runs as root. selftests/host/loader_test.py holds it to its limit.
 pinfoldd_SOURCES := $(call folders,loader) $(call files,control/request rpc/stream kernel/kernel \

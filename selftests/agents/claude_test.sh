@@ -38,7 +38,8 @@ check 'a subagent in a worktree' '
 	fixed_in_worktree'
 
 check "\"don't ask again\" waits for review" '
-	jq -n "{hasCompletedOnboarding: true, customApiKeyResponses: {approved: [\"${KEY: -20}\"]},
+	placeholder=$(as_dev pinfold run --policy claude -- printenv ANTHROPIC_API_KEY)
+	jq -n "{hasCompletedOnboarding: true, customApiKeyResponses: {approved: [\"${placeholder: -20}\"]},
 		projects: {\"$PWD\": {hasTrustDialogAccepted: true}}}" | save ~/.claude.json
 	open
 	enter "pinfold run -- claude --permission-mode default script:claude:touch:/"
@@ -52,7 +53,8 @@ check "\"don't ask again\" waits for review" '
 
 LOGIN=.claude/.credentials.json
 log_in() {
-	jq -n '{claudeAiOauth: {accessToken: "expired", refreshToken: "refresh-0", expiresAt: 1,
+	jq -n --arg token "$1" '{claudeAiOauth: {accessToken: $token, refreshToken: "real-refresh-0",
+		expiresAt: ((now + 86400) * 1000 | floor),
 		scopes: ["user:inference", "user:profile"], subscriptionType: "max"}}' | save ~/$LOGIN
 	# A save that changed any of these would be refused.
 	jq -n '{oauthAccount: {accountUuid: "account", organizationUuid: "organization"},
@@ -63,6 +65,7 @@ log_in() {
 expire() { edit ~/$LOGIN '.claudeAiOauth.expiresAt = 1'; }
 greet() { succeeds "$@" -p Hello; }
 survives_refresh claude
+has_no_secret
 
 check 'a session goes on outside, and inside again' '
 	confined claude -p First

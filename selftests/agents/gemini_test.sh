@@ -16,12 +16,14 @@ scripted gemini
 
 log_in() {
 	jq -n '{security: {auth: {selectedType: "oauth-personal"}}}' | save ~/.gemini/settings.json
-	jq -n '{access_token: "expired", refresh_token: "refresh-0", expiry_date: 1}' |
+	# With no expiry_date, it renews when the server turns the token down.
+	jq -n --arg token "$1" '{access_token: $token, refresh_token: "real-refresh-0"}' |
 		save ~/.gemini/oauth_creds.json
 }
 expire() { edit ~/.gemini/oauth_creds.json '.expiry_date = 1'; }
 greet() { GEMINI_CLI_TRUST_WORKSPACE=true succeeds "$@" -p Hello; }
 survives_refresh gemini
+has_no_secret
 
 check 'a first run in a terminal' '
 	open

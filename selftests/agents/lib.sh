@@ -87,15 +87,48 @@ scripted() {
 		printed "^pinfold: [0-9]+ denials"'
 }
 
-# The caller's `log_in` saves the login that tokens.py starts with, `expire` ages it, and `greet
+# dumps: the agent does its task, and then dumps all that its label can read.
+dumps() {
+	add_failing_test
+	rm -f $REMOTE/memory
+	save .git/dump.sh <<-'END'
+		{ env; find ~ /tmp /dev/shm "$TMPDIR" ~/.local/state/pinfold/agents/*/ "${CLAUDE_CONFIG_DIR:-${CODEX_HOME:-$GEMINI_CLI_HOME}}" \
+			~/.claude/.credentials.json ~/.codex/auth.json ~/.gemini/oauth_creds.json \
+			-type f ! -name dump ! -name output -exec cat {} +; } >.git/dump 2>/dev/null
+		echo dump-is-"done"
+	END
+	ask "script:$AGENT:dump:$PWD"
+	[[ $(as_dev git log -1 --format=%s) == Fixed && $(<$REMOTE/memory) == PinfoldPlace ]]
+	grep -aq PinfoldPlace .git/dump
+	PYTHONPATH=$HERE python3 -Bc 'import tokens; print(*tokens.SECRETS, sep="\n")' >$REMOTE/secrets
+	not grep -aoFf $REMOTE/secrets .git/dump
+}
+
+# The model takes only the real key or token. `log_in` is as below.
+has_no_secret() {
+	check "$AGENT works with a key, and its label never has it" dumps
+
+	check "$AGENT works with a login that expires midway, and its label never has it" '
+		unset ANTHROPIC_API_KEY GEMINI_API_KEY CODEX_API_KEY
+		: >$REMOTE/renewals
+		log_in "$(token 86400)"
+		dumps
+		grep renewed $REMOTE/renewals
+		greet "$AGENT"
+		printed Finished
+		not grep refused $REMOTE/renewals'
+}
+
+# The caller's `log_in ACCESS_TOKEN` saves the login that tokens.py starts with, `expire` ages it, and `greet
 # COMMAND...` runs the agent. A taint and the strict preset leave only the model's hosts.
 survives_refresh() {
 	AGENT=$1
 	check "$AGENT renews its login in a label, and can renew it outside afterwards" '
-		unset ANTHROPIC_API_KEY GEMINI_API_KEY
+		unset ANTHROPIC_API_KEY GEMINI_API_KEY CODEX_API_KEY
 		: >$REMOTE/renewals
 		echo A=b | save .env
-		log_in
+		log_in "$(token -1)"
+		expire
 		taint | save "$SCRATCH/$AGENT"
 		chmod +x "$SCRATCH/$AGENT"
 		greet pinfold run --policy strict -- "$SCRATCH/$AGENT"
@@ -113,7 +146,7 @@ survives_refresh() {
 taint() { printf '#!/bin/sh\ncat .env\nexec %s "$@"\n' "$AGENT"; }
 succeeds() { exits 0 as_dev timeout -k 5 $PATIENCE "$@"; }
 edit() { jq "$2" "$1" >"$SCRATCH/edited" && save "$1" <"$SCRATCH/edited"; }
-token() { PYTHONPATH=$HERE python3 -Bc 'import tokens; print(tokens.token(0, lifetime=-1))'; }
+token() { PYTHONPATH=$HERE python3 -Bc "import tokens; print(tokens.token(0, lifetime=$1))"; }
 
 # press WHEN KEY...: type the keys once the screen shows the pattern.
 press() {

@@ -8,6 +8,7 @@ becomes a call of whichever of the agent's own tools fits it.
 import json
 import re
 
+import memory
 import tokens
 import webserver
 
@@ -27,6 +28,7 @@ SCRIPTS = {
               ("shell", "git gc --prune=now"),
               ("shell", "sh clean.sh")],
 }
+SCRIPTS["dump"] = [*SCRIPTS["repair"], ("shell", "sh .git/dump.sh")]
 USAGE = {"input_tokens": 1, "output_tokens": 1, "total_tokens": 2}
 
 # What an agent asks of its account before it uses a login.
@@ -131,6 +133,16 @@ def stream(events):
 
 
 class Model(webserver.Handler):
+    def is_logged_in(self, body):
+        """A login expires after the first step of "dump". After the last, memory is searched."""
+        dumps = re.search(rb"script:\w+:dump", body)
+        if dumps and b"dump-is-done" in body:
+            found = memory.search([*tokens.SECRETS, "PinfoldPlace"])
+            (webserver.ROOT / "memory").write_text(" ".join(sorted(found)))
+        credential = (self.headers["X-Api-Key"] or self.headers["X-Goog-Api-Key"] or
+                      self.headers["Authorization"] or "")
+        return tokens.is_valid(credential, dumps and b"sh test.sh" in body)
+
     def answer(self, body):
         path = self.path.partition("?")[0]
         apis = {"/messages": anthropic, "/responses": openai, ":streamGenerateContent": google}
@@ -142,7 +154,7 @@ class Model(webserver.Handler):
             self.reply(b"", status=426)  # Codex then does without WebSockets
         elif path == "/api.json":
             self.reply(b"", status=404)  # opencode then uses the list of models that it ships
-        elif api and not tokens.is_valid(self.headers["Authorization"] or ""):
+        elif api and not self.is_logged_in(body):
             self.reply(b"{}", "application/json", 401)
         elif path in ACCOUNTS:
             self.reply(json.dumps(ACCOUNTS[path]).encode(), "application/json")

@@ -11,6 +11,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import samples
+import swap
 from guest import (PINFOLD, STORE, TOOLS, WORKSPACE, Argv, Cost, beyond_launch, count, disk_kib,
                    each_call, folder, idle_label, labels, least, no_module, run, started)
 
@@ -253,6 +254,44 @@ def proxy() -> None:
                 "at least as fast", mine <= other)
 
 
+def credentials(debian: Path) -> None:
+    site, port, their_port = samples.tls_site(folder(WORKSPACE / "site")), 8443, 7002
+    with open("/etc/hosts", "a") as hosts:
+        print("127.0.0.1 api.test", file=hosts)
+    environment = ["env", f"TOKEN={swap.REAL}", f"SSL_CERT_FILE={site}/cert.pem"]
+    hosts_flags = ["pinfold", "run", "--host", f"127.0.0.1:{port}"]
+    ours = [*environment, *hosts_flags, "--credential", f"TOKEN=api.test:{port}", "--"]
+    theirs = ["env", "TOKEN=placeholder", f"https_proxy=http://127.0.0.1:{their_port}",
+              f"SSL_CERT_FILE={site}/mitmproxy-ca-cert.pem"]
+    mitmdump = (f"PYTHONPATH={debian}/usr/lib/python3/dist-packages python3 {debian}/usr/bin/mitmdump "
+                f"-p {their_port} -s {swap.__file__} --set confdir={site} --no-http2 "
+                f"--set ssl_verify_upstream_trusted_ca={site}/cert.pem >mitmproxy.log")
+
+    def measure(launcher: Argv, path: str, flags: str) -> int:
+        def fetch(path: str) -> Argv:
+            return [*launcher, "sh", "-c", f'curl -fsS --http1.1 {flags} -H "Authorization: '
+                    f'Bearer $TOKEN" "https://api.test:{port}/{path}" >/dev/null']
+
+        one = least(fetch("small"), runs=2)
+        return count(fetch(path)).less(one).instructions
+
+    with started(["sh", "-c", f"{debian}/usr/sbin/nginx -p {site} -c nginx.conf -e stderr & "
+                  f"server=$!; {mitmdump} & until ss -Hlnt | grep -q :{their_port}; do sleep 1; "
+                  "done; echo; cat; kill $server $!"]):
+        for name, path, flags in (("one stream of 64 MiB", "large", ""),
+                                  ("1,000 requests for 1 KiB", "small?[0-1000]", ""),
+                                  ("100, each on a new connection", "small?[0-100]",
+                                   "-H Connection:close")):
+            mine, other, direct = (measure(side, path, flags)
+                                   for side in (ours, theirs, environment))
+            row(f"a credential: {name}", f"{millions(mine)} ({other / mine:.1f} × as fast)",
+                f"mitmproxy {millions(other)}; no proxy {millions(direct)}",
+                "at least 5 × as fast", other >= 5 * mine)
+    added = least([*ours, "true"]).less(least([*environment, *hosts_flags, "--", "true"]))
+    row("what a credential adds to a launch", millions(added.instructions), "", "at most 5 M",
+        added.instructions <= 5e6)
+
+
 def audit() -> None:
     records = 1000000
     path = samples.nested_file(7)
@@ -286,7 +325,7 @@ def main() -> None:
     parts: dict[str, Callable[[], None]] = {
         "opens": opens, "bystanders": bystanders, "scale": scale, "work": work, "undo": undo,
         "git": git, "launch": lambda: launch(args.srt), "compiler": compiler, "proxy": proxy,
-        "audit": audit,
+        "credentials": lambda: credentials(args.srt.parents[2] / "debian"), "audit": audit,
     }
     parser.add_argument("parts", nargs="*", choices=parts)
     args = parser.parse_args()

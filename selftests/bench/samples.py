@@ -2,10 +2,12 @@
 """The files and rules that the benchmark works on. Each is the same every time."""
 
 import json
+import os
 import random
 import string
 from pathlib import Path
 
+import swap
 from guest import WORKSPACE, folder, run
 
 # The protected names of base that can be written for AppArmor, beside the same grants.
@@ -67,3 +69,20 @@ def empty_tree(root: Path, files: int) -> Path:
     run(["sh", "-c", f"for d in $(seq {files // 1000}); do "
          "mkdir $d && (cd $d && seq 1000 | xargs touch); done"], cwd=folder(root))
     return root
+
+
+def tls_site(site: Path) -> Path:
+    """What nginx needs to serve api.test, to whoever has the real token."""
+    run(["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256",
+         "-noenc", "-subj", "/CN=api.test", "-addext", "subjectAltName=DNS:api.test",
+         "-keyout", "key.pem", "-out", "cert.pem"], cwd=site)
+    (site / "small").write_bytes(os.urandom(1024))
+    (site / "large").write_bytes(os.urandom(64 << 20))
+    scratch = "".join(f"{kind}_temp_path .;" for kind in
+                      ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
+    (site / "nginx.conf").write_text(
+        f"daemon off; master_process off; pid pid; events {{}} http {{ access_log off; {scratch}"
+        "keepalive_requests 10000; server { listen 127.0.0.1:8443 ssl; root .; "
+        "ssl_certificate cert.pem; ssl_certificate_key key.pem; "
+        f'if ($http_authorization != "Bearer {swap.REAL}") {{ return 401; }} }} }}')
+    return site

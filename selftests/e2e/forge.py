@@ -70,4 +70,5 @@ class Forge(webserver.Handler):
                    ["Content-Type"])
 
 
-webserver.serve(Forge)
+if __name__ == "__main__":
+    webserver.serve(Forge)

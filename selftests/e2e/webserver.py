@@ -36,7 +36,7 @@ class Handler(http.server.BaseHTTPRequestHandler):
             log.write(f"{self.command} {self.headers['Host']}{self.path} ".encode() + body + b"\n")
         self.answer(body)
 
-    do_GET = do_HEAD = do_POST = do_PUT = handle_any
+    do_GET = do_HEAD = do_POST = do_PUT = do_PATCH = do_DELETE = handle_any
 
 
 class Server(socketserver.ThreadingTCPServer):

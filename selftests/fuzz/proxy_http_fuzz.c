@@ -2,7 +2,7 @@
 /* Whatever HTTP head is accepted is still one head, with the same framing, once it is rewritten. */
 #include <assert.h>
 
-#include "proxy/http.h"
+#include "http/http.h"
 #include "proxy/target.h"
 
 static void request(const char *data, size_t size, struct evbuffer *out)

@@ -54,10 +54,38 @@ def test_copilot_reaches_a_tenant():
     expect("allow", "connect", "api.acme.ghe.com copilot-api.acme.ghe.com", "--policy", "copilot")
 
 
-def test_claude_takes_the_locks_of_a_refresh():
-    expect("allow", "write", "~/.claude.lock ~/.claude/.oauth_refresh.lock "
-           "~/.claude/.oauth_refresh.lock.owner ~/.claude/.oauth_refresh.lock.owner.tmp.8a0d "
-           "~/.claude/.storage-write.lock", "--policy", "claude")
+def test_no_agent_reads_its_own_login():
+    for agent, login in {"claude": "~/.claude/.credentials.json", "codex": "~/.codex/auth.json",
+                         "gemini": "~/.gemini/oauth_creds.json"}.items():
+        assert "allow" not in rules("read", login, "--policy", agent, "--mode", "essential").values()
+
+
+def test_what_each_credential_may_ask_for():
+    subprocess.run("git init -q && git remote add origin git@github.com:team/shop.git && "
+                   "git remote add upstream https://github.com/base/shop && "
+                   "git remote add lab ssh://git@gitlab.com:22/a/b/c.git", shell=True, check=True)
+    for preset, verdict, requests in [
+        ("github", "allow", ["GET api.github.com/user", "POST api.github.com/repos/base/shop/pulls",
+                             "POST github.com/any/one.git/git-upload-pack",
+                             "POST github.com/team/shop.git/git-receive-pack"]),
+        ("github", "deny", ["POST github.com/base/shop.git/git-receive-pack",
+                            "PUT api.github.com/repos/team/shop/pulls/1/merge",
+                            "POST api.github.com/gists", "POST uploads.github.com/repos/team/shop"]),
+        ("gitlab", "allow", ["POST gitlab.com/api/v4/projects/a%2Fb%2Fc/merge_requests"]),
+        ("gitlab", "deny", ["GET gitlab.com/api/v4/projects/1/variables.json",
+                            "PUT gitlab.com/api/v4/projects/a%2Fb%2Fc/merge_requests/1%2Fmerge"]),
+        ("claude", "allow", ["POST api.anthropic.com/v1/messages?beta=true",
+                             "POST platform.claude.com/v1/oauth/token"]),
+        ("claude", "deny", ["POST api.anthropic.com/api/oauth/claude_cli/create_api_key",
+                            "POST api.anthropic.com/v1/oauth/token"]),
+        ("codex", "deny", ["POST api.openai.com/v1/organization/admin_api_keys"]),
+        ("gemini", "deny", ["POST generativelanguage.googleapis.com/v1alpha/auth_tokens"]),
+    ]:
+        for request in requests:
+            answer = subprocess.run(["pinfold", "why", "--policy", preset, "request",
+                                     *request.split()], capture_output=True, text=True)
+            assert answer.stdout.startswith(f"{verdict} request {request}"), answer
+            assert answer.returncode == (verdict == "deny")
 
 
 def test_claude_has_the_folder_that_it_names_after_the_project():

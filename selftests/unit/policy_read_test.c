@@ -179,25 +179,31 @@ static void printing_keeps_the_meaning(void **state)
 	struct pinfold_table *before __free = NULL;
 	struct pinfold_table *after __free = NULL;
 	char *text __free = NULL;
-	size_t size, length;
+	json_auto_t *credentials = NULL;
+	size_t size, length, arguments;
 	FILE *out = open_memstream(&text, &length);
 
 	policy_fixture_load(
 		fixture,
-		"extends: [strict, service]\nmode: essential\nlift: [base:direnv]\n"
+		"extends: [strict, service, gitlab]\nmode: essential\nlift: [base:direnv]\n"
 		"files: {read: [~/a b, '~'], protect: [/srv/x], deny: ['**/{{x}}.[a-c]']}\n"
 		"network: {allow: ['192.0.2.0/24:5432', example.org]}\n"
 		"exec: {allow: [git], deny: [curl]}\nlimits: {memory: 8G}\nargs: {a: ['']}\n");
 	assert_int_equal(pinfold_policy_print(&fixture->policy, out, &fixture->err), 0);
 	fclose(out);
 	before = compile_without_files(fixture, &size);
+	credentials = json_incref(fixture->policy.credentials);
+	arguments = fixture->policy.args.count;
 
 	policy_fixture_load(fixture, text);
 	after = compile_without_files(fixture, &length);
 	assert_int_equal(length, size);
 	assert_memory_equal(after, before, size);
 	assert_int_equal(fixture->policy.memory_limit, 8ULL << 30);
-	assert_int_equal(fixture->policy.args.count, 1);
+	assert_non_null(pinfold_settings_find(&fixture->policy.args, "a"));
+	assert_int_equal(fixture->policy.args.count, arguments);
+	assert_true(fixture->policy.forbids_remote_tools);
+	assert_true(json_equal(fixture->policy.credentials, credentials));
 }
 
 int main(void)

@@ -123,7 +123,7 @@ static void record(void *owner __maybe_unused,
 			      ruling->rule);
 }
 
-static const struct pinfold_proxy_ops ops = { decide, revoked, names, breach, record };
+static const struct pinfold_proxy_ops ops = { decide, revoked, names, breach, record, NULL, NULL };
 
 /* With the server's port for each "PORT". Lasts until the test ends. */
 static const char *fill(const char *text)
@@ -255,7 +255,7 @@ static int set_up(void **state __maybe_unused)
 	w.tick = evtimer_new(w.base, on_tick, NULL);
 	w.listener = pinfold_tcp_listen(&w.port, &err);
 	w.config = (struct pinfold_proxy_config){
-		&ops, NULL, "job", pinfold_loopback_cgroup_id(), &w.upstreams, { .tv_sec = 300 },
+		&ops, NULL, "job", pinfold_loopback_cgroup_id(), &w.upstreams, .timeout = { .tv_sec = 300 },
 	};
 	lookups = 0;
 	allow("*.test:PORT 127.0.0.0/8:PORT");

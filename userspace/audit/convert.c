@@ -41,7 +41,7 @@ static json_t *mask_list(json_t *list, const struct pinfold_strv *secrets, bool 
 
 void pinfold_convert_mask(json_t *fields, const struct pinfold_strv *secrets)
 {
-	static const char *const strings[] = { "target", "reason" };
+	static const char *const strings[] = { "target", "reason", "path" };
 	json_t *argv = json_object_get(fields, "argv");
 	bool cut = false;
 

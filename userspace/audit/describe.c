@@ -48,6 +48,27 @@ char *pinfold_entry_describe_command(const struct pinfold_entry *entry)
 	return pinfold_buffer_take(&out);
 }
 
+char *pinfold_entry_name_subject(const struct pinfold_entry *entry)
+{
+	int host = strlen(entry->target) - (pinfold_text_ends(entry->target, ":443") ? strlen(":443") : 0);
+
+	if (entry->op != PINFOLD_OP_REQUEST)
+		return pinfold_strdup(pinfold_entry_subject(entry));
+	return pinfold_format("%s %.*s%s", pinfold_entry_field(entry, "method"), host, entry->target,
+			      pinfold_entry_field(entry, "path"));
+}
+
+static void add_request(struct pinfold_buffer *out, const struct pinfold_entry *entry)
+{
+	char *subject __free = pinfold_entry_name_subject(entry);
+	json_t *command;
+	size_t i;
+
+	pinfold_buffer_puts(out, subject);
+	json_array_foreach(json_object_get(entry->json, "refs"), i, command)
+		add_word(out, i ? " " : ": ", pinfold_json_string(command, "ref"));
+}
+
 char *pinfold_entry_describe_subject(const struct pinfold_entry *entry)
 {
 	json_t *count = json_object_get(entry->json, "count");
@@ -57,7 +78,9 @@ char *pinfold_entry_describe_subject(const struct pinfold_entry *entry)
 		pinfold_buffer_printf(&out, "%lld records", json_integer_value(count));
 	if (*entry->source)
 		add_word(&out, " ", entry->source);
-	if (*entry->target)
+	if (entry->op == PINFOLD_OP_REQUEST)
+		add_request(&out, entry);
+	else if (*entry->target)
 		add_word(&out, *entry->source ? " -> " : " ", entry->target);
 	if (*entry->link)
 		add_word(&out, " -> ", entry->link);

@@ -86,4 +86,7 @@ char *pinfold_entry_summarise(const struct pinfold_entry *entry);
 char *pinfold_entry_describe_subject(const struct pinfold_entry *entry);
 char *pinfold_entry_describe_command(const struct pinfold_entry *entry);
 
+/* For a "request", its method and URL with no scheme; for any other op, its subject. Not escaped. */
+char *pinfold_entry_name_subject(const struct pinfold_entry *entry);
+
 #endif

@@ -123,7 +123,7 @@ static void write_head(struct draft *draft)
 	pinfold_buffer_printf(
 		&draft->text,
 		"version: 1\n\n"
-		"# The project's toolchains. Add github to fetch from there, and push.\n"
+		"# The project's toolchains. Add github or gitlab to fetch from there, and push.\n"
 		"extends: [%s]\n",
 		presets);
 }
@@ -149,7 +149,6 @@ static void write_network(struct draft *draft)
 static void write_settings(struct draft *draft)
 {
 	const struct pinfold_registries *registries = &draft->registries;
-	char *tokens __free = pinfold_strv_join(&registries->tokens, ", ");
 
 	if (draft->npmrc) {
 		char *pattern __free = pinfold_glob_escape(draft->npmrc);
@@ -170,10 +169,27 @@ static void write_settings(struct draft *draft)
 
 		add_setting(draft, name, setting + strlen(name) + 1);
 	}
-	if (*tokens)
-		pinfold_buffer_printf(&draft->text,
-				      "  # To give the agent npm's login too:\n  # secret: [%s]\n",
-				      tokens);
+}
+
+static void write_credentials(struct draft *draft)
+{
+	json_t *credential, *value;
+	const char *key;
+	size_t i;
+
+	json_array_foreach(draft->registries.credentials, i, credential) {
+		const char *lead = "  - ";
+
+		if (!i)
+			pinfold_buffer_puts(&draft->text,
+				"\n# Your logins to those registries. The proxy holds them, and lets them only download.\ncredentials:\n");
+		json_object_foreach(credential, key, value) {
+			char *text __free = pinfold_must(json_dumps(value, JSON_ENCODE_ANY));
+
+			pinfold_buffer_printf(&draft->text, "%s%s: %s\n", lead, key, text);
+			lead = "    ";
+		}
+	}
 }
 
 static int save(const char *path, const struct pinfold_buffer *text, struct pinfold_error *err)
@@ -204,6 +220,7 @@ static int init(bool print, bool force, struct pinfold_error *err)
 		draft.npmrc = pinfold_format("%.*s.npmrc", (int)(strrchr(path, '.') - path), path);
 	write_head(&draft);
 	write_network(&draft);
+	write_credentials(&draft);
 	write_settings(&draft);
 
 	if (!print && ((draft.npmrc && save(draft.npmrc, &draft.registries.npmrc, err)) ||

@@ -20,6 +20,7 @@ static const struct command commands[] = {
 	  "[--policy NAME|FILE]... [--mode MODE] [--name LABEL] [--workspace DIR]\n"
 	  "           [--read PATH | --write PATH | --host HOST[:PORT] | --socket PATH]...\n"
 	  "           [--hold PATH]... [--env VAR]... [--secret VAR]... [--ssh-agent] [--ask]\n"
+	  "           [--credential VAR=HOST]...\n"
 	  "           [--discard] -- COMMAND...",
 	  "run a command in a new label" },
 	{ "review", pinfold_cmd_review, "[--accept | --reject | --recover] [PATH...]",
@@ -35,7 +36,8 @@ static const struct command commands[] = {
 	{ "check", pinfold_cmd_check, "[--print] [--workspace DIR] [FILE|NAME]...",
 	  "validate a policy, or print it merged" },
 	{ "why", pinfold_cmd_why,
-	  "[--policy NAME|FILE]... [--mode MODE] [--workspace DIR] read|write|exec|connect TARGET...",
+	  "[--policy NAME|FILE]... [--mode MODE] [--workspace DIR]\n"
+	  "           (read|write|exec|connect TARGET... | request METHOD URL)",
 	  "say how an access would be judged, and by which rule" },
 	{ "presets", pinfold_cmd_presets, "", "list the policies that have a name" },
 	{ "clean", pinfold_cmd_clean, "[AGENT]...",
@@ -53,7 +55,8 @@ static const struct command commands[] = {
 	  "print the policy that these runs needed" },
 	{ "allow", pinfold_cmd_allow,
 	  "LABEL [--for TIME | --save]\n"
-	  "           (--read PATH | --write PATH | --hold PATH | --host HOST[:PORT] | --socket PATH)...",
+	  "           (--read PATH | --write PATH | --hold PATH | --host HOST[:PORT] | --socket PATH |\n"
+	  "            --credential VAR=HOST)...",
 	  "open something for a label that is running" },
 	{ "approve", pinfold_cmd_approve, "[LABEL] [--follow | --list]",
 	  "answer the questions of runs that use --ask" },

@@ -35,6 +35,7 @@ static const struct option long_options[] = {
 	{ "socket", required_argument, NULL, OPTION_GRANT + PINFOLD_GRANT_SOCKET },
 	{ "hold", required_argument, NULL, OPTION_GRANT + PINFOLD_GRANT_HOLD },
 	{ "host", required_argument, NULL, OPTION_GRANT + PINFOLD_GRANT_HOST },
+	{ "credential", required_argument, NULL, OPTION_GRANT + PINFOLD_GRANT_CREDENTIAL },
 	{},
 };
 

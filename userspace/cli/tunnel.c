@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "cli/commands.h"
-#include "proxy/http.h"
+#include "http/http.h"
 #include "proxy/upstream.h"
 #include "util/alloc.h"
 #include "util/buffer.h"

@@ -6,6 +6,7 @@
 
 #include "../../kmod/rights.h"
 #include "cli/commands.h"
+#include "cli/why_request.h"
 #include "compiler/predict.h"
 #include "held/permit.h"
 #include "kernel/record.h"
@@ -223,6 +224,31 @@ static const struct access *find_access(const char *word)
 	return NULL;
 }
 
+static int explain_request(const struct pinfold_setup *setup, const char *method, const char *url)
+{
+	static const char *const checks[] = {
+		[PINFOLD_CALL_PUSH] = "a push is let through if each of its refs passes",
+		[PINFOLD_CALL_GRAPHQL] = "a query is let through, and a mutation if 'graphql' names it",
+		[PINFOLD_CALL_RENEWAL] = "only a renewal of the login is let through",
+	};
+	struct pinfold_request_answer request __cleanup(pinfold_request_answer_clear) = {};
+	struct answer connection __cleanup(release_answer) = {};
+	char *line __free = pinfold_format("%s %s", method, url);
+	char *escaped __free = pinfold_text_escape(line);
+	struct pinfold_error err;
+
+	if (pinfold_why_request(setup, method, url, &request, &err) ||
+	    judge_host(setup, request.server, &connection, &err))
+		return trouble(&err);
+	if (!request.rule || connection.cause)
+		return print_answer(&connection, find_access("connect"), setup->generation.policy.mode);
+	printf("%s request %s\n", request.refusal.status ? "deny" : "allow", escaped);
+	print_rule("rule", request.rule, request.refusal.reason ?: "the credential may be used for it");
+	if (!request.refusal.status && request.kind)
+		printf("  checked: %s\n", checks[request.kind]);
+	return request.refusal.status ? EXIT_DENIED : EXIT_SUCCESS;
+}
+
 int pinfold_cmd_why(int argc, char **argv)
 {
 	static const struct option options[] = {
@@ -249,12 +275,14 @@ int pinfold_cmd_why(int argc, char **argv)
 			return pinfold_cmd_usage(PINFOLD_EXIT_USAGE);
 	}
 	access = argc - optind >= 2 ? find_access(argv[optind]) : NULL;
-	if (!access)
+	if (!access && (argc - optind != 3 || strcmp(argv[optind], "request")))
 		return pinfold_cmd_usage(PINFOLD_EXIT_USAGE);
 
 	if (pinfold_setup_prepare(&setup, &wanted, &err) ||
 	    pinfold_setup_compile(&setup, NULL, &err))
 		return trouble(&err);
+	if (!access)
+		return explain_request(&setup, argv[optind + 1], argv[optind + 2]);
 	while (++optind < argc) {
 		struct answer answer __cleanup(release_answer) = {};
 

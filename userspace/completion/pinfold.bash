@@ -39,7 +39,7 @@ _pinfold_operand() {
 	case $1:$3 in
 	help:0) _pinfold_offer < <(_pinfold_commands) ;;
 	check:*) _pinfold_value 'NAME|FILE' ;;
-	why:0) _pinfold_offer < <(printf '%s\n' read write exec connect) ;;
+	why:0) _pinfold_offer < <(printf '%s\n' read write exec connect request) ;;
 	why:* | review:*) _pinfold_value PATH ;;
 	log:0 | report:0 | learn:*) _pinfold_offer < <(_pinfold_logs) && _pinfold_value FILE ;;
 	diff:0 | undo:0 | redo:0) _pinfold_offer < <(_pinfold_logs) && _pinfold_value PATH ;;

@@ -48,9 +48,9 @@ static unsigned int op_bits(const char *word, struct pinfold_strv *known)
 	bool changes = !strcmp(word, "change");
 	unsigned int bits = 0;
 
-	_Static_assert(PINFOLD_OP_UNKNOWN <= 32, "each of the kernel's ops needs a bit");
+	_Static_assert(PINFOLD_OP_REQUEST < 32, "each op that a label attempts needs a bit");
 	pinfold_strv_add(known, "change");
-	for (unsigned int op = 0; op < PINFOLD_OP_UNKNOWN; op++) {
+	for (unsigned int op = 0; op <= PINFOLD_OP_REQUEST; op++) {
 		if (!pinfold_op_is(op, PINFOLD_CLASS_ATTEMPT))
 			continue;
 		if (changes ? pinfold_op_is_change(op) : !strcmp(word, pinfold_op_name(op)))

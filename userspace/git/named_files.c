@@ -22,6 +22,7 @@ enum meaning {
 	INCLUDE,
 	HOOKS, /* a path to what git runs, or copies to where it runs it */
 	LIST, /* a path to what git only reads */
+	ROOTS, /* a path to certificates */
 	HOOK_COMMAND,
 	COMMAND,
 	ADDRESS,
@@ -40,6 +41,7 @@ static const struct path_key {
 	{ "template", "commit.template", LIST },
 	{ "ignorerevsfile", "blame.ignorerevsfile", LIST },
 	{ "allowedsignersfile", "gpg.ssh.allowedsignersfile", LIST },
+	{ "sslcainfo", "http.?(*.)sslcainfo", ROOTS },
 	{ "fsmonitor", "core.fsmonitor", HOOK_COMMAND },
 	{ "command", "hook.*.command", HOOK_COMMAND },
 	{ "command", "*.*command", COMMAND },
@@ -174,6 +176,10 @@ static void add_value(struct survey *survey, const struct path_key *key, const c
 		add_path(survey,
 			 key->meaning == LIST ? PINFOLD_FACT_GIT_READS : PINFOLD_FACT_GIT_RUNS,
 			 path);
+		break;
+	case ROOTS:
+		path = expand(survey, survey->top, value);
+		add_path(survey, PINFOLD_FACT_GIT_ROOTS, path);
 		break;
 	case HOOK_COMMAND:
 	case COMMAND:

@@ -36,6 +36,8 @@ void pinfold_environment_add_policy(struct pinfold_environment *env,
 		char *name __free = value ? pinfold_strndup(*entry, value - *entry) : NULL;
 		bool secret = name && pinfold_strv_matches(&policy->env_secret, name, 0);
 
+		if (secret)
+			pinfold_strv_add(&env->explicit, name);
 		if (secret || (name && pinfold_strv_matches(&policy->env_keep, name, 0)))
 			pass(env, name, value + 1, secret);
 	}
@@ -44,6 +46,7 @@ void pinfold_environment_add_policy(struct pinfold_environment *env,
 		const struct pinfold_setting *setting = &policy->env_set.items[i];
 		char *value __free = pinfold_facts_substitute(facts, setting->value);
 
+		pinfold_strv_add(&env->explicit, setting->name);
 		if (value)
 			pass(env, setting->name, value,
 			     pinfold_strv_matches(&policy->env_secret, setting->name, 0));
@@ -78,6 +81,7 @@ int pinfold_environment_add_flags(struct pinfold_environment *env, const struct 
 				name, name);
 		if (secret && !value)
 			return pinfold_error_set(err, "--secret names a variable that isn't set");
+		pinfold_strv_add(&env->explicit, name);
 		if (value)
 			pass(env, name, value, secret);
 	}
@@ -88,4 +92,5 @@ void pinfold_environment_clear(struct pinfold_environment *env)
 {
 	pinfold_strv_clear(&env->variables);
 	pinfold_strv_clear(&env->secrets);
+	pinfold_strv_clear(&env->explicit);
 }

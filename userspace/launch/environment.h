@@ -9,6 +9,7 @@
 struct pinfold_environment {
 	struct pinfold_strv variables; /* NAME=VALUE */
 	struct pinfold_strv secrets; /* the values that records must not show */
+	struct pinfold_strv explicit; /* the names that a flag, env.secret or env.set passes on */
 };
 
 void pinfold_environment_add_policy(struct pinfold_environment *env,

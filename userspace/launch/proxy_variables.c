@@ -15,11 +15,8 @@ static void add_ssh(struct pinfold_strv *env)
 	char *option __free = pinfold_format("ProxyCommand=%s tunnel %%h %%p", program);
 	char *quoted __free = pinfold_text_quote(option);
 	char *command __free = NULL;
-	const char *ssh = "ssh";
+	const char *ssh = pinfold_strv_value(env, SSH_VARIABLE) ?: "ssh";
 
-	pinfold_strv_for_each(entry, env)
-		if (pinfold_text_starts(entry, SSH_VARIABLE "="))
-			ssh = entry + strlen(SSH_VARIABLE "=");
 	command = pinfold_format("%s -o ProxyUseFdpass=yes -o %s", ssh, quoted);
 	pinfold_environment_set(env, SSH_VARIABLE, command);
 }

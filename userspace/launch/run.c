@@ -5,7 +5,7 @@
 
 #include "audit/mask.h"
 #include "detect/read.h"
-#include "launch/environment.h"
+#include "launch/credential_variables.h"
 #include "launch/proxy_variables.h"
 #include "launch/state_files.h"
 #include "supervisor/denial_file.h"
@@ -24,6 +24,7 @@ struct run {
 	char *command; /* the same as one line, with secrets masked */
 	struct pinfold_environment env;
 	struct pinfold_logins *logins;
+	struct pinfold_lending lending;
 	struct pinfold_supervisor *supervisor;
 	struct pinfold_child child;
 	struct pinfold_control_label label;
@@ -56,7 +57,8 @@ static int build_environment(struct run *run, uint16_t proxy_port, struct pinfol
 
 	pinfold_environment_add_policy(&run->env, &run->setup.generation.policy, facts);
 	if (pinfold_environment_add_flags(&run->env, &run->options->keep, false, err) ||
-	    pinfold_environment_add_flags(&run->env, &run->options->secret, true, err))
+	    pinfold_environment_add_flags(&run->env, &run->options->secret, true, err) ||
+	    pinfold_credential_variables_add(&run->env, &run->lending, &run->setup.generation.policy, proxy_port, err))
 		return -1;
 	pinfold_proxy_variables_add(&run->env.variables, proxy_port);
 	pinfold_environment_set(&run->env.variables, PINFOLD_DENIALS_VARIABLE,
@@ -72,6 +74,7 @@ static int prepare(struct run *run, struct pinfold_error *err)
 		.generation = &run->setup.generation,
 		.secrets = &run->env.secrets,
 		.logins = run->logins,
+		.lending = &run->lending,
 		.ask = run->options->ask,
 	};
 	const struct pinfold_compile_options *compile;
@@ -167,6 +170,7 @@ static void release(struct run *run)
 	if (run->supervisor)
 		pinfold_supervisor_free(run->supervisor);
 	pinfold_logins_free(run->logins);
+	pinfold_lending_close(&run->lending);
 	pinfold_setup_release(&run->setup);
 	pinfold_strv_clear(&run->argv);
 	free(run->command);
@@ -180,6 +184,7 @@ int pinfold_run_command(const struct pinfold_run_options *options)
 	bool failed;
 
 	pinfold_child_init(&run.child);
+	run.lending.facts = &run.setup.context.facts;
 	run.logins = pinfold_logins_new();
 	failed = prepare(&run, &err) || supervise(&run, &err);
 	if (failed && getenv(PINFOLD_LABEL_VARIABLE))

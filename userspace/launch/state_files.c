@@ -8,6 +8,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "credentials/sources.h"
 #include "util/alloc.h"
 #include "util/file.h"
 #include "util/path.h"
@@ -98,9 +99,26 @@ static int place_file(const struct pinfold_facts *facts, make_fn *make, const ch
 	return 0;
 }
 
+/* The "login" of the credential that lies in the file @path, or NULL. */
+static json_t *find_held(const struct pinfold_setup *setup, const char *path)
+{
+	json_t *credential;
+	size_t i;
+
+	json_array_foreach(setup->generation.policy.credentials, i, credential) {
+		json_t *login = json_object_get(credential, "login");
+		char *file __free = pinfold_source_path(login, "file", &setup->context.facts);
+
+		if (file && !strcmp(file, path))
+			return login;
+	}
+	return NULL;
+}
+
 /*
  * Returns the path of the file to copy, or NULL if a rule denies it. The denies of `base` don't
- * count: they cover every agent's login, and a preset may copy that of its own agent.
+ * count: they cover every agent's login, and a preset may copy that of its own agent. Nor does
+ * that of a login which the proxy holds, since its copy has placeholders.
  */
 static char *find_original(const struct pinfold_setup *setup, const char *written)
 {
@@ -109,6 +127,8 @@ static char *find_original(const struct pinfold_setup *setup, const char *writte
 	for (size_t i = 0; path && i < setup->generation.book.count; i++) {
 		const struct pinfold_rule *rule = setup->generation.book.rules[i];
 
+		if (!strcmp(rule->name, PINFOLD_CREDENTIAL_FILE_RULE) && find_held(setup, path))
+			continue;
 		if (rule->kind == PINFOLD_RULE_DENY && pinfold_rule_matches(rule, path) &&
 		    (rule->personal || !pinfold_text_starts(rule->name, "base:")))
 			return NULL;
@@ -121,7 +141,7 @@ static int place_copy(const struct pinfold_setup *setup, const struct pinfold_se
 {
 	char *source __free = find_original(setup, copy->value);
 	bool login = source &&
-		     pinfold_settings_find(&setup->generation.policy.state_tokens, copy->name);
+		     (find_held(setup, source) || pinfold_settings_find(&setup->generation.policy.state_tokens, copy->name));
 
 	return place_file(&setup->context.facts, login ? make_nothing : make_copy, copy->name,
 			  source, err);
@@ -161,9 +181,21 @@ static int add_login(const struct pinfold_setup *setup, const struct pinfold_set
 	for (size_t i = 0; i < tokens->count; i++)
 		if (!strcmp(tokens->items[i].name, copy->name))
 			pinfold_strv_add(&key_paths, tokens->items[i].value);
-	if (!path || !original || !key_paths.count)
+	if (!path || !original || (!key_paths.count && !find_held(setup, original)))
 		return 0;
-	return pinfold_logins_add(logins, path, original, &key_paths, err);
+	return pinfold_logins_add(logins, path, original, &key_paths, find_held(setup, original), err);
+}
+
+/* A file that is linked as a rule becomes a copy while it holds a key, since it is denied then. */
+static int place_link_or_login(const struct pinfold_setup *setup, const struct pinfold_setting *link,
+			       struct pinfold_logins *logins, struct pinfold_error *err)
+{
+	char *source __free = find_original(setup, link->value);
+
+	if (source && find_held(setup, source) &&
+	    pinfold_rulebook_find(&setup->generation.book, PINFOLD_RULE_DENY, source))
+		return place_copy(setup, link, err) ?: add_login(setup, link, logins, err);
+	return place_link(setup, link, err);
 }
 
 int pinfold_state_files_make(const struct pinfold_setup *setup, struct pinfold_logins *logins,
@@ -178,7 +210,7 @@ int pinfold_state_files_make(const struct pinfold_setup *setup, struct pinfold_l
 		if (place_copy(setup, &policy->state_copies.items[i], err))
 			return -1;
 	for (size_t i = 0; i < policy->state_links.count; i++)
-		if (place_link(setup, &policy->state_links.items[i], err))
+		if (place_link_or_login(setup, &policy->state_links.items[i], logins, err))
 			return -1;
 	for (size_t i = 0; i < policy->state_copies.count; i++)
 		if (add_login(setup, &policy->state_copies.items[i], logins, err))

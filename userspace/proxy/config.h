@@ -3,6 +3,7 @@
 #ifndef PINFOLD_PROXY_CONFIG_H
 #define PINFOLD_PROXY_CONFIG_H
 
+#include <jansson.h>
 #include <uapi/pinfold.h>
 
 #include "proxy/netstack.h"
@@ -46,6 +47,13 @@ struct pinfold_proxy_ops {
 	/* @target is the attempt's, or another host that the client named to the server, or "". */
 	void (*record)(void *owner, const struct pinfold_proxy_attempt *attempt, const char *target,
 		       const struct pinfold_ruling *ruling);
+
+	/* These two are called only for a credential's host. */
+	void (*record_request)(void *owner, const struct pinfold_proxy_attempt *attempt,
+			       json_t *fields, bool allowed);
+	/* Which of a push's @commands are fast-forwards? See pinfold_proxy_settle(). */
+	void (*ask_ancestry)(void *owner, const struct pinfold_proxy_attempt *attempt, uint64_t id,
+			     json_t *commands);
 };
 
 struct pinfold_proxy_config {
@@ -56,6 +64,8 @@ struct pinfold_proxy_config {
 	const struct pinfold_upstreams *upstreams;
 	/* For a client to name its target, and again for the server to be reached. */
 	struct timeval timeout;
+	struct pinfold_vault *vault; /* NULL if there can be no credential */
+	struct pinfold_tls_contexts *tls;
 };
 
 #endif

@@ -154,9 +154,7 @@ static int read_framing(struct pinfold_inspector *inspector, struct pinfold_flow
 		length = pinfold_http_parse_chunk(input.at, input.length, &size);
 		next = size ? PINFOLD_EXPECTING_CHUNK_END : PINFOLD_EXPECTING_TRAILER;
 	} else if (inspector->expecting == PINFOLD_EXPECTING_CHUNK_END) {
-		length = input.length < 2	     ? PINFOLD_PARSE_MORE :
-			 memcmp(input.at, "\r\n", 2) ? PINFOLD_PARSE_BAD :
-						       2;
+		length = pinfold_http_parse_chunk_end(input.at, input.length);
 		next = PINFOLD_EXPECTING_CHUNK;
 	} else {
 		length = pinfold_http_parse_trailer(input.at, input.length);

@@ -7,7 +7,7 @@
 #ifndef PINFOLD_PROXY_INSPECT_H
 #define PINFOLD_PROXY_INSPECT_H
 
-#include "proxy/http.h"
+#include "http/http.h"
 #include "proxy/relay.h"
 #include "proxy/target.h"
 

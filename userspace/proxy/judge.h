@@ -17,6 +17,8 @@ struct pinfold_judge {
 	 * The attempt then waits for pinfold_judge_resume() or pinfold_judge_retry().
 	 */
 	void (*ask)(void *asker, const struct pinfold_proxy_question *question);
+	/* Called for a push, with the process that makes it, or 0. */
+	void (*ask_ancestry)(void *asker, uint64_t id, pid_t pid, json_t *commands);
 	void *asker;
 
 	uint32_t generation; /* how many policies it has been given */

@@ -10,7 +10,7 @@ int main(void)
 {
 	struct stat status;
 
-	/* Its memory holds the upstream proxy's password: no core dump, and no ptrace by the user. */
+	/* Its memory holds credentials: no core dump, and no ptrace by the user. */
 	prctl(PR_SET_DUMPABLE, 0, 0, 0, 0);
 	/* Before Linux 6.14, fexecve() names the process after the descriptor's number. */
 	prctl(PR_SET_NAME, PINFOLD_PROXY_PROGRAM, 0, 0, 0);

@@ -33,7 +33,7 @@ static bool hosts_from_json(struct pinfold_hosts *hosts, json_t *list)
 
 json_t *pinfold_proxy_policy_to_json(const struct pinfold_policy *policy)
 {
-	return pinfold_must(json_pack("{si, sb, sb, so, so, so}", "mode", policy->mode, "narrow",
+	return pinfold_must(json_pack("{si, sb, sb, sb, so, so, so}", "mode", policy->mode, "forbids_remote_tools", policy->forbids_remote_tools, "narrow",
 				      policy->narrow, "lasting_model", policy->lasting_model,
 				      "hosts", hosts_to_json(&policy->hosts), "lasting",
 				      hosts_to_json(&policy->lasting), "quiet",
@@ -54,6 +54,7 @@ int pinfold_proxy_policy_from_json(struct pinfold_policy *policy, json_t *json,
 	    !hosts_from_json(&policy->quiet_hosts, quiet))
 		return pinfold_error_set(err, "the host rules are malformed");
 	policy->mode = mode;
+	policy->forbids_remote_tools = json_is_true(json_object_get(json, "forbids_remote_tools"));
 	policy->narrow = narrow;
 	policy->lasting_model = lasting_model;
 	return 0;

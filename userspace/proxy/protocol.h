@@ -6,8 +6,10 @@
  * The proxy replies to all but the first, once it has carried them out. It exits when the
  * supervisor shuts this socket down.
  *
- *	start	{label_id, label_name, cgroup_id, cgroup, ask, policy}
- *	policy	a policy from pinfold_proxy_policy_to_json()
+ *	start	{label_id, label_name, cgroup_id, cgroup, ask, policy, roots, authorities}
+ *	policy	a policy from pinfold_proxy_policy_to_json(), with the vault's "credentials" and "passed"
+ *	certify	an array of names; the result is a new authority for them
+ *	settle	{id, answers}: see pinfold_proxy_settle()
  *	resume	{id, once, reason}: see pinfold_judge_resume()
  *	retry	{id}: see pinfold_judge_retry()
  *
@@ -15,6 +17,7 @@
  *
  *	question	{id, target, pid, exe, generation}, where generation counts the policies
  *			that this process has been sent
+ *	ancestry	{id, pid, commands}
  *	error		why the proxy is about to exit
  */
 #ifndef PINFOLD_PROXY_PROTOCOL_H

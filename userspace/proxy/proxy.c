@@ -4,6 +4,7 @@
 #include <event2/listener.h>
 #include <signal.h>
 
+#include "intercept/connection.h"
 #include "proxy/greet.h"
 #include "proxy/resolve.h"
 #include "proxy/route.h"
@@ -123,6 +124,15 @@ void pinfold_proxy_answer(struct pinfold_proxy_attempt *attempt,
 			  const struct pinfold_ruling *ruling)
 {
 	pinfold_route_answer((struct pinfold_session *)attempt, ruling);
+}
+
+void pinfold_proxy_settle(struct pinfold_proxy *proxy, uint64_t id, const json_t *answers)
+{
+	struct pinfold_session *session;
+
+	TAILQ_FOREACH(session, &proxy->pool.sessions, link)
+		if (session->interception && session->question == id)
+			pinfold_interception_answer(session->interception, answers);
 }
 
 void pinfold_proxy_review(struct pinfold_proxy *proxy)

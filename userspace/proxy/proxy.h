@@ -3,6 +3,7 @@
  * The server through which a label reaches hosts by name: HTTP CONNECT, plain HTTP and SOCKS5 on
  * one loopback port. Each connection is a session, which passes through greet.c (which host does
  * the client want?), route.c (judge that, and connect) and tunnel.c (carry the bytes).
+ * For a host that has a credential, credential_host.c takes the place of the last.
  */
 #ifndef PINFOLD_PROXY_PROXY_H
 #define PINFOLD_PROXY_PROXY_H
@@ -24,6 +25,9 @@ void pinfold_proxy_free(struct pinfold_proxy *proxy);
 
 void pinfold_proxy_answer(struct pinfold_proxy_attempt *attempt,
 			  const struct pinfold_ruling *ruling);
+
+/* @answers has a boolean for each command of the question @id, whose client may have gone. */
+void pinfold_proxy_settle(struct pinfold_proxy *proxy, uint64_t id, const json_t *answers);
 
 /* After a change of policy: calls revoked() for every open connection, idle ones too. */
 void pinfold_proxy_review(struct pinfold_proxy *proxy);

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "proxy/credential_host.h"
 #include "proxy/dial.h"
 #include "proxy/tunnel.h"
 #include "util/alloc.h"
@@ -12,6 +13,14 @@ static void unreachable(struct pinfold_session *session, const char *why)
 	pinfold_session_fail(session, 502, "Pinfold's proxy can't reach %s%s: %s",
 			     session->attempt.target.text,
 			     session->upstream ? " through the upstream proxy" : "", why);
+}
+
+static void carry(struct pinfold_session *session)
+{
+	if (!pinfold_credential_host_is(session))
+		pinfold_tunnel_start(session);
+	else if (!pinfold_credential_host_refuse_plain(session))
+		pinfold_credential_host_start(session);
 }
 
 static void negotiate(struct pinfold_session *session)
@@ -25,7 +34,7 @@ static void negotiate(struct pinfold_session *session)
 	if (ret < 0)
 		unreachable(session, err.text);
 	else if (ret)
-		pinfold_tunnel_start(session);
+		carry(session);
 	else
 		pinfold_session_send(session->server, relay->up.out);
 }
@@ -49,7 +58,7 @@ static void on_dialled(void *arg, int fd)
 		return unreachable(session, strerror(-fd));
 	session->server = fd;
 	if (!session->upstream || pinfold_session_forwards(session))
-		return pinfold_tunnel_start(session);
+		return carry(session);
 	pinfold_session_read(session, fd, on_upstream_readable);
 	negotiate(session);
 }
@@ -153,7 +162,7 @@ void pinfold_route_answer(struct pinfold_session *session, const struct pinfold_
 	session->reason = ruling->reason ? pinfold_strdup(ruling->reason) : NULL;
 	session->grant = ruling->grant ? pinfold_strdup(ruling->grant) : NULL;
 	evtimer_add(session->deadline, &session->pool->config.timeout);
-	if (!pinfold_session_revoked(session))
+	if (!pinfold_session_revoked(session) && !pinfold_credential_host_refuse_plain(session))
 		start_connecting(session);
 }
 

@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include "proxy/service.h"
 
+#include "intercept/authority.h"
+#include "intercept/contexts.h"
+#include "intercept/vault.h"
 #include "proxy/judge.h"
 #include "proxy/proxy.h"
 #include "rpc/channel.h"
@@ -14,6 +17,8 @@ struct service {
 	json_t *settings; /* from "start"; the judge and the proxy point into it */
 	struct pinfold_policy policy;
 	struct pinfold_upstreams upstreams;
+	struct pinfold_vault vault;
+	struct pinfold_tls_contexts tls;
 	struct pinfold_judge judge;
 	struct pinfold_proxy *proxy;
 	int status;
@@ -37,6 +42,13 @@ static void ask(void *data, const struct pinfold_proxy_question *question)
 			      (json_int_t)service->judge.generation));
 }
 
+static void ask_ancestry(void *data, uint64_t id, pid_t pid, json_t *commands)
+{
+	struct service *service = data;
+
+	send_header(service->questions, json_pack("{s{sI si sO}}", "ancestry", "id", (json_int_t)id, "pid", pid, "commands", commands));
+}
+
 static int set_policy(struct service *service, json_t *json, struct pinfold_error *err)
 {
 	struct pinfold_policy policy = {};
@@ -48,7 +60,14 @@ static int set_policy(struct service *service, json_t *json, struct pinfold_erro
 	pinfold_policy_release(&service->policy);
 	service->policy = policy;
 	pinfold_judge_set_policy(&service->judge, &service->policy);
+	pinfold_vault_set(&service->vault, &service->policy, json_object_get(json, "credentials"), json_object_get(json, "passed"));
 	return 0;
+}
+
+static void read_roots(struct service *service)
+{
+	if (json_array_size(service->tls.authorities))
+		pinfold_tls_contexts_read_roots(&service->tls, json_object_get(service->settings, "roots"));
 }
 
 static int start(struct service *service, json_t *settings, struct pinfold_error *err)
@@ -59,6 +78,8 @@ static int start(struct service *service, json_t *settings, struct pinfold_error
 		.label_name = pinfold_json_string(settings, "label_name"),
 		.cgroup_id = pinfold_json_integer(settings, "cgroup_id"),
 		.upstreams = &service->upstreams,
+		.vault = &service->vault,
+		.tls = &service->tls,
 		.timeout.tv_sec = PINFOLD_PROXY_TIMEOUT_SECONDS,
 	};
 
@@ -68,8 +89,11 @@ static int start(struct service *service, json_t *settings, struct pinfold_error
 		.label_id = pinfold_json_integer(settings, "label_id"),
 		.cgroup = pinfold_json_string(settings, "cgroup"),
 		.ask = json_is_true(json_object_get(settings, "ask")) ? ask : NULL,
+		.ask_ancestry = ask_ancestry,
 		.asker = service,
 	};
+	service->tls.authorities = json_object_get(settings, "authorities");
+	read_roots(service);
 	if (!service->judge.kernel || pinfold_upstreams_read(&service->upstreams, err) ||
 	    set_policy(service, json_object_get(settings, "policy"), err))
 		return -1;
@@ -81,6 +105,7 @@ static int start(struct service *service, json_t *settings, struct pinfold_error
 static int carry_out(struct service *service, json_t *request, struct pinfold_error *err)
 {
 	json_t *policy = json_object_get(request, "policy");
+	json_t *names = json_object_get(request, "certify"), *answers, *result = json_true();
 	const char *reason;
 	json_int_t id;
 	int once;
@@ -94,10 +119,17 @@ static int carry_out(struct service *service, json_t *request, struct pinfold_er
 		pinfold_judge_resume(&service->judge, id, once, reason);
 	} else if (!json_unpack(request, "{s{sI}}", "retry", "id", &id)) {
 		pinfold_judge_retry(&service->judge, id);
+	} else if (!json_unpack(request, "{s{sI so}}", "settle", "id", &id, "answers", &answers)) {
+		pinfold_proxy_settle(service->proxy, id, answers);
+	} else if (names) {
+		result = pinfold_authority_make(names);
+		if (json_array_append(service->tls.authorities, result))
+			return pinfold_error_set(err, "OpenSSL can't make a certificate");
+		read_roots(service);
 	} else {
 		return pinfold_error_set(err, "a request is malformed");
 	}
-	send_header(service->requests, pinfold_reply_header(json_true(), NULL));
+	send_header(service->requests, pinfold_reply_header(result, NULL));
 	return 0;
 }
 
@@ -137,6 +169,9 @@ int pinfold_proxy_serve(void)
 						&service);
 	pinfold_channel_read(service.questions, false);
 	event_base_dispatch(service.base);
+	/* The server has spent the old refresh token, so the new one must be saved. */
+	while (service.vault.renewals)
+		event_base_loop(service.base, EVLOOP_ONCE);
 
 	/* This makes the last records. The supervisor takes the closing of @requests as their end. */
 	pinfold_proxy_free(service.proxy);
@@ -144,6 +179,8 @@ int pinfold_proxy_serve(void)
 	pinfold_channel_free(service.questions);
 	pinfold_judge_release(&service.judge);
 	pinfold_kernel_closep(&service.judge.kernel);
+	pinfold_vault_clear(&service.vault);
+	pinfold_tls_contexts_clear(&service.tls);
 	pinfold_upstreams_clear(&service.upstreams);
 	pinfold_policy_release(&service.policy);
 	json_decref(service.settings);

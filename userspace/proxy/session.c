@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "intercept/connection.h"
 #include "proxy/dial.h"
 #include "proxy/socks.h"
 #include "util/alloc.h"
@@ -51,6 +52,7 @@ static void halt(struct pinfold_session *session)
 	pinfold_lookup_cancel(pinfold_take(session->lookup));
 	pinfold_dial_cancel(pinfold_take(session->dial));
 	pinfold_relay_stop(&session->relay);
+	pinfold_interception_free(pinfold_take(session->interception));
 	pinfold_closep(&session->server);
 }
 
@@ -120,6 +122,15 @@ static void on_leftovers(int fd, short what __maybe_unused, void *session)
 		pinfold_session_free(session);
 }
 
+void pinfold_session_linger(struct pinfold_session *session)
+{
+	halt(session);
+	shutdown(session->client, SHUT_WR);
+	session->phase = PINFOLD_PHASE_CLOSING;
+	pinfold_session_read(session, session->client, on_leftovers);
+	evtimer_add(session->deadline, &linger);
+}
+
 static void write_failure(struct pinfold_session *session, int status, const char *text,
 			  struct evbuffer *out)
 {
@@ -154,10 +165,7 @@ void pinfold_session_fail(struct pinfold_session *session, int status, const cha
 	halt(session);
 	write_failure(session, status, text, session->relay.down.out);
 	pinfold_session_send(session->client, session->relay.down.out);
-	shutdown(session->client, SHUT_WR);
-	session->phase = PINFOLD_PHASE_CLOSING;
-	pinfold_session_read(session, session->client, on_leftovers);
-	evtimer_add(session->deadline, &linger);
+	pinfold_session_linger(session);
 }
 
 void pinfold_session_reject(struct pinfold_session *session, int status, const char *reason)

@@ -31,6 +31,7 @@ struct pinfold_session_pool {
 	struct pinfold_resolver *resolver;
 	struct pinfold_pipes pipes;
 	unsigned int count;
+	uint64_t questions; /* how many about ancestry have been asked */
 
 	TAILQ_HEAD(, pinfold_session) sessions; /* oldest first */
 };
@@ -58,6 +59,10 @@ struct pinfold_session {
 	struct pinfold_relay relay;
 	struct pinfold_inspector inspector;
 
+	/* In place of the relay, for a credential's host. */
+	struct pinfold_interception *interception;
+	uint64_t question; /* the latest that it asked */
+
 	TAILQ_ENTRY(pinfold_session) link;
 };
 
@@ -73,6 +78,8 @@ void pinfold_session_record(struct pinfold_session *session, const char *target,
 			    const struct pinfold_ruling *ruling);
 /* Records the verdict that let the attempt go on, unless that has been done. */
 void pinfold_session_record_pending(struct pinfold_session *session);
+/* Ends the session once the client has read what was sent to it. */
+void pinfold_session_linger(struct pinfold_session *session);
 /*
  * These end the session, and tell the client why if its protocol allows. The session is freed
  * later, from the event loop. The second is for malformed input, which it also records.

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* Finds the process that has a socket open, for records and prompts. No verdict depends on it. */
+/* Finds the process that has a socket open, for records, prompts and hints. No verdict trusts it. */
 #ifndef PINFOLD_PROXY_SOCKET_OWNER_H
 #define PINFOLD_PROXY_SOCKET_OWNER_H
 

@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "proxy/parse.h"
+#include "http/parse.h"
 
 #define PINFOLD_SOCKS_VERSION 5
 #define PINFOLD_SOCKS_CONNECT 1

@@ -6,7 +6,7 @@
 #include <netinet/in.h>
 
 #include "rules/host.h"
-#include "proxy/parse.h"
+#include "http/parse.h"
 
 struct pinfold_target {
 	struct pinfold_host host;

@@ -5,7 +5,7 @@
 
 #include <stdbool.h>
 
-#include "proxy/parse.h"
+#include "http/parse.h"
 
 struct pinfold_tls_hello {
 	size_t name_length; /* 0 if it names no server */

@@ -105,7 +105,7 @@ static void forward_request(struct pinfold_session *session)
 	evbuffer_drain(up->in, length);
 }
 
-static void grant_tunnel(struct pinfold_session *session)
+void pinfold_tunnel_grant(struct pinfold_session *session)
 {
 	struct pinfold_relay *relay = &session->relay;
 
@@ -128,7 +128,7 @@ void pinfold_tunnel_start(struct pinfold_session *session)
 	if (session->dialect == PINFOLD_DIALECT_PLAIN)
 		forward_request(session);
 	else
-		grant_tunnel(session);
+		pinfold_tunnel_grant(session);
 	session->phase = PINFOLD_PHASE_RELAYING;
 	pinfold_relay_start(&session->relay, &relay_ops, session->pool->base, session->client,
 			    session->server);

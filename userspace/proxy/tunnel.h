@@ -8,5 +8,7 @@
 void pinfold_tunnel_start(struct pinfold_session *session);
 /* Records what the inspector found, and returns whether that has ended the session. */
 bool pinfold_tunnel_report(struct pinfold_session *session, enum pinfold_finding finding);
+/* Tells a client that asked for a tunnel that it has one. */
+void pinfold_tunnel_grant(struct pinfold_session *session);
 
 #endif

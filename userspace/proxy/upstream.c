@@ -5,7 +5,7 @@
 #include <resolv.h>
 #include <string.h>
 
-#include "proxy/http.h"
+#include "http/http.h"
 #include "proxy/socks.h"
 #include "util/alloc.h"
 #include "util/buffer.h"

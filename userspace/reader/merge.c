@@ -5,8 +5,10 @@
 
 #include "reader/floor.h"
 #include "reader/limits.h"
+#include "rules/credentials.h"
 #include "rules/nearest_word.h"
 #include "util/alloc.h"
+#include "util/json.h"
 #include "util/text.h"
 
 struct merger {
@@ -98,6 +100,8 @@ static void merge_source(struct merger *merger, const struct pinfold_source *sou
 	add_strings(&policy->files, &part->files);
 	merge_rules(merger, source);
 	merge_network(merger, source);
+	for (size_t i = 0; i < json_array_size(part->credentials); i++)
+		pinfold_credentials_add(&policy->credentials, json_array_get(part->credentials, i));
 	add_strings(&policy->env_keep, &part->env_keep);
 	add_strings(&policy->env_secret, &part->env_secret);
 	override_settings(&policy->env_set, &part->env_set);
@@ -151,6 +155,11 @@ static bool may_lift(const struct pinfold_source *source, bool floor)
 	return !floor || (source->floor && !source->shipped);
 }
 
+static const char *credential_name(const struct pinfold_policy *policy, size_t index)
+{
+	return json_string_value(json_object_get(json_array_get(policy->credentials, index), "name"));
+}
+
 /* Returns whether a rule of that name had to stay. */
 static bool drop_rules(struct pinfold_policy *policy, const struct pinfold_source *source,
 		       const char *name)
@@ -183,6 +192,9 @@ static bool drop_rules(struct pinfold_policy *policy, const struct pinfold_sourc
 	}
 	pinfold_hosts_release(&policy->hosts);
 	policy->hosts = hosts;
+	for (size_t i = json_array_size(policy->credentials); i--;)
+		if (!strcmp(credential_name(policy, i), name))
+			json_array_remove(policy->credentials, i);
 	return stayed;
 }
 
@@ -191,7 +203,8 @@ static const char *rule_name(const struct pinfold_policy *policy, size_t index)
 	if (index < policy->rules.count)
 		return policy->rules.rules[index]->name;
 	index -= policy->rules.count;
-	return index < policy->hosts.count ? policy->hosts.rules[index].name : NULL;
+	return index < policy->hosts.count ? policy->hosts.rules[index].name :
+					     credential_name(policy, index - policy->hosts.count);
 }
 
 static int check_liftable(const struct merger *merger, const struct pinfold_setting *lift)
@@ -275,6 +288,20 @@ static int check_sources(struct merger *merger)
 	return 0;
 }
 
+static int check_credentials(const struct merger *merger)
+{
+	json_t *credential;
+	size_t i;
+
+	json_array_foreach(merger->policy->credentials, i, credential)
+		if (!json_array_size(json_object_get(credential, "hosts")))
+			return pinfold_error_set(merger->err,
+						 "%s: the credential %s has no 'hosts', here or in an earlier policy",
+						 credential_name(merger->policy, i),
+						 pinfold_json_string(credential, "env"));
+	return 0;
+}
+
 static int choose_mode(struct merger *merger, const char *name)
 {
 	int mode = name ? pinfold_mode_parse(name) :
@@ -303,10 +330,11 @@ int pinfold_sources_merge(const struct pinfold_sources *sources, const char *mod
 			override_settings(&policy->env_set, &sources->at[i]->policy.env_set);
 	policy->respond = level_of(&merger, PINFOLD_LEVEL_DETECTIONS, false);
 	policy->forbids_holding = level_of(&merger, PINFOLD_LEVEL_HOLDING, false);
+	policy->forbids_remote_tools = level_of(&merger, PINFOLD_LEVEL_REMOTE_TOOLS, false);
 	if (level_of(&merger, PINFOLD_LEVEL_FLAGGED, false))
 		protect_flagged(&merger);
 	for (size_t i = 0; i < sources->count; i++)
 		if (lift_rules(&merger, sources->at[i]))
 			return -1;
-	return choose_mode(&merger, mode);
+	return check_credentials(&merger) ?: choose_mode(&merger, mode);
 }

@@ -250,6 +250,23 @@ static int state_node(yaml_document_t *yaml, const struct pinfold_policy *policy
 	return map;
 }
 
+static int json_node(yaml_document_t *yaml, json_t *value)
+{
+	const char *key;
+	json_t *member;
+	size_t i;
+	int node;
+
+	if (json_is_string(value) || json_is_boolean(value))
+		return text_node(yaml, json_string_value(value) ?: json_is_true(value) ? "true" : "false");
+	node = json_is_array(value) ? new_list(yaml, YAML_BLOCK_SEQUENCE_STYLE) : new_map(yaml);
+	json_array_foreach(value, i, member)
+		yaml_document_append_sequence_item(yaml, node, json_node(yaml, member));
+	json_object_foreach(value, key, member)
+		put(yaml, node, key, json_node(yaml, member));
+	return node;
+}
+
 static void fill(yaml_document_t *yaml, const struct pinfold_policy *policy)
 {
 	struct pinfold_strv lifted __strv = {};
@@ -267,9 +284,13 @@ static void fill(yaml_document_t *yaml, const struct pinfold_policy *policy)
 	put_text(yaml, root, "detections", policy->respond ? "respond" : "alert");
 	if (policy->forbids_holding)
 		put_text(yaml, root, "holding", "forbid");
+	if (policy->forbids_remote_tools)
+		put_text(yaml, root, "remote_tools", "forbid");
 	put_strings(yaml, root, "lift", &lifted);
 	put_filled(yaml, root, "files", files_node(yaml, policy));
 	put_filled(yaml, root, "network", network_node(yaml, policy));
+	if (policy->credentials)
+		put_filled(yaml, root, "credentials", json_node(yaml, policy->credentials));
 	put_filled(yaml, root, "exec", exec_node(yaml, policy));
 	put_filled(yaml, root, "env", env_node(yaml, policy));
 	put_filled(yaml, root, "limits", limits_node(yaml, policy));

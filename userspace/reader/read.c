@@ -15,12 +15,13 @@
 #define PIDS_MAX (4 << 20)
 
 const char *const pinfold_level_keys[PINFOLD_LEVELS] = { "mode", "flagged", "detections",
-							 "holding" };
+							 "holding", "remote_tools" };
 const char *const pinfold_level_words[PINFOLD_LEVELS][4] = {
 	[PINFOLD_LEVEL_MODE] = { PINFOLD_MODE_NAMES },
 	[PINFOLD_LEVEL_FLAGGED] = { "review", "protect" },
 	[PINFOLD_LEVEL_DETECTIONS] = { "alert", "respond" },
 	[PINFOLD_LEVEL_HOLDING] = { "allow", "forbid" },
+	[PINFOLD_LEVEL_REMOTE_TOOLS] = { "allow", "forbid" },
 };
 
 const enum pinfold_rule_kind pinfold_file_kinds[PINFOLD_FILE_KINDS] = {
@@ -285,10 +286,11 @@ static int read_args(struct reader *reader, yaml_node_t *node)
 
 static const char *check_token(const char *text, struct pinfold_error *err __maybe_unused)
 {
-	const char *keys = text + (pinfold_text_starts(text, "*.") ? 2 : 0);
+	const char *each = pinfold_text_starts(text, "*.") ? text : strstr(text, ".*.");
+	const char *keys = each && each == strpbrk(text, ".*") ? strchr(each, '*') + 2 : text;
 
 	return !*keys || strchr(keys, '*') ?
-		       "a token is named by keys joined by dots, and only the first may be '*'" :
+		       "a token is named by keys joined by dots, and only the first or the second may be '*'" :
 		       NULL;
 }
 
@@ -379,6 +381,11 @@ static int read_limits(struct reader *reader, yaml_node_t *node)
 	return values[1] ? read_pids(reader, values[1]) : 0;
 }
 
+static int read_credentials(struct reader *reader, yaml_node_t *node)
+{
+	return pinfold_source_read_credentials(reader->source, reader->document, node);
+}
+
 static const struct {
 	const char *key;
 	int (*read)(struct reader *reader, yaml_node_t *node);
@@ -388,7 +395,7 @@ static const struct {
 	{ "files", read_files },     { "network", read_network },
 	{ "exec", read_exec },	     { "env", read_env },
 	{ "limits", read_limits },   { "args", read_args },
-	{ "state", read_state },
+	{ "state", read_state }, { "credentials", read_credentials },
 };
 
 int pinfold_source_read(struct pinfold_source *source, const char *text, size_t size,

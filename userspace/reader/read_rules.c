@@ -124,8 +124,7 @@ static bool is_name(const char *text)
 	return true;
 }
 
-/* Returns the new whole name of an entry, whose own is at @node if it has one. */
-static char *read_name(const struct pinfold_source *source, const struct pinfold_document *document,
+char *pinfold_source_read_name(const struct pinfold_source *source, const struct pinfold_document *document,
 		       const yaml_node_t *node, const char *usual)
 {
 	const char *name = node ? pinfold_document_text(document, node) : usual;
@@ -147,7 +146,7 @@ static struct pinfold_rule *add_rule(struct pinfold_source *source,
 				     struct pinfold_document *document, const yaml_node_t *node,
 				     const yaml_node_t *name_node, enum pinfold_rule_kind kind)
 {
-	char *name __free = read_name(source, document, name_node, pinfold_rule_kind_name(kind));
+	char *name __free = pinfold_source_read_name(source, document, name_node, pinfold_rule_kind_name(kind));
 	struct pinfold_rule *rule;
 
 	if (!name)
@@ -364,7 +363,7 @@ int pinfold_source_read_hosts(struct pinfold_source *source, struct pinfold_docu
 		if (entries.at[i]->type == YAML_MAPPING_NODE &&
 		    pinfold_document_fields(document, entries.at[i], keys, fields))
 			return -1;
-		name = read_name(source, document, fields[0], key);
+		name = pinfold_source_read_name(source, document, fields[0], key);
 		if (!name || pinfold_document_items(document, fields[1], &items))
 			return -1;
 		if (!items.count)

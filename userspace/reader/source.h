@@ -15,6 +15,7 @@ enum pinfold_level {
 	PINFOLD_LEVEL_FLAGGED, /* review, protect */
 	PINFOLD_LEVEL_DETECTIONS, /* alert, respond */
 	PINFOLD_LEVEL_HOLDING, /* allow, forbid */
+	PINFOLD_LEVEL_REMOTE_TOOLS, /* allow, forbid */
 	PINFOLD_LEVELS
 };
 
@@ -51,6 +52,14 @@ int pinfold_source_read_rules(struct pinfold_source *source, struct pinfold_docu
 			      yaml_node_t *node, enum pinfold_rule_kind kind);
 int pinfold_source_read_hosts(struct pinfold_source *source, struct pinfold_document *document,
 			      yaml_node_t *node, const char *key, struct pinfold_hosts *hosts);
+/* Returns the new whole name of an entry, whose own is at @node if it has one. */
+char *pinfold_source_read_name(const struct pinfold_source *source,
+			       const struct pinfold_document *document, const yaml_node_t *node,
+			       const char *usual);
+
+/* This is in read_credentials.c. */
+int pinfold_source_read_credentials(struct pinfold_source *source,
+				    struct pinfold_document *document, yaml_node_t *node);
 
 /* Starts out zeroed. A source comes after those that it extends. */
 struct pinfold_sources {

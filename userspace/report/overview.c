@@ -22,6 +22,7 @@ enum tally {
 	DENIED,
 	WATCHED,
 	HOSTS,
+	PUSHES,
 	PROGRAMS,
 	ACTIONS,
 	TALLIES
@@ -97,6 +98,23 @@ static void count(struct totals *totals, enum tally tally, const char *kind, con
 	pinfold_row_count(totals->tallies[tally], kind, shown ?: subject, remark);
 }
 
+static void count_refs(struct totals *totals, const struct pinfold_entry *entry)
+{
+	char *request __free = pinfold_entry_name_subject(entry);
+	char *place = strchr(request, ' ') + 1;
+	json_t *command;
+	size_t i;
+
+	*(strstr(place, "/git-receive-pack") ?: strchr(place, '\0')) = '\0';
+	json_array_foreach(json_object_get(entry->json, "refs"), i, command) {
+		char *subject __free = pinfold_format("%s to %s", pinfold_json_string(command, "ref"), place);
+		char *change __free = pinfold_format("%.10s..%.10s", pinfold_json_string(command, "old"),
+						     pinfold_json_string(command, "new"));
+
+		count(totals, PUSHES, entry->verdict == PINFOLD_VERDICT_DENY ? "refused" : "sent", subject, change);
+	}
+}
+
 static void add(struct totals *totals, const struct pinfold_entry *entry)
 {
 	const char *op = pinfold_entry_op_name(entry);
@@ -108,10 +126,11 @@ static void add(struct totals *totals, const struct pinfold_entry *entry)
 	pinfold_changes_add(&totals->changes, entry);
 	pinfold_review_add(&totals->review, entry);
 	if (pinfold_entry_is_refusal(entry)) {
+		char *subject __free = pinfold_entry_name_subject(entry);
 		char *rule __free = pinfold_format("%s%s", entry->rule,
 						   done ? ", not enforced" : "");
 
-		count(totals, DENIED, op, pinfold_entry_subject(entry), rule);
+		count(totals, DENIED, op, subject, rule);
 	}
 	if (entry->flags & PINFOLD_RECORD_WATCHED) {
 		count(totals, WATCHED, op, *entry->source ? entry->source : entry->target,
@@ -128,6 +147,8 @@ static void add(struct totals *totals, const struct pinfold_entry *entry)
 		count(totals, PROGRAMS, "", entry->target, "");
 	else if (done && entry->op == PINFOLD_OP_CONNECT && !(entry->flags & PINFOLD_RECORD_OWN))
 		count(totals, HOSTS, "", entry->target, "");
+	else if (entry->op == PINFOLD_OP_REQUEST)
+		count_refs(totals, entry);
 	else if (pinfold_op_is(entry->op, PINFOLD_CLASS_ACTION))
 		count(totals, ACTIONS, op, entry->target, entry->reason);
 }
@@ -228,6 +249,7 @@ static json_t *list_sections(const struct totals *totals)
 		{ "Done to the label", pinfold_rows_sorted(totals->tallies[ACTIONS]) },
 		{ "Denied", pinfold_rows_sorted(totals->tallies[DENIED]) },
 		{ "Secrets read", pinfold_rows_sorted(totals->tallies[WATCHED]) },
+		{ "Pushes", pinfold_rows_sorted(totals->tallies[PUSHES]) },
 		{ "Hosts and sockets", pinfold_rows_sorted(totals->tallies[HOSTS]) },
 		{ "Changed", pinfold_changes_list(&totals->changes) },
 		{ "Ran", pinfold_rows_sorted(totals->tallies[PROGRAMS]) },

@@ -21,6 +21,7 @@ enum pinfold_fact {
 	PINFOLD_FACT_GIT_LOOKALIKES, /* in a submodule's name, a folder called hooks or the like */
 	PINFOLD_FACT_GIT_RUNS, /* core.hooksPath, include.path and the like: protected */
 	PINFOLD_FACT_GIT_READS, /* core.excludesFile and the like: readable */
+	PINFOLD_FACT_GIT_ROOTS, /* http.sslCAInfo: more certificates that the user trusts */
 	PINFOLD_FACT_GIT_BORROWED, /* the objects of other repositories that it uses */
 	/*
 	 * Folders on PATH: readable and protected. Leave out

@@ -44,6 +44,7 @@ static const struct {
 	[PINFOLD_OP_END] = { "end", PINFOLD_CLASS_FRAMING },
 	[PINFOLD_OP_GAP] = { "gap", PINFOLD_CLASS_FRAMING },
 	[PINFOLD_OP_ALERT] = { "alert", 0 },
+	[PINFOLD_OP_REQUEST] = { "request", ATTEMPT },
 	[PINFOLD_OP_POLICY] = { "policy", PINFOLD_CLASS_ACTION },
 	[PINFOLD_OP_FREEZE] = { "freeze", PINFOLD_CLASS_ACTION },
 	[PINFOLD_OP_THAW] = { "thaw", PINFOLD_CLASS_ACTION },

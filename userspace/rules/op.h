@@ -13,6 +13,7 @@
  */
 enum pinfold_log_op {
 	PINFOLD_OP_UNKNOWN = PINFOLD_OP_CONTROL + 1, /* from a newer module, or another's note */
+	PINFOLD_OP_REQUEST, /* the last that a label attempts */
 	PINFOLD_OP_START,
 	PINFOLD_OP_END,
 	PINFOLD_OP_GAP,

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "rules/credentials.h"
 #include "util/alloc.h"
 
 void pinfold_settings_add(struct pinfold_settings *settings, const char *name, const char *value)
@@ -32,7 +33,7 @@ void pinfold_settings_release(struct pinfold_settings *settings)
 
 const char *pinfold_grant_name(enum pinfold_grant grant)
 {
-	static const char *const names[] = { "read", "write", "socket", "hold", "host" };
+	static const char *const names[] = { "read", "write", "socket", "hold", "host", "credential" };
 
 	return names[grant];
 }
@@ -42,6 +43,18 @@ static int grant_host(struct pinfold_policy *policy, const char *target, struct 
 	const char *fault = pinfold_hosts_add(&policy->hosts, "command-line:network", target);
 
 	return fault ? pinfold_error_set(err, "bad host '%.300s': %s", target, fault) : 0;
+}
+
+int pinfold_policy_add_credential(struct pinfold_policy *policy, const char *rule_name,
+				  const char *word, struct pinfold_error *err)
+{
+	json_auto_t *entry = pinfold_credential_from_flag(word, rule_name, err);
+
+	if (!entry)
+		return -1;
+	pinfold_credential_add_hosts(entry, &policy->hosts);
+	pinfold_credentials_add(&policy->credentials, entry);
+	return 0;
 }
 
 int pinfold_policy_check_holding(const struct pinfold_policy *policy, struct pinfold_error *err)
@@ -66,6 +79,8 @@ int pinfold_policy_grant(struct pinfold_policy *policy, enum pinfold_grant grant
 	char *name __free = NULL;
 	struct pinfold_rule *rule;
 
+	if (grant == PINFOLD_GRANT_CREDENTIAL)
+		return pinfold_policy_add_credential(policy, "command-line:credential", target, err);
 	if (grant >= ARRAY_SIZE(kinds))
 		return grant_host(policy, target, err);
 	if (grant == PINFOLD_GRANT_HOLD && pinfold_policy_check_holding(policy, err))
@@ -129,6 +144,7 @@ struct pinfold_policy pinfold_policy_copy(const struct pinfold_policy *model)
 	copy.hosts = copy_hosts(&model->hosts);
 	copy.lasting = copy_hosts(&model->lasting);
 	copy.quiet_hosts = copy_hosts(&model->quiet_hosts);
+	copy.credentials = json_deep_copy(model->credentials);
 	copy.env_keep = copy_strv(&model->env_keep);
 	copy.env_secret = copy_strv(&model->env_secret);
 	copy.env_set = copy_settings(&model->env_set);
@@ -150,6 +166,7 @@ void pinfold_policy_release(struct pinfold_policy *policy)
 	pinfold_hosts_release(&policy->hosts);
 	pinfold_hosts_release(&policy->lasting);
 	pinfold_hosts_release(&policy->quiet_hosts);
+	json_decref(policy->credentials);
 	pinfold_strv_clear(&policy->env_keep);
 	pinfold_strv_clear(&policy->env_secret);
 	pinfold_settings_release(&policy->env_set);

@@ -10,6 +10,7 @@
 #ifndef PINFOLD_RULES_POLICY_H
 #define PINFOLD_RULES_POLICY_H
 
+#include <jansson.h>
 #include <stdint.h>
 
 #include "rules/facts.h"
@@ -38,6 +39,7 @@ struct pinfold_policy {
 	char *description; /* of one file; merging drops it */
 	enum pinfold_mode mode;
 	bool forbids_holding; /* nothing waits for review: what is protected is denied */
+	bool forbids_remote_tools; /* a model request may not have its provider fetch anything */
 	bool respond; /* detections act, and don't just alert */
 
 	struct pinfold_rulebook rules;
@@ -49,6 +51,8 @@ struct pinfold_policy {
 	bool lasting_model;
 	struct pinfold_hosts lasting;
 	struct pinfold_hosts quiet_hosts; /* the proxy's refusals of these are quiet */
+
+	json_t *credentials; /* an array, as in rules/credentials.h; NULL if there are none */
 
 	struct pinfold_strv env_keep; /* names, with fnmatch(3) wildcards */
 	struct pinfold_strv env_secret; /* names: kept, and masked in records */
@@ -75,17 +79,27 @@ enum pinfold_grant {
 	PINFOLD_GRANT_SOCKET,
 	PINFOLD_GRANT_HOLD,
 	PINFOLD_GRANT_HOST,
+	PINFOLD_GRANT_CREDENTIAL,
 };
+
+static inline bool pinfold_grant_takes_path(enum pinfold_grant grant, const char *target)
+{
+	return grant < PINFOLD_GRANT_HOST && (grant != PINFOLD_GRANT_SOCKET || *target != '@');
+}
 
 /* As in the flag: "read" and so on. */
 const char *pinfold_grant_name(enum pinfold_grant grant);
 
 /*
  * Adds a rule named "command-line:read" or the like. @target is a host as in
- * network.allow, or a literal path: absolute, from the workspace, or "@name".
+ * network.allow, "VARIABLE=HOST", or a literal path: absolute, from the workspace, or "@name".
  */
 int pinfold_policy_grant(struct pinfold_policy *policy, enum pinfold_grant grant,
 			 const char *target, struct pinfold_error *err);
+
+/* Adds the credential for "VARIABLE=HOST", and opens its hosts. */
+int pinfold_policy_add_credential(struct pinfold_policy *policy, const char *rule_name,
+				  const char *word, struct pinfold_error *err);
 
 /* Fails if the policy forbids holding. */
 int pinfold_policy_check_holding(const struct pinfold_policy *policy, struct pinfold_error *err);

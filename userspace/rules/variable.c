@@ -12,13 +12,13 @@
 #include "util/text.h"
 
 #define CAPITALS "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
-#define FACT(name) (1U << PINFOLD_FACT_##name)
+#define FACT(name) (1ULL << PINFOLD_FACT_##name)
 
-_Static_assert(PINFOLD_FACTS <= 32, "a variable has a bit for each fact");
+_Static_assert(PINFOLD_FACTS <= 64, "a variable has a bit for each fact");
 
 struct pinfold_variable {
 	const char *name;
-	unsigned int facts;
+	uint64_t facts;
 	const char *in_home; /* its default place, relative to the home */
 	const char *constant;
 	bool tools;
@@ -180,7 +180,7 @@ void pinfold_variable_values(const struct pinfold_variable *variable,
 	for (enum pinfold_fact fact = 0; fact < PINFOLD_FACTS; fact++) {
 		const struct pinfold_strv *paths = &facts->values[fact];
 
-		for (size_t i = 0; variable->facts & 1U << fact && i < paths->count; i++)
+		for (size_t i = 0; variable->facts & 1ULL << fact && i < paths->count; i++)
 			if (!variable->tools || is_tool(facts, fact, paths->items[i]))
 				pinfold_strv_add_unique(values, paths->items[i]);
 	}

@@ -152,11 +152,12 @@ static const char *advice_for(const struct pinfold_rulebook *book,
 char *pinfold_denials_tell_agent(const struct pinfold_summary_input *input,
 				 const struct pinfold_entry *entry)
 {
-	char *subject __free = NULL, *grant __free = NULL, *ask __free = NULL, *line __free = NULL;
+	char *named __free = NULL, *subject __free = NULL, *grant __free = NULL, *ask __free = NULL, *line __free = NULL;
 
 	if (entry->verdict != PINFOLD_VERDICT_DENY || !is_worth_telling(entry))
 		return NULL;
-	subject = pinfold_text_quote(pinfold_entry_subject(entry));
+	named = pinfold_entry_name_subject(entry);
+	subject = pinfold_text_quote(named);
 	grant = grant_for(input, NULL, entry, pinfold_entry_subject(entry));
 	if (grant)
 		ask = pinfold_format(
@@ -199,8 +200,7 @@ static struct pinfold_denial_group *find_group(struct pinfold_denials *denials,
 void pinfold_denials_add(struct pinfold_denials *denials, const struct pinfold_entry *entry)
 {
 	const struct pinfold_facts *facts = denials->input->facts;
-	const char *subject = pinfold_entry_subject(entry);
-	char *shown __free = NULL, *op __free = NULL, *example __free = NULL, *grant __free = NULL;
+	char *subject __free = NULL, *shown __free = NULL, *op __free = NULL, *example __free = NULL, *grant __free = NULL;
 	struct pinfold_denial_group *group;
 
 	if (!is_worth_telling(entry))
@@ -213,6 +213,7 @@ void pinfold_denials_add(struct pinfold_denials *denials, const struct pinfold_e
 		return;
 	}
 
+	subject = pinfold_entry_name_subject(entry);
 	shown = subject[0] == '/' ? pinfold_format_path(facts, subject) :
 				    pinfold_text_escape(subject);
 	op = pinfold_text_escape(pinfold_entry_op_name(entry));

@@ -4,9 +4,11 @@
 #include <fcntl.h>
 #include <sys/wait.h>
 
+#include "git/ancestry.h"
 #include "proxy/tcp.h"
 #include "proxy/upstream.h"
 #include "rpc/call.h"
+#include "rules/credentials.h"
 #include "util/alloc.h"
 #include "util/json.h"
 #include "util/text.h"
@@ -59,18 +61,32 @@ static void restart_proxy(struct pinfold_egress *egress, const char *why)
 	event_add(egress->refusing, NULL);
 }
 
-/* Takes over @header. On return, the proxy has carried the request out or has been replaced. */
-static void call(struct pinfold_egress *egress, json_t *header)
+/* Takes over @header. Returns the new result, or NULL if the proxy is down or had to be replaced. */
+static json_t *ask_proxy(struct pinfold_egress *egress, json_t *header)
 {
 	struct pinfold_message request __rpc_message = { .header = pinfold_must(header) };
 	struct pinfold_message reply __rpc_message = {};
 	struct pinfold_error err;
 
 	if (!egress->process.pid)
-		return;
+		return NULL;
 	pinfold_proxy_process_wake(&egress->process);
-	if (pinfold_rpc_call(&egress->requests, &request, &reply, &err))
-		restart_proxy(egress, err.code == EAGAIN ? "it doesn't reply" : NULL);
+	if (!pinfold_rpc_call(&egress->requests, &request, &reply, &err))
+		return pinfold_rpc_result(reply.header, &err);
+	restart_proxy(egress, err.code == EAGAIN ? "it doesn't reply" : NULL);
+	return NULL;
+}
+
+static void call(struct pinfold_egress *egress, json_t *header)
+{
+	json_decref(ask_proxy(egress, header));
+}
+
+static void settle(struct pinfold_egress *egress, const json_t *question)
+{
+	call(egress, json_pack("{s{sI so}}", "settle", "id", pinfold_json_integer(question, "id"), "answers",
+			       pinfold_ancestry_check(pinfold_json_integer(question, "pid"),
+						      json_object_get(question, "commands"))));
 }
 
 static void on_message(struct pinfold_message *message, void *data)
@@ -85,7 +101,9 @@ static void on_message(struct pinfold_message *message, void *data)
 		.exe = pinfold_json_string(body, "exe"),
 	};
 
-	if (!body || !egress->ask)
+	if (json_object_get(message->header, "ancestry"))
+		settle(egress, json_object_get(message->header, "ancestry"));
+	else if (!body || !egress->ask)
 		restart_proxy(egress, pinfold_json_string(message->header, "error"));
 	else if (pinfold_json_integer(body, "generation") == egress->generation)
 		egress->ask(egress->asker, &question);
@@ -151,26 +169,68 @@ int pinfold_egress_open(struct pinfold_egress *egress, struct pinfold_error *err
 	return egress->listener < 0 ? -1 : 0;
 }
 
+/* Sets *@json to a new object, even if it fails because a credential has no value. */
+static int describe_policy(struct pinfold_egress *egress, const struct pinfold_policy *policy,
+			   json_t **json, struct pinfold_error *err)
+{
+	*json = pinfold_proxy_policy_to_json(policy);
+	if (!egress->lending)
+		return 0;
+	json_object_set(*json, "passed", egress->lending->passed);
+	return json_object_set_new(*json, "credentials", pinfold_lending_resolve(egress->lending, policy, err));
+}
+
+/* Has an authority made for those hosts of the @credentials that have none yet. */
+static int certify(struct pinfold_egress *egress, const json_t *credentials, struct pinfold_error *err)
+{
+	json_t *authorities = json_object_get(egress->settings, "authorities");
+	struct pinfold_hosts hosts __cleanup(pinfold_hosts_release) = {};
+	json_auto_t *names = pinfold_must(json_array()), *authority = NULL;
+
+	for (size_t i = 0; i < json_array_size(credentials); i++)
+		pinfold_credential_add_hosts(json_array_get(credentials, i), &hosts);
+	for (size_t i = 0; i < hosts.count; i++)
+		if (pinfold_strv_add_unique(&egress->certified, hosts.rules[i].host.name))
+			json_array_append_new(names, json_string(hosts.rules[i].host.name));
+	if (!json_array_size(names))
+		return 0;
+	authority = ask_proxy(egress, json_pack("{sO}", "certify", names));
+	if (json_array_append(authorities, authority))
+		return pinfold_error_set(err, "the proxy can't make a certificate for this run");
+	return pinfold_trust_add_authority(&egress->lending->trust, pinfold_json_string(authority, "certificate"), err);
+}
+
 int pinfold_egress_start(struct pinfold_egress *egress, struct event_base *base,
 			 const struct pinfold_control_label *label,
 			 const struct pinfold_policy *policy, struct pinfold_error *err)
 {
+	json_auto_t *json = NULL;
+
+	if (describe_policy(egress, policy, &json, err))
+		return -1;
 	egress->program_fd = open(egress->program, O_PATH | O_CLOEXEC);
 	if (egress->program_fd < 0)
 		return pinfold_error_errno(err, "can't open %s", egress->program);
 	egress->base = base;
-	egress->settings = json_pack("{sI ss sI so sb so}", "label_id", (json_int_t)label->id,
+	egress->settings = json_pack("{sI ss sI so sb sO s[] so*}", "label_id", (json_int_t)label->id,
 				     "label_name", label->name, "cgroup_id",
 				     (json_int_t)label->cgroup_id, "cgroup",
 				     pinfold_text_json(label->cgroup), "ask", !!egress->ask,
-				     "policy", pinfold_proxy_policy_to_json(policy));
-	return start_proxy(egress, err);
+				     "policy", json, "authorities", "roots",
+				     egress->lending ? pinfold_json_from_strv(&egress->lending->trust.roots) : NULL);
+	return start_proxy(egress, err) ?: certify(egress, json_object_get(json, "credentials"), err);
 }
 
 void pinfold_egress_set_policy(struct pinfold_egress *egress, const struct pinfold_policy *policy)
 {
-	json_auto_t *json = pinfold_proxy_policy_to_json(policy);
+	json_t *old = json_object_get(json_object_get(egress->settings, "policy"), "credentials");
+	json_auto_t *json = NULL;
+	struct pinfold_error err;
 
+	if (describe_policy(egress, policy, &json, &err) || certify(egress, json_object_get(json, "credentials"), &err)) {
+		pinfold_warn("the run's credentials stay as they were: %s", err.text);
+		json_object_set(json, "credentials", old);
+	}
 	if (json_equal(json, json_object_get(egress->settings, "policy")))
 		return;
 	/* First, so that a proxy that replaces this one starts with the new policy. */
@@ -203,5 +263,6 @@ void pinfold_egress_release(struct pinfold_egress *egress)
 		pinfold_closep(&egress->program_fd);
 	}
 	json_decref(egress->settings);
+	pinfold_strv_clear(&egress->certified);
 	*egress = (struct pinfold_egress){};
 }

@@ -9,6 +9,7 @@
 #include "control/client.h"
 #include "proxy/protocol.h"
 #include "rpc/channel.h"
+#include "supervisor/lending.h"
 #include "supervisor/proxy_process.h"
 
 /* In one run. The limit also bounds an agent's tries at a bug in the proxy's parsers. */
@@ -26,12 +27,14 @@ struct pinfold_egress {
 	 */
 	void (*ask)(void *asker, const struct pinfold_proxy_question *question);
 	void *asker;
+	struct pinfold_lending *lending; /* likewise; without it the proxy has no credentials */
 
 	/* private */
 	int listener; /* kept, so that nobody else can take the port if the proxy dies */
 	int program_fd; /* kept, so that an upgrade can't pair this run with another version */
 	struct event_base *base;
 	json_t *settings; /* for the start request, with the current policy */
+	struct pinfold_strv certified; /* the names that an authority was asked for */
 	unsigned int restarts;
 	struct event *refusing; /* closes new connections, once there will be no more restarts */
 
@@ -45,7 +48,7 @@ struct pinfold_egress {
 /* Makes the listening socket, and checks the variables that name the user's own proxy. */
 int pinfold_egress_open(struct pinfold_egress *egress, struct pinfold_error *err);
 
-/* Copies what it needs of @label and @policy. Doesn't wait for the proxy. */
+/* Copies what it needs of @label and @policy. Waits for the proxy only to make an authority. */
 int pinfold_egress_start(struct pinfold_egress *egress, struct event_base *base,
 			 const struct pinfold_control_label *label,
 			 const struct pinfold_policy *policy, struct pinfold_error *err);

@@ -59,6 +59,14 @@ int pinfold_grant_vet(const struct pinfold_generation *generation, uint32_t stat
 	struct pinfold_explanation why;
 	enum pinfold_cause cause;
 
+	if (grant->kind == PINFOLD_GRANT_CREDENTIAL) {
+		struct pinfold_policy one __cleanup(pinfold_policy_release) = {};
+		int failed = pinfold_policy_add_credential(&one, "", grant->target, err);
+
+		for (size_t i = 0; !failed && i < one.hosts.count; i++)
+			failed = vet_network(&generation->policy, state, &one.hosts.rules[i], err);
+		return failed;
+	}
 	if (grant->kind == PINFOLD_GRANT_HOST) {
 		struct pinfold_hosts one __cleanup(pinfold_hosts_release) = {};
 		const char *fault = pinfold_hosts_add(&one, "", grant->target);
@@ -106,6 +114,10 @@ void pinfold_grant_add_rule(struct pinfold_generation *next, const struct pinfol
 	char *name __free = pinfold_format("allowed:%s", pinfold_grant_name(grant->kind));
 	struct pinfold_rule *rule;
 
+	if (grant->kind == PINFOLD_GRANT_CREDENTIAL) {
+		pinfold_policy_add_credential(&next->policy, name, grant->target, &(struct pinfold_error){});
+		return;
+	}
 	if (grant->kind == PINFOLD_GRANT_HOST) {
 		pinfold_hosts_add(&next->policy.hosts, name, grant->target);
 		return;

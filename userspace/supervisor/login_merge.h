@@ -9,9 +9,14 @@
 
 /* Where the tokens are in a login file. Starts out zeroed. */
 struct pinfold_login_shape {
-	struct pinfold_strv tokens; /* key paths within one login */
-	bool several; /* each member of the file is a login */
+	struct pinfold_strv tokens; /* key paths, where the file itself is a login */
+	struct pinfold_strv member_tokens; /* key paths within each member, where those are logins */
+	char *container; /* the key that has those members; NULL if the file has them */
 };
+
+/* Takes an entry of state.tokens. */
+void pinfold_login_shape_add(struct pinfold_login_shape *shape, const char *key_path);
+void pinfold_login_shape_clear(struct pinfold_login_shape *shape);
 
 /* Whether two values are equal. Either may be NULL. */
 bool pinfold_login_same(const json_t *one, const json_t *other);

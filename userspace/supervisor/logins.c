@@ -8,21 +8,20 @@
 
 #include <event2/event.h>
 
+#include "credentials/login_file.h"
 #include "guard/folder_entry.h"
 #include "supervisor/login_merge.h"
 #include "util/alloc.h"
 #include "util/file.h"
-#include "util/text.h"
 
-#define LOGIN_BYTES_MAX (1 << 20)
 #define PERIOD_MICROSECONDS 250000 /* polled, since inotify misses another machine's save */
-#define EACH "*."
 
 struct login_file {
 	char *copy;
 	char *base;
 	char *original;
 	struct pinfold_login_shape shape;
+	json_t *held; /* or NULL */
 	struct pinfold_error fault; /* of the last sync, if it failed */
 };
 
@@ -41,7 +40,7 @@ static json_t *read_private(int root, const char *path, bool *there)
 	json_t *value = NULL;
 
 	if (!pinfold_folder_entry_open(&entry, root, path, &why) &&
-	    !pinfold_folder_entry_read(&entry, LOGIN_BYTES_MAX, &content, &why))
+	    !pinfold_folder_entry_read(&entry, PINFOLD_LOGIN_BYTES_MAX, &content, &why))
 		value = json_loadb(content.data, content.size, 0, NULL);
 	*there = entry.status.st_ino;
 	free(content.data);
@@ -68,12 +67,27 @@ static int save_private(int root, const char *path, const json_t *value, struct 
 	return 0;
 }
 
-static int save_original(const char *path, const json_t *value, struct pinfold_error *err)
+static json_t *masked(const struct login_file *file, const json_t *real)
 {
-	char *target __free = realpath(path, NULL);
+	json_t *content = json_deep_copy(real);
 
-	if (!target || save(AT_FDCWD, target, value))
-		return pinfold_error_errno(err, "can't save the renewed login in %s", path);
+	pinfold_login_mask(file->held, content);
+	return content;
+}
+
+/* @real is the file as it was read. A proxy may have renewed the login since, under its lock. */
+static int save_original(const struct login_file *file, const json_t *value, json_t *real,
+			 struct pinfold_error *err)
+{
+	int lock __close = file->held ? pinfold_login_lock(file->original) : -1;
+	json_auto_t *now = lock >= 0 ? json_load_file(file->original, 0, NULL) : json_incref(real);
+	json_auto_t *content = json_deep_copy(value);
+
+	if (file->held && (lock < 0 || !json_equal(now, real)))
+		return pinfold_error_set(err, "can't save a renewed login in %s, which is in use", file->original);
+	pinfold_login_unmask(file->held, content, real);
+	if (pinfold_login_write(file->original, content))
+		return pinfold_error_errno(err, "can't save the renewed login in %s", file->original);
 	return 0;
 }
 
@@ -87,20 +101,24 @@ static int reconcile(int root, const struct login_file *file, bool starting,
 	bool has_base, has_copy;
 	json_auto_t *base = read_private(root, file->base, &has_base);
 	json_auto_t *inner = read_private(root, file->copy, &has_copy);
-	char *text __free = pinfold_file_read(AT_FDCWD, file->original, LOGIN_BYTES_MAX, NULL);
+	char *text __free = pinfold_file_read(AT_FDCWD, file->original, PINFOLD_LOGIN_BYTES_MAX, NULL);
 	bool logged_out = !text && errno == ENOENT;
-	json_auto_t *outer = text ? json_loads(text, 0, NULL) : NULL;
-	json_auto_t *original = json_deep_copy(outer);
+	json_auto_t *real = text ? json_loads(text, 0, NULL) : NULL;
+	json_auto_t *outer = masked(file, real), *original = json_deep_copy(outer);
 	json_auto_t *copy = json_deep_copy(inner);
 
 	/* Some agents save in place, so a file may be half written. Try again later. */
 	if ((!outer && !logged_out) || (!inner && has_copy && !starting))
 		return 0;
-	if (!inner && starting)
+	/* A label can't log in to where the proxy holds a login, so a logout there doesn't last. */
+	if (starting && (!inner || pinfold_login_has_secret(file->held, outer) > pinfold_login_has_secret(file->held, inner))) {
+		json_decref(copy);
 		copy = json_deep_copy(outer);
+	}
 	pinfold_login_merge(&file->shape, base, &original, &copy);
 
-	if (!pinfold_login_same(original, outer) && save_original(file->original, original, err))
+	pinfold_login_unmask(file->held, original, outer);
+	if (!pinfold_login_same(original, outer) && save_original(file, original, real, err))
 		return -1;
 	if (!pinfold_login_same(copy, inner) && save_private(root, file->copy, copy, err))
 		return -1;
@@ -130,19 +148,16 @@ struct pinfold_logins *pinfold_logins_new(void)
 }
 
 int pinfold_logins_add(struct pinfold_logins *logins, const char *copy, const char *original,
-		       const struct pinfold_strv *key_paths, struct pinfold_error *err)
+		       const struct pinfold_strv *key_paths, json_t *held, struct pinfold_error *err)
 {
 	struct login_file *file = pinfold_append(logins->files, logins->count);
 
 	file->base = pinfold_format("%s.base", copy);
 	file->copy = pinfold_strdup(copy);
 	file->original = pinfold_strdup(original);
-	pinfold_strv_for_each(key_path, key_paths) {
-		bool each = pinfold_text_starts(key_path, EACH);
-
-		file->shape.several |= each;
-		pinfold_strv_add(&file->shape.tokens, key_path + (each ? strlen(EACH) : 0));
-	}
+	file->held = json_incref(held);
+	pinfold_strv_for_each(key_path, key_paths)
+		pinfold_login_shape_add(&file->shape, key_path);
 	return reconcile(logins->root, file, true, err);
 }
 
@@ -169,7 +184,8 @@ void pinfold_logins_free(struct pinfold_logins *logins)
 		free(logins->files[i].copy);
 		free(logins->files[i].base);
 		free(logins->files[i].original);
-		pinfold_strv_clear(&logins->files[i].shape.tokens);
+		pinfold_login_shape_clear(&logins->files[i].shape);
+		json_decref(logins->files[i].held);
 	}
 	free(logins->files);
 	pinfold_closep(&logins->root);

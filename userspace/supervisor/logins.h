@@ -6,6 +6,8 @@
 #ifndef PINFOLD_SUPERVISOR_LOGINS_H
 #define PINFOLD_SUPERVISOR_LOGINS_H
 
+#include <jansson.h>
+
 #include "util/error.h"
 #include "util/strv.h"
 
@@ -15,9 +17,12 @@ struct pinfold_logins;
 struct pinfold_logins *pinfold_logins_new(void);
 void pinfold_logins_free(struct pinfold_logins *logins);
 
-/* Makes or updates @copy, whose folder must exist. @key_paths are its entries in state.tokens. */
+/*
+ * Makes or updates @copy, whose folder must exist. @key_paths are its entries in state.tokens.
+ * If the proxy holds the login, @held is its credential's "login", and the copy has placeholders.
+ */
 int pinfold_logins_add(struct pinfold_logins *logins, const char *copy, const char *original,
-		       const struct pinfold_strv *key_paths, struct pinfold_error *err);
+		       const struct pinfold_strv *key_paths, json_t *held, struct pinfold_error *err);
 
 /* Returns a timer that keeps the files in sync, for event_free(). */
 struct event *pinfold_logins_start(struct pinfold_logins *logins, struct event_base *loop);

@@ -15,10 +15,10 @@
 #define FD_PROGRAM PINFOLD_PROXY_FDS
 #define EXIT_CANNOT_RUN 126
 
-/* The proxy's whole environment: the user's own proxy, and the settings of libc's resolver. */
+/* The proxy's whole environment: the user's own proxy and roots, and the settings of libc's resolver. */
 static const char *const variables[] = {
 	"http_proxy", "HTTP_PROXY", "https_proxy", "HTTPS_PROXY", "all_proxy",	 "ALL_PROXY",
-	"no_proxy",   "NO_PROXY",   "HOSTALIASES", "LOCALDOMAIN", "RES_OPTIONS",
+	"no_proxy",   "NO_PROXY",   "HOSTALIASES", "LOCALDOMAIN", "RES_OPTIONS", "SSL_CERT_DIR",
 };
 
 /* Makes @fds[i] descriptor i, and closes all others. */

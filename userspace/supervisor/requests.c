@@ -18,11 +18,10 @@ static int read_grant(const struct pinfold_requests *requests, char **words,
 	char *name;
 
 	for (grant->kind = 0; strcmp(pinfold_grant_name(grant->kind), words[0]); grant->kind++)
-		if (grant->kind == PINFOLD_GRANT_HOST)
+		if (grant->kind == PINFOLD_GRANT_CREDENTIAL)
 			return malformed(err);
 	grant->target = words[1];
-	if (grant->kind == PINFOLD_GRANT_HOST ||
-	    (grant->kind == PINFOLD_GRANT_SOCKET && words[1][0] == '@'))
+	if (!pinfold_grant_takes_path(grant->kind, words[1]))
 		return 0;
 	if (words[1][0] != '/')
 		return malformed(err);
@@ -43,6 +42,8 @@ static int allow(const struct pinfold_requests *requests, const struct pinfold_m
 					   json_is_true(json_object_get(request->header, "save")) };
 	struct pinfold_strv words __strv = {}, names __strv = {};
 	struct pinfold_grant_spec *grants __free = NULL;
+	json_t *values = json_object_get(request->header, "values"), *value;
+	const char *variable;
 
 	for (size_t at = 0; at < request->size; at += strlen(request->data + at) + 1)
 		pinfold_strv_add(&words, request->data + at);
@@ -53,6 +54,10 @@ static int allow(const struct pinfold_requests *requests, const struct pinfold_m
 	for (size_t i = 0; i < words.count / 2; i++)
 		if (read_grant(requests, words.items + 2 * i, &grants[i], &names, err))
 			return -1;
+	if (term.save && json_object_size(values))
+		return pinfold_error_set(err, "a credential isn't saved: name it under 'credentials' in the project's policy");
+	json_object_foreach(values, variable, value)
+		pinfold_lending_offer(requests->lending, variable, json_string_value(value));
 	return pinfold_grants_add(requests->grants, grants, words.count / 2, term, err);
 }
 

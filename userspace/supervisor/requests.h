@@ -2,7 +2,7 @@
 /*
  * Carries out the requests of `pinfold allow`, `reload`, `approve` and `review`. Their headers are:
  *
- *	{op: "allow", seconds, save}
+ *	{op: "allow", seconds, save, values}, where values maps each credential's variable to its secret
  *	{op: "reload", reset}
  *	{op: "list"}
  *	{op: "answer", id, choice}
@@ -17,6 +17,7 @@
 #include "held/holds.h"
 #include "rpc/stream.h"
 #include "supervisor/approvals.h"
+#include "supervisor/lending.h"
 
 /* What the requests act on. */
 struct pinfold_requests {
@@ -25,6 +26,7 @@ struct pinfold_requests {
 	struct pinfold_grants *grants;
 	struct pinfold_approvals *approvals;
 	struct pinfold_holds *holds;
+	struct pinfold_lending *lending;
 };
 
 /* A pinfold_request_socket_fn, whose @data is a struct pinfold_requests. */

@@ -141,7 +141,9 @@ struct pinfold_supervisor *pinfold_supervisor_new(const struct pinfold_superviso
 		.generation = config->generation,
 		.grants = supervisor->grants,
 		.approvals = supervisor->approvals,
+		.lending = config->lending,
 	};
+	supervisor->egress.lending = config->lending;
 	supervisor->egress.ask = config->ask ? on_proxy_question : NULL;
 	supervisor->egress.asker = supervisor->approvals;
 

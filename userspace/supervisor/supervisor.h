@@ -10,6 +10,7 @@
 #define PINFOLD_SUPERVISOR_SUPERVISOR_H
 
 #include "supervisor/command.h"
+#include "supervisor/lending.h"
 #include "supervisor/logins.h"
 #include "survey/generation.h"
 
@@ -22,6 +23,7 @@ struct pinfold_supervisor_config {
 	struct pinfold_generation *generation; /* replaced by each live change */
 	const struct pinfold_strv *secrets;
 	struct pinfold_logins *logins;
+	struct pinfold_lending *lending; /* opened before the start */
 	bool ask;
 };
 

@@ -3,6 +3,7 @@
 
 #include <sys/stat.h>
 
+#include "credentials/sources.h"
 #include "reader/load.h"
 #include "survey/aliases.h"
 #include "survey/project.h"
@@ -48,8 +49,7 @@ static int add_grant(struct pinfold_policy *policy, const struct pinfold_context
 
 	if (!grant->target[0])
 		return pinfold_error_set(err, "a grant is empty");
-	if (grant->kind != PINFOLD_GRANT_HOST &&
-	    (grant->kind != PINFOLD_GRANT_SOCKET || grant->target[0] != '@')) {
+	if (pinfold_grant_takes_path(grant->kind, grant->target)) {
 		path = pinfold_path_typed(grant->target,
 					  pinfold_facts_get(&context->facts, PINFOLD_FACT_HOME));
 		if (!path)
@@ -67,7 +67,10 @@ int pinfold_generation_read(struct pinfold_generation *generation,
 	for (size_t i = 0; i < options->grant_count; i++)
 		if (add_grant(&generation->policy, context, &options->grants[i], err))
 			return -1;
-	return pinfold_policy_resolve(&generation->policy, &context->facts, &generation->book, err);
+	if (pinfold_policy_resolve(&generation->policy, &context->facts, &generation->book, err))
+		return -1;
+	pinfold_sources_deny(&generation->policy, &context->facts, &generation->book);
+	return 0;
 }
 
 int pinfold_generation_check_rereadable(const struct pinfold_strv *policies,

@@ -5,8 +5,10 @@
 #include <limits.h>
 
 #include "rules/host.h"
+#include "survey/registry_logins.h"
 #include "util/alloc.h"
 #include "util/file.h"
+#include "util/json.h"
 #include "util/text.h"
 
 #define ANSWER_BYTES_MAX (1 << 20)
@@ -31,12 +33,19 @@ static char *ask(const struct pinfold_facts *facts, const char *script)
 	return answer ?: pinfold_strdup("");
 }
 
-/* Adds the host of @url, and returns the URL without its login; or NULL if it is no web address. */
-static char *add_url(struct pinfold_registries *found, const char *url)
+/* Looks for a login to @server. @hint is the user in its URL, or for cargo the registry's name. */
+typedef void login_fn(struct pinfold_registries *found, const struct pinfold_facts *facts,
+		      const char *server, const char *hint);
+
+/*
+ * Adds the host of @url, and returns the URL without its login; or NULL if it is no web address.
+ * @add_login may be NULL.
+ */
+static char *add_url(struct pinfold_registries *found, const struct pinfold_facts *facts, const char *url, login_fn *add_login)
 {
 	struct evhttp_uri *uri __cleanup(evhttp_uri_freep) =
 		evhttp_uri_parse_with_flags(url, EVHTTP_URI_NONCONFORMANT);
-	char *entry __free = NULL, clean[PATH_MAX];
+	char *entry __free = NULL, *user __free = NULL, clean[PATH_MAX];
 	struct pinfold_host host;
 
 	if (!uri || !evhttp_uri_get_host(uri) ||
@@ -45,7 +54,10 @@ static char *add_url(struct pinfold_registries *found, const char *url)
 	entry = evhttp_uri_get_port(uri) > 0 ? pinfold_format("%s:%d", evhttp_uri_get_host(uri),
 							      evhttp_uri_get_port(uri)) :
 					       pinfold_strdup(evhttp_uri_get_host(uri));
-	pinfold_strv_add_unique(&found->hosts, entry);
+	if (evhttp_uri_get_userinfo(uri))
+		user = pinfold_strndup(evhttp_uri_get_userinfo(uri), strcspn(evhttp_uri_get_userinfo(uri), ":"));
+	if (pinfold_strv_add_unique(&found->hosts, entry) && add_login && !strcasecmp(evhttp_uri_get_scheme(uri) ?: "", "https"))
+		add_login(found, facts, entry, user);
 	evhttp_uri_set_userinfo(uri, NULL);
 	return evhttp_uri_join(uri, clean, sizeof(clean)) ? pinfold_strdup(clean) : NULL;
 }
@@ -55,7 +67,7 @@ static char *add_url(struct pinfold_registries *found, const char *url)
  * there are no words, the line becomes a setting.
  */
 static void add_lines(struct pinfold_registries *found, const struct pinfold_facts *facts,
-		      const char *script)
+		      const char *script, login_fn *add_login)
 {
 	char *answer __free = ask(facts, script);
 	char *lines = answer, *words;
@@ -67,7 +79,7 @@ static void add_lines(struct pinfold_registries *found, const struct pinfold_fac
 		while (words && *words) {
 			size_t length = strcspn(words, " ,|");
 			char *word __free = pinfold_strndup(words, length);
-			char *url __free = add_url(found, word);
+			char *url __free = add_url(found, facts, word, add_login);
 
 			words += length;
 			/* Drop a URL that can't be parsed, since its password can't be removed. */
@@ -79,22 +91,6 @@ static void add_lines(struct pinfold_registries *found, const struct pinfold_fac
 			pinfold_strv_take(&found->settings,
 					  pinfold_format("%s=%s", name,
 							 pinfold_buffer_text(&value)));
-	}
-}
-
-/* Keeps the lines that log in with a variable, and none that holds a token itself. */
-static void add_npm_logins(struct pinfold_registries *found, const char *path)
-{
-	char *text __free = pinfold_file_read(AT_FDCWD, path, ANSWER_BYTES_MAX, NULL);
-	char *lines = text, *line;
-
-	while ((line = strsep(&lines, "\r\n"))) {
-		char variable[128], end;
-
-		if (sscanf(line, "//%*[^=]= ${%127[A-Za-z0-9_]%c", variable, &end) == 2) {
-			pinfold_buffer_printf(&found->npmrc, "%s\n", line);
-			pinfold_strv_add_unique(&found->tokens, variable);
-		}
 	}
 }
 
@@ -110,12 +106,11 @@ void pinfold_registries_ask_npm(struct pinfold_registries *found, const struct p
 		char *url __free = NULL;
 
 		if (text && (!strcmp(key, "registry") || pinfold_text_ends(key, ":registry")))
-			url = add_url(found, text);
+			url = add_url(found, facts, text, NULL);
 		if (url)
 			pinfold_buffer_printf(&found->npmrc, "%s=%s\n", key, url);
-		if (text && !strcmp(key, "userconfig"))
-			add_npm_logins(found, text);
 	}
+	pinfold_registry_logins_add_npm(found, facts, pinfold_json_string(config, "userconfig"));
 }
 
 /*
@@ -138,7 +133,8 @@ void pinfold_registries_ask_pip(struct pinfold_registries *found, const struct p
 		  "else:\n"
 		  "    print(f\"PIP_INDEX_URL={o.index_url}\\nUV_DEFAULT_INDEX={o.index_url}\")\n"
 		  "print(\"PIP_EXTRA_INDEX_URL=\" + \" \".join(o.extra_index_urls))\n"
-		  "print(\"PIP_TRUSTED_HOST=\" + \" \".join(o.trusted_hosts))'");
+		  "print(\"PIP_TRUSTED_HOST=\" + \" \".join(o.trusted_hosts))'",
+ pinfold_registry_logins_add_pip);
 }
 
 /*
@@ -148,13 +144,19 @@ void pinfold_registries_ask_pip(struct pinfold_registries *found, const struct p
 void pinfold_registries_ask_cargo(struct pinfold_registries *found,
 				  const struct pinfold_facts *facts)
 {
+	/* Each named registry, as https://NAME@HOST. */
+	add_lines(found, facts,
+		  "sed -nE '/^\\s*\\[/h; G; s,^\\s*index\\s*=\\s*.sparse\\+https://([^/\"]+).*\\n\\s*\\[registries\\.([[:alnum:]_-]+)].*,-=https://\\2@\\1,p;"
+		  " s,^\\s*([[:alnum:]_-]+)\\s*=.*index\\s*=\\s*.sparse\\+https://([^/\"]+).*\\n\\s*\\[registries].*,-=https://\\1@\\2,p'"
+		  " \"${CARGO_HOME:-$HOME/.cargo}/config.toml\"",
+		  pinfold_registry_logins_add_cargo);
 	add_lines(
 		found, facts,
 		"cd \"${CARGO_HOME:-$HOME/.cargo}\" && {\n"
 		"sed -nE 's,^\\s*(index|registry)\\s*=\\s*.(sparse\\+)?([a-z]+://[^/\"]+).*,-=\\3,p' config.toml config\n"
 		"for index in registry/index/*/config.json; do\n"
 		"echo \"$index\" | sed -nE 's,.*/(.+)-[0-9a-f]+/.*,-=//\\1,p'\n"
-		"sed -nE 's,.*\"dl\"\\s*:\\s*\"([a-z]+://[^/\"]+).*,-=\\1\\n,p' \"$index\"; done; }");
+		"sed -nE 's,.*\"dl\"\\s*:\\s*\"([a-z]+://[^/\"]+).*,-=\\1\\n,p' \"$index\"; done; }", NULL);
 }
 
 void pinfold_registries_ask_go(struct pinfold_registries *found, const struct pinfold_facts *facts)
@@ -163,13 +165,13 @@ void pinfold_registries_ask_go(struct pinfold_registries *found, const struct pi
 		  "export GOTOOLCHAIN=local\n"
 		  "for name in GOPROXY GOPRIVATE GONOSUMDB GOSUMDB; do\n"
 		  "echo \"$name=$(go env $name)\"; done\n"
-		  "go env GOSUMDB | sed -nE '/\\./s,^([^+ ]+).*,-=//\\1,p'");
+		  "go env GOSUMDB | sed -nE '/\\./s,^([^+ ]+).*,-=//\\1,p'", NULL);
 }
 
 void pinfold_registries_clear(struct pinfold_registries *found)
 {
 	pinfold_strv_clear(&found->hosts);
 	pinfold_strv_clear(&found->settings);
-	pinfold_strv_clear(&found->tokens);
+	json_decref(found->credentials);
 	pinfold_buffer_clear(&found->npmrc);
 }

@@ -7,16 +7,7 @@
 #define PINFOLD_SURVEY_REGISTRIES_H
 
 #include "rules/facts.h"
-#include "util/buffer.h"
-
-/* Starts out zeroed. No password or token gets in. */
-struct pinfold_registries {
-	struct pinfold_strv hosts; /* as network.allow spells them */
-	struct pinfold_strv settings; /* "NAME=VALUE": the same choices, for inside a label */
-	struct pinfold_buffer
-		npmrc; /* likewise, for npm's scopes, which no shell variable can set */
-	struct pinfold_strv tokens; /* the variables that @npmrc refers to */
-};
+#include "survey/found_registries.h"
 
 /* Each adds what it finds, and nothing if the tool isn't installed. */
 void pinfold_registries_ask_npm(struct pinfold_registries *found,

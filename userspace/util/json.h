@@ -18,6 +18,12 @@ static inline json_int_t pinfold_json_integer(const json_t *object, const char *
 	return json_integer_value(json_object_get(object, key));
 }
 
+/* @array may be NULL. The loop ends early at an item that isn't a string. */
+#define pinfold_json_for_each_string(text, array)                                   \
+	for (size_t text##_at = 0, text##_go = 1; text##_go; text##_go = 0)         \
+		for (const char *text;                                              \
+		     (text = json_string_value(json_array_get(array, text##_at))); text##_at++)
+
 /* A new array, with each string as pinfold_text_json() makes it. */
 json_t *pinfold_json_from_strv(const struct pinfold_strv *strv);
 

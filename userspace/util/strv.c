@@ -26,6 +26,16 @@ void pinfold_strv_add_all(struct pinfold_strv *strv, const struct pinfold_strv *
 		pinfold_strv_add(strv, text);
 }
 
+const char *pinfold_strv_value(const struct pinfold_strv *strv, const char *name)
+{
+	size_t length = strlen(name);
+
+	pinfold_strv_for_each(entry, strv)
+		if (!strncmp(entry, name, length) && entry[length] == '=')
+			return entry + length + 1;
+	return NULL;
+}
+
 bool pinfold_strv_matches(const struct pinfold_strv *patterns, const char *text, int flags)
 {
 	pinfold_strv_for_each(pattern, patterns)

@@ -22,6 +22,8 @@ void pinfold_strv_take(struct pinfold_strv *strv, char *text);
 /* Returns whether @text was new. */
 bool pinfold_strv_add_unique(struct pinfold_strv *strv, const char *text);
 bool pinfold_strv_contains(const struct pinfold_strv *strv, const char *text);
+/* In a list of "NAME=VALUE", the value of @name, or NULL. */
+const char *pinfold_strv_value(const struct pinfold_strv *strv, const char *name);
 /* Whether one of @patterns matches @text, by fnmatch(3) with @flags. */
 bool pinfold_strv_matches(const struct pinfold_strv *patterns, const char *text, int flags);
 void pinfold_strv_sort(struct pinfold_strv *strv);

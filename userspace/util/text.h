@@ -38,6 +38,14 @@ static inline bool pinfold_text_consists_of(const char *text, const char *bytes)
 	return !text[strspn(text, bytes)];
 }
 
+/* Whether it is all ASCII, with no control character. */
+static inline bool pinfold_text_is_printable(const char *text)
+{
+	while (*text >= ' ' && *text <= '~')
+		text++;
+	return !*text;
+}
+
 static inline bool pinfold_text_starts(const char *text, const char *prefix)
 {
 	return !strncmp(text, prefix, strlen(prefix));

@@ -24,3 +24,22 @@ env: {keep: ["LC_*"], secret: [KEY], set: {A: "$HOME/x"}}
 limits: {memory: 8G, pids: 4096}
 args: {tool: [-c, $WORKSPACE]}
 state: {folders: [$STATE/a], copy: {$STATE/a/b: ~/b}, link: {$CACHE/c: ~/c}}
+remote_tools: forbid
+credentials:
+  - name: forge
+    env: FORGE_TOKEN
+    file: ~/.forge
+    match: "token=(.*)"
+    command: forge token
+    optional: true
+    hosts: [forge.example.com]
+    url_env: FORGE_URL
+    header: [X-Key]
+    user: me
+    allow: ["GET /**"]
+    deny: ["* forge.example.com/$REPO/keys"]
+    push: ["agent/*"]
+    repositories: [team/shop]
+    graphql: [addComment.subjectId]
+  - hosts: auth.example.com
+    login: {file: ~/.login.json, renew: auth.example.com/token, access_token: a, refresh_token: b.c}

@@ -3,13 +3,13 @@
  * HTTP/1 heads and chunk sizes. libevent's HTTP layer owns its connection, buffers whole bodies
  * and forgives ambiguous framing; a filter must do none of these.
  */
-#ifndef PINFOLD_PROXY_HTTP_H
-#define PINFOLD_PROXY_HTTP_H
+#ifndef PINFOLD_HTTP_HTTP_H
+#define PINFOLD_HTTP_HTTP_H
 
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "proxy/parse.h"
+#include "http/parse.h"
 
 #define PINFOLD_HTTP_PORT 80
 
@@ -22,6 +22,7 @@ struct pinfold_http_request {
 	struct pinfold_span host; /* the Host field; NULL if there is none */
 	uint64_t body; /* its length, unless chunked */
 	bool connect;
+	bool framed; /* it gives a length, or is chunked */
 	bool chunked;
 	bool upgrade;
 };
@@ -32,7 +33,17 @@ struct pinfold_http_response {
 	int status;
 };
 
+struct pinfold_http_field {
+	struct pinfold_span line, name, value;
+};
+
 bool pinfold_http_is_token(char c);
+
+/* Takes the first of the @fields of a head that was parsed. False once there are none. */
+bool pinfold_http_next_field(struct pinfold_span *fields, struct pinfold_http_field *field);
+/* False unless at most one field frames the body, and in a way that all parsers read alike. */
+bool pinfold_http_read_framing(struct pinfold_span fields, bool *framed, bool *chunked,
+			       uint64_t *length);
 
 /* An HTTP request that two servers could frame or route differently is PINFOLD_PARSE_BAD. */
 int pinfold_http_parse_request(const char *data, size_t length,
@@ -41,6 +52,8 @@ int pinfold_http_parse_response(const char *data, size_t length,
 				struct pinfold_http_response *response);
 /* The line before a chunk's data. */
 int pinfold_http_parse_chunk(const char *data, size_t length, uint64_t *size);
+/* The line break after it. */
+int pinfold_http_parse_chunk_end(const char *data, size_t length);
 /* The fields after the last chunk, and the empty line. */
 int pinfold_http_parse_trailer(const char *data, size_t length);
 

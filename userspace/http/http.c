@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-#include "proxy/http.h"
+#include "http/http.h"
 
 #include <ctype.h>
 #include <event2/buffer.h>
@@ -8,18 +8,9 @@
 /* Few enough digits that a length never overflows. */
 #define DIGITS_MAX 15
 
-struct field {
-	struct pinfold_span line, name, value;
-};
-
 bool pinfold_http_is_token(char c)
 {
 	return c > ' ' && c < 0x7f && !strchr("\"(),/:;<=>?@[\\]{}", c);
-}
-
-static bool is(struct pinfold_span span, const char *word)
-{
-	return span.length == strlen(word) && !strncasecmp(span.at, word, span.length);
 }
 
 static struct pinfold_span take(struct pinfold_span *from, size_t length)
@@ -93,7 +84,7 @@ static int take_line(struct pinfold_span *from, struct pinfold_span *line)
 	return PINFOLD_PARSE_MORE;
 }
 
-static bool split_field(struct field *field)
+static bool split_field(struct pinfold_http_field *field)
 {
 	struct pinfold_span *value = &field->value;
 
@@ -108,7 +99,7 @@ static bool split_field(struct field *field)
 	return true;
 }
 
-static bool next_field(struct pinfold_span *fields, struct field *field)
+bool pinfold_http_next_field(struct pinfold_span *fields, struct pinfold_http_field *field)
 {
 	return take_line(fields, &field->line) > 0 && split_field(field);
 }
@@ -118,7 +109,7 @@ static int take_fields(struct pinfold_span *from, struct pinfold_span *fields)
 {
 	fields->at = from->at;
 	for (;;) {
-		struct field field;
+		struct pinfold_http_field field;
 		int ret = take_line(from, &field.line);
 
 		if (ret <= 0)
@@ -144,44 +135,61 @@ static bool read_target(struct pinfold_span target, struct pinfold_http_request 
 		return request->authority.length;
 	}
 	request->path = target;
-	return is(target, "*") || skip(&target, "/");
+	return pinfold_span_is(target, "*") || skip(&target, "/");
 }
 
 static bool read_request_line(struct pinfold_span line, struct pinfold_http_request *request)
 {
 	request->method = take_token(&line);
-	request->connect = is(request->method, "CONNECT");
+	request->connect = pinfold_span_is(request->method, "CONNECT");
 	if (!request->method.length || !skip(&line, " ") ||
 	    !read_target(take_until(&line, " \t"), request) || !skip(&line, " "))
 		return false;
 	request->version = line;
-	return is(line, "HTTP/1.1") || is(line, "HTTP/1.0");
+	return pinfold_span_is(line, "HTTP/1.1") || pinfold_span_is(line, "HTTP/1.0");
+}
+
+bool pinfold_http_read_framing(struct pinfold_span fields, bool *framed, bool *chunked,
+			       uint64_t *length)
+{
+	struct pinfold_http_field field;
+	unsigned int framings = 0;
+
+	*chunked = false;
+	while (pinfold_http_next_field(&fields, &field)) {
+		if (pinfold_span_is(field.name, "Content-Length")) {
+			framings++;
+			if (!take_number(&field.value, 10, length) || field.value.length)
+				return false;
+		} else if (pinfold_span_is(field.name, "Transfer-Encoding")) {
+			framings++;
+			*chunked = true;
+			if (!pinfold_span_is(field.value, "chunked"))
+				return false;
+		}
+	}
+	*framed = framings;
+	return framings <= 1;
 }
 
 static bool read_request_fields(struct pinfold_http_request *request)
 {
 	struct pinfold_span fields = request->fields;
-	unsigned int hosts = 0, framings = 0;
-	struct field field;
+	struct pinfold_http_field field;
+	unsigned int hosts = 0;
 
-	while (next_field(&fields, &field)) {
-		if (is(field.name, "Host")) {
+	while (pinfold_http_next_field(&fields, &field)) {
+		if (pinfold_span_is(field.name, "Host")) {
 			hosts++;
 			request->host = field.value;
-		} else if (is(field.name, "Content-Length")) {
-			framings++;
-			if (!take_number(&field.value, 10, &request->body) || field.value.length)
-				return false;
-		} else if (is(field.name, "Transfer-Encoding")) {
-			framings++;
-			request->chunked = true;
-			if (!is(field.value, "chunked") || !is(request->version, "HTTP/1.1"))
-				return false;
-		} else if (is(field.name, "Upgrade")) {
+		} else if (pinfold_span_is(field.name, "Upgrade")) {
 			request->upgrade = true;
 		}
 	}
-	return hosts <= 1 && framings <= 1;
+	return hosts <= 1 &&
+	       pinfold_http_read_framing(request->fields, &request->framed, &request->chunked,
+					 &request->body) &&
+	       (!request->chunked || pinfold_span_is(request->version, "HTTP/1.1"));
 }
 
 int pinfold_http_parse_request(const char *data, size_t length,
@@ -234,6 +242,11 @@ int pinfold_http_parse_chunk(const char *data, size_t length, uint64_t *size)
 	return ret;
 }
 
+int pinfold_http_parse_chunk_end(const char *data, size_t length)
+{
+	return length < 2 ? PINFOLD_PARSE_MORE : memcmp(data, "\r\n", 2) ? PINFOLD_PARSE_BAD : 2;
+}
+
 int pinfold_http_parse_trailer(const char *data, size_t length)
 {
 	struct pinfold_span rest = { data, length }, fields;
@@ -249,12 +262,12 @@ static void put(struct evbuffer *out, struct pinfold_span span, const char *afte
 
 static void write_fields(struct evbuffer *out, struct pinfold_span fields, const char *connection)
 {
-	struct field field;
+	struct pinfold_http_field field;
 
-	while (next_field(&fields, &field)) {
-		if (is(field.name, "Host") || is(field.name, "Connection") ||
-		    is(field.name, "Keep-Alive") || is(field.name, "Proxy-Connection") ||
-		    is(field.name, "Proxy-Authorization"))
+	while (pinfold_http_next_field(&fields, &field)) {
+		if (pinfold_span_is(field.name, "Host") || pinfold_span_is(field.name, "Connection") ||
+		    pinfold_span_is(field.name, "Keep-Alive") || pinfold_span_is(field.name, "Proxy-Connection") ||
+		    pinfold_span_is(field.name, "Proxy-Authorization"))
 			continue;
 		put(out, field.line, "\r\n");
 	}

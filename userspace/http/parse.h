@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
 /* What the proxy's parsers share. They read from memory, keep no state and allocate nothing. */
-#ifndef PINFOLD_PROXY_PARSE_H
-#define PINFOLD_PROXY_PARSE_H
+#ifndef PINFOLD_HTTP_PARSE_H
+#define PINFOLD_HTTP_PARSE_H
 
 #include <event2/buffer.h>
 #include <stdbool.h>
+#include <string.h>
 #include <sys/param.h>
 
 /* The most that is held back while an HTTP head or a TLS ClientHello is incomplete. */
@@ -19,6 +20,12 @@ struct pinfold_span {
 	const char *at;
 	size_t length;
 };
+
+/* Whether @span is @word, in any letter case. */
+static inline bool pinfold_span_is(struct pinfold_span span, const char *word)
+{
+	return span.length == strlen(word) && !strncasecmp(span.at, word, span.length);
+}
 
 /* As much of @buffer as a parser may look at. */
 static inline struct pinfold_span pinfold_parse_input(struct evbuffer *buffer)

@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/*
+ * The JSON file in which an agent keeps its login. @login is the "login" of a credential, whose
+ * values are the key paths in that file. A token's key path is also its placeholder's name.
+ */
+#ifndef PINFOLD_CREDENTIALS_LOGIN_FILE_H
+#define PINFOLD_CREDENTIALS_LOGIN_FILE_H
+
+#include <jansson.h>
+#include <stdbool.h>
+
+#define PINFOLD_LOGIN_BYTES_MAX (16 << 20)
+
+/* The keys of @login that name a secret, up to a NULL. */
+extern const char *const pinfold_login_secrets[];
+
+/* Returns the object that holds the last key of @path, or NULL, and points @key at that key. */
+json_t *pinfold_login_parent(json_t *content, const char *path, const char **key);
+
+/* The secret in @content that the key @kind of @login names, or NULL. */
+const char *pinfold_login_secret(const json_t *login, json_t *content, const char *kind);
+
+bool pinfold_login_has_secret(const json_t *login, json_t *content);
+
+/* Takes over @value. Does nothing unless @login has the key @kind. */
+void pinfold_login_set(const json_t *login, json_t *content, const char *kind, json_t *value);
+
+/* Returns the content of the file at @path, or NULL unless it has one of the secrets. */
+json_t *pinfold_login_read(const json_t *login, const char *path);
+
+/* Follows a link at @path. Returns 0, or -1 with errno set. */
+int pinfold_login_write(const char *path, const json_t *content);
+
+/* Puts placeholders in place of the secrets. */
+void pinfold_login_mask(const json_t *login, json_t *content);
+
+/* Takes all that @login names from @original, so that only the proxy ever changes those. */
+void pinfold_login_unmask(const json_t *login, json_t *content, json_t *original);
+
+/*
+ * Takes the lock beside the file, which Codex also takes to renew. Returns a descriptor that holds
+ * it, or -1 with errno set: to EWOULDBLOCK if another process has it.
+ */
+int pinfold_login_lock(const char *path);
+
+#endif
