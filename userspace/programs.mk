@@ -1,4 +1,4 @@
-# SPDX-License-Identifier: GPL-2.0-only
+# SPDX-License-Identifier: GPL-2.0-or-later
 #
 # Each program's sources and libraries. It is linked from these and nothing else.
 # `make sizes` counts their lines, for the table in Documentation/design.md.

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* From the kernel's records, and from fields that a user sent, to entries fit for a log. */
 #ifndef PINFOLD_AUDIT_CONVERT_H
 #define PINFOLD_AUDIT_CONVERT_H

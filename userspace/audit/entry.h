@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* An audit record as plain data, either before it is written to a log or after it is read. */
 #ifndef PINFOLD_AUDIT_ENTRY_H
 #define PINFOLD_AUDIT_ENTRY_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The files of a log. Records are added to PINFOLD_LOG_DIR/UID/LABEL.jsonl. A
  * full one is renamed to LABEL.jsonl.1, the next to .2, and so on. The first of

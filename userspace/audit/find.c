@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Finds a label's log by the label's name, or the caller's newest log. */
 #include <fcntl.h>
 #include <glob.h>

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Finds the records in one file of a log, without parsing them. A crash or a bad
  * copy can leave a torn line, a run of NULs, or no newline between two records.

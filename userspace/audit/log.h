@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Reads a label's log as a stream, across its rotated files and while it is written. */
 #ifndef PINFOLD_AUDIT_LOG_H
 #define PINFOLD_AUDIT_LOG_H

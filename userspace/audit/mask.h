@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Keeps secrets out of recorded arguments and URLs. */
 #ifndef PINFOLD_AUDIT_MASK_H
 #define PINFOLD_AUDIT_MASK_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Keeps one user's logs within bounds. */
 #ifndef PINFOLD_AUDIT_RETENTION_H
 #define PINFOLD_AUDIT_RETENTION_H

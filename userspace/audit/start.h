@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Reads the "start" record, with which each log begins. */
 #ifndef PINFOLD_AUDIT_START_H
 #define PINFOLD_AUDIT_START_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Thins a rotated file: drops its routine records, and keeps its denials, its
  * alerts, its reads of watched files and what was done to the label.

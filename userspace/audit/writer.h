@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Adds records to a label's log. The file itself is the only account of what
  * has been stored, so a crash or a failed write leaves nothing to reconcile.

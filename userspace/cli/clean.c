@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* pinfold clean: removes what runs have left in their private folders, and the kept versions. */
 #include <string.h>
 #include <sys/stat.h>

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The subcommands. argv[0] is the subcommand's name, and the result is the exit status. */
 #ifndef PINFOLD_CLI_COMMANDS_H
 #define PINFOLD_CLI_COMMANDS_H

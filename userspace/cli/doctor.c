@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* pinfold doctor: says what this machine really enforces, and how to fix what it doesn't. */
 #include <string.h>
 

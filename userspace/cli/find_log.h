@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Turns the LABEL or FILE argument of log, report and learn into a path. */
 #ifndef PINFOLD_CLI_FIND_LOG_H
 #define PINFOLD_CLI_FIND_LOG_H

@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* pinfold init: writes a first policy for the project, among the user's own. */
 #include <getopt.h>
 

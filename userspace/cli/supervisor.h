@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Sends a request to a run's supervisor. supervisor/requests.h lists the requests. */
 #ifndef PINFOLD_CLI_SUPERVISOR_H
 #define PINFOLD_CLI_SUPERVISOR_H

@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* pinfold tunnel: ssh's ProxyCommand inside a label. It connects, hands ssh the socket and exits. */
 #include <netdb.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* pinfold why: says whether a label would be allowed an access, and by which rule. */
 #include <getopt.h>
 #include <paths.h>

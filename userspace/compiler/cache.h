@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Caches compiled tables between launches. An entry's key is the whole NFA, so any change to a
  * rule, a link or a mount is a miss. No label may be able to write to the cache's folder.

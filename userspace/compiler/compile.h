@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Makes the table that the kernel takes. */
 #ifndef PINFOLD_COMPILER_COMPILE_H
 #define PINFOLD_COMPILER_COMPILE_H

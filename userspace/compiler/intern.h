@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Runs of 32-bit words, and a table that numbers the distinct ones from 0. Both start zeroed. */
 #ifndef PINFOLD_COMPILER_INTERN_H
 #define PINFOLD_COMPILER_INTERN_H

@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * Hopcroft's algorithm. Size is not the only reason: the kernel lets a folder
  * move only between equal states, so states that mean the same must be one.

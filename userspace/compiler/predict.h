@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Predicts the kernel's judgement of a name, with the kernel's own matcher and precedence. */
 #ifndef PINFOLD_COMPILER_PREDICT_H
 #define PINFOLD_COMPILER_PREDICT_H

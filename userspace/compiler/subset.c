@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * The subset construction. A state consists of the rights that are "held" for everything beneath
  * it, the NFA nodes that can still add rights, the rights that it passes on, and its position in

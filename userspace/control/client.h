@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Requests to the loader. Each blocks until it is answered, rides out a restart
  * of the loader, and returns 0 or -1. A missing module, loader or cgroup v2

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The loader's protocol for clients. A connection carries one request and one reply.
  * A request's data is a series of strings, which needn't be UTF-8, each with a NUL:

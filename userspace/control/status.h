@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Lists labels and finds them by name, for client.c. */
 #ifndef PINFOLD_CONTROL_STATUS_H
 #define PINFOLD_CONTROL_STATUS_H

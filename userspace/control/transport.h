@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The client's end of a connection to the loader, for this folder's files. */
 #ifndef PINFOLD_CONTROL_TRANSPORT_H
 #define PINFOLD_CONTROL_TRANSPORT_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* A condition of a detection: tests that a single record must pass. */
 #ifndef PINFOLD_DETECT_CONDITION_H
 #define PINFOLD_DETECT_CONDITION_H

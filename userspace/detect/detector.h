@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Runs detections over the records of one label, live or stored. */
 #ifndef PINFOLD_DETECT_DETECTOR_H
 #define PINFOLD_DETECT_DETECTOR_H

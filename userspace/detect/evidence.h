@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The records that completed a detection's steps so far: one node for each step, linked to the
  * previous one. Nodes are reference-counted, and don't change once they are shared.

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Tracks a detection with "lineage: true", whose progress passes from a process to its children. */
 #ifndef PINFOLD_DETECT_LINEAGE_H
 #define PINFOLD_DETECT_LINEAGE_H

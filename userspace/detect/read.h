@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Reads YAML files of detections into the JSON that a detector takes. Only `pinfold` runs this. */
 #ifndef PINFOLD_DETECT_READ_H
 #define PINFOLD_DETECT_READ_H

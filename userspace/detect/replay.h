@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Runs the current detections over stored records. No response is carried out. */
 #ifndef PINFOLD_DETECT_REPLAY_H
 #define PINFOLD_DETECT_REPLAY_H

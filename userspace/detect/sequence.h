@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Tracks one label's progress through a detection's steps, in a sliding window. */
 #ifndef PINFOLD_DETECT_SEQUENCE_H
 #define PINFOLD_DETECT_SEQUENCE_H

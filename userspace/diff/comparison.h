@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Has git compare what some files held before a run with what they hold now. */
 #ifndef PINFOLD_DIFF_COMPARISON_H
 #define PINFOLD_DIFF_COMPARISON_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* `pinfold diff`: a patch, with comments around it for all that a patch cannot hold. */
 #ifndef PINFOLD_DIFF_DIFF_H
 #define PINFOLD_DIFF_DIFF_H

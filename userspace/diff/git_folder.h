@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Sums up what a run did to a git folder, whose files would mean nothing in a patch. */
 #ifndef PINFOLD_DIFF_GIT_FOLDER_H
 #define PINFOLD_DIFF_GIT_FOLDER_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Sends standard output, which is a terminal, through the user's pager. */
 #ifndef PINFOLD_DIFF_PAGER_H
 #define PINFOLD_DIFF_PAGER_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Sorts the changes of a run by how they can be shown. */
 #ifndef PINFOLD_DIFF_PARTS_H
 #define PINFOLD_DIFF_PARTS_H

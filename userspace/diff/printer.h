@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Prints the lines of a diff: as they are for a program, or escaped and in colour for a person. */
 #ifndef PINFOLD_DIFF_PRINTER_H
 #define PINFOLD_DIFF_PRINTER_H

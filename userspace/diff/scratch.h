@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * A bare repository for the moment, with no settings or attributes but its own. It holds copies
  * of secrets, so no label can reach it, and it is removed even if the caller is killed.

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What `pinfold doctor` finds, printed a line at a time. */
 #ifndef PINFOLD_DOCTOR_FINDINGS_H
 #define PINFOLD_DOCTOR_FINDINGS_H

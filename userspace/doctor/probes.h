@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The doctor's probes: one harmless attempt of each kind that a label is denied. */
 #ifndef PINFOLD_DOCTOR_PROBES_H
 #define PINFOLD_DOCTOR_PROBES_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The files, servers and other things that the doctor's probes are aimed at. */
 #ifndef PINFOLD_DOCTOR_TARGETS_H
 #define PINFOLD_DOCTOR_TARGETS_H

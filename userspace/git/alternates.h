@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Finds the repositories from which the workspace's borrows objects. */
 #ifndef PINFOLD_GIT_ALTERNATES_H
 #define PINFOLD_GIT_ALTERNATES_H

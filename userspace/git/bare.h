@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Finds the git folders in the workspace that no rule would know by their name. */
 #ifndef PINFOLD_GIT_BARE_H
 #define PINFOLD_GIT_BARE_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Asks git many things in one call. */
 #ifndef PINFOLD_GIT_BATCH_H
 #define PINFOLD_GIT_BATCH_H

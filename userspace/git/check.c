@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-or-later
 #include "git/check.h"
 
 void pinfold_git_change_clear(struct pinfold_git_change *change)

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Checks the new content of a file in a git folder. Documentation/git.md has the rules. */
 #ifndef PINFOLD_GIT_CHECK_H
 #define PINFOLD_GIT_CHECK_H

@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * Harmless keys may be added, removed and given harmless values. Every other entry is locked.
  * Locked entries must also keep their order, because git uses the last value of a key, and

@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Git writes and deletes the paths in its index without checking where they lead. */
 #include "git/check.h"
 #include "git/index.h"

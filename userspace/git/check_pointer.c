@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* The files through which a work tree and its git folder find each other. */
 #include <fnmatch.h>
 

@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* A rebase that a label leaves half done must run nothing new when the user continues it. */
 #include "git/check.h"
 #include "util/alloc.h"

@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* The files of a git folder, other than configuration, that steer git. Each is known by its name. */
 #include <fnmatch.h>
 #include <regex.h>

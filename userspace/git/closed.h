@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * A label could close a file or a folder with chmod, so that the next launch makes no rules for
  * what is behind it, and then open it again. So a launch stops if git's files are closed.

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Questions about a repository's commits. A set of "tips" is a JSON object that maps the names of
  * refs to hashes. The other objects here are sets, of their keys. The caller frees each result.

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Git's configuration files that hold a credential, such as a password in a remote's address. */
 #ifndef PINFOLD_GIT_CREDENTIALS_H
 #define PINFOLD_GIT_CREDENTIALS_H

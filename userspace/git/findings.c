@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-or-later
 #include "git/findings.h"
 
 void pinfold_git_findings_clear(struct pinfold_git_findings *findings)

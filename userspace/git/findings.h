@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Changes that a run was allowed to make in git folders, and that the user should look at. */
 #ifndef PINFOLD_GIT_FINDINGS_H
 #define PINFOLD_GIT_FINDINGS_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Judges a label's attempts on the guarded files of git, for one run. Beyond checking
  * content, it knows which repositories the run made, and what the summary should mention.

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The repositories whose hash function a run changed, as `git init --object-format` does.
  * An index is checked for the hash that its repository uses at the time. With another hash,

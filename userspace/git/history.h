@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Finds denied files that a label could still read from git's history. */
 #ifndef PINFOLD_GIT_HISTORY_H
 #define PINFOLD_GIT_HISTORY_H

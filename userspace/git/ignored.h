@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Which untracked files git ignores. */
 #ifndef PINFOLD_GIT_IGNORED_H
 #define PINFOLD_GIT_IGNORED_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Reads git's index, as gitformat-index(5) describes it. Git checks none of the paths in it.
  * `git ls-files` would not do for a check, because git can read the same file in several

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Has git overlook that a file differs from its entry in the index, so that no commit takes it. */
 #ifndef PINFOLD_GIT_INDEX_FLAGS_H
 #define PINFOLD_GIT_INDEX_FLAGS_H

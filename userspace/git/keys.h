@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The keys of git's configuration that name no command and no file to read or write. */
 #ifndef PINFOLD_GIT_KEYS_H
 #define PINFOLD_GIT_KEYS_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The files that git's configuration names. */
 #ifndef PINFOLD_GIT_NAMED_FILES_H
 #define PINFOLD_GIT_NAMED_FILES_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What git would run for a repository that the launch didn't look at. */
 #ifndef PINFOLD_GIT_NESTED_H
 #define PINFOLD_GIT_NESTED_H

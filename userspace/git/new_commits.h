@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Goes through what the commits change that a repository has gained beyond the developer's own. */
 #ifndef PINFOLD_GIT_NEW_COMMITS_H
 #define PINFOLD_GIT_NEW_COMMITS_H

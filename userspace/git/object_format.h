@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Takes commits, tags and trees apart. Their bytes may be a label's. */
 #ifndef PINFOLD_GIT_OBJECT_FORMAT_H
 #define PINFOLD_GIT_OBJECT_FORMAT_H

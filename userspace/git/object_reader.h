@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Reads a repository's objects, and checks each against its name. A label can write any bytes
  * under any object's name, and git doesn't check what it reads.

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Where a git folder keeps its objects, on which commits, stashes and the index depend. */
 #ifndef PINFOLD_GIT_OBJECTS_H
 #define PINFOLD_GIT_OBJECTS_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The grammar of git's command line. */
 #ifndef PINFOLD_GIT_OPTIONS_H
 #define PINFOLD_GIT_OPTIONS_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The developer's own commits: those that the refs reached before a label could move them. They
  * are read newest first, and only as far as a question needs.

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Asks git about its own files, in ways that run nothing that a repository configures. */
 #ifndef PINFOLD_GIT_PLUMBING_H
 #define PINFOLD_GIT_PLUMBING_H

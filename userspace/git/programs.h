@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The programs and scripts that a shell command in git's configuration runs. */
 #ifndef PINFOLD_GIT_PROGRAMS_H
 #define PINFOLD_GIT_PROGRAMS_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The addresses in git's configuration that a run changed: the user's next push goes there. */
 #ifndef PINFOLD_GIT_REMOTES_H
 #define PINFOLD_GIT_REMOTES_H

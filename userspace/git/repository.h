@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The git repository around a folder. */
 #ifndef PINFOLD_GIT_REPOSITORY_H
 #define PINFOLD_GIT_REPOSITORY_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Finds the entries for protected paths that a run changed in git's indexes. */
 #ifndef PINFOLD_GIT_STAGED_H
 #define PINFOLD_GIT_STAGED_H

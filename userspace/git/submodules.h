@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The git folders of a repository's submodules, which lie beneath its folder `modules`. */
 #ifndef PINFOLD_GIT_SUBMODULES_H
 #define PINFOLD_GIT_SUBMODULES_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Finds the facts about git at launch. */
 #ifndef PINFOLD_GIT_SURVEY_H
 #define PINFOLD_GIT_SURVEY_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The files that an index or a commit holds, and the names that git would give to other files. */
 #ifndef PINFOLD_GIT_TRACKED_H
 #define PINFOLD_GIT_TRACKED_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What git would do with the address of a repository. */
 #ifndef PINFOLD_GIT_URL_H
 #define PINFOLD_GIT_URL_H

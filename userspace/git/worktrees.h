@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The work trees that share a repository, and so are one project. */
 #ifndef PINFOLD_GIT_WORKTREES_H
 #define PINFOLD_GIT_WORKTREES_H

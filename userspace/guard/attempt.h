@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* A label's attempt to create, replace or delete a guarded file, while the kernel holds the call. */
 #ifndef PINFOLD_GUARD_ATTEMPT_H
 #define PINFOLD_GUARD_ATTEMPT_H

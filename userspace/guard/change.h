@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* A change to a guarded file's content, as the checker of its format sees it. */
 #ifndef PINFOLD_GUARD_CHANGE_H
 #define PINFOLD_GUARD_CHANGE_H

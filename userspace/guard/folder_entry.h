@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * A name in a folder, where the label can change things while the checker works.
  * The checker has rights that the label lacks, so nothing here follows a link.

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The guard of format json. The values at a rule's locked keys, which a policy lists
  * under `frozen:`, must stay as they are. Everything else may change.

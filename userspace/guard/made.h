@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The guarded files and the folders that this run made, and so may remove. */
 #ifndef PINFOLD_GUARD_MADE_H
 #define PINFOLD_GUARD_MADE_H

@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Judges a change to a protected name before it happens, and makes sure that its result is held. */
 #include "held/settle.h"
 #include "util/alloc.h"

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Once a label has ended, finds the content for protected names that it left in an index, a commit
  * or a stash. The developer's next checkout would write that, and a later run must not trust it.

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What a protected name holds: a file, a symbolic link, or nothing. No link is followed. */
 #ifndef PINFOLD_HELD_FILE_H
 #define PINFOLD_HELD_FILE_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What a run leaves for `pinfold review`, as the summary lists it. */
 #ifndef PINFOLD_HELD_FINDINGS_H
 #define PINFOLD_HELD_FINDINGS_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * What labels have brought into one repository. A later run finds it among the commits, and must
  * not take it for the developer's own.

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* While a file waits for review, git's index may have its held content and the disk the earlier. */
 #ifndef PINFOLD_HELD_HIDE_H
 #define PINFOLD_HELD_HIDE_H

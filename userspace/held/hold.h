@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* One name that a live run holds, from before the label's first change until it is settled. */
 #ifndef PINFOLD_HELD_HOLD_H
 #define PINFOLD_HELD_HOLD_H

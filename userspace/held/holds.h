@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * A live run's held files. Each change to a protected name comes here before it happens, and is
  * denied or held. Once the change has ended, its content is released if it is known or passes its

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Content is known if the developer has had it at that name: in the file itself, in the
  * workspace's file of the same name, or in one of their own commits.

@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* The holds of a run as a whole: at its start, as it goes on, and at its end. */
 #include "held/holds.h"
 

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Decides whether a change to a protected name is held or denied. */
 #ifndef PINFOLD_HELD_PERMIT_H
 #define PINFOLD_HELD_PERMIT_H

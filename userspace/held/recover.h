@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Looks after the records that no run has in hand. To park a held file is to move its content into
  * the store and put the earlier file back, which a run does as it ends.

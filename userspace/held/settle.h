@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Decides what becomes of a held name once no call is changing it. */
 #ifndef PINFOLD_HELD_SETTLE_H
 #define PINFOLD_HELD_SETTLE_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The folder in which one user's held files wait, and the locks that its users share. */
 #ifndef PINFOLD_HELD_STORE_H
 #define PINFOLD_HELD_STORE_H

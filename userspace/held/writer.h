@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The names that a process goes by. A label can choose them, so they only ever decide between
  * denying a change and holding it.

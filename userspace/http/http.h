@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * HTTP/1 heads and chunk sizes. libevent's HTTP layer owns its connection, buffers whole bodies
  * and forgives ambiguous framing; a filter must do none of these.

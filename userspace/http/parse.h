@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What the proxy's parsers share. They read from memory, keep no state and allocate nothing. */
 #ifndef PINFOLD_HTTP_PARSE_H
 #define PINFOLD_HTTP_PARSE_H

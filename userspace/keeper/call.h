@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* One system call of a label's that changes kept paths, from the kernel's question to its end. */
 #ifndef PINFOLD_KEEPER_CALL_H
 #define PINFOLD_KEEPER_CALL_H

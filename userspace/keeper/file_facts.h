@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What the supervisor can tell about an open file. */
 #ifndef PINFOLD_KEEPER_FILE_FACTS_H
 #define PINFOLD_KEEPER_FILE_FACTS_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* A change in place to a file with several names changes each of them. */
 #ifndef PINFOLD_KEEPER_HARD_LINKS_H
 #define PINFOLD_KEEPER_HARD_LINKS_H

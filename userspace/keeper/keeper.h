@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The keeper answers the kernel's questions about keeping. It says yes once the store has the
  * earlier state, and notes the result when the call has ended. Calls that could touch the same

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * A rename changes two paths, and for a folder each path beneath them. A file that stays among the
  * kept paths needs no copy, since its bytes are kept before anything else is done to it.

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The kept paths that a label has changed. Each is noted in the journal before a change, and
  * again after it. A path that then differs was changed from outside, and what it holds becomes

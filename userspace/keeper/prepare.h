@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Keeps all that one of a label's calls may change. */
 #ifndef PINFOLD_KEEPER_PREPARE_H
 #define PINFOLD_KEEPER_PREPARE_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * A live run's part of the store, which this holds to the store's size. A "first" version is one
  * that the label didn't make, and is never given up. The label's own are "middle" versions.

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Which paths are kept. The answer comes from the table, so that it is the kernel's too. */
 #ifndef PINFOLD_KEEPER_SCOPE_H
 #define PINFOLD_KEEPER_SCOPE_H

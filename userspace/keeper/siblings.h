@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * A process that has deleted many files in a row is most likely `rm -r`. The other files of the
  * folder that it is in are then kept ahead of time, so that it need not ask about each.

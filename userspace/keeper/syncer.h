@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* A thread that writes a run's copies and journal to the disk, so that no change waits for that. */
 #ifndef PINFOLD_KEEPER_SYNCER_H
 #define PINFOLD_KEEPER_SYNCER_H

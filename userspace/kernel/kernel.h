@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The module's generic netlink family; uapi/pinfold.h
  * says what each command does. These return 0, or -1 with the kernel's errno in

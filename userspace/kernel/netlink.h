@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Generic netlink to the module, for this folder's files. */
 #ifndef PINFOLD_KERNEL_NETLINK_H
 #define PINFOLD_KERNEL_NETLINK_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The commands of a label's supervisor. They return as those in kernel.h do. */
 #ifndef PINFOLD_KERNEL_QUESTIONS_H
 #define PINFOLD_KERNEL_QUESTIONS_H

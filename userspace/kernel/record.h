@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The kernel's records and questions, taken out of a batch one by one. */
 #ifndef PINFOLD_KERNEL_RECORD_H
 #define PINFOLD_KERNEL_RECORD_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Forks the command's process, and holds it back until it has a label. It stays in the
  * supervisor's process group, so that a shell and the terminal treat the two as one job.

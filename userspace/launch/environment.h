@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The command's environment: what the policy and the flags keep or set, and nothing else. */
 #ifndef PINFOLD_LAUNCH_ENVIRONMENT_H
 #define PINFOLD_LAUNCH_ENVIRONMENT_H

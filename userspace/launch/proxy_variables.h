@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The environment variables that make tools use the proxy. */
 #ifndef PINFOLD_LAUNCH_PROXY_VARIABLES_H
 #define PINFOLD_LAUNCH_PROXY_VARIABLES_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Prepares a run, forks and labels its command, hands it to the supervisor, and ends it. */
 #ifndef PINFOLD_LAUNCH_RUN_H
 #define PINFOLD_LAUNCH_RUN_H

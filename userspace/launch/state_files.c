@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * This runs outside the label, in folders that earlier runs have written and that others may be
  * writing now. So it follows no link there, and never writes to a file that it didn't just make.

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Makes the folders, copies and links that the policy's "state" section asks for. */
 #ifndef PINFOLD_LAUNCH_STATE_FILES_H
 #define PINFOLD_LAUNCH_STATE_FILES_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Lists of what a job needs. Related paths are merged into their folder, and may begin with "~". */
 #ifndef PINFOLD_LEARN_NEEDS_H
 #define PINFOLD_LEARN_NEEDS_H

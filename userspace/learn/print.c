@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Prints a proposal as a policy file. */
 #include "learn/proposal.h"
 #include "rules/glob.h"

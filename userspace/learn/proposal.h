@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The policy that `pinfold learn` proposes from logs. Its size is bounded, however long they
  * are.

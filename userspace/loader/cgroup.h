@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* A cgroup v2 directory. Its path may be reused, so it is only ever opened with its id. */
 #ifndef PINFOLD_LOADER_CGROUP_H
 #define PINFOLD_LOADER_CGROUP_H

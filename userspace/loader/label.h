@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The loader's side of a label, from its launch until its log is complete. */
 #ifndef PINFOLD_LOADER_LABEL_H
 #define PINFOLD_LOADER_LABEL_H

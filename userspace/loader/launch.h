@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 #ifndef PINFOLD_LOADER_LAUNCH_H
 #define PINFOLD_LOADER_LAUNCH_H
 

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What happens to a label once the kernel has it: actions on it, and its end. */
 #ifndef PINFOLD_LOADER_LIFECYCLE_H
 #define PINFOLD_LOADER_LIFECYCLE_H

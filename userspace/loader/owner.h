@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The loader serves each user with threads of that user's own, so a client or a
  * recorder that blocks holds up nobody else. One lock guards all that they share. A

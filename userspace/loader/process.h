@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* A process, known by a descriptor, so that a reused pid is never taken for it. */
 #ifndef PINFOLD_LOADER_PROCESS_H
 #define PINFOLD_LOADER_PROCESS_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Serves each owner's recorder. recorder/link.h describes the requests. */
 #ifndef PINFOLD_LOADER_RELAY_H
 #define PINFOLD_LOADER_RELAY_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* systemd's transient scopes. Both calls release the loader's lock while they wait for it. */
 #ifndef PINFOLD_LOADER_SCOPE_H
 #define PINFOLD_LOADER_SCOPE_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The control socket. */
 #ifndef PINFOLD_LOADER_SERVER_H
 #define PINFOLD_LOADER_SERVER_H

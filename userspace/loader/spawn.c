@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * All recorders have one user, and these keep them apart: each has its own pid
  * namespace and session, can't be traced, and reaches logs only by a descriptor.

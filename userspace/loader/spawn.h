@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Starts recorders, as a system user with no capabilities. */
 #ifndef PINFOLD_LOADER_SPAWN_H
 #define PINFOLD_LOADER_SPAWN_H

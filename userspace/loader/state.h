@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * What the next loader needs to carry on with a label, in a folder of its own beneath /run:
  * "label", which is JSON, and "about", "settings" and "rulebook.GENERATION", which are

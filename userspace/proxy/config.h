@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The proxy's settings, and the callbacks through which its owner judges and records for it. */
 #ifndef PINFOLD_PROXY_CONFIG_H
 #define PINFOLD_PROXY_CONFIG_H

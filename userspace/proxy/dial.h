@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Connects to the first of several addresses that answers, without waiting for a dead one. */
 #ifndef PINFOLD_PROXY_DIAL_H
 #define PINFOLD_PROXY_DIAL_H

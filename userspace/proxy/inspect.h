@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Follows what a client sends to a server, so that it can't ask that server for another site:
  * a TLS server name, and the host of every HTTP request, must be the one that was allowed.

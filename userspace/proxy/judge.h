@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Judges the proxy's attempts by the label's host rules and its taint, and records the verdicts. */
 #ifndef PINFOLD_PROXY_JUDGE_H
 #define PINFOLD_PROXY_JUDGE_H

@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* pinfold-proxy: one run's proxy. The supervisor starts it, as the user and outside the label. */
 #include <sys/prctl.h>
 #include <sys/stat.h>

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Queries to the kernel's network stack: who made a client's socket, and is an address local? */
 #ifndef PINFOLD_PROXY_NETSTACK_H
 #define PINFOLD_PROXY_NETSTACK_H

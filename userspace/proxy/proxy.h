@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The server through which a label reaches hosts by name: HTTP CONNECT, plain HTTP and SOCKS5 on
  * one loopback port. Each connection is a session, which passes through greet.c (which host does

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Moves bytes both ways between two sockets, with back pressure and half-close. */
 #ifndef PINFOLD_PROXY_RELAY_H
 #define PINFOLD_PROXY_RELAY_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Name lookups that don't hold up the event loop. They go through getaddrinfo(), so that a name
  * resolves as it does for the user's other programs, with /etc/hosts and any VPN's resolver.

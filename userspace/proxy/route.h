@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The second phase of a session: the verdict, the lookup, the connect and any upstream proxy. */
 #ifndef PINFOLD_PROXY_ROUTE_H
 #define PINFOLD_PROXY_ROUTE_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The event loop of pinfold-proxy: runs the proxy and its judge as the supervisor directs. */
 #ifndef PINFOLD_PROXY_SERVICE_H
 #define PINFOLD_PROXY_SERVICE_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* One client's connection to the proxy, and the operations that all of its phases use. */
 #ifndef PINFOLD_PROXY_SESSION_H
 #define PINFOLD_PROXY_SESSION_H

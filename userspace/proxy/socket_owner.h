@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Finds the process that has a socket open, for records, prompts and hints. No verdict trusts it. */
 #ifndef PINFOLD_PROXY_SOCKET_OWNER_H
 #define PINFOLD_PROXY_SOCKET_OWNER_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* SOCKS5 (RFC 1928), as a server and as the client of an upstream proxy. */
 #ifndef PINFOLD_PROXY_SOCKS_H
 #define PINFOLD_PROXY_SOCKS_H

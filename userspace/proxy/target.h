@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* A host and a port, in the one spelling that is judged, recorded and dialled. */
 #ifndef PINFOLD_PROXY_TARGET_H
 #define PINFOLD_PROXY_TARGET_H

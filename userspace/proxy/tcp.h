@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The proxy's TCP sockets. */
 #ifndef PINFOLD_PROXY_TCP_H
 #define PINFOLD_PROXY_TCP_H

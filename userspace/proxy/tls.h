@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The one thing that the proxy reads of TLS: the server name in the ClientHello. */
 #ifndef PINFOLD_PROXY_TLS_H
 #define PINFOLD_PROXY_TLS_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The last phase of a session: relays bytes, and inspects those that the client sends. */
 #ifndef PINFOLD_PROXY_TUNNEL_H
 #define PINFOLD_PROXY_TUNNEL_H

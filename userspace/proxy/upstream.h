@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The user's own proxy, from http_proxy, https_proxy, all_proxy and no_proxy. */
 #ifndef PINFOLD_PROXY_UPSTREAM_H
 #define PINFOLD_PROXY_UPSTREAM_H

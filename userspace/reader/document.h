@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * A YAML file that is read strictly, within the limits of a policy. Each call
  * that fails has set the error, as "file:line:column: cause".

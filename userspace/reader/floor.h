@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The floor is the administrator's policies in /etc/pinfold. Others can tighten it but not
  * loosen it.

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Finds policy files by name in the folders where they are kept. */
 #ifndef PINFOLD_READER_FOLDERS_H
 #define PINFOLD_READER_FOLDERS_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Limits on the size of a policy. */
 #ifndef PINFOLD_READER_LIMITS_H
 #define PINFOLD_READER_LIMITS_H

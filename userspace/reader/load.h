@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Reads the files that a policy is made of, and merges them. */
 #ifndef PINFOLD_READER_LOAD_H
 #define PINFOLD_READER_LOAD_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Merges policy files into one policy. Lists add up, and the last single value wins. */
 #ifndef PINFOLD_READER_MERGE_H
 #define PINFOLD_READER_MERGE_H

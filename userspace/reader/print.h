@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Writes a merged policy back out as YAML. */
 #ifndef PINFOLD_READER_PRINT_H
 #define PINFOLD_READER_PRINT_H

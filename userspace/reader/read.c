@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* The sections of a policy file. read_rules.c reads their lists of rules. */
 #include <ctype.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* The lists of a policy file whose entries become named rules. */
 #include <ctype.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* A project's saved grants. They have their own file, because rewriting YAML drops comments. */
 #ifndef PINFOLD_READER_SAVED_GRANTS_H
 #define PINFOLD_READER_SAVED_GRANTS_H

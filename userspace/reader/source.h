@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* One policy file, before it is merged with others. */
 #ifndef PINFOLD_READER_SOURCE_H
 #define PINFOLD_READER_SOURCE_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * What a recorder gives up before it reads a client's or an agent's bytes. All recorders run
  * as one user, who owns every log, so file modes alone wouldn't hold one that was compromised.

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Moves records from the kernel, by way of the loader, to a log. */
 #ifndef PINFOLD_RECORDER_DRAIN_H
 #define PINFOLD_RECORDER_DRAIN_H

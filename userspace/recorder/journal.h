@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Copies a label's denials and alerts to the system's journal, for a fleet to collect. */
 #ifndef PINFOLD_RECORDER_JOURNAL_H
 #define PINFOLD_RECORDER_JOURNAL_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The recorder's requests to the loader, on its standard input. The loader speaks
  * first, once: its options, with a descriptor of this owner's lock file. After that

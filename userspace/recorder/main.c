@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* pinfold-recorder OWNER: stores the records of one user's labels. Only the loader starts it. */
 #include <signal.h>
 #include <sys/param.h>

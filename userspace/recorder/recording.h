@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The recorder's side of a label: its log, and the detections that run over its records. */
 #ifndef PINFOLD_RECORDER_RECORDING_H
 #define PINFOLD_RECORDER_RECORDING_H

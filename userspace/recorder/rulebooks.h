@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The rulebooks that name the rule behind a record. The loader keeps their text. */
 #ifndef PINFOLD_RECORDER_RULEBOOKS_H
 #define PINFOLD_RECORDER_RULEBOOKS_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The net change to each file that a label touched. Files made and deleted again are left out. */
 #ifndef PINFOLD_REPORT_CHANGES_H
 #define PINFOLD_REPORT_CHANGES_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Which changed files are shown as one. Each @name is a path as the report shortens it. */
 #ifndef PINFOLD_REPORT_FOLDING_H
 #define PINFOLD_REPORT_FOLDING_H

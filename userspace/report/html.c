@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* The report as one page. The log's text goes into it only as JSON, for page.js to show. */
 #include "audit/entry.h"
 #include "report/page.h"

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Finds the kept versions of the run that a log is about. */
 #ifndef PINFOLD_REPORT_LOGGED_RUN_H
 #define PINFOLD_REPORT_LOGGED_RUN_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Records as events of the Open Cybersecurity Schema Framework. */
 #ifndef PINFOLD_REPORT_OCSF_H
 #define PINFOLD_REPORT_OCSF_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The files of the page, as strings. */
 #ifndef PINFOLD_REPORT_PAGE_H
 #define PINFOLD_REPORT_PAGE_H

@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-or-later
 // Text from the log is only assigned to textContent. Only visible rows are put in the DOM.
 'use strict';
 

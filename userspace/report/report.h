@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The two forms of a report on the log at @path. */
 #ifndef PINFOLD_REPORT_REPORT_H
 #define PINFOLD_REPORT_REPORT_H

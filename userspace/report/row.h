@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Rows of the overview. */
 #ifndef PINFOLD_REPORT_ROW_H
 #define PINFOLD_REPORT_ROW_H

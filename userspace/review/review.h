@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* `pinfold review`: goes through what waits, and asks about each or takes one verdict for all. */
 #ifndef PINFOLD_REVIEW_REVIEW_H
 #define PINFOLD_REVIEW_REVIEW_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Shows a person what waits: the file, who wrote it, why it is protected, and the diff. */
 #ifndef PINFOLD_REVIEW_SHOW_H
 #define PINFOLD_REVIEW_SHOW_H

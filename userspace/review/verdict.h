@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What it does to accept or reject something that waits for review. */
 #ifndef PINFOLD_REVIEW_VERDICT_H
 #define PINFOLD_REVIEW_VERDICT_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Requests that wait for their reply, for a process with nothing else to do meanwhile. */
 #ifndef PINFOLD_RPC_CALL_H
 #define PINFOLD_RPC_CALL_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * A stream of messages that never blocks its event loop. The callbacks run only from
  * the loop, never from within the functions below, and either may free the channel.

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The messages that Pinfold's processes send each other over Unix stream sockets.
  * Most callers want channel.h, which runs in an event loop, or call.h, which blocks.

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * A home's hidden files and folders hold its secrets and what runs later, and
  * no list of them is complete. So only a grant that names one opens it.

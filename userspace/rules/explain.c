@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Turns the kernel's cause of a refusal into a rule's name and a reason for the user. */
 #include <string.h>
 

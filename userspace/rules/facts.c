@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-or-later
 #include "rules/facts.h"
 
 void pinfold_facts_add(struct pinfold_facts *facts, enum pinfold_fact fact, const char *path)

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The facts about the machine that a policy's variables stand for. survey/ finds them. */
 #ifndef PINFOLD_RULES_FACTS_H
 #define PINFOLD_RULES_FACTS_H

@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Taking patterns apart and putting them together. match.c has the matcher. */
 #include "rules/glob.h"
 

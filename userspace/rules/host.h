@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Host names and addresses, each with one spelling, and the rules that open them. */
 #ifndef PINFOLD_RULES_HOST_H
 #define PINFOLD_RULES_HOST_H

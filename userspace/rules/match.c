@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* The simple matcher. It backtracks only to the last star, so it takes polynomial time. */
 #include <ctype.h>
 #include <string.h>

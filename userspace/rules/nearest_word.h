@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Finds the word that a misspelt one was meant to be. */
 #ifndef PINFOLD_RULES_NEAREST_WORD_H
 #define PINFOLD_RULES_NEAREST_WORD_H

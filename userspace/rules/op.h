@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The operation of a record: its name in a log, and what kind of thing it is. */
 #ifndef PINFOLD_RULES_OP_H
 #define PINFOLD_RULES_OP_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Patterns as a policy has them: relative, or beginning with "~", a variable or "**". */
 #ifndef PINFOLD_RULES_PATTERN_H
 #define PINFOLD_RULES_PATTERN_H

@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* Resolves a policy: puts the machine's facts in place of variables, and adds Pinfold's rules. */
 #include <string.h>
 

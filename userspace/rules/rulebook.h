@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * A rulebook is a list of named rules about paths. The kernel's table holds only rights, so
  * userspace uses the rulebook to find the rule and the reason behind a verdict.

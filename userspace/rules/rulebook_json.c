@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* The rulebook as JSON, from which the recorder names the rule behind each record. */
 #include <string.h>
 

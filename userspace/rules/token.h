@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The pieces of one component of a pattern. */
 #ifndef PINFOLD_RULES_TOKEN_H
 #define PINFOLD_RULES_TOKEN_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The variables of a policy, which stand for facts of the machine. */
 #ifndef PINFOLD_RULES_VARIABLE_H
 #define PINFOLD_RULES_VARIABLE_H

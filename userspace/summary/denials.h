@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Explains denials: grouped by rule in the closing summary, and one at a time for the agent. */
 #ifndef PINFOLD_SUMMARY_DENIALS_H
 #define PINFOLD_SUMMARY_DENIALS_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* How the summary shows lists, and paths: short, and safe to print and to paste into a shell. */
 #ifndef PINFOLD_SUMMARY_FORMAT_H
 #define PINFOLD_SUMMARY_FORMAT_H

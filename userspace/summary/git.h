@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The summary's part on git: stale protected files, and remotes whose address changed. */
 #ifndef PINFOLD_SUMMARY_GIT_H
 #define PINFOLD_SUMMARY_GIT_H

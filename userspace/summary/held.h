@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The summary's lists of what waits for `pinfold review`. */
 #ifndef PINFOLD_SUMMARY_HELD_H
 #define PINFOLD_SUMMARY_HELD_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Finds the changes that can run and that `git status` won't show, or that are easy to miss. */
 #ifndef PINFOLD_SUMMARY_HIDDEN_H
 #define PINFOLD_SUMMARY_HIDDEN_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* One line of what the closing summary and `pinfold report` say about a run's changes. */
 #ifndef PINFOLD_SUMMARY_ITEM_H
 #define PINFOLD_SUMMARY_ITEM_H

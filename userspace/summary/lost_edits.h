@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Finds the tracked files whose uncommitted edits a run reverted or deleted. */
 #ifndef PINFOLD_SUMMARY_LOST_EDITS_H
 #define PINFOLD_SUMMARY_LOST_EDITS_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Finds the files whose work a run lost. Documentation/running.md has the rule. */
 #ifndef PINFOLD_SUMMARY_LOST_FILES_H
 #define PINFOLD_SUMMARY_LOST_FILES_H

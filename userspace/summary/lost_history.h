@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Finds the commits and stashes that a run cut off from every ref, and wrecked git folders. */
 #ifndef PINFOLD_SUMMARY_LOST_HISTORY_H
 #define PINFOLD_SUMMARY_LOST_HISTORY_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * No protected name holds in a label's private folders, since package managers unpack whole
  * repositories there. A link into them would pass off such a folder as part of the project, and

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Tells what tools make, and can make again, from people's work. */
 #ifndef PINFOLD_SUMMARY_PRODUCTS_H
 #define PINFOLD_SUMMARY_PRODUCTS_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Where each changed path lies: in which work tree, and in which folder of a tool's. */
 #ifndef PINFOLD_SUMMARY_PROJECTS_H
 #define PINFOLD_SUMMARY_PROJECTS_H

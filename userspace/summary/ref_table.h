@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The refs of a git folder, before a run or now. They are read without git, which may reject it. */
 #ifndef PINFOLD_SUMMARY_REF_TABLE_H
 #define PINFOLD_SUMMARY_REF_TABLE_H

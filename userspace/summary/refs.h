@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* A repository's refs at the launch and at the end, and the commits that the run made between. */
 #ifndef PINFOLD_SUMMARY_REFS_H
 #define PINFOLD_SUMMARY_REFS_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Works out what the user must know about a label's changes: the work that was lost, and what to
  * review before running anything. The closing summary and `pinfold report` both print these items.

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What any path held at a run's launch or holds at its end, whether or not the run changed it. */
 #ifndef PINFOLD_SUMMARY_STATE_H
 #define PINFOLD_SUMMARY_STATE_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The closing summary, which `pinfold run` prints on stderr. After a clean run it is empty. */
 #ifndef PINFOLD_SUMMARY_SUMMARY_H
 #define PINFOLD_SUMMARY_SUMMARY_H

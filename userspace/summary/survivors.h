@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Whether a file of the launch lives on: edited where it was, or moved or copied elsewhere. */
 #ifndef PINFOLD_SUMMARY_SURVIVORS_H
 #define PINFOLD_SUMMARY_SURVIVORS_H

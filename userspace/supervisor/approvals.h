@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Holds accesses to closed files and hosts until the user answers. Equal ones share a prompt. */
 #ifndef PINFOLD_SUPERVISOR_APPROVALS_H
 #define PINFOLD_SUPERVISOR_APPROVALS_H

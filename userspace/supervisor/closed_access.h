@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Describes an access that no rule grants, and finds the grants that would open it. */
 #ifndef PINFOLD_SUPERVISOR_CLOSED_ACCESS_H
 #define PINFOLD_SUPERVISOR_CLOSED_ACCESS_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The command's process, which is the supervisor's child. */
 #ifndef PINFOLD_SUPERVISOR_COMMAND_H
 #define PINFOLD_SUPERVISOR_COMMAND_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Follows the label's log, and keeps the file that tells the agent of its latest denials. */
 #ifndef PINFOLD_SUPERVISOR_DENIAL_FILE_H
 #define PINFOLD_SUPERVISOR_DENIAL_FILE_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The supervisor's client of pinfold-proxy. It gives the proxy its socket and host rules, passes
  * its questions on to the approvals, and replaces a proxy that dies or stops replying.

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Tells the user when the label is frozen, which would otherwise look like a hang. */
 #ifndef PINFOLD_SUPERVISOR_FREEZE_NOTICE_H
 #define PINFOLD_SUPERVISOR_FREEZE_NOTICE_H

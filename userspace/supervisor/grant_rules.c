@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-or-later
 #include "supervisor/grant_rules.h"
 
 #include "../../kmod/rights.h"

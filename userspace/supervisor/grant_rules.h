@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What one grant means for a generation of rules. */
 #ifndef PINFOLD_SUPERVISOR_GRANT_RULES_H
 #define PINFOLD_SUPERVISOR_GRANT_RULES_H

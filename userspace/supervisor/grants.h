@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The grants that were made while a run is under way. Each change to them, and each reload,
  * publishes a new generation: the policy files' rules plus one rule for each grant.

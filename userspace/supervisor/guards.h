@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Answers the kernel's questions about replacing or deleting a guarded file. */
 #ifndef PINFOLD_SUPERVISOR_GUARDS_H
 #define PINFOLD_SUPERVISOR_GUARDS_H

@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-or-later
 #include "supervisor/held_guard.h"
 
 static int begin(struct pinfold_inquiry *inquiry, const struct pinfold_checker *checker,

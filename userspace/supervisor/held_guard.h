@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Checks a guarded file that a label has written in place, while that is held. */
 #ifndef PINFOLD_SUPERVISOR_HELD_GUARD_H
 #define PINFOLD_SUPERVISOR_HELD_GUARD_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What the two ways of guarding a file share: guards.c checks first, and held_guard.c afterwards. */
 #ifndef PINFOLD_SUPERVISOR_INQUIRY_H
 #define PINFOLD_SUPERVISOR_INQUIRY_H

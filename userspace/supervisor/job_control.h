@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Stops the whole label when the shell stops the job. A stop signal reaches only one process
  * group, and a process outside that group could go on reading the terminal.

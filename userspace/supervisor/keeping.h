@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Connects the keeper and the holds to the kernel's questions, the rules in force and the event loop. */
 #ifndef PINFOLD_SUPERVISOR_KEEPING_H
 #define PINFOLD_SUPERVISOR_KEEPING_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * A guarded file that arrives by a hard link keeps its source name. No rule guards that name,
  * and the seal covers it only while the label lasts. So once the link is made, the supervisor

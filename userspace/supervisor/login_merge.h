@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* A three-way merge of a login file with its private copy, which the label may have written. */
 #ifndef PINFOLD_SUPERVISOR_LOGIN_MERGE_H
 #define PINFOLD_SUPERVISOR_LOGIN_MERGE_H

@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-or-later
 /*
  * Beside each copy lies its base: the original as it was when the two last agreed. The base
  * shows which side has changed, even to a later run if this one is killed. The label can write

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Keeps the private copy of a login in sync with its original. A refresh token often
  * works only once, so whichever side spends it, the other needs the new one.

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Protects the hooks of repositories beneath the workspace. The launch doesn't search for those:
  * each is found as the label first changes something in it.

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Gives the kernel anchors for mounts that appear during a run. Until then, a mount is closed. */
 #ifndef PINFOLD_SUPERVISOR_NEW_MOUNTS_H
 #define PINFOLD_SUPERVISOR_NEW_MOUNTS_H

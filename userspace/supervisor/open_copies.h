@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Keeps the latest sealed copies open on 9p. There, a file that nothing has open gets a new
  * inode at each lookup, and the new inode would have no seal.

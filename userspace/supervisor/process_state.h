@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What /proc says about a process that may be stopping. */
 #ifndef PINFOLD_SUPERVISOR_PROCESS_STATE_H
 #define PINFOLD_SUPERVISOR_PROCESS_STATE_H

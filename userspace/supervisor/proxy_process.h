@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The process that runs pinfold-proxy. Many runs never use the network, so it is only forked at
  * first, and executes the program when a client connects or the supervisor wakes it. It needs no

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Puts a new generation of rules in force: in the kernel, in the proxy and in the supervisor. */
 #ifndef PINFOLD_SUPERVISOR_PUBLISHER_H
 #define PINFOLD_SUPERVISOR_PUBLISHER_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Fetches the kernel's questions, and routes each by its cause to the part that answers it. */
 #ifndef PINFOLD_SUPERVISOR_QUESTIONS_H
 #define PINFOLD_SUPERVISOR_QUESTIONS_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The abstract socket on which a run takes requests from its user and from root. A connection
  * carries one request and its reply. Every label's table hides the socket, in every mode.

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Carries out the requests of `pinfold allow`, `reload`, `approve` and `review`. Their headers are:
  *

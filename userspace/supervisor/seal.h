@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Makes sure that what was checked is what lands. The label can still write to the file
  * that it offers, so the supervisor puts a copy of the checked bytes at the source's name.

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Forwards the supervisor's signals to the command, and follows the command's stops and exit. */
 #ifndef PINFOLD_SUPERVISOR_SIGNALS_H
 #define PINFOLD_SUPERVISOR_SIGNALS_H

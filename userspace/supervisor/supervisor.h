@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The supervisor is `pinfold run` while the command runs. It stays outside the label, and its
  * parts share one event loop. This file only makes the parts and connects them.

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Chooses the controlling terminal's foreground process group, as a shell does. */
 #ifndef PINFOLD_SUPERVISOR_TERMINAL_H
 #define PINFOLD_SUPERVISOR_TERMINAL_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The kernel judges a file by its one canonical name, which may not be the path in the rule.
  * This extends each rule to the files that its paths really lead to: through symbolic links and

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Chooses the anchors by which the kernel names files. An anchor is a folder with a fixed path.
  *

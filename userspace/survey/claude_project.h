@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Where Claude Code keeps a project's sessions and memory, among those of all the others. */
 #ifndef PINFOLD_SURVEY_CLAUDE_PROJECT_H
 #define PINFOLD_SURVEY_CLAUDE_PROJECT_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * What is found on the machine at launch. It lasts for the run and is never made again,
  * because by then the agent could have changed what it is made from.

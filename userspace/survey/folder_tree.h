@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The folders that one search has looked up, so that it looks each up only once. Most of a
  * policy's thousands of patterns lie beneath a few folders, and many of those don't exist.

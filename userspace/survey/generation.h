@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * One generation of a label's rules. A live change never edits the generation in force. It
  * builds a new one, has the kernel accept that, and then replaces the old one whole.

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Decides which symbolic links a rule may follow, by who could have made them. */
 #ifndef PINFOLD_SURVEY_LINK_TRUST_H
 #define PINFOLD_SURVEY_LINK_TRUST_H

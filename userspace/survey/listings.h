@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Matches wildcards against folders. It lists each folder, and tries each wildcard, only once. */
 #ifndef PINFOLD_SURVEY_LISTINGS_H
 #define PINFOLD_SURVEY_LISTINGS_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Rebuilds the rules of a logged label, as closely as today's policy files allow. */
 #ifndef PINFOLD_SURVEY_LOGGED_RULES_H
 #define PINFOLD_SURVEY_LOGGED_RULES_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The mount table, as text. Nothing here touches a file system, so nothing can hang on one. */
 #ifndef PINFOLD_SURVEY_MOUNTS_H
 #define PINFOLD_SURVEY_MOUNTS_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Warnings before a launch, for rules that don't do what the user would expect. */
 #ifndef PINFOLD_SURVEY_NOTICES_H
 #define PINFOLD_SURVEY_NOTICES_H

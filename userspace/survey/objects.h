@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Files that the kernel recognises by inode: anchors, hard links and standard streams. */
 #ifndef PINFOLD_SURVEY_OBJECTS_H
 #define PINFOLD_SURVEY_OBJECTS_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What a command's arguments say about the rules to make. */
 #ifndef PINFOLD_SURVEY_OPTIONS_H
 #define PINFOLD_SURVEY_OPTIONS_H

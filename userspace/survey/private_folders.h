@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * A run's private folders: TMPDIR, CACHE and STATE. Tools outside don't look there, so only
  * another run can execute what an agent leaves in them.

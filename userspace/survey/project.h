@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The project: the workspace's repository, or without one the workspace itself. */
 #ifndef PINFOLD_SURVEY_PROJECT_H
 #define PINFOLD_SURVEY_PROJECT_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Finds the registries that the user's package managers use. Each tool is run outside any
  * project, so that its defaults count and a repository's configuration doesn't.

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Sets of paths that last from one of the user's runs to the next, where no label can reach them.
  * Each member is a symbolic link in a folder, so runs that overlap need no lock.

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The entries of search paths, such as PATH, as patterns for the folders that they stand for. */
 #ifndef PINFOLD_SURVEY_SEARCH_PATH_H
 #define PINFOLD_SURVEY_SEARCH_PATH_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * What a shell's word may expand to, found without running anything. A variable has
  * every value that any branch gave it. Values are patterns, as in rules/glob.h.

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Follows shell scripts to the files that they source or run. Nothing is executed. */
 #ifndef PINFOLD_SURVEY_SHELL_SCRIPTS_H
 #define PINFOLD_SURVEY_SHELL_SCRIPTS_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What the shells run as they start, and what direnv runs on entering the workspace. */
 #ifndef PINFOLD_SURVEY_STARTUP_FILES_H
 #define PINFOLD_SURVEY_STARTUP_FILES_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Finds the facts that a policy's variables stand for. */
 #ifndef PINFOLD_SURVEY_SURVEY_H
 #define PINFOLD_SURVEY_SURVEY_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Checks files that tools must read, such as /etc/profile, for credentials. */
 #ifndef PINFOLD_SURVEY_TOKEN_FILES_H
 #define PINFOLD_SURVEY_TOKEN_FILES_H

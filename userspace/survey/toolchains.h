@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The folders on PATH, and the trees that their programs were installed in. */
 #ifndef PINFOLD_SURVEY_TOOLCHAINS_H
 #define PINFOLD_SURVEY_TOOLCHAINS_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Finds the run that diff, undo, redo or report is about, and reads its account. */
 #ifndef PINFOLD_UNDO_KEPT_RUN_H
 #define PINFOLD_UNDO_KEPT_RUN_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Shows a plan. A folder that comes or goes whole gets one line, and so does a git folder. */
 #ifndef PINFOLD_UNDO_LISTING_H
 #define PINFOLD_UNDO_LISTING_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Shows how far long work has got, on standard error. Short work shows nothing. */
 #ifndef PINFOLD_UNDO_PROGRESS_H
 #define PINFOLD_UNDO_PROGRESS_H

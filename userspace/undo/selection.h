@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The part of a run that the user asks diff or undo about: [LABEL] [--since TIME] [-- PATH...] */
 #ifndef PINFOLD_UNDO_SELECTION_H
 #define PINFOLD_UNDO_SELECTION_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Undo and redo as the user meets them: show the plan, ask, carry it out, and say what was left. */
 #ifndef PINFOLD_UNDO_UNDO_H
 #define PINFOLD_UNDO_UNDO_H

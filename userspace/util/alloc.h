@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Allocation that aborts rather than fails. Results are released with free(). */
 #ifndef PINFOLD_UTIL_ALLOC_H
 #define PINFOLD_UTIL_ALLOC_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The cgroup v2 file system, as any user can see it. */
 #ifndef PINFOLD_UTIL_CGROUPFS_H
 #define PINFOLD_UTIL_CGROUPFS_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Variables that release what they hold when they go out of scope. */
 #ifndef PINFOLD_UTIL_CLEANUP_H
 #define PINFOLD_UTIL_CLEANUP_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* A failure, as one line that a user can act on. */
 #ifndef PINFOLD_UTIL_ERROR_H
 #define PINFOLD_UTIL_ERROR_H

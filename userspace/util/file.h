@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Whole files. Each call fails with errno set. */
 #ifndef PINFOLD_UTIL_FILE_H
 #define PINFOLD_UTIL_FILE_H

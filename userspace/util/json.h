@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What Jansson lacks for reading records, and for lists of strings. */
 #ifndef PINFOLD_UTIL_JSON_H
 #define PINFOLD_UTIL_JSON_H

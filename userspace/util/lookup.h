@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Absolute paths, looked up beneath the descriptor @root, which may be a container's.
  * The caller frees each path that is returned.

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Paths as text: no link is followed. The caller frees each path that is returned. */
 #ifndef PINFOLD_UTIL_PATH_H
 #define PINFOLD_UTIL_PATH_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Pinfold's fixed paths and names. No label may touch anything beneath the first two. */
 #ifndef PINFOLD_UTIL_PLACES_H
 #define PINFOLD_UTIL_PLACES_H

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Splits the text of a script for sh, bash, zsh or fish into commands and words.
  * Only an array runs past the end of a line, so syntax that isn't understood

@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* The string functions of alloc.h and buffer.h that the loader doesn't use, and leaves out. */
 #include "util/alloc.h"
 #include "util/buffer.h"

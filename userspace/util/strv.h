@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* A list of strings that owns them. A zeroed one is empty. */
 #ifndef PINFOLD_UTIL_STRV_H
 #define PINFOLD_UTIL_STRV_H

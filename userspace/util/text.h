@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Untrusted bytes, made safe for where they are going. The caller frees each result. */
 #ifndef PINFOLD_UTIL_TEXT_H
 #define PINFOLD_UTIL_TEXT_H

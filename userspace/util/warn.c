@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-or-later
 /* The part of error.h that prints. The loader has no untrusted text to print, and leaves it out. */
 #include <stdarg.h>
 

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The account of what a run changed: for each path in its journal, the version that is kept, and
  * what is there now. The summary, report, diff, undo and redo all read it.

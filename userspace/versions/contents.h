@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The bytes of a run's kept files. Each lies in a subfolder of the run's, under the number that the
  * journal gives it, either as a hard link to the very inode or as a copy.

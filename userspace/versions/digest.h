@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * A digest shows that a file with a new time still holds the same. It detects accidents, and is no
  * defence against a forger. 0 stands for none.

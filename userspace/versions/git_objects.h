@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * A commit or a stash that was made outside a label may depend on the objects that the label
  * added to a git folder. To remove those would corrupt the repository.

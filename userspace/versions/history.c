@@ -1,4 +1,4 @@
-// SPDX-License-Identifier: GPL-2.0-only
+// SPDX-License-Identifier: GPL-2.0-or-later
 #include "versions/history.h"
 
 void pinfold_history_add(struct pinfold_history *history, const struct pinfold_note *note,

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What the journal's notes about one path add up to. */
 #ifndef PINFOLD_VERSIONS_HISTORY_H
 #define PINFOLD_VERSIONS_HISTORY_H

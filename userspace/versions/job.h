@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The state that restore.c, replaced.c and put.c share while they carry out a plan. */
 #ifndef PINFOLD_VERSIONS_JOB_H
 #define PINFOLD_VERSIONS_JOB_H

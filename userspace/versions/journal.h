@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * A run's journal lists the versions of each path that its label, undo or redo changed. Records
  * are only ever added, and before the change that they describe. Documentation/undo.md has the

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Decides which of an account's changes undo or redo takes back, and which it must leave. */
 #ifndef PINFOLD_VERSIONS_PLAN_H
 #define PINFOLD_VERSIONS_PLAN_H

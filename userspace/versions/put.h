@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Puts one kept version back at its path. No link is followed. These fail with errno set. */
 #ifndef PINFOLD_VERSIONS_PUT_H
 #define PINFOLD_VERSIONS_PUT_H

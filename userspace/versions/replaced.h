@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Keeps what undo or redo is about to replace, so that the other can bring it back. */
 #ifndef PINFOLD_VERSIONS_REPLACED_H
 #define PINFOLD_VERSIONS_REPLACED_H

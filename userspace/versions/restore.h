@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Carries out a plan, for undo or redo. It first keeps all that it will replace. If it is
  * interrupted, a new account and plan take up the work where it stopped.

@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* What undo or redo does about one of an account's changes. */
 #ifndef PINFOLD_VERSIONS_STEP_H
 #define PINFOLD_VERSIONS_STEP_H

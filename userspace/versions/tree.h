@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * Reaches the folders of a run's paths. A label may have put links anywhere in them, so none is
  * followed. It may also have closed folders to their owner, so those are opened for the moment.

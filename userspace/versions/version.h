@@ -1,4 +1,4 @@
-/* SPDX-License-Identifier: GPL-2.0-only */
+/* SPDX-License-Identifier: GPL-2.0-or-later */
 /* A version is what one path held at one time: a file, a folder, a symbolic link, or nothing. */
 #ifndef PINFOLD_VERSIONS_VERSION_H
 #define PINFOLD_VERSIONS_VERSION_H
