@@ -19,18 +19,15 @@ credentials:
     user: oauth2
     allow:
       - GET /**
-      - POST /$REPO.git/info/lfs/objects/batch
-      - POST /$REPO.git/info/lfs/locks/verify
-      - POST /api/graphql
       - POST /api/v4/projects/$REPO/merge_requests
       - PUT /api/v4/projects/$REPO/merge_requests/*
       - POST /api/v4/projects/$REPO/merge_requests/*/notes
       - POST /api/v4/projects/$REPO/issues/*/notes
-    # These hand out other secrets.
+    # These hand out other secrets. So do GraphQL and LFS, which are left out above.
     deny:
-      - ["* /jwt/**", "* /api/v4/**/variables**", "* /api/v4/**/triggers**"]
-      - ["* /api/v4/**/secure_files**", "* /api/v4/**/terraform/state/**"]
-    graphql: []
+      - ["* /jwt/**", "* /api/graphql*", "* /api/v4/**/terraform/state/**"]
+      - ["* /api/v4/**/variables/**", "* /api/v4/**/variables.json", "* /api/v4/**/pipeline_schedules/**"]
+      - ["* /api/v4/**/triggers/**", "* /api/v4/**/triggers.json", "* /api/v4/**/secure_files/**"]
     repositories: [$REPO]
     push: ["refs/heads/*", "refs/tags/*"]
 

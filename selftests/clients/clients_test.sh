@@ -20,7 +20,8 @@ trusts() {
 		cp $REMOTE/ca-certificates.crt $SYSTEM
 		trap "cp ~/roots.pem $SYSTEM" EXIT
 		unset NODE_EXTRA_CA_CERTS
-		SSL_CERT_FILE=~/roots.pem inside "--credential TOKEN=private.test --host web.test --env CLIENTS --read $CLIENTS" \
+		echo "cafile = ~/roots.pem" | save ~/.npmrc
+		inside "--credential TOKEN=private.test --host web.test --env CLIENTS --read $CLIENTS" \
 			'"${2@Q}"'" https://private.test/held https://web.test/passed"
 		server_saw "/held .*$TOKEN"; server_saw /passed; not server_saw "/passed .*$TOKEN"'
 }

@@ -33,7 +33,7 @@ check 'rules and a foreign key refuse a request, and say so' '
 	echo "$TOKEN" | save ~/token
 	save ~/p.yaml <<<"credentials: {env: KEY, file: ~/token, hosts: web.test, header: X-Key, allow: GET /api/**}"
 	curl -sS -H "X-Key: theirs" https://web.test/api/theirs; server_saw theirs
-	inside "--policy ~/p.yaml --read ~/token" '\''! cat ~/token
+	inside "--policy ~/p.yaml --read ~/token --env PLAIN=theirs" '\''! cat ~/token
 		curl -sS -H "X-Key: $KEY" https://web.test/api/a https://web.test/admin http://web.test/plain
 		curl -sS -H "X-Key: theirs" -d data https://web.test/api/theirs
 		! openssl s_client -proxy ${https_proxy#*//} -connect web.test:443 -alpn h2 </dev/null &>/dev/null'\''

@@ -12,7 +12,8 @@
 #define TURN 0xff
 
 static const char credentials[] =
-	"[{\"name\": \"own\", \"env\": \"T\", \"hosts\": [\"a.test\"], \"value\": \"" REAL "\", \"adds\": true,"
+	"[{\"name\": \"own\", \"env\": \"T\", \"hosts\": [\"a.test\"], \"value\": \"" REAL
+	"\", \"adds\": true,"
 	" \"allow\": [\"* /api/**\", \"POST /graphql\"], \"deny\": [\"* /api/keys\"], \"own\": [\"a/b\"],"
 	" \"push\": [\"*\"], \"pushable\": [\"a/b\"], \"graphql\": [\"addComment.subjectId\"]}]";
 
@@ -38,7 +39,8 @@ static bool has_secret(struct evbuffer *buffer)
 static void check_requests(struct evbuffer *sent)
 {
 	for (;;) {
-		struct pinfold_span input = { (char *)evbuffer_pullup(sent, -1), evbuffer_get_length(sent) };
+		struct pinfold_span input = { (char *)evbuffer_pullup(sent, -1),
+					      evbuffer_get_length(sent) };
 		struct pinfold_http_request head;
 		int length = pinfold_http_parse_request(input.at, input.length, &head);
 		struct evbuffer *content;
@@ -50,7 +52,9 @@ static void check_requests(struct evbuffer *sent)
 		assert(pinfold_span_is(head.host, "a.test"));
 		assert(head.path.length < 9 || memcmp(head.path.at, "/api/keys ", 10));
 		evbuffer_drain(sent, length);
-		body = (struct pinfold_body){ head.chunked ? PINFOLD_FRAMING_CHUNKS : PINFOLD_FRAMING_LENGTH, .left = head.body };
+		body = (struct pinfold_body){ head.chunked ? PINFOLD_FRAMING_CHUNKS :
+							     PINFOLD_FRAMING_LENGTH,
+					      .left = head.body };
 		content = evbuffer_new();
 		assert(pinfold_body_read(&body, sent, content));
 		assert(!has_secret(content));
@@ -61,12 +65,15 @@ static void check_requests(struct evbuffer *sent)
 int LLVMFuzzerTestOneInput(const char *data, size_t size)
 {
 	json_auto_t *all = json_loads(credentials, 0, NULL), *yes = json_pack("[b]", true);
-	struct pinfold_policy policy __cleanup(pinfold_policy_release) = { .forbids_remote_tools = size % 2 };
+	struct pinfold_policy policy __cleanup(pinfold_policy_release) = { .forbids_remote_tools =
+										   size % 2 };
 	struct pinfold_vault vault __cleanup(pinfold_vault_clear) = {};
 	struct pinfold_host host = { .name = "a.test" };
-	struct evbuffer *buffers[] = { evbuffer_new(), evbuffer_new(), evbuffer_new(), evbuffer_new() };
-	struct pinfold_exchange exchange = { { &vault, &host, 443 }, &ops, .from_client = buffers[0],
-		.from_server = buffers[1], .to_server = buffers[2], .to_client = buffers[3] };
+	struct evbuffer *buffers[] = { evbuffer_new(), evbuffer_new(), evbuffer_new(),
+				       evbuffer_new() };
+	struct pinfold_exchange exchange = { { &vault, &host, 443 },	&ops,
+					     .from_client = buffers[0], .from_server = buffers[1],
+					     .to_server = buffers[2],	.to_client = buffers[3] };
 	bool client_knows = false;
 
 	pinfold_hosts_add(&policy.hosts, "model", "a.test");
@@ -77,7 +84,8 @@ int LLVMFuzzerTestOneInput(const char *data, size_t size)
 
 		length = end ? (size_t)(end - data) : size;
 		evbuffer_add(buffers[turn % 2], data, length);
-		client_knows |= has_secret(exchange.from_client) || (turn % 2 == 0 && memmem(data, length, "Zq8k", 4));
+		client_knows |= has_secret(exchange.from_client) ||
+				(turn % 2 == 0 && memmem(data, length, "Zq8k", 4));
 		pinfold_exchange_step(&exchange);
 		pinfold_exchange_answer(&exchange, yes);
 		length += !!end;

@@ -82,8 +82,11 @@ static void disconnect(void)
 static void reconnect(void)
 {
 	disconnect();
-	w.exchange = (struct pinfold_exchange){ { &w.vault, &w.host, 443 }, &ops, .from_client = evbuffer_new(),
-		.to_server = evbuffer_new(), .from_server = evbuffer_new(), .to_client = evbuffer_new() };
+	w.exchange = (struct pinfold_exchange){
+		{ &w.vault, &w.host, 443 },    &ops,
+		.from_client = evbuffer_new(), .to_server = evbuffer_new(),
+		.from_server = evbuffer_new(), .to_client = evbuffer_new()
+	};
 }
 
 static json_t *parse(const char *text)
@@ -98,7 +101,8 @@ static json_t *parse(const char *text)
 /* @more is JSON with single quotes, and adds to the usual credential. */
 static void lend(const char *more)
 {
-	json_auto_t *all = parse("[{'name': 'own', 'env': 'T', 'hosts': ['a.test'], 'value': '" REAL "'}]");
+	json_auto_t *all = parse("[{'name': 'own', 'env': 'T', 'hosts': ['a.test'], 'value': '" REAL
+				 "'}]");
 	json_auto_t *passed = parse("['passed-on-purpose']");
 
 	json_object_update_new(json_array_get(all, 0), parse(more));
@@ -164,13 +168,15 @@ static const char *server(const char *text)
 
 static const char *answer(const char *body)
 {
-	return server(format("HTTP/1.1 200 OK\r\nContent-Length: %zu\r\n\r\n%s", strlen(body), body));
+	return server(format("HTTP/1.1 200 OK\r\nContent-Length: %zu\r\n\r\n%s", strlen(body),
+			     body));
 }
 
 static const char *post(const char *path, const char *type, const char *body)
 {
 	reconnect();
-	return client(format("POST %s HTTP/1.1\r\n" OWN "Content-Type: %s\r\nContent-Length: %zu\r\n\r\n%s",
+	return client(format("POST %s HTTP/1.1\r\n" OWN
+			     "Content-Type: %s\r\nContent-Length: %zu\r\n\r\n%s",
 			     path, type, strlen(body), body));
 }
 
@@ -199,9 +205,12 @@ static void refuses(const char *request, const char *rule)
 static void placeholders_keep_the_shape_and_nothing_else(void **state __maybe_unused)
 {
 	static const char *const cases[][2] = {
-		{ "sk-ant-api03-", "AbCdEf_0123456789-xyzXYZ" }, { "ghp_", "0123456789abcdefghijKLMN" },
-		{ "eyJhIjoxfQ.eyJiIjoyfQ.", "c2lnbmF0dXJl" }, { "", "correct-horse-battery" },
-		{ "", "0123456789abcdef" }, { "", "123456789012" },
+		{ "sk-ant-api03-", "AbCdEf_0123456789-xyzXYZ" },
+		{ "ghp_", "0123456789abcdefghijKLMN" },
+		{ "eyJhIjoxfQ.eyJiIjoyfQ.", "c2lnbmF0dXJl" },
+		{ "", "correct-horse-battery" },
+		{ "", "0123456789abcdef" },
+		{ "", "123456789012" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
@@ -221,59 +230,105 @@ static void placeholders_keep_the_shape_and_nothing_else(void **state __maybe_un
 
 static void swaps_in_the_named_header_alone(void **state __maybe_unused)
 {
-	const char *sent = client(format("POST /a?key=%s HTTP/1.1\r\n" OWN "User-Agent: @\r\nX-Api-Key: @\r\n"
-					 "Accept-Encoding: gzip\r\nContent-Length: 29\r\n\r\n @", placeholder()));
+	const char *sent = client(format("POST /a?key=%s HTTP/1.1\r\n" OWN
+					 "User-Agent: @\r\nX-Api-Key: @\r\n"
+					 "Accept-Encoding: gzip\r\nContent-Length: 29\r\n\r\n @",
+					 placeholder()));
 
-	assert_string_equal(sent, format("POST /a?key=%1$s HTTP/1.1\r\n" HOST "Accept-Encoding: identity\r\n"
-					 "Authorization: Bearer " REAL "\r\nUser-Agent: %1$s\r\nX-Api-Key: %1$s\r\n"
-					 "Content-Length: 29\r\n\r\n %1$s", placeholder()));
-	assert_string_equal(keep(json_dumps(w.record, JSON_COMPACT)),
-			    "{\"method\":\"POST\",\"path\":\"/a\",\"rule\":\"own\",\"allowed\":true}");
+	assert_string_equal(sent, format("POST /a?key=%1$s HTTP/1.1\r\n" HOST
+					 "Accept-Encoding: identity\r\n"
+					 "Authorization: Bearer " REAL
+					 "\r\nUser-Agent: %1$s\r\nX-Api-Key: %1$s\r\n"
+					 "Content-Length: 29\r\n\r\n %1$s",
+					 placeholder()));
+	assert_string_equal(
+		keep(json_dumps(w.record, JSON_COMPACT)),
+		"{\"method\":\"POST\",\"path\":\"/a\",\"rule\":\"own\",\"allowed\":true}");
 	server(OK);
 	assert_null(strstr(client("GET / HTTP/1.1\r\n" HOST "\r\n"), "Authorization"));
 	lend("{'adds': true}");
 	assert_has(client("GET / HTTP/1.1\r\n" HOST "\r\n"), "Authorization: Bearer " REAL);
 	lend("{'adds': true, 'user': 'me', 'value': 'hush-hush'}");
-	assert_has(client("GET / HTTP/1.1\r\n" HOST "\r\n"), "Authorization: Basic bWU6aHVzaC1odXNo\r\n");
+	assert_has(client("GET / HTTP/1.1\r\n" HOST "\r\n"),
+		   "Authorization: Basic bWU6aHVzaC1odXNo\r\n");
 	assert_has(answer("bWU6aHVzaC1odXNo"), "\r\n\r\n****************");
 }
 
 static void refuses_any_other_credential(void **state __maybe_unused)
 {
 	static const char *const extras[] = {
-		"Authorization: Bearer other", "authorization: other", "X-Api-Key: other", "x_api_key: other",
-		"X-Goog-Api-Key: other", "Private-Token: other", "Cookie: session=other",
-		"Authorization: Bearer @, Bearer other", "Authorization: Basic bWU6b3RoZXI=", "Authorization: Basic b3RoZXI6",
+		"Authorization: Bearer other",
+		"authorization: other",
+		"X-Api-Key: other",
+		"x_api_key: other",
+		"X-Goog-Api-Key: other",
+		"Private-Token: other",
+		"Cookie: session=other",
+		"Authorization: Bearer @, Bearer other",
+		"Authorization: Basic bWU6b3RoZXI=",
+		"Authorization: Basic b3RoZXI6",
 		"Sec-WebSocket-Protocol: realtime, openai-insecure-api-key.other",
 	};
-	static const char *const queries[] = { "key=other", "a=1&%6bey=other", "$key=other", "a;access_token=other" };
+	static const char *const queries[] = { "key=other", "a=1&%6bey=other", "$key=other",
+					       "a;access_token=other" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(extras); i++)
-		refuses(format("GET / HTTP/1.1\r\n" OWN "%s\r\n\r\n", extras[i]), "credential:foreign");
+		refuses(format("GET / HTTP/1.1\r\n" OWN "%s\r\n\r\n", extras[i]),
+			"credential:foreign");
 	for (size_t i = 0; i < ARRAY_SIZE(queries); i++)
-		refuses(format("GET /?%s HTTP/1.1\r\n" OWN "\r\n", queries[i]), "credential:foreign");
+		refuses(format("GET /?%s HTTP/1.1\r\n" OWN "\r\n", queries[i]),
+			"credential:foreign");
 	reconnect();
 	assert_has(client("GET /?pageToken=2 HTTP/1.1\r\n" HOST "X-Api-Key: passed-on-purpose\r\n"
-			  "Idempotency-Key: 1\r\n\r\n"), "X-Api-Key: passed-on-purpose");
+			  "Idempotency-Key: 1\r\n\r\n"),
+		   "X-Api-Key: passed-on-purpose");
 }
 
 static void matches_a_path_as_any_server_reads_it(void **state __maybe_unused)
 {
 	static const char *const allowed[] = {
-		"GET /api", "HEAD /api/a/b", "GET /%61pi/@a%2fb", "POST /repos/Team/shop/pulls",
-		"POST /repos/team%2Fshop/pulls?a", "DELETE /tmp/a",
+		"GET /api",
+		"HEAD /api/a/b",
+		"GET /%61pi/@a%2fb",
+		"POST /repos/Team/shop/pulls",
+		"POST /repos/team%2Fshop/pulls?a",
+		"DELETE /tmp/a",
 	};
 	static const char *const unnamed[] = {
-		"GET /apis", "GET /API/a", "GET /api%2Fa", "POST /api/a", "GET //api/a", "DELETE /tmp/a/b",
-		"DELETE /tmp/a%2Fb", "POST /repos/team/other/pulls", "POST /repos/team/shop/pulls/1", "PUT /b",
-		"GET /api/keys", "GET /api/KEYS/", "GET /api//keys", "GET /api/%6beys;a", "GET /api/keys./a",
+		"GET /apis",
+		"GET /API/a",
+		"GET /api%2Fa",
+		"POST /api/a",
+		"GET //api/a",
+		"DELETE /tmp/a/b",
+		"DELETE /tmp/a%2Fb",
+		"POST /repos/team/other/pulls",
+		"POST /repos/team/shop/pulls/1",
+		"PUT /b",
+		"GET /api/keys",
+		"GET /api/KEYS/",
+		"GET /api//keys",
+		"GET /api/%6beys;a",
+		"GET /api/keys./a",
 		"GET /api/keys%2F1",
 	};
 	static const char *const ambiguous[] = {
-		"GET /api/../admin", "GET /api/%2e%2E/admin", "GET /api/..;/admin", "GET /api/..%2Fadmin",
-		"GET /api/%252e%252e/admin", "GET /api/a%5c..%5cadmin", "GET /api/%00", "GET /api/%zz",
-		"GET /api/a#b", "GET /api/\xc0\xae", "GET http://a.test/api", "OPTIONS *", "TRACE /api",
-		"get /api", "CONNECT a.test:443", "GET /api?_method=DELETE",
+		"GET /api/../admin",
+		"GET /api/%2e%2E/admin",
+		"GET /api/..;/admin",
+		"GET /api/..%2Fadmin",
+		"GET /api/%252e%252e/admin",
+		"GET /api/a%5c..%5cadmin",
+		"GET /api/%00",
+		"GET /api/%zz",
+		"GET /api/a#b",
+		"GET /api/\xc0\xae",
+		"GET http://a.test/api",
+		"OPTIONS *",
+		"TRACE /api",
+		"get /api",
+		"CONNECT a.test:443",
+		"GET /api?_method=DELETE",
 	};
 
 	lend("{'allow': ['GET /api/**', 'POST /repos/$REPO/pulls', '* /tmp/*', 'PUT b.test/b'],"
@@ -284,7 +339,8 @@ static void matches_a_path_as_any_server_reads_it(void **state __maybe_unused)
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(unnamed); i++) {
 		reconnect();
-		assert_refused(client(format("%s HTTP/1.1\r\n" OWN "\r\n", unnamed[i])), "own", unnamed[i]);
+		assert_refused(client(format("%s HTTP/1.1\r\n" OWN "\r\n", unnamed[i])), "own",
+			       unnamed[i]);
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(ambiguous); i++)
 		refuses(format("%s HTTP/1.1\r\n" OWN "\r\n", ambiguous[i]), PINFOLD_RULE_MALFORMED);
@@ -293,13 +349,16 @@ static void matches_a_path_as_any_server_reads_it(void **state __maybe_unused)
 static void carries_no_request_inside_another(void **state __maybe_unused)
 {
 	static const char *const heads[] = {
-		"POST / HTTP/1.1\r\n" OWN "Content-Length: 4\r\nTransfer-Encoding: chunked\r\n\r\n0\r\n\r\n",
+		"POST / HTTP/1.1\r\n" OWN
+		"Content-Length: 4\r\nTransfer-Encoding: chunked\r\n\r\n0\r\n\r\n",
 		"POST / HTTP/1.1\r\n" OWN "Transfer-Encoding: gzip, chunked\r\n\r\n",
 		"POST / HTTP/1.1\r\n" OWN "Transfer-Encoding: chunked\r\n\r\n1\nA\r\n0\r\n\r\n",
 		"GET / HTTP/1.1\r\n" OWN "Content-Length: 4\r\n\r\nGET ",
 		"GET / HTTP/1.1\r\n" OWN "X-HTTP-Method-Override: DELETE\r\n\r\n",
-		"GET / HTTP/1.1\r\n" OWN " folded\r\n\r\n", "GET / HTTP/1.1\r\n" OWN HOST "\r\n",
-		"GET / HTTP/1.1\r\nHost: b.test\r\nAuthorization: @\r\n\r\n", "GET / HTTP/1.0\r\n\r\n",
+		"GET / HTTP/1.1\r\n" OWN " folded\r\n\r\n",
+		"GET / HTTP/1.1\r\n" OWN HOST "\r\n",
+		"GET / HTTP/1.1\r\nHost: b.test\r\nAuthorization: @\r\n\r\n",
+		"GET / HTTP/1.0\r\n\r\n",
 		"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n",
 	};
 	const char *sent;
@@ -309,14 +368,18 @@ static void carries_no_request_inside_another(void **state __maybe_unused)
 	refuses(format("GET / HTTP/1.1\r\n" OWN "A: %070000d", 0), PINFOLD_RULE_MALFORMED);
 
 	lend("{'allow': ['* /a']}");
-	assert_string_equal(client("POST /a HTTP/1.1\r\n" OWN "Transfer-Encoding: chunked\r\n"), "");
-	sent = client("\r\n1;x=y\r\nA\r\n0\r\nAuthorization: other\r\n\r\nGET /b HTTP/1.1\r\n" OWN "\r\n");
+	assert_string_equal(client("POST /a HTTP/1.1\r\n" OWN "Transfer-Encoding: chunked\r\n"),
+			    "");
+	sent = client("\r\n1;x=y\r\nA\r\n0\r\nAuthorization: other\r\n\r\nGET /b HTTP/1.1\r\n" OWN
+		      "\r\n");
 	assert_string_equal(strstr(sent, "\r\n\r\n"), "\r\n\r\n1\r\nA\r\n0\r\n\r\n");
 	assert_has(server(OK), OK "HTTP/1.1 403");
 	assert_string_equal(take(w.exchange.to_server), "");
 
 	reconnect();
-	assert_has(client("GET /a HTTP/1.1\r\n" OWN "Upgrade: websocket\r\n\r\nGET /b HTTP/1.1\r\n" OWN "\r\n"), "Upgrade");
+	assert_has(client("GET /a HTTP/1.1\r\n" OWN
+			  "Upgrade: websocket\r\n\r\nGET /b HTTP/1.1\r\n" OWN "\r\n"),
+		   "Upgrade");
 	assert_has(server(OK), OK "HTTP/1.1 403");
 	assert_string_equal(take(w.exchange.to_server), "");
 }
@@ -326,23 +389,30 @@ static void no_response_holds_the_secret(void **state __maybe_unused)
 	const char *head = "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n";
 
 	client("GET / HTTP/1.1\r\n" OWN "\r\n");
-	assert_string_equal(server("HTTP/1.1 302 " REAL "\r\nSet-Cookie: a\r\nContent-Length: 28\r\n\r\n" REAL),
-			    format("HTTP/1.1 302 %1$s\r\nContent-Length: 28\r\n\r\n%1$s", placeholder()));
+	assert_string_equal(server("HTTP/1.1 302 " REAL
+				   "\r\nSet-Cookie: a\r\nContent-Length: 28\r\n\r\n" REAL),
+			    format("HTTP/1.1 302 %1$s\r\nContent-Length: 28\r\n\r\n%1$s",
+				   placeholder()));
 	for (int cut = 1; cut < (int)strlen(REAL); cut++) {
 		const char *first, *second;
 
 		client("GET / HTTP/1.1\r\n" OWN "\r\n");
-		assert_string_equal(server(format("%s6\r\nevent\n\r\n", head)), format("%s6\r\nevent\n\r\n", head));
+		assert_string_equal(server(format("%s6\r\nevent\n\r\n", head)),
+				    format("%s6\r\nevent\n\r\n", head));
 		first = server(format("%x\r\n%.*s\r\n", cut, cut, REAL));
 		second = server(format("%zx\r\n%s\r\n0\r\n\r\n", strlen(REAL) - cut, &REAL[cut]));
 		assert_string_equal(first, cut < 4 ? format("%x\r\n%.*s\r\n", cut, cut, REAL) : "");
 		assert_has(second, format("%s\r\n0\r\n\r\n", placeholder() + (cut < 4 ? cut : 0)));
 	}
 	client("GET / HTTP/1.1\r\n" OWN "\r\n");
-	assert_has(server("HTTP/1.1 200 OK\r\nContent-Encoding: gzip\r\nContent-Length: 1\r\n\r\nx"), "HTTP/1.1 502");
+	assert_has(
+		server("HTTP/1.1 200 OK\r\nContent-Encoding: gzip\r\nContent-Length: 1\r\n\r\nx"),
+		"HTTP/1.1 502");
 
 	reconnect();
-	assert_null(strstr(client("GET / HTTP/1.1\r\n" OWN "Upgrade: websocket\r\nSec-WebSocket-Extensions: a\r\n\r\nframe"), "Extensions"));
+	assert_null(strstr(client("GET / HTTP/1.1\r\n" OWN
+				  "Upgrade: websocket\r\nSec-WebSocket-Extensions: a\r\n\r\nframe"),
+			   "Extensions"));
 	assert_has(server("HTTP/1.1 101 Yes\r\n\r\n" REAL), format("\r\n\r\n%s", placeholder()));
 	assert_string_equal(take(w.exchange.to_server), "frame");
 }
@@ -352,7 +422,8 @@ static const char *push(const char *repository, const char *old, const char *new
 	const char *line = format("%s %s %s\1 report-status side-band-64k", old, new, ref);
 
 	w.asked = NULL;
-	return post(format("/%s/git-receive-pack", repository), "application/x-git-receive-pack-request",
+	return post(format("/%s/git-receive-pack", repository),
+		    "application/x-git-receive-pack-request",
 		    format("%04zx%s0000PACK", strlen(line) + 4, line));
 }
 
@@ -375,11 +446,21 @@ static const char *settle(const char *answers)
 static void a_push_neither_deletes_nor_forces(void **state __maybe_unused)
 {
 	lend("{'allow': [], 'push': ['agent/*', 'refs/tags/*'], 'pushable': ['team/shop']}");
-	assert_rejected(push("team/other.git", NONE, ONE, "refs/heads/agent/a"), "only to team/shop");
+	assert_rejected(push("team/other.git", NONE, ONE, "refs/heads/agent/a"),
+			"only to team/shop");
 	assert_rejected(push("team/shop.git", NONE, ONE, "refs/heads/main"), "'push' doesn't name");
 	assert_rejected(push("team/shop.git", ONE, NONE, "refs/heads/agent/a"), "delete");
 	assert_rejected(push("team/shop.git", ONE, TWO, "refs/tags/v1"), "force");
-	assert_refused(push("team/shop.git", NONE, ONE, "refs/heads/agent/../main"), PINFOLD_RULE_MALFORMED, "dots");
+	assert_refused(push("team/shop.git", NONE, ONE, "refs/heads/agent/../main"),
+		       PINFOLD_RULE_MALFORMED, "dots");
+	assert_refused(post("/team/shop/git-receive-pack", "application/x-git-receive-pack-request",
+			    "0068" NONE " " ONE " refs/heads/agent/a0068" ONE " " TWO
+			    " refs/heads/agent/a0000"),
+		       PINFOLD_RULE_MALFORMED, "twice");
+	assert_has(post("/team/shop/git-receive-pack", "application/x-git-receive-pack-request",
+			"0068" NONE " " ONE " refs/heads/agent/a0068" NONE " " TWO
+			" refs/heads/agent/b0000"),
+		   REAL);
 	assert_string_equal(push("team/shop", ONE, TWO, "refs/heads/agent/a"), "");
 	assert_has(settle("[true]"), REAL);
 
@@ -392,9 +473,13 @@ static void a_push_neither_deletes_nor_forces(void **state __maybe_unused)
 	push("team/shop.git", NONE, ONE, "refs/heads/agent/a");
 	answer("001f\001001aok refs/heads/agent/a\n0000");
 	assert_has(push("team/shop.git", ONE, TWO, "refs/heads/agent/a"), REAL);
-	assert_string_equal(pinfold_json_string(json_array_get(json_object_get(w.record, "refs"), 0), "new"), TWO);
+	assert_string_equal(pinfold_json_string(json_array_get(json_object_get(w.record, "refs"),
+							       0),
+						"new"),
+			    TWO);
 	refuses("POST /team/shop.git/git-receive-pack HTTP/1.1\r\n" OWN "Content-Encoding: gzip\r\n"
-		"Content-Type: application/x-git-receive-pack-request\r\nContent-Length: 4\r\n\r\n0000", PINFOLD_RULE_MALFORMED);
+		"Content-Type: application/x-git-receive-pack-request\r\nContent-Length: 4\r\n\r\n0000",
+		PINFOLD_RULE_MALFORMED);
 }
 
 static const char *graphql(const char *query)
@@ -420,7 +505,8 @@ static void a_mutation_stays_in_the_own_repository(void **state __maybe_unused)
 		"mutation { addComment: updateRefs(input: $in) { a } }",
 		"mutation { ...f } fragment f on Mutation { deleteRef { a } }",
 		"query a { b } # c\n,mutation d { addComment(input: $in) { a } e: deleteRef { a } }",
-		"mutation { addComment(input: {subjectId: \"PR_2\"}) { a } }", "subscription { a }",
+		"mutation { addComment(input: {subjectId: \"PR_2\"}) { a } }",
+		"subscription { a }",
 	};
 	const char *reply = "{\"data\": {\"repository\": {\"pullRequest\": {\"id\": \"PR_1\"}}}}";
 
@@ -435,17 +521,24 @@ static void a_mutation_stays_in_the_own_repository(void **state __maybe_unused)
 	assert_has(graphql(comment), REAL);
 	for (size_t i = 0; i < ARRAY_SIZE(others); i++)
 		assert_refused(graphql(others[i]), "own", others[i]);
-	assert_refused(graphql("{ a(b: \"\"\" \") } mutation { deleteRef } # \"\"\") }"), PINFOLD_RULE_MALFORMED, "block");
-	assert_refused(graphql("{ a } # \rmutation { deleteRef }"), PINFOLD_RULE_MALFORMED, "comment");
-	assert_refused(post_json("/graphql", "[{'query': '{ a }'}]"), PINFOLD_RULE_MALFORMED, "batch");
-	assert_refused(post_json("/GraphQL/?query=a", "{'query': '{ a }'}"), PINFOLD_RULE_MALFORMED, "query");
+	assert_refused(graphql("{ a(b: \"\"\" \") } mutation { deleteRef } # \"\"\") }"),
+		       PINFOLD_RULE_MALFORMED, "block");
+	assert_refused(graphql("{ a } # \rmutation { deleteRef }"), PINFOLD_RULE_MALFORMED,
+		       "comment");
+	assert_refused(post_json("/graphql", "[{'query': '{ a }'}]"), PINFOLD_RULE_MALFORMED,
+		       "batch");
+	assert_refused(post_json("/GraphQL/?query=a", "{'query': '{ a }'}"), PINFOLD_RULE_MALFORMED,
+		       "query");
 }
 
 static void a_provider_fetches_nothing_if_that_is_forbidden(void **state __maybe_unused)
 {
 	static const char *const remote[] = {
-		"{'tools': [{'type': 'web_fetch_20250910', 'name': 'web_fetch'}]}", "{'tools': [{'type': 'mcp'}]}",
-		"{'mcp_servers': [{}]}", "{'request': {'tools': [{'url_context': {}}]}}", "{'tools': {'googleSearch': {}}}",
+		"{'tools': [{'type': 'web_fetch_20250910', 'name': 'web_fetch'}]}",
+		"{'tools': [{'type': 'mcp'}]}",
+		"{'mcp_servers': [{}]}",
+		"{'request': {'tools': [{'url_context': {}}]}}",
+		"{'tools': {'googleSearch': {}}}",
 		"{'messages': [{'content': [{'source': {'type': 'url', 'url': 'https://b.test'}}]}]}",
 		"{'input': [{'content': [{'image_url': 'https://b.test'}]}]}",
 		"{'contents': [{'parts': [{'file_data': {'file_uri': 'https://b.test'}}]}]}",
@@ -464,35 +557,47 @@ static void a_provider_fetches_nothing_if_that_is_forbidden(void **state __maybe
 		assert_refused(post_json("/v1", remote[i]), "credential:remote-tools", remote[i]);
 	for (size_t i = 0; i < ARRAY_SIZE(local); i++)
 		assert_has(post_json("/v1", local[i]), REAL);
-	assert_refused(post("/v1", "a", "{\"tools\": [], \"tools\": []}"), "credential:remote-tools", "twice");
+	assert_refused(post("/v1", "a", "{\"tools\": [], \"tools\": []}"),
+		       "credential:remote-tools", "twice");
 	refuses("GET / HTTP/1.1\r\n" OWN "Upgrade: websocket\r\n\r\n", "credential:remote-tools");
-	refuses("POST / HTTP/1.1\r\n" OWN "Content-Encoding: zstd\r\nContent-Length: 2\r\n\r\n{}", PINFOLD_RULE_MALFORMED);
-	refuses("POST / HTTP/1.1\r\n" OWN "Content-Length: 99999999\r\n\r\n", PINFOLD_RULE_MALFORMED);
+	refuses("POST / HTTP/1.1\r\n" OWN "Content-Encoding: zstd\r\nContent-Length: 2\r\n\r\n{}",
+		PINFOLD_RULE_MALFORMED);
+	refuses("POST / HTTP/1.1\r\n" OWN "Content-Length: 99999999\r\n\r\n",
+		PINFOLD_RULE_MALFORMED);
 }
 
 static const char *renew(const char *grant, const char *token)
 {
-	const char *body = format("grant_type=%s&refresh_token=%s&client_id=c&audience=a", grant, token);
+	const char *body = format("grant_type=%s&refresh_token=%s&client_id=c&scope=less", grant,
+				  token);
 
 	reconnect();
-	return client(format("POST /token HTTP/1.1\r\n" HOST "Content-Type: application/x-www-form-urlencoded\r\n"
-			     "Content-Length: %zu\r\n\r\n%s", strlen(body), body));
+	return client(format("POST /token HTTP/1.1\r\n" HOST
+			     "Content-Type: application/x-www-form-urlencoded\r\n"
+			     "Content-Length: %zu\r\n\r\n%s",
+			     strlen(body), body));
 }
 
 static void a_login_is_renewed_in_its_file(void **state __maybe_unused)
 {
 	char folder[] = "/tmp/exchange.XXXXXX";
-	const char *file = format("%s/login", mkdtemp(folder)), *lock = format("%s/lock", folder), *reply;
-	const char *refresh = keep(pinfold_placeholder_make("r", "refresh-one"));
-	const char *get = format("GET / HTTP/1.1\r\n" HOST "Authorization: %s\r\n\r\n", keep(pinfold_placeholder_make("a", "access-one")));
+	const char *file = format("%s/login", mkdtemp(folder)), *lock = format("%s/lock", folder),
+		   *reply;
+	const char *refresh = keep(pinfold_placeholder_make("refresh_token", "refresh-one"));
+	const char *get = format("GET / HTTP/1.1\r\n" HOST "Authorization: %s\r\n\r\n",
+				 keep(pinfold_placeholder_make("access_token", "access-one")));
 	json_auto_t *saved = parse("{'a': 'access-one', 'r': 'refresh-one', 'other': 1}");
 	int held;
 
 	json_dump_file(saved, file, 0);
-	lend(format("{'login': {'file': '%s', 'lock': '%s', 'renew': 'a.test/token', 'access_token': 'a', 'refresh_token': 'r', 'expires': 'e'}}", file, lock));
+	lend(format(
+		"{'login': {'file': '%s', 'lock': '%s', 'renew': 'a.test/token', 'access_token': 'a', 'refresh_token': 'r', 'expires': 'e'}}",
+		file, lock));
 	assert_has(client(get), "access-one");
 	reconnect();
-	assert_null(strstr(client(format("GET / HTTP/1.1\r\n" HOST "Authorization: %s\r\n\r\n", refresh)), "refresh-one"));
+	assert_null(strstr(client(format("GET / HTTP/1.1\r\n" HOST "Authorization: %s\r\n\r\n",
+					 refresh)),
+			   "refresh-one"));
 	assert_refused(renew("token-exchange", refresh), "own", "a trade");
 	assert_refused(renew("refresh_token", "another"), "own", "another login");
 
@@ -506,10 +611,12 @@ static void a_login_is_renewed_in_its_file(void **state __maybe_unused)
 	json_object_set_new(saved, "r", json_string("refresh/two"));
 	pinfold_login_write(file, saved);
 	rmdir(lock);
-	assert_has(client(""), "\r\n\r\ngrant_type=refresh_token&client_id=c&refresh_token=refresh%2Ftwo");
+	assert_has(client(""),
+		   "\r\n\r\ngrant_type=refresh_token&client_id=c&refresh_token=refresh%2Ftwo");
 	assert_int_equal(pinfold_login_lock(file), -1);
 
-	reply = answer("{\"access_token\": \"access-new\", \"refresh_token\": \"refresh-new\", \"expires_in\": 60, \"a\": {\"api_key\": \"key-is-new\"}}");
+	reply = answer(
+		"{\"access_token\": \"access-new\", \"refresh_token\": \"refresh-new\", \"expires_in\": 60, \"a\": {\"api_key\": \"key-is-new\"}}");
 	assert_has(reply, refresh);
 	assert_null(strstr(reply, "-new"));
 	json_decref(saved);
@@ -517,7 +624,13 @@ static void a_login_is_renewed_in_its_file(void **state __maybe_unused)
 	assert_string_equal(pinfold_json_string(saved, "r"), "refresh-new");
 	assert_in_range(pinfold_json_integer(saved, "e") / 1000 - time(NULL), 1, 60);
 	assert_int_equal(pinfold_json_integer(saved, "other"), 1);
+	reconnect();
 	assert_has(client(get), "access-new");
+
+	/* No token is spent if its successor can't be saved: a folder is in the draft's way. */
+	mkdir(format("%s.%d~", file, getpid()), 0700);
+	assert_refused(renew("refresh_token", refresh), PINFOLD_RULE_UNSAVED, "no draft");
+	rmdir(format("%s.%d~", file, getpid()));
 	assert_int_equal(unlink(file) | unlink(format("%s.lock", file)) | rmdir(folder), 0);
 }
 

@@ -255,7 +255,9 @@ static int set_up(void **state __maybe_unused)
 	w.tick = evtimer_new(w.base, on_tick, NULL);
 	w.listener = pinfold_tcp_listen(&w.port, &err);
 	w.config = (struct pinfold_proxy_config){
-		&ops, NULL, "job", pinfold_loopback_cgroup_id(), &w.upstreams, .timeout = { .tv_sec = 300 },
+		&ops,	      NULL,
+		"job",	      pinfold_loopback_cgroup_id(),
+		&w.upstreams, .timeout = { .tv_sec = 300 },
 	};
 	lookups = 0;
 	allow("*.test:PORT 127.0.0.0/8:PORT");

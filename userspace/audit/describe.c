@@ -50,12 +50,13 @@ char *pinfold_entry_describe_command(const struct pinfold_entry *entry)
 
 char *pinfold_entry_name_subject(const struct pinfold_entry *entry)
 {
-	int host = strlen(entry->target) - (pinfold_text_ends(entry->target, ":443") ? strlen(":443") : 0);
+	int host = strlen(entry->target) -
+		   (pinfold_text_ends(entry->target, ":443") ? strlen(":443") : 0);
 
 	if (entry->op != PINFOLD_OP_REQUEST)
 		return pinfold_strdup(pinfold_entry_subject(entry));
-	return pinfold_format("%s %.*s%s", pinfold_entry_field(entry, "method"), host, entry->target,
-			      pinfold_entry_field(entry, "path"));
+	return pinfold_format("%s %.*s%s", pinfold_entry_field(entry, "method"), host,
+			      entry->target, pinfold_entry_field(entry, "path"));
 }
 
 static void add_request(struct pinfold_buffer *out, const struct pinfold_entry *entry)

@@ -54,9 +54,11 @@ static int add_value(json_t *values, const char *word, struct pinfold_error *err
 	json_auto_t *credential = pinfold_credential_from_flag(word, "", err);
 	char *value __free = NULL;
 
-	if (!credential || pinfold_source_find_value(credential, &(struct pinfold_facts){}, &value, err))
+	if (!credential ||
+	    pinfold_source_find_value(credential, &(struct pinfold_facts){}, &value, err))
 		return -1;
-	return json_object_set_new(values, pinfold_json_string(credential, "env"), json_string(value));
+	return json_object_set_new(values, pinfold_json_string(credential, "env"),
+				   json_string(value));
 }
 
 /* For a tool that won't start without a value. The proxy adds the credential for any other. */
@@ -66,7 +68,8 @@ static void print_placeholders(json_t *values)
 	json_t *value;
 
 	json_object_foreach(values, variable, value) {
-		char *placeholder __free = pinfold_placeholder_make(variable, json_string_value(value));
+		char *placeholder __free = pinfold_placeholder_make(variable,
+								    json_string_value(value));
 		char *quoted __free = pinfold_text_quote(placeholder);
 
 		printf("%s=%s\n", variable, quoted);
@@ -87,7 +90,8 @@ static int allow(const char *name, const struct pinfold_buffer *grants, struct p
 			"that label was loaded, not run: edit its policy, then 'pinfold reload'");
 	result = pinfold_supervisor_call(status,
 					 json_pack("{ss si sb sO}", "op", "allow", "seconds",
-						   term.seconds, "save", term.save, "values", values),
+						   term.seconds, "save", term.save, "values",
+						   values),
 					 grants, err);
 	if (result)
 		print_placeholders(values);
@@ -116,11 +120,13 @@ int pinfold_cmd_allow(int argc, char **argv)
 		} else if (option < OPTION_GRANT) {
 			return pinfold_cmd_usage(PINFOLD_EXIT_USAGE);
 		} else if (add_grant(&grants, option - OPTION_GRANT, optarg, &err) ||
-			   (option == OPTION_GRANT + PINFOLD_GRANT_CREDENTIAL && add_value(values, optarg, &err))) {
+			   (option == OPTION_GRANT + PINFOLD_GRANT_CREDENTIAL &&
+			    add_value(values, optarg, &err))) {
 			return pinfold_error_print(&err);
 		}
 	}
 	if (argc - optind != 1 || !grants.length || (term.save && term.seconds))
 		return pinfold_cmd_usage(PINFOLD_EXIT_USAGE);
-	return allow(argv[optind], &grants, term, values, &err) ? pinfold_error_print(&err) : EXIT_SUCCESS;
+	return allow(argv[optind], &grants, term, values, &err) ? pinfold_error_print(&err) :
+								  EXIT_SUCCESS;
 }

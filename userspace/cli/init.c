@@ -181,7 +181,8 @@ static void write_credentials(struct draft *draft)
 		const char *lead = "  - ";
 
 		if (!i)
-			pinfold_buffer_puts(&draft->text,
+			pinfold_buffer_puts(
+				&draft->text,
 				"\n# Your logins to those registries. The proxy holds them, and lets them only download.\ncredentials:\n");
 		json_object_foreach(credential, key, value) {
 			char *text __free = pinfold_must(json_dumps(value, JSON_ENCODE_ANY));

@@ -228,7 +228,8 @@ static int explain_request(const struct pinfold_setup *setup, const char *method
 {
 	static const char *const checks[] = {
 		[PINFOLD_CALL_PUSH] = "a push is let through if each of its refs passes",
-		[PINFOLD_CALL_GRAPHQL] = "a query is let through, and a mutation if 'graphql' names it",
+		[PINFOLD_CALL_GRAPHQL] =
+			"a query is let through, and a mutation if 'graphql' names it",
 		[PINFOLD_CALL_RENEWAL] = "only a renewal of the login is let through",
 	};
 	struct pinfold_request_answer request __cleanup(pinfold_request_answer_clear) = {};
@@ -241,9 +242,11 @@ static int explain_request(const struct pinfold_setup *setup, const char *method
 	    judge_host(setup, request.server, &connection, &err))
 		return trouble(&err);
 	if (!request.rule || connection.cause)
-		return print_answer(&connection, find_access("connect"), setup->generation.policy.mode);
+		return print_answer(&connection, find_access("connect"),
+				    setup->generation.policy.mode);
 	printf("%s request %s\n", request.refusal.status ? "deny" : "allow", escaped);
-	print_rule("rule", request.rule, request.refusal.reason ?: "the credential may be used for it");
+	print_rule("rule", request.rule,
+		   request.refusal.reason ?: "the credential may be used for it");
 	if (!request.refusal.status && request.kind)
 		printf("  checked: %s\n", checks[request.kind]);
 	return request.refusal.status ? EXIT_DENIED : EXIT_SUCCESS;

@@ -22,7 +22,8 @@ static void judge(const struct pinfold_setup *setup, const struct pinfold_target
 	const json_t *credentials = setup->generation.policy.credentials;
 	char *type __free = pinfold_format("application/x-%s-request", basename(line->path->sent));
 
-	for (size_t i = 0; i < json_array_size(credentials) && (!answer->rule || answer->refusal.status); i++) {
+	for (size_t i = 0;
+	     i < json_array_size(credentials) && (!answer->rule || answer->refusal.status); i++) {
 		json_auto_t *credential = json_deep_copy(json_array_get(credentials, i));
 		struct pinfold_hosts hosts __cleanup(pinfold_hosts_release) = {};
 
@@ -34,9 +35,11 @@ static void judge(const struct pinfold_setup *setup, const struct pinfold_target
 		if (fault)
 			pinfold_refuse(&answer->refusal, 400, PINFOLD_RULE_MALFORMED, "%s", fault);
 		else
-			answer->kind = pinfold_limits_judge(credential, line, type, &answer->refusal);
+			answer->kind = pinfold_limits_judge(credential, line, type,
+							    &answer->refusal);
 		free(answer->rule);
-		answer->rule = pinfold_strdup(answer->refusal.rule ?: pinfold_json_string(credential, "name"));
+		answer->rule = pinfold_strdup(answer->refusal.rule ?:
+						      pinfold_json_string(credential, "name"));
 		answer->refusal.rule = answer->rule;
 	}
 }
@@ -46,7 +49,8 @@ int pinfold_why_request(const struct pinfold_setup *setup, const char *method, c
 {
 	const char *authority = url + (pinfold_text_starts(url, SCHEME) ? strlen(SCHEME) : 0);
 	size_t length = strcspn(authority, "/?");
-	char *rest __free = pinfold_format("%s%s", authority[length] == '/' ? "" : "/", authority + length);
+	char *rest __free = pinfold_format("%s%s", authority[length] == '/' ? "" : "/",
+					   authority + length);
 	char *capitals __free = pinfold_strdup(method);
 	struct pinfold_request_path path __request_path = {};
 	struct pinfold_target target;
@@ -55,12 +59,14 @@ int pinfold_why_request(const struct pinfold_setup *setup, const char *method, c
 	if (strstr(url, "://") && authority == url)
 		return pinfold_error_set(err, "a credential's host takes only " SCHEME);
 	if (!pinfold_target_parse(&target, (struct pinfold_span){ authority, length }, 443))
-		return pinfold_error_set(err, "give a method and a URL, such as GET https://example.com/api");
+		return pinfold_error_set(
+			err, "give a method and a URL, such as GET https://example.com/api");
 	for (char *at = capitals; *at; at++)
 		*at = toupper((unsigned char)*at);
 	answer->server = pinfold_strdup(target.text);
 	fault = pinfold_request_path_read(&path, rest);
-	judge(setup, &target, &(struct pinfold_request_line){ capitals, target.host.name, &path }, fault, answer);
+	judge(setup, &target, &(struct pinfold_request_line){ capitals, target.host.name, &path },
+	      fault, answer);
 	return 0;
 }
 

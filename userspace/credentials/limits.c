@@ -76,15 +76,17 @@ static void judge_repository(const json_t *credential, const char *path,
 	if (json_array_size(repositories))
 		pinfold_refuse(refusal, 403, rule, "the credential pushes only to %s%s",
 			       json_string_value(json_array_get(repositories, 0)),
-			       json_array_size(repositories) > 1 ? " and its other 'repositories'" : "");
+			       json_array_size(repositories) > 1 ? " and its other 'repositories'" :
+								   "");
 	else
-		pinfold_refuse(refusal, 403, rule,
-			       "the credential pushes only to the workspace's remote, and it has none on this host");
+		pinfold_refuse(
+			refusal, 403, rule,
+			"the credential pushes only to the workspace's remote, and it has none on this host");
 }
 
 enum pinfold_call_kind pinfold_limits_judge(const json_t *credential,
-					       const struct pinfold_request_line *request,
-					       const char *type, struct pinfold_refusal *refusal)
+					    const struct pinfold_request_line *request,
+					    const char *type, struct pinfold_refusal *refusal)
 {
 	const json_t *allow = json_object_get(credential, "allow");
 	const json_t *own = json_object_get(credential, "own");
@@ -97,7 +99,8 @@ enum pinfold_call_kind pinfold_limits_judge(const json_t *credential,
 		pinfold_refuse(refusal, 403, rule, "the credential's 'deny' names this request");
 	if (allow && !pinfold_request_is_allowed(request, allow, own) &&
 	    !(json_object_get(credential, "push") && is_from_git(request, type)))
-		pinfold_refuse(refusal, 403, rule, "the credential's 'allow' doesn't name this request");
+		pinfold_refuse(refusal, 403, rule,
+			       "the credential's 'allow' doesn't name this request");
 
 	if (pinfold_text_ends(loose, RECEIVE) || strcasestr(type, "git-receive-pack")) {
 		judge_repository(credential, request->path->sent, refusal);

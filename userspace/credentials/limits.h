@@ -32,11 +32,12 @@ void pinfold_refuse(struct pinfold_refusal *refusal, int status, const char *rul
 void pinfold_refusal_clear(struct pinfold_refusal *refusal);
 
 /* Whether @request goes to where the credential's login is renewed. */
-bool pinfold_limits_is_renewal(const json_t *credential, const struct pinfold_request_line *request);
+bool pinfold_limits_is_renewal(const json_t *credential,
+			       const struct pinfold_request_line *request);
 
 /* @type is the Content-Type, or "". */
 enum pinfold_call_kind pinfold_limits_judge(const json_t *credential,
-					       const struct pinfold_request_line *request,
-					       const char *type, struct pinfold_refusal *refusal);
+					    const struct pinfold_request_line *request,
+					    const char *type, struct pinfold_refusal *refusal);
 
 #endif

@@ -9,7 +9,8 @@
 #include "util/json.h"
 #include "util/text.h"
 
-const char *const pinfold_login_secrets[] = { "key", "access_token", "refresh_token", "id_token", NULL };
+const char *const pinfold_login_secrets[] = { "key", "access_token", "refresh_token", "id_token",
+					      NULL };
 
 static const char *const times[] = { "expires", "refresh_expires", "renewed", NULL };
 
@@ -72,7 +73,8 @@ static bool may_have_secret(const json_t *login, const char *text)
 json_t *pinfold_login_read(const json_t *login, const char *path)
 {
 	char *text __free = pinfold_file_read(AT_FDCWD, path, PINFOLD_LOGIN_BYTES_MAX, NULL);
-	json_auto_t *content = text && may_have_secret(login, text) ? json_loads(text, 0, NULL) : NULL;
+	json_auto_t *content = text && may_have_secret(login, text) ? json_loads(text, 0, NULL) :
+								      NULL;
 
 	return pinfold_login_has_secret(login, content) ? json_incref(content) : NULL;
 }
@@ -93,7 +95,7 @@ void pinfold_login_mask(const json_t *login, json_t *content)
 
 		if (!secret)
 			continue;
-		placeholder = pinfold_placeholder_make(pinfold_json_string(login, *kind), secret);
+		placeholder = pinfold_placeholder_make(*kind, secret);
 		pinfold_login_set(login, content, *kind, json_string(placeholder));
 	}
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The JSON file in which an agent keeps its login. @login is the "login" of a credential, whose
- * values are the key paths in that file. A token's key path is also its placeholder's name.
+ * values are the key paths in that file. A token's key there, such as "id_token", also names its placeholder.
  */
 #ifndef PINFOLD_CREDENTIALS_LOGIN_FILE_H
 #define PINFOLD_CREDENTIALS_LOGIN_FILE_H
@@ -10,6 +10,7 @@
 #include <stdbool.h>
 
 #define PINFOLD_LOGIN_BYTES_MAX (16 << 20)
+#define PINFOLD_RENEWAL_SECONDS 30 /* for the server to answer one */
 
 /* The keys of @login that name a secret, up to a NULL. */
 extern const char *const pinfold_login_secrets[];

@@ -9,7 +9,8 @@
 
 /* Clients tell kinds of token apart by these, which go on past the issuer's own prefix. */
 static const char *const kinds[] = {
-	"sk-ant-api03-", "sk-ant-oat01-", "sk-ant-ort01-", "sk-ant-", "sk-proj-", "sk-svcacct-", "sk-or-v1-",
+	"sk-ant-api03-", "sk-ant-oat01-", "sk-ant-ort01-", "sk-ant-",
+	"sk-proj-",	 "sk-svcacct-",	  "sk-or-v1-",
 };
 
 static size_t public_length(const char *secret)

@@ -27,7 +27,8 @@ static json_t *find(const json_t *remotes, const struct pinfold_hosts *hosts, co
 	size_t i;
 
 	json_array_foreach(remotes, i, remote)
-		if (is_on(remote, hosts) && (!name || !strcmp(pinfold_json_string(remote, "name"), name)))
+		if (is_on(remote, hosts) &&
+		    (!name || !strcmp(pinfold_json_string(remote, "name"), name)))
 			return json_object_get(remote, "path");
 	return NULL;
 }
@@ -45,8 +46,13 @@ void pinfold_repositories_add(json_t *credential, const json_t *remotes)
 		if (!strcmp(repository, PINFOLD_REPO_VARIABLE))
 			has_workspace = true;
 		else
-			json_array_append_new(pushable, json_stringn(repository, strlen(repository) -
-				(pinfold_text_ends(repository, ".git") ? strlen(".git") : 0)));
+			json_array_append_new(pushable,
+					      json_stringn(repository,
+							   strlen(repository) -
+								   (pinfold_text_ends(repository,
+										      ".git") ?
+									    strlen(".git") :
+									    0)));
 	}
 	if (has_workspace) {
 		json_array_insert(pushable, 0, origin);
@@ -66,6 +72,7 @@ bool pinfold_repositories_matter(const json_t *credential, const struct pinfold_
 	pinfold_credential_add_hosts(credential, &hosts);
 	if (!hosts.count)
 		return false;
-	rule = pinfold_hosts_find(&policy->hosts, &hosts.rules->host, hosts.rules->first_port ?: 443);
+	rule = pinfold_hosts_find(&policy->hosts, &hosts.rules->host,
+				  hosts.rules->first_port ?: 443);
 	return !rule || !rule->model;
 }

@@ -116,9 +116,11 @@ static bool glob(const char *pattern, const char *text, bool fold)
 		for (size_t i = length; i--;) {
 			bool was = reached[i];
 
-			reached[i] = was && pattern[i] == '*' && (*text != '/' || pattern[i + 1] == '*');
+			reached[i] = was && pattern[i] == '*' &&
+				     (*text != '/' || pattern[i + 1] == '*');
 			reached[i + 1] |= was && pattern[i] != '*' &&
-					  (fold ? !strncasecmp(&pattern[i], text, 1) : pattern[i] == *text);
+					  (fold ? !strncasecmp(&pattern[i], text, 1) :
+						  pattern[i] == *text);
 		}
 	}
 	/* A final slash and two stars also match the folder itself. */
@@ -132,8 +134,9 @@ static bool matches_as(const char *pattern, const struct pinfold_request_path *p
 	char *loose __free = decoded && reading == LOOSE ? loosen(decoded, &(bool){ false }) : NULL;
 
 	return decoded && glob(loose ?: decoded,
-			       reading == LOOSE ? path->loose :
-			       reading == DECODED ? path->decoded : path->segmented,
+			       reading == LOOSE	  ? path->loose :
+			       reading == DECODED ? path->decoded :
+						    path->segmented,
 			       fold);
 }
 
@@ -148,7 +151,8 @@ static bool matches_repository(const char *pattern, const char *variable, const 
 
 		pinfold_buffer_add(&whole, pattern, variable - pattern);
 		for (const char *at = repository; *at; at++)
-			pinfold_buffer_puts(&whole, *at == '/' ? slashes[i] : (char[]){ *at, '\0' });
+			pinfold_buffer_puts(&whole,
+					    *at == '/' ? slashes[i] : (char[]){ *at, '\0' });
 		pinfold_buffer_puts(&whole, variable + strlen(PINFOLD_REPO_VARIABLE));
 		if (matches_as(pinfold_buffer_text(&whole), path, reading, true))
 			return true;

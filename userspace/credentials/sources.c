@@ -24,7 +24,8 @@ char *pinfold_source_path(const json_t *owner, const char *key, const struct pin
 	const char *written = json_string_value(json_object_get(owner, key));
 	char *path __free = written ? pinfold_facts_substitute(facts, written) : NULL;
 
-	return path ? pinfold_path_join(pinfold_facts_get(facts, PINFOLD_FACT_WORKSPACE) ?: "/", path) :
+	return path ? pinfold_path_join(pinfold_facts_get(facts, PINFOLD_FACT_WORKSPACE) ?: "/",
+					path) :
 		      NULL;
 }
 
@@ -80,8 +81,9 @@ static char *from_command(const json_t *credential, const struct pinfold_facts *
 	const char *command = pinfold_json_string(credential, "command");
 	char *folders __free = pinfold_strv_join(&facts->values[PINFOLD_FACT_PATH], ":");
 	char *path __free = pinfold_text_quote(folders);
-	char *script __free = pinfold_format("cd / && export PATH=%s && exec </dev/null 2>/dev/null\n%s",
-					     path, command);
+	char *script __free =
+		pinfold_format("cd / && export PATH=%s && exec </dev/null 2>/dev/null\n%s", path,
+			       command);
 	FILE *pipe = popen(script, "re");
 	char *output __free = pipe ? pinfold_fd_read(fileno(pipe), SOURCE_BYTES_MAX, NULL) : NULL;
 	int status = pipe ? pclose(pipe) : -1;
@@ -110,7 +112,8 @@ int pinfold_source_find_value(const json_t *credential, const struct pinfold_fac
 		found = from_command(credential, facts, err);
 
 	if (!found && !json_is_true(json_object_get(credential, "optional")))
-		return pinfold_error_set(err, "no value for the credential %s: %s", name, err->text);
+		return pinfold_error_set(err, "no value for the credential %s: %s", name,
+					 err->text);
 	if (found && (strlen(found) > VALUE_BYTES_MAX || !pinfold_text_is_printable(found)))
 		return pinfold_error_set(
 			err, "the credential %s isn't one line of ASCII, of at most 16 KiB", name);
@@ -135,7 +138,9 @@ static void deny_file(const json_t *credential, const struct pinfold_facts *fact
 {
 	char *path __free = pinfold_source_path(credential, "file", facts);
 	bool is_shared = json_object_get(credential, "match");
-	char *value __free = is_shared && path ? from_file(credential, path, &(struct pinfold_error){}) : NULL;
+	char *value __free = is_shared && path ?
+				     from_file(credential, path, &(struct pinfold_error){}) :
+				     NULL;
 
 	if (path && (!is_shared || value))
 		deny(book, path, "", is_shared);

@@ -33,8 +33,8 @@ static char *find_git_dir(pid_t pid)
 	return pinfold_take(repository.git_dir);
 }
 
-static bool descends(struct pinfold_object_reader *reader, const char *newer,
-			       const char *older, size_t *budget)
+static bool descends(struct pinfold_object_reader *reader, const char *newer, const char *older,
+		     size_t *budget)
 {
 	json_auto_t *seen = pinfold_must(json_object());
 	struct pinfold_strv queue __strv = {};
@@ -62,12 +62,18 @@ static bool descends(struct pinfold_object_reader *reader, const char *newer,
 json_t *pinfold_ancestry_check(pid_t pid, const json_t *commands)
 {
 	char *git_dir __free = find_git_dir(pid);
-	struct pinfold_object_reader reader __cleanup(pinfold_object_reader_clear) = { .git_dir = git_dir };
+	struct pinfold_object_reader reader __cleanup(pinfold_object_reader_clear) = {
+		.git_dir = git_dir
+	};
 	json_t *answers = pinfold_must(json_array()), *command;
 	size_t budget = COMMITS_MAX, i;
 
 	json_array_foreach(commands, i, command)
-		json_array_append_new(answers, json_boolean(git_dir && descends(&reader, pinfold_json_string(command, "new"),
-								pinfold_json_string(command, "old"), &budget)));
+		json_array_append_new(answers,
+				      json_boolean(git_dir &&
+						   descends(&reader,
+							    pinfold_json_string(command, "new"),
+							    pinfold_json_string(command, "old"),
+							    &budget)));
 	return answers;
 }

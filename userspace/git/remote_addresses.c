@@ -28,7 +28,8 @@ static json_t *describe(const char *name, char *address)
 		path[length - strlen(".git")] = '\0';
 	if (!*path || !pinfold_text_consists_of(path, PINFOLD_ALNUM "/.-_~"))
 		return NULL;
-	return json_pack("{so ss ss}", "name", pinfold_text_json(name), "host", host.name, "path", path);
+	return json_pack("{so ss ss}", "name", pinfold_text_json(name), "host", host.name, "path",
+			 path);
 }
 
 json_t *pinfold_remote_addresses_read(const struct pinfold_facts *facts)

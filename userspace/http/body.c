@@ -3,7 +3,8 @@
 
 #include <string.h>
 
-bool pinfold_body_of_response(struct pinfold_body *body, const struct pinfold_http_response *response)
+bool pinfold_body_of_response(struct pinfold_body *body,
+			      const struct pinfold_http_response *response)
 {
 	bool framed, chunked;
 
@@ -11,7 +12,7 @@ bool pinfold_body_of_response(struct pinfold_body *body, const struct pinfold_ht
 	if (!pinfold_http_read_framing(response->fields, &framed, &chunked, &body->left))
 		return false;
 	body->framing = chunked ? PINFOLD_FRAMING_CHUNKS :
-			framed  ? PINFOLD_FRAMING_LENGTH :
+			framed	? PINFOLD_FRAMING_LENGTH :
 				  PINFOLD_FRAMING_CLOSE;
 	return true;
 }
@@ -60,7 +61,8 @@ bool pinfold_body_read(struct pinfold_body *body, struct evbuffer *in, struct ev
 	if (body->framing == PINFOLD_FRAMING_CLOSE)
 		return !evbuffer_add_buffer(out, in);
 	while (!body->complete && length > 0) {
-		body->left -= evbuffer_remove_buffer(in, out, MIN(body->left, evbuffer_get_length(in)));
+		body->left -= evbuffer_remove_buffer(in, out,
+						     MIN(body->left, evbuffer_get_length(in)));
 		if (body->left)
 			break;
 		if (body->framing == PINFOLD_FRAMING_LENGTH)

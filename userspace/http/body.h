@@ -15,12 +15,17 @@ enum pinfold_framing {
 struct pinfold_body {
 	enum pinfold_framing framing;
 	uint64_t left;
-	enum { PINFOLD_BODY_SIZE, PINFOLD_BODY_CHUNK_END, PINFOLD_BODY_TRAILER } next;
+	enum {
+		PINFOLD_BODY_SIZE,
+		PINFOLD_BODY_CHUNK_END,
+		PINFOLD_BODY_TRAILER
+	} next;
 	bool complete;
 };
 
 /* Sets @body for a response that has one. False if two clients could frame it differently. */
-bool pinfold_body_of_response(struct pinfold_body *body, const struct pinfold_http_response *response);
+bool pinfold_body_of_response(struct pinfold_body *body,
+			      const struct pinfold_http_response *response);
 
 /* Moves the content that @in has so far to @out, and drops any trailer. False if it is malformed. */
 bool pinfold_body_read(struct pinfold_body *body, struct evbuffer *in, struct evbuffer *out);

@@ -265,8 +265,10 @@ static void write_fields(struct evbuffer *out, struct pinfold_span fields, const
 	struct pinfold_http_field field;
 
 	while (pinfold_http_next_field(&fields, &field)) {
-		if (pinfold_span_is(field.name, "Host") || pinfold_span_is(field.name, "Connection") ||
-		    pinfold_span_is(field.name, "Keep-Alive") || pinfold_span_is(field.name, "Proxy-Connection") ||
+		if (pinfold_span_is(field.name, "Host") ||
+		    pinfold_span_is(field.name, "Connection") ||
+		    pinfold_span_is(field.name, "Keep-Alive") ||
+		    pinfold_span_is(field.name, "Proxy-Connection") ||
 		    pinfold_span_is(field.name, "Proxy-Authorization"))
 			continue;
 		put(out, field.line, "\r\n");

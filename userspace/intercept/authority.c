@@ -40,7 +40,8 @@ static X509 *make(const char *title, EVP_PKEY *key, const struct extension *exte
 	issuer = issuer ?: certificate;
 	if (!key || !X509_set_version(certificate, X509_VERSION_3) ||
 	    !ASN1_INTEGER_set_uint64(X509_get_serialNumber(certificate), serial) ||
-	    !X509_NAME_add_entry_by_NID(subject, NID_organizationName, MBSTRING_ASC, (unsigned char *)name, -1, -1, 0) ||
+	    !X509_NAME_add_entry_by_NID(subject, NID_organizationName, MBSTRING_ASC,
+					(unsigned char *)name, -1, -1, 0) ||
 	    !X509_set_issuer_name(certificate, X509_get_subject_name(issuer)) ||
 	    !X509_gmtime_adj(X509_getm_notBefore(certificate), -DAY_SECONDS) ||
 	    !X509_gmtime_adj(X509_getm_notAfter(certificate), LIFETIME_DAYS * DAY_SECONDS) ||
@@ -48,7 +49,8 @@ static X509 *make(const char *title, EVP_PKEY *key, const struct extension *exte
 		return NULL;
 	X509V3_set_ctx(&context, issuer, certificate, NULL, NULL, 0);
 	for (; extensions->value; extensions++) {
-		X509_EXTENSION *extension = X509V3_EXT_conf_nid(NULL, &context, extensions->nid, extensions->value);
+		X509_EXTENSION *extension = X509V3_EXT_conf_nid(NULL, &context, extensions->nid,
+								extensions->value);
 		bool added = extension && X509_add_ext(certificate, extension, -1);
 
 		X509_EXTENSION_free(extension);
@@ -99,13 +101,15 @@ json_t *pinfold_authority_make(json_t *names)
 	text = take_text(memory);
 	if (!PEM_write_bio_PrivateKey(memory, key, NULL, NULL, 0, NULL, NULL))
 		return NULL;
-	return json_pack("{sO sO so}", "names", names, "certificate", text, "key", take_text(memory));
+	return json_pack("{sO sO so}", "names", names, "certificate", text, "key",
+			 take_text(memory));
 }
 
 bool pinfold_authority_covers(const json_t *authority, const char *name)
 {
 	pinfold_json_for_each_string(own, json_object_get(authority, "names"))
-		if (!strcmp(name, own) || (pinfold_text_ends(name, own) && name[strlen(name) - strlen(own) - 1] == '.'))
+		if (!strcmp(name, own) ||
+		    (pinfold_text_ends(name, own) && name[strlen(name) - strlen(own) - 1] == '.'))
 			return true;
 	return false;
 }
@@ -120,7 +124,8 @@ X509 *pinfold_authority_issue(const json_t *authority, const char *name, EVP_PKE
 	BIO *issuer_text __cleanup(BIO_freep) = open_text(authority, "certificate");
 	BIO *key_text __cleanup(BIO_freep) = open_text(authority, "key");
 	X509 *issuer __cleanup(X509_freep) = PEM_read_bio_X509(issuer_text, NULL, NULL, NULL);
-	EVP_PKEY *issuer_key __cleanup(EVP_PKEY_freep) = PEM_read_bio_PrivateKey(key_text, NULL, NULL, NULL);
+	EVP_PKEY *issuer_key __cleanup(EVP_PKEY_freep) = PEM_read_bio_PrivateKey(key_text, NULL,
+										 NULL, NULL);
 	char *alternative __free = pinfold_format("DNS:%s", name);
 	const struct extension extensions[] = {
 		{ NID_basic_constraints, "critical,CA:FALSE" },
@@ -132,5 +137,6 @@ X509 *pinfold_authority_issue(const json_t *authority, const char *name, EVP_PKE
 		{},
 	};
 
-	return issuer && issuer_key ? make("Pinfold proxy", key, extensions, issuer, issuer_key) : NULL;
+	return issuer && issuer_key ? make("Pinfold proxy", key, extensions, issuer, issuer_key) :
+				      NULL;
 }

@@ -39,7 +39,8 @@ static void read_fields(struct pinfold_http_call *call)
 
 		if (pinfold_span_is(field.name, "Content-Type"))
 			keep_once(call, &call->type, value);
-		else if (pinfold_span_is(field.name, "Content-Encoding") && strcasecmp(value, "identity"))
+		else if (pinfold_span_is(field.name, "Content-Encoding") &&
+			 strcasecmp(value, "identity"))
 			keep_once(call, &call->encoding, value);
 		else if (pinfold_span_is(field.name, "Connection"))
 			call->closes |= !!strcasestr(value, "close");
@@ -56,7 +57,8 @@ static void read_fields(struct pinfold_http_call *call)
 
 static char *authority_of(const struct pinfold_origin *origin)
 {
-	return pinfold_format(origin->port == HTTPS_PORT ? "%s" : "%s:%u", origin->host->name, origin->port);
+	return pinfold_format(origin->port == HTTPS_PORT ? "%s" : "%s:%u", origin->host->name,
+			      origin->port);
 }
 
 static bool names_origin(const struct pinfold_http_call *call)
@@ -91,7 +93,8 @@ static void check_line(struct pinfold_http_call *call)
 static void judge_by(struct pinfold_http_call *call, json_t *credential,
 		     const struct pinfold_request_line *line)
 {
-	enum pinfold_call_kind kind = pinfold_limits_judge(credential, line, call->type, &call->refusal);
+	enum pinfold_call_kind kind = pinfold_limits_judge(credential, line, call->type,
+							   &call->refusal);
 
 	if (call->credential && call->credential != credential && (kind || call->kind))
 		malformed(call, 400, "it has two credentials, and needs the rules of one");
@@ -113,7 +116,8 @@ static void judge_head(struct pinfold_http_call *call, const json_t *used,
 
 		if (call->credential)
 			return;
-		if (pinfold_limits_judge(credential, line, call->type, &refusal) == PINFOLD_CALL_RENEWAL ||
+		if (pinfold_limits_judge(credential, line, call->type, &refusal) ==
+			    PINFOLD_CALL_RENEWAL ||
 		    (!chosen && !refusal.status))
 			chosen = credential;
 	}
@@ -130,9 +134,11 @@ void pinfold_http_call_note_secrets(struct pinfold_http_call *call)
 		json_t *secrets = pinfold_vault_secrets(credential);
 
 		json_object_foreach(secrets, name, secret) {
-			char *placeholder __free = pinfold_placeholder_make(name, json_string_value(secret));
+			char *placeholder __free =
+				pinfold_placeholder_make(name, json_string_value(secret));
 
-			pinfold_scrubber_add(&call->scrubber, json_string_value(secret), placeholder);
+			pinfold_scrubber_add(&call->scrubber, json_string_value(secret),
+					     placeholder);
 		}
 	}
 }
@@ -141,14 +147,16 @@ static void swap_and_judge(struct pinfold_http_call *call)
 {
 	const struct pinfold_origin *origin = call->origin;
 	const struct pinfold_policy *policy = origin->vault->policy;
-	const struct pinfold_host_rule *rule = pinfold_hosts_find(&policy->hosts, origin->host, origin->port);
+	const struct pinfold_host_rule *rule = pinfold_hosts_find(&policy->hosts, origin->host,
+								  origin->port);
 	const struct pinfold_request_line line = { call->method, origin->host->name, &call->path };
 	json_auto_t *used = pinfold_must(json_array());
 	bool has_passed = false;
 
 	pinfold_http_call_note_secrets(call);
 	pinfold_swap_fields(&(struct pinfold_swap){ call->candidates, origin->vault->passed, &line,
-						    call->fields, used, &has_passed, &call->scrubber, &call->refusal },
+						    call->fields, used, &has_passed,
+						    &call->scrubber, &call->refusal },
 			    call->head.fields);
 	/* A secret that was passed as it is has no limits. */
 	if (json_array_size(used) || !has_passed)
@@ -160,7 +168,8 @@ static void swap_and_judge(struct pinfold_http_call *call)
 			       "what a WebSocket carries can't be checked; use plain requests");
 }
 
-struct pinfold_http_call *pinfold_http_call_new(const struct pinfold_origin *origin, struct pinfold_span text)
+struct pinfold_http_call *pinfold_http_call_new(const struct pinfold_origin *origin,
+						struct pinfold_span text)
 {
 	struct pinfold_http_call *call = pinfold_alloc(1, sizeof(*call));
 	int length;
@@ -174,13 +183,16 @@ struct pinfold_http_call *pinfold_http_call_new(const struct pinfold_origin *ori
 	if (length <= 0)
 		call->head = (struct pinfold_http_request){};
 	if (pinfold_text_starts(call->text, "PRI * HTTP/2"))
-		malformed(call, 505, "it is HTTP/2, and a credential's host is served only HTTP/1.1");
+		malformed(call, 505,
+			  "it is HTTP/2, and a credential's host is served only HTTP/1.1");
 	if (length <= 0)
-		malformed(call, length ? 400 : 431, "it isn't well-formed HTTP/1, or its head is longer than 64 KiB");
+		malformed(call, length ? 400 : 431,
+			  "it isn't well-formed HTTP/1, or its head is longer than 64 KiB");
 	if (!call->candidates)
 		malformed(call, 503, "the host's credential was withdrawn; try again");
 
-	call->method = pinfold_strndup(call->head.method.at ?: "", MIN(call->head.method.length, 32));
+	call->method = pinfold_strndup(call->head.method.at ?: "",
+				       MIN(call->head.method.length, 32));
 	call->body.framing = call->head.chunked ? PINFOLD_FRAMING_CHUNKS : PINFOLD_FRAMING_LENGTH;
 	call->body.left = call->head.body;
 	read_fields(call);
@@ -226,28 +238,32 @@ static void refuse_commands(struct pinfold_http_call *call)
 	void *first = json_object_iter(call->push.reasons);
 
 	if (first)
-		pinfold_refuse(&call->refusal, 403, pinfold_json_string(call->credential, "name"), "%s",
-			       json_string_value(json_object_iter_value(first)));
+		pinfold_refuse(&call->refusal, 403, pinfold_json_string(call->credential, "name"),
+			       "%s", json_string_value(json_object_iter_value(first)));
 }
 
 /* The commands are read even after a refusal, so that git can be told of it ref by ref. */
 static enum pinfold_wait judge_push(struct pinfold_http_call *call)
 {
 	struct pinfold_span content = content_of(call);
-	int length = pinfold_push_parse(&call->push, content.at, MIN(content.length, PINFOLD_PUSH_BYTES_MAX));
+	int length = pinfold_push_parse(&call->push, content.at,
+					MIN(content.length, PINFOLD_PUSH_BYTES_MAX));
 	char *place __free = pinfold_http_call_place(call);
 
 	if (!length && !call->body.complete && content.length < PINFOLD_PUSH_BYTES_MAX)
 		return PINFOLD_WAIT_BODY;
 	if (length <= 0) {
 		pinfold_push_clear(&call->push);
-		malformed(call, 400, "the push is malformed or signed, or its commands take more than 1 MiB");
+		malformed(call, 400,
+			  "the push is malformed or signed, or its commands take more than 1 MiB");
 	}
 	if (call->refusal.status)
 		return PINFOLD_WAIT_NOTHING;
-	call->doubtful = pinfold_push_judge(&call->push, call->credential, call->origin->vault->known, place);
+	call->doubtful = pinfold_push_judge(&call->push, call->credential,
+					    call->origin->vault->known, place);
 	refuse_commands(call);
-	return json_array_size(call->doubtful) && !call->refusal.status ? PINFOLD_WAIT_ANCESTRY : PINFOLD_WAIT_NOTHING;
+	return json_array_size(call->doubtful) && !call->refusal.status ? PINFOLD_WAIT_ANCESTRY :
+									  PINFOLD_WAIT_NOTHING;
 }
 
 void pinfold_http_call_settle(struct pinfold_http_call *call, const json_t *answers)
@@ -261,12 +277,16 @@ void pinfold_http_call_settle(struct pinfold_http_call *call, const json_t *answ
 static enum pinfold_wait judge_renewal(struct pinfold_http_call *call)
 {
 	if (!call->renewal.credential)
-		pinfold_renewal_read(&call->renewal, call->credential, call->type, content_of(call), &call->refusal);
+		pinfold_renewal_read(&call->renewal, call->credential, call->type, content_of(call),
+				     &call->refusal);
 	if (call->refusal.status)
 		return PINFOLD_WAIT_NOTHING;
 	if (!pinfold_renewal_lock(&call->renewal))
 		return PINFOLD_WAIT_LOCK;
+	pinfold_renewal_check_file(&call->renewal, &call->refusal);
 	pinfold_renewal_write(&call->renewal, call->content);
+	/* Nothing may interrupt a renewal, so nothing may follow it unchecked. */
+	call->closes = true;
 	pinfold_http_call_note_secrets(call);
 	call->body.framing = PINFOLD_FRAMING_LENGTH;
 	call->head.body = evbuffer_get_length(call->content);
@@ -277,7 +297,8 @@ static void judge_graphql(struct pinfold_http_call *call)
 {
 	/* A server may merge the query into the body's parameters, or read the body as a form. */
 	if (*call->path.query || !pinfold_text_starts(call->type, "application/json"))
-		malformed(call, 400, "a GraphQL request is a POST of JSON, with no query in its URL");
+		malformed(call, 400,
+			  "a GraphQL request is a POST of JSON, with no query in its URL");
 	call->graphql_keys = pinfold_graphql_judge(call->credential, call->origin->vault->known,
 						   content_of(call), &call->refusal);
 }
@@ -290,7 +311,8 @@ enum pinfold_wait pinfold_http_call_judge(struct pinfold_http_call *call)
 		malformed(call, 415, "its body is compressed, so it can't be checked");
 	if (call->kind == PINFOLD_CALL_PUSH && !call->encoding)
 		return judge_push(call);
-	if (MAX(call->head.body, evbuffer_get_length(call->content)) > (call->kind ? SMALL_BODY_MAX : MODEL_BODY_MAX) ||
+	if (MAX(call->head.body, evbuffer_get_length(call->content)) >
+		    (call->kind ? SMALL_BODY_MAX : MODEL_BODY_MAX) ||
 	    call->origin->vault->gathered > GATHERED_MAX)
 		malformed(call, 413, "its body is too large to check");
 	if (call->refusal.status)
@@ -311,22 +333,25 @@ void pinfold_http_call_write_head(const struct pinfold_http_call *call, struct e
 {
 	char *authority __free = authority_of(call->origin);
 
-	evbuffer_add_printf(out, "%s %.*s %.*s\r\nHost: %s\r\nAccept-Encoding: identity\r\n", call->method,
-			    (int)call->head.path.length, call->head.path.at,
+	evbuffer_add_printf(out, "%s %.*s %.*s\r\nHost: %s\r\nAccept-Encoding: identity\r\n",
+			    call->method, (int)call->head.path.length, call->head.path.at,
 			    (int)call->head.version.length, call->head.version.at, authority);
 	evbuffer_add(out, evbuffer_pullup(call->fields, -1), evbuffer_get_length(call->fields));
 	if (call->body.framing == PINFOLD_FRAMING_CHUNKS)
 		evbuffer_add_printf(out, "Transfer-Encoding: chunked\r\n");
 	else if (call->head.framed)
-		evbuffer_add_printf(out, "Content-Length: %llu\r\n", (unsigned long long)call->head.body);
+		evbuffer_add_printf(out, "Content-Length: %llu\r\n",
+				    (unsigned long long)call->head.body);
 	evbuffer_add_printf(out, "%s\r\n",
 			    call->is_websocket ? "Connection: Upgrade\r\nUpgrade: websocket\r\n" :
-			    call->closes       ? "Connection: close\r\n" : "");
+			    call->closes       ? "Connection: close\r\n" :
+						 "");
 }
 
 void pinfold_http_call_write_refusal(const struct pinfold_http_call *call, struct evbuffer *out)
 {
-	char *text __free = pinfold_format("Pinfold refused this request: %s [%s]", call->refusal.reason, call->refusal.rule);
+	char *text __free = pinfold_format("Pinfold refused this request: %s [%s]",
+					   call->refusal.reason, call->refusal.rule);
 	char *escaped __free = pinfold_text_escape(text);
 	struct evbuffer *body = pinfold_must(evbuffer_new());
 	const char *type = "text/plain; charset=utf-8";
@@ -347,8 +372,10 @@ void pinfold_http_call_write_refusal(const struct pinfold_http_call *call, struc
 	} else {
 		evbuffer_add_printf(body, "%s\n", escaped);
 	}
-	evbuffer_add_printf(out, "HTTP/1.1 %d Refused by Pinfold\r\nContent-Type: %s\r\nContent-Length: %zu\r\nConnection: close\r\n\r\n",
-			    status, type, evbuffer_get_length(body));
+	evbuffer_add_printf(
+		out,
+		"HTTP/1.1 %d Refused by Pinfold\r\nContent-Type: %s\r\nContent-Length: %zu\r\nConnection: close\r\n\r\n",
+		status, type, evbuffer_get_length(body));
 	if (strcmp(call->method, "HEAD"))
 		evbuffer_add_buffer(out, body);
 	evbuffer_free(body);

@@ -50,7 +50,8 @@ struct pinfold_http_call {
 };
 
 /* Judges the head, which is all of @text. One that is malformed gives a refusal too. */
-struct pinfold_http_call *pinfold_http_call_new(const struct pinfold_origin *origin, struct pinfold_span text);
+struct pinfold_http_call *pinfold_http_call_new(const struct pinfold_origin *origin,
+						struct pinfold_span text);
 void pinfold_http_call_free(struct pinfold_http_call *call);
 
 /* Call it whenever @content has grown, and again later after PINFOLD_WAIT_LOCK. */

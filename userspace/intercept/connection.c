@@ -5,6 +5,7 @@
 #include <event2/bufferevent_ssl.h>
 #include <openssl/err.h>
 
+#include "credentials/login_file.h"
 #include "util/alloc.h"
 
 /* Reading from one side pauses while this much waits for the other. */
@@ -14,7 +15,7 @@
 #define OPTIONS BEV_OPT_DEFER_CALLBACKS
 
 static const struct timeval retry_pause = { .tv_usec = 100000 };
-static const struct timeval patience = { .tv_sec = 30 };
+static const struct timeval patience = { .tv_sec = PINFOLD_RENEWAL_SECONDS };
 
 struct side {
 	SSL *ssl;
@@ -46,24 +47,28 @@ static void set_reading(struct side *side, bool wanted)
 static void step(struct pinfold_interception *interception)
 {
 	struct pinfold_exchange *exchange = &interception->exchange;
-	bool was_renewing = pinfold_exchange_is_renewing(exchange), is_closing;
+	bool was_renewing = pinfold_exchange_is_renewing(exchange), is_renewing, is_closing;
 
 	exchange->server_ended = interception->server.ended;
 	if (!interception->client.ended || was_renewing)
 		pinfold_exchange_step(exchange);
 	is_closing = exchange->stage == PINFOLD_STAGE_CLOSING;
-	if (interception->client.ended ? !pinfold_exchange_is_renewing(exchange) :
-					 is_closing && !backlog(exchange->to_client))
+	is_renewing = pinfold_exchange_is_renewing(exchange);
+	if (interception->client.ended ?
+		    !is_renewing && (interception->server.ended || !backlog(exchange->to_server)) :
+		    is_closing && !backlog(exchange->to_client))
 		return interception->ops->ended(interception->owner, NULL);
 
 	/* A renewal holds locks that the agent outside waits for. */
-	if (was_renewing != pinfold_exchange_is_renewing(exchange))
-		bufferevent_set_timeouts(interception->server.events, was_renewing ? NULL : &patience, NULL);
+	if (was_renewing != is_renewing)
+		bufferevent_set_timeouts(interception->server.events,
+					 was_renewing ? NULL : &patience, NULL);
 	set_reading(&interception->client,
 		    is_closing || (backlog(exchange->from_client) < BACKLOG_BYTES &&
 				   backlog(exchange->to_server) < BACKLOG_BYTES));
-	set_reading(&interception->server, !is_closing && backlog(exchange->from_server) < BACKLOG_BYTES &&
-						   backlog(exchange->to_client) < BACKLOG_BYTES);
+	set_reading(&interception->server,
+		    is_renewing || (!is_closing && backlog(exchange->from_server) < BACKLOG_BYTES &&
+				    backlog(exchange->to_client) < BACKLOG_BYTES));
 }
 
 static void on_progress(struct bufferevent *events __maybe_unused, void *interception)
@@ -97,21 +102,24 @@ static unsigned long take_error(struct bufferevent *events)
 static void on_client_event(struct bufferevent *events, short what, void *data)
 {
 	struct pinfold_interception *interception = data;
-	int reason = ERR_GET_REASON(take_error(events));
+	int reason = interception->client.connected ? 0 : ERR_GET_REASON(take_error(events));
 
 	if (what & BEV_EVENT_CONNECTED)
 		interception->client.connected = true;
 	if (what == BEV_EVENT_CONNECTED)
 		return;
 	if (reason == SSL_R_NO_APPLICATION_PROTOCOL)
-		return interception->ops->ended(interception->owner,
+		return interception->ops->ended(
+			interception->owner,
 			"the client insists on HTTP/2, and a credential's host is served only HTTP/1.1");
 	if (reason == SSL_R_TLSV1_ALERT_UNKNOWN_CA || reason == SSL_R_SSLV3_ALERT_BAD_CERTIFICATE ||
 	    reason == SSL_R_SSLV3_ALERT_CERTIFICATE_UNKNOWN)
-		return interception->ops->ended(interception->owner,
+		return interception->ops->ended(
+			interception->owner,
 			"the client doesn't trust this run's certificate; have it use $SSL_CERT_FILE");
 	if (reason == SSL_R_HTTP_REQUEST || reason == SSL_R_WRONG_VERSION_NUMBER)
-		return interception->ops->ended(interception->owner, "a credential's host takes only TLS");
+		return interception->ops->ended(interception->owner,
+						"a credential's host takes only TLS");
 	interception->client.ended = true;
 	step(interception);
 }
@@ -138,14 +146,17 @@ static void accept_client(struct pinfold_interception *interception)
 	int fd = interception->ops->verified(interception->owner);
 
 	if (!start_side(client, bufferevent_get_base(server->events),
-			pinfold_tls_contexts_to_client(interception->contexts, exchange->origin.host->name),
+			pinfold_tls_contexts_to_client(interception->contexts,
+						       exchange->origin.host->name),
 			fd, BUFFEREVENT_SSL_ACCEPTING))
-		return interception->ops->ended(interception->owner, "this run has no certificate for it");
+		return interception->ops->ended(interception->owner,
+						"this run has no certificate for it");
 	exchange->from_client = bufferevent_get_input(client->events);
 	exchange->to_client = bufferevent_get_output(client->events);
 	exchange->from_server = bufferevent_get_input(server->events);
 	exchange->to_server = bufferevent_get_output(server->events);
-	bufferevent_setcb(client->events, on_client_data, on_progress, on_client_event, interception);
+	bufferevent_setcb(client->events, on_client_data, on_progress, on_client_event,
+			  interception);
 	bufferevent_setcb(server->events, on_progress, on_progress, on_server_event, interception);
 	step(interception);
 }
@@ -154,10 +165,12 @@ static void distrust(struct pinfold_interception *interception)
 {
 	long verdict = SSL_get_verify_result(interception->server.ssl);
 	unsigned long error = take_error(interception->server.events);
-	char *failure __free = pinfold_format(
-		verdict != X509_V_OK ? "its certificate isn't trusted: %s" : "TLS with it failed: %s",
-		verdict != X509_V_OK ? X509_verify_cert_error_string(verdict) :
-				       ERR_reason_error_string(error) ?: "it closed the connection");
+	char *failure __free =
+		pinfold_format(verdict != X509_V_OK ? "its certificate isn't trusted: %s" :
+						      "TLS with it failed: %s",
+			       verdict != X509_V_OK ? X509_verify_cert_error_string(verdict) :
+			       ERR_reason_error_string(error) ?:
+								"it closed the connection");
 
 	interception->ops->ended(interception->owner, failure);
 }
@@ -200,7 +213,8 @@ static const struct pinfold_exchange_ops exchange_ops = { record, ask, retry };
 
 struct pinfold_interception *pinfold_interception_start(struct event_base *base,
 							struct pinfold_tls_contexts *contexts,
-							const struct pinfold_origin *origin, int server,
+							const struct pinfold_origin *origin,
+							int server,
 							const struct pinfold_interception_ops *ops,
 							void *owner)
 {
@@ -212,8 +226,9 @@ struct pinfold_interception *pinfold_interception_start(struct event_base *base,
 		.ops = ops,
 		.owner = owner,
 	};
-	if (!start_side(&interception->server, base, pinfold_tls_contexts_to_server(contexts, origin->host->name),
-			server, BUFFEREVENT_SSL_CONNECTING))
+	if (!start_side(&interception->server, base,
+			pinfold_tls_contexts_to_server(contexts, origin->host->name), server,
+			BUFFEREVENT_SSL_CONNECTING))
 		return NULL;
 	interception->retry = pinfold_must(evtimer_new(base, on_retry, interception));
 	bufferevent_setcb(interception->server.events, NULL, NULL, on_server_event, interception);
@@ -224,6 +239,11 @@ void pinfold_interception_answer(struct pinfold_interception *interception, cons
 {
 	pinfold_exchange_answer(&interception->exchange, answers);
 	event_active(interception->retry, EV_TIMEOUT, 1);
+}
+
+bool pinfold_interception_is_renewing(const struct pinfold_interception *interception)
+{
+	return interception && pinfold_exchange_is_renewing(&interception->exchange);
 }
 
 static void stop_side(struct side *side)

@@ -26,14 +26,16 @@ struct pinfold_interception_ops {
 /* The sockets stay the owner's. Returns NULL if TLS can't be set up. */
 struct pinfold_interception *pinfold_interception_start(struct event_base *base,
 							struct pinfold_tls_contexts *contexts,
-							const struct pinfold_origin *origin, int server,
+							const struct pinfold_origin *origin,
+							int server,
 							const struct pinfold_interception_ops *ops,
 							void *owner);
 
 /* See pinfold_exchange_answer(). */
 void pinfold_interception_answer(struct pinfold_interception *interception, const json_t *answers);
 
-/* @interception may be NULL. */
+/* For these two, @interception may be NULL. To free one that is renewing would lose the login. */
+bool pinfold_interception_is_renewing(const struct pinfold_interception *interception);
 void pinfold_interception_free(struct pinfold_interception *interception);
 
 #endif

@@ -76,8 +76,9 @@ static struct pinfold_tls_site *get_site(struct pinfold_tls_contexts *contexts, 
 
 static int keep_session(SSL *ssl, SSL_SESSION *session)
 {
-	struct pinfold_tls_site *site = find_site(SSL_CTX_get_app_data(SSL_get_SSL_CTX(ssl)),
-						  SSL_get_servername(ssl, TLSEXT_NAMETYPE_host_name));
+	struct pinfold_tls_site *site =
+		find_site(SSL_CTX_get_app_data(SSL_get_SSL_CTX(ssl)),
+			  SSL_get_servername(ssl, TLSEXT_NAMETYPE_host_name));
 
 	if (site) {
 		SSL_SESSION_free(site->session);
@@ -126,12 +127,15 @@ SSL *pinfold_tls_contexts_to_server(struct pinfold_tls_contexts *contexts, const
 	return NULL;
 }
 
-static int choose_protocol(SSL *ssl __maybe_unused, const unsigned char **chosen, unsigned char *length,
-			   const unsigned char *offered, unsigned int size, void *data __maybe_unused)
+static int choose_protocol(SSL *ssl __maybe_unused, const unsigned char **chosen,
+			   unsigned char *length, const unsigned char *offered, unsigned int size,
+			   void *data __maybe_unused)
 {
-	return SSL_select_next_proto((unsigned char **)chosen, length, protocols, sizeof(protocols) - 1,
-				     offered, size) == OPENSSL_NPN_NEGOTIATED ?
-		       SSL_TLSEXT_ERR_OK : SSL_TLSEXT_ERR_ALERT_FATAL;
+	return SSL_select_next_proto((unsigned char **)chosen, length, protocols,
+				     sizeof(protocols) - 1, offered,
+				     size) == OPENSSL_NPN_NEGOTIATED ?
+		       SSL_TLSEXT_ERR_OK :
+		       SSL_TLSEXT_ERR_ALERT_FATAL;
 }
 
 static SSL_CTX *make_inward(struct pinfold_tls_contexts *contexts, const char *name)

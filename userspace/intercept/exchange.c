@@ -15,8 +15,9 @@ static void record(struct pinfold_exchange *exchange, const char *rule, const ch
 {
 	const struct pinfold_http_call *call = exchange->call;
 	char *path __free = pinfold_strndup(call->path.sent, PATH_BYTES_MAX);
-	json_auto_t *fields = json_pack("{ss so ss so*}", "method", call->method, "path", pinfold_text_json(path),
-					"rule", rule, "reason", reason ? pinfold_text_json(reason) : NULL);
+	json_auto_t *fields = json_pack("{ss so ss so*}", "method", call->method, "path",
+					pinfold_text_json(path), "rule", rule, "reason",
+					reason ? pinfold_text_json(reason) : NULL);
 	size_t next = 0;
 
 	if (strlen(call->path.sent) > PATH_BYTES_MAX)
@@ -27,7 +28,9 @@ static void record(struct pinfold_exchange *exchange, const char *rule, const ch
 		json_auto_t *refs = pinfold_must(json_array());
 		json_t *command;
 
-		for (size_t size = 0; size < REFS_BYTES_MAX && (command = json_array_get(call->push.commands, next)); next++) {
+		for (size_t size = 0;
+		     size < REFS_BYTES_MAX && (command = json_array_get(call->push.commands, next));
+		     next++) {
 			size += REF_OVERHEAD + strlen(pinfold_json_string(command, "ref"));
 			json_array_append(refs, command);
 		}
@@ -62,7 +65,8 @@ static void send_refusal(struct pinfold_exchange *exchange)
 }
 
 /* Ends a call that can't go on, even if it was allowed. */
-static void abort_call(struct pinfold_exchange *exchange, int status, const char *rule, const char *reason)
+static void abort_call(struct pinfold_exchange *exchange, int status, const char *rule,
+		       const char *reason)
 {
 	struct pinfold_http_call *call = exchange->call;
 
@@ -96,7 +100,11 @@ static void conclude(struct pinfold_exchange *exchange)
 	struct pinfold_http_call *call = exchange->call;
 
 	set_gathered(exchange, 0);
-	record(exchange, call->refusal.rule ?: (call->credential ? pinfold_json_string(call->credential, "name") : "credential:passed"), call->refusal.reason);
+	record(exchange,
+	       call->refusal.rule ?:
+		       (call->credential ? pinfold_json_string(call->credential, "name") :
+					   "credential:passed"),
+	       call->refusal.reason);
 	if (call->refusal.status) {
 		exchange->stage = PINFOLD_STAGE_DRAINING;
 		return;
@@ -112,7 +120,8 @@ static void conclude(struct pinfold_exchange *exchange)
 static void begin(struct pinfold_exchange *exchange)
 {
 	struct pinfold_span input = pinfold_parse_input(exchange->from_client);
-	int length = pinfold_http_parse_request(input.at, input.length, &(struct pinfold_http_request){});
+	int length = pinfold_http_parse_request(input.at, input.length,
+						&(struct pinfold_http_request){});
 
 	if (!length && !pinfold_parse_failed(length, input))
 		return;
@@ -175,9 +184,10 @@ static void receive(struct pinfold_exchange *exchange)
 		break;
 	case PINFOLD_PROGRESS_COMPLETE:
 		if (*response->fault.text)
-			record(exchange, "credential:unsaved", response->fault.text);
+			record(exchange, PINFOLD_RULE_UNSAVED, response->fault.text);
 		end_call(exchange, call->closes || response->closes || !call->body.complete ?
-					   PINFOLD_STAGE_CLOSING : PINFOLD_STAGE_IDLE);
+					   PINFOLD_STAGE_CLOSING :
+					   PINFOLD_STAGE_IDLE);
 		break;
 	case PINFOLD_PROGRESS_FAILED:
 		/* A lost connection is no refusal. The client sees the same, and may try again. */
@@ -196,7 +206,8 @@ static void send_on(struct pinfold_exchange *exchange)
 	if (!call->body.complete) {
 		if (!read_body(exchange))
 			return;
-		pinfold_body_write(&call->body, call->content, call->body.complete, exchange->to_server);
+		pinfold_body_write(&call->body, call->content, call->body.complete,
+				   exchange->to_server);
 	}
 	receive(exchange);
 }

@@ -7,7 +7,8 @@
 #include "util/text.h"
 
 /* The fields that lead from a repository to its pull requests and issues, and to nothing else. */
-static const char *const inner[] = { "pullRequest", "issue", "issueOrPullRequest", "pullRequests", "nodes" };
+static const char *const inner[] = { "pullRequest", "issue", "issueOrPullRequest", "pullRequests",
+				     "nodes" };
 #define SINGLE_OBJECTS 3
 
 struct request {
@@ -37,7 +38,8 @@ static const json_t *resolve(const struct request *request, const json_t *value)
 
 static const char *argument(const struct request *request, const json_t *field, const char *name)
 {
-	return json_string_value(resolve(request, json_object_get(json_object_get(field, "arguments"), name))) ?: "";
+	return json_string_value(resolve(request, json_object_get(json_object_get(field, "arguments"), name))) ?:
+		       "";
 }
 
 /* Whether an alias could pass off other data as an ID that is learnt. */
@@ -47,11 +49,13 @@ static bool has_disguise(const json_t *parent)
 	size_t i;
 
 	json_array_foreach(json_object_get(parent, "fields"), i, field) {
-		const char *key = pinfold_json_string(field, "key"), *name = pinfold_json_string(field, "name");
+		const char *key = pinfold_json_string(field, "key"),
+			   *name = pinfold_json_string(field, "name");
 		bool both_single = (unsigned int)index_of(key) < SINGLE_OBJECTS &&
 				   (unsigned int)index_of(name) < SINGLE_OBJECTS;
 
-		if ((strcmp(key, name) && !both_single && (index_of(key) >= 0 || !strcmp(key, "id"))) ||
+		if ((strcmp(key, name) && !both_single &&
+		     (index_of(key) >= 0 || !strcmp(key, "id"))) ||
 		    has_disguise(field))
 			return true;
 	}
@@ -85,12 +89,14 @@ static void judge_mutation(const struct request *request, const json_t *field)
 		id = json_object_get(input, allowed + strlen(name) + 1);
 		key = key_of(json_string_value(input == written ? resolve(request, id) : id) ?: "");
 		if (!json_object_get(request->known, key))
-			pinfold_refuse(request->refusal, 403, rule,
-				       "%s is allowed only on what this run has looked up in the workspace's repository",
-				       name);
+			pinfold_refuse(
+				request->refusal, 403, rule,
+				"%s is allowed only on what this run has looked up in the workspace's repository",
+				name);
 		return;
 	}
-	pinfold_refuse(request->refusal, 403, rule, "the credential's 'graphql' doesn't name the mutation %.80s", name);
+	pinfold_refuse(request->refusal, 403, rule,
+		       "the credential's 'graphql' doesn't name the mutation %.80s", name);
 }
 
 /* Adds the keys to learn from to @keys. Returns false if another field could have such a key too. */
@@ -115,8 +121,8 @@ static bool judge_operation(const struct request *request, const json_t *operati
 	return is_plain;
 }
 
-json_t *pinfold_graphql_judge(const json_t *credential, const json_t *known, struct pinfold_span body,
-			      struct pinfold_refusal *refusal)
+json_t *pinfold_graphql_judge(const json_t *credential, const json_t *known,
+			      struct pinfold_span body, struct pinfold_refusal *refusal)
 {
 	json_auto_t *json = json_loadb(body.at, body.length, JSON_REJECT_DUPLICATES, NULL);
 	json_auto_t *definitions = NULL, *keys = pinfold_must(json_array());

@@ -11,8 +11,8 @@
 #include "http/parse.h"
 
 /* Returns a new array of the keys in the reply's data that are about the own repository. */
-json_t *pinfold_graphql_judge(const json_t *credential, const json_t *known, struct pinfold_span body,
-			      struct pinfold_refusal *refusal);
+json_t *pinfold_graphql_judge(const json_t *credential, const json_t *known,
+			      struct pinfold_span body, struct pinfold_refusal *refusal);
 
 /* Adds the IDs beneath those @keys of @reply to @known. */
 void pinfold_graphql_learn(const json_t *keys, struct pinfold_span reply, json_t *known);

@@ -185,7 +185,8 @@ static json_t *read_definition(struct parser *parser)
 	json_t *type = at_name(parser) ? read_name(parser) : json_string("query");
 
 	/* Its name, and for a fragment "on" and a type. */
-	for (int words = strcmp(json_string_value(type), "fragment") ? 1 : 3; words && at_name(parser); words--)
+	for (int words = strcmp(json_string_value(type), "fragment") ? 1 : 3;
+	     words && at_name(parser); words--)
 		json_decref(read_name(parser));
 	if (accept(parser, "("))
 		skip_variables(parser);

@@ -26,8 +26,9 @@ static int take_packet(struct pinfold_span *from, struct pinfold_span *payload)
 		return PINFOLD_PARSE_BAD;
 	if (from->length < length)
 		return PINFOLD_PARSE_MORE;
-	*payload = length ? (struct pinfold_span){ from->at + PREFIX_BYTES, length - PREFIX_BYTES } :
-			    (struct pinfold_span){};
+	*payload = length ?
+			   (struct pinfold_span){ from->at + PREFIX_BYTES, length - PREFIX_BYTES } :
+			   (struct pinfold_span){};
 	length = length ?: PREFIX_BYTES;
 	*from = (struct pinfold_span){ from->at + length, from->length - length };
 	return length;
@@ -36,12 +37,14 @@ static int take_packet(struct pinfold_span *from, struct pinfold_span *payload)
 /* Without its line break, and up to any NUL. */
 static char *line_of(struct pinfold_span payload)
 {
-	return pinfold_strndup(payload.at, payload.length - (payload.at[payload.length - 1] == '\n'));
+	return pinfold_strndup(payload.at,
+			       payload.length - (payload.at[payload.length - 1] == '\n'));
 }
 
 static bool is_id(const char *text)
 {
-	return text && (strlen(text) == 40 || strlen(text) == 64) && pinfold_text_consists_of(text, HEX);
+	return text && (strlen(text) == 40 || strlen(text) == 64) &&
+	       pinfold_text_consists_of(text, HEX);
 }
 
 /* A name that a server might tidy into another one is no name. */
@@ -55,17 +58,21 @@ static bool is_ref(const char *text)
 	return !*text;
 }
 
-static bool read_command(struct pinfold_push *push, struct pinfold_span payload)
+/* A report goes by names, so with a ref named twice it wouldn't tell which command was carried out. */
+static bool read_command(struct pinfold_push *push, struct pinfold_span payload, json_t *seen)
 {
 	char *line __free = line_of(payload), *ref = line;
 	const char *old = strsep(&ref, " "), *new = strsep(&ref, " ");
 
 	if (!strcmp(old, "shallow"))
 		return is_id(new) && !ref;
-	if (!is_id(old) || !is_id(new) || strlen(old) != strlen(new) || !is_ref(ref))
+	if (!is_id(old) || !is_id(new) || strlen(old) != strlen(new) || !is_ref(ref) ||
+	    json_object_get(seen, ref))
 		return false;
+	json_object_set_new(seen, ref, json_true());
 	if (memchr(payload.at, '\0', payload.length))
-		push->sideband |= !!memmem(payload.at, payload.length, "side-band-64k", strlen("side-band-64k"));
+		push->sideband |= !!memmem(payload.at, payload.length, "side-band-64k",
+					   strlen("side-band-64k"));
 	return !json_array_append_new(push->commands,
 				      json_pack("{ss ss ss}", "ref", ref, "old", old, "new", new));
 }
@@ -73,16 +80,19 @@ static bool read_command(struct pinfold_push *push, struct pinfold_span payload)
 int pinfold_push_parse(struct pinfold_push *push, const char *data, size_t length)
 {
 	struct pinfold_span rest = { data, length }, payload;
+	json_auto_t *seen = NULL;
 	int ret;
 
 	while ((ret = take_packet(&rest, &payload)) > 0 && payload.at)
 		continue;
 	if (ret <= 0)
 		return ret;
+	seen = pinfold_must(json_object());
 	push->commands = pinfold_must(json_array());
 	push->reasons = pinfold_must(json_object());
-	for (rest = (struct pinfold_span){ data, length }; take_packet(&rest, &payload) && payload.at;)
-		if (!read_command(push, payload))
+	for (rest = (struct pinfold_span){ data, length };
+	     take_packet(&rest, &payload) && payload.at;)
+		if (!read_command(push, payload, seen))
 			return PINFOLD_PARSE_BAD;
 	return rest.at - data;
 }
@@ -100,8 +110,10 @@ static char *key_of(const char *place, const char *ref)
 static bool is_listed(const json_t *patterns, const char *ref)
 {
 	pinfold_json_for_each_string(pattern, patterns) {
-		char *whole __free = pinfold_format("%s%s",
-			pinfold_text_starts(pattern, "refs/") ? "" : "refs/heads/", pattern);
+		char *whole __free =
+			pinfold_format("%s%s",
+				       pinfold_text_starts(pattern, "refs/") ? "" : "refs/heads/",
+				       pattern);
 
 		if (!fnmatch(whole, ref, 0))
 			return true;
@@ -111,7 +123,8 @@ static bool is_listed(const json_t *patterns, const char *ref)
 
 static void refuse(struct pinfold_push *push, const json_t *command, const char *reason)
 {
-	json_object_set_new(push->reasons, pinfold_json_string(command, "ref"), json_string(reason));
+	json_object_set_new(push->reasons, pinfold_json_string(command, "ref"),
+			    json_string(reason));
 }
 
 void pinfold_push_refuse_forced(struct pinfold_push *push, const json_t *command)
@@ -153,7 +166,8 @@ static void write_packet(const struct pinfold_push *push, struct evbuffer *out, 
 	evbuffer_add_printf(out, "%04zx%s", length, line);
 }
 
-void pinfold_push_write_report(const struct pinfold_push *push, const char *reason, struct evbuffer *out)
+void pinfold_push_write_report(const struct pinfold_push *push, const char *reason,
+			       struct evbuffer *out)
 {
 	json_t *command;
 	size_t i;
@@ -163,7 +177,10 @@ void pinfold_push_write_report(const struct pinfold_push *push, const char *reas
 		const char *ref = pinfold_json_string(command, "ref");
 		const char *own = json_string_value(json_object_get(push->reasons, ref));
 		char *line __free = pinfold_format("ng %s Pinfold: %s\n", ref,
-			own ?: json_object_size(push->reasons) ? "another ref of this push was refused" : reason);
+						   own ?:
+							   json_object_size(push->reasons) ?
+							   "another ref of this push was refused" :
+							   reason);
 
 		write_packet(push, out, line);
 	}
@@ -196,7 +213,8 @@ void pinfold_push_read_report(const struct pinfold_push *push, struct pinfold_sp
 	json_array_foreach(push->commands, i, command) {
 		char *key __free = key_of(place, pinfold_json_string(command, "ref"));
 
-		if (is_none(command, "old") && json_object_get(accepted, pinfold_json_string(command, "ref")))
+		if (is_none(command, "old") &&
+		    json_object_get(accepted, pinfold_json_string(command, "ref")))
 			json_object_set_new(known, key, json_true());
 	}
 }

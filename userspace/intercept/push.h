@@ -29,7 +29,8 @@ json_t *pinfold_push_judge(struct pinfold_push *push, const json_t *credential, 
 void pinfold_push_refuse_forced(struct pinfold_push *push, const json_t *command);
 
 /* Writes a report that rejects every ref: for its own reason if it has one, or else for @reason. */
-void pinfold_push_write_report(const struct pinfold_push *push, const char *reason, struct evbuffer *out);
+void pinfold_push_write_report(const struct pinfold_push *push, const char *reason,
+			       struct evbuffer *out);
 
 /* Adds to @known each ref that the push has made, going by the server's @report. */
 void pinfold_push_read_report(const struct pinfold_push *push, struct pinfold_span report,

@@ -32,9 +32,10 @@ static char *normalise(const char *key)
 
 static void refuse(struct pinfold_refusal *refusal, const char *what, const char *name)
 {
-	pinfold_refuse(refusal, 403, PINFOLD_RULE_REMOTE_TOOLS,
-		       "it asks the model's provider to %s ('%.60s'), and the policy says 'remote_tools: forbid'",
-		       what, name);
+	pinfold_refuse(
+		refusal, 403, PINFOLD_RULE_REMOTE_TOOLS,
+		"it asks the model's provider to %s ('%.60s'), and the policy says 'remote_tools: forbid'",
+		what, name);
 }
 
 static void judge_tool(json_t *tool, struct pinfold_refusal *refusal)
@@ -98,11 +99,13 @@ static void judge(json_t *value, int depth, struct pinfold_refusal *refusal)
 
 void pinfold_remote_tools_judge(struct pinfold_span body, struct pinfold_refusal *refusal)
 {
-	json_auto_t *json = json_loadb(body.at, body.length,
-				       JSON_REJECT_DUPLICATES | JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL, NULL);
+	json_auto_t *json =
+		json_loadb(body.at, body.length,
+			   JSON_REJECT_DUPLICATES | JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL, NULL);
 
 	if (!json && body.length)
-		pinfold_refuse(refusal, 403, PINFOLD_RULE_REMOTE_TOOLS,
-			       "its body isn't plain JSON, so it can't be checked for 'remote_tools: forbid'");
+		pinfold_refuse(
+			refusal, 403, PINFOLD_RULE_REMOTE_TOOLS,
+			"its body isn't plain JSON, so it can't be checked for 'remote_tools: forbid'");
 	judge(json, 0, refusal);
 }

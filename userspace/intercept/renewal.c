@@ -39,19 +39,20 @@ static json_t *read_form(struct pinfold_span body)
 void pinfold_renewal_read(struct pinfold_renewal *renewal, json_t *credential, const char *type,
 			  struct pinfold_span body, struct pinfold_refusal *refusal)
 {
-	static const char *const kept[] = { "grant_type", "client_id", "client_secret", "scope" };
+	/* With a scope, a label could weaken the token that the agent outside gets. */
+	static const char *const kept[] = { "grant_type", "client_id", "client_secret" };
 	bool is_form = strcasestr(type, "x-www-form-urlencoded");
 	json_auto_t *sent = is_form ? read_form(body) : json_loadb(body.at, body.length, 0, NULL);
-	const char *name = pinfold_json_string(json_object_get(credential, "login"), REFRESH);
 
 	*renewal = (struct pinfold_renewal){ credential, json_object(), is_form, .lock = -1 };
 	if (strcmp(pinfold_json_string(sent, "grant_type"), REFRESH) ||
-	    !pinfold_placeholder_is(name, pinfold_json_string(sent, REFRESH)))
+	    !pinfold_placeholder_is(REFRESH, pinfold_json_string(sent, REFRESH)))
 		pinfold_refuse(refusal, 403, pinfold_json_string(credential, "name"),
 			       "only a renewal of your login may go there; log in outside Pinfold");
 	for (size_t i = 0; i < ARRAY_SIZE(kept); i++)
 		if (json_is_string(json_object_get(sent, kept[i])))
-			json_object_set(renewal->parameters, kept[i], json_object_get(sent, kept[i]));
+			json_object_set(renewal->parameters, kept[i],
+					json_object_get(sent, kept[i]));
 }
 
 /* Claude Code's kind of lock: a folder, which anyone may remove once it is stale. */
@@ -76,14 +77,28 @@ bool pinfold_renewal_lock(struct pinfold_renewal *renewal)
 	return true;
 }
 
+/* Saves the file as it is, to find out. */
+void pinfold_renewal_check_file(const struct pinfold_renewal *renewal,
+				struct pinfold_refusal *refusal)
+{
+	const char *path = pinfold_json_string(login_of(renewal), "file");
+	json_auto_t *content = pinfold_login_read(login_of(renewal), path);
+
+	if (!content)
+		pinfold_refuse(refusal, 503, PINFOLD_RULE_UNSAVED, "there is no login in %s now",
+			       path);
+	else if (pinfold_login_write(path, content))
+		pinfold_refuse(refusal, 503, PINFOLD_RULE_UNSAVED,
+			       "a renewed login couldn't be saved in %s: %m", path);
+}
+
 void pinfold_renewal_write(struct pinfold_renewal *renewal, struct evbuffer *body)
 {
 	json_t *secrets = pinfold_vault_secrets(renewal->credential), *value;
 	char *text __free = NULL;
 	const char *key;
 
-	json_object_set(renewal->parameters, REFRESH,
-			json_object_get(secrets, pinfold_json_string(login_of(renewal), REFRESH)));
+	json_object_set(renewal->parameters, REFRESH, json_object_get(secrets, REFRESH));
 	evbuffer_drain(body, evbuffer_get_length(body));
 	if (!renewal->is_form) {
 		text = pinfold_must(json_dumps(renewal->parameters, JSON_COMPACT));
@@ -93,16 +108,19 @@ void pinfold_renewal_write(struct pinfold_renewal *renewal, struct evbuffer *bod
 	json_object_foreach(renewal->parameters, key, value) {
 		char *encoded __free = pinfold_must(evhttp_encode_uri(json_string_value(value)));
 
-		evbuffer_add_printf(body, "%s%s=%s", evbuffer_get_length(body) ? "&" : "", key, encoded);
+		evbuffer_add_printf(body, "%s%s=%s", evbuffer_get_length(body) ? "&" : "", key,
+				    encoded);
 	}
 }
 
-static void set_expiry(const json_t *login, json_t *content, const char *kind, const json_t *seconds)
+static void set_expiry(const json_t *login, json_t *content, const char *kind,
+		       const json_t *seconds)
 {
 	double lifetime = json_number_value(seconds);
 
 	if (lifetime > 0 && lifetime < LIFETIME_MAX)
-		pinfold_login_set(login, content, kind, json_integer((time(NULL) + lifetime) * 1000));
+		pinfold_login_set(login, content, kind,
+				  json_integer((time(NULL) + lifetime) * 1000));
 }
 
 static int save(struct pinfold_renewal *renewal, const json_t *reply, struct pinfold_error *err)
@@ -116,9 +134,11 @@ static int save(struct pinfold_renewal *renewal, const json_t *reply, struct pin
 		return pinfold_error_set(err, "the login in %s has gone", path);
 	for (const char *const *kind = pinfold_login_secrets; *kind; kind++)
 		if (*pinfold_json_string(reply, *kind) && strcmp(*kind, "key"))
-			pinfold_login_set(login, content, *kind, json_incref(json_object_get(reply, *kind)));
+			pinfold_login_set(login, content, *kind,
+					  json_incref(json_object_get(reply, *kind)));
 	set_expiry(login, content, "expires", json_object_get(reply, "expires_in"));
-	set_expiry(login, content, "refresh_expires", json_object_get(reply, "refresh_token_expires_in"));
+	set_expiry(login, content, "refresh_expires",
+		   json_object_get(reply, "refresh_token_expires_in"));
 	strftime(now, sizeof(now), "%FT%TZ", gmtime(&(time_t){ time(NULL) }));
 	pinfold_login_set(login, content, "renewed", json_string(now));
 	pinfold_vault_take_login(renewal->credential, content);
@@ -128,24 +148,24 @@ static int save(struct pinfold_renewal *renewal, const json_t *reply, struct pin
 }
 
 /* This covers the tokens that the login doesn't keep too, at any depth. */
-static void mask(const json_t *login, json_t *value)
+static void mask(json_t *value)
 {
 	const char *key;
 	json_t *member;
 	size_t i;
 
 	json_array_foreach(value, i, member)
-		mask(NULL, member);
+		mask(member);
 	json_object_foreach(value, key, member) {
 		char *placeholder __free = NULL;
 
-		mask(NULL, member);
+		mask(member);
 		if (!json_is_string(member) ||
-		    !(strcasestr(key, "token") || strcasestr(key, "secret") || strcasestr(key, "key")) ||
+		    !(strcasestr(key, "token") || strcasestr(key, "secret") ||
+		      strcasestr(key, "key")) ||
 		    !strcmp(key, "token_type"))
 			continue;
-		placeholder = pinfold_placeholder_make(json_string_value(json_object_get(login, key)) ?: key,
-						       json_string_value(member));
+		placeholder = pinfold_placeholder_make(key, json_string_value(member));
 		json_string_set(member, placeholder);
 	}
 }
@@ -159,7 +179,7 @@ int pinfold_renewal_finish(struct pinfold_renewal *renewal, struct evbuffer *rep
 	char *text __free = NULL;
 
 	/* What isn't JSON could hold a token in any form. */
-	mask(login_of(renewal), json);
+	mask(json);
 	text = json_dumps(json, JSON_COMPACT);
 	evbuffer_drain(reply, size);
 	evbuffer_add_printf(reply, "%s", text ?: "{\"error\":\"the server's reply was no JSON\"}");

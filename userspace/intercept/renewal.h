@@ -11,6 +11,8 @@
 #include "intercept/scrubber.h"
 #include "util/error.h"
 
+#define PINFOLD_RULE_UNSAVED "credential:unsaved"
+
 /* Starts out zeroed. */
 struct pinfold_renewal {
 	json_t *credential; /* borrowed */
@@ -26,6 +28,10 @@ void pinfold_renewal_read(struct pinfold_renewal *renewal, json_t *credential, c
 
 /* False while another run or the agent outside is renewing. */
 bool pinfold_renewal_lock(struct pinfold_renewal *renewal);
+
+/* Call it with the lock. Refuses a renewal whose tokens would be lost. */
+void pinfold_renewal_check_file(const struct pinfold_renewal *renewal,
+				struct pinfold_refusal *refusal);
 
 /* Replaces @body with the one to send. */
 void pinfold_renewal_write(struct pinfold_renewal *renewal, struct evbuffer *body);

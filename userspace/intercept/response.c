@@ -17,8 +17,8 @@ static enum pinfold_progress fail(struct pinfold_response *response, const char 
 static bool is_dropped(const struct pinfold_http_call *call, struct pinfold_span name)
 {
 	return pinfold_span_is(name, "Set-Cookie") || pinfold_span_is(name, "Alt-Svc") ||
-	       (call->kind == PINFOLD_CALL_RENEWAL &&
-		(pinfold_span_is(name, "Content-Length") || pinfold_span_is(name, "Transfer-Encoding")));
+	       (call->kind == PINFOLD_CALL_RENEWAL && (pinfold_span_is(name, "Content-Length") ||
+						       pinfold_span_is(name, "Transfer-Encoding")));
 }
 
 /* Copies all but the empty line. Returns whether the body is compressed. */
@@ -35,15 +35,18 @@ static bool copy_head(struct pinfold_response *response, const struct pinfold_ht
 	response->closes = !memcmp(head->line.at, "HTTP/1.0", strlen("HTTP/1.0"));
 	evbuffer_add(response->head, head->line.at, head->line.length + 2);
 	while (pinfold_http_next_field(&fields, &field)) {
-		compressed |= pinfold_span_is(field.name, "Content-Encoding") && !pinfold_span_is(field.value, "identity");
-		response->closes |= pinfold_span_is(field.name, "Connection") && pinfold_span_is(field.value, "close");
+		compressed |= pinfold_span_is(field.name, "Content-Encoding") &&
+			      !pinfold_span_is(field.value, "identity");
+		response->closes |= pinfold_span_is(field.name, "Connection") &&
+				    pinfold_span_is(field.value, "close");
 		if (!is_dropped(call, field.name))
 			evbuffer_add(response->head, field.line.at, field.line.length + 2);
 	}
 	return compressed;
 }
 
-static void send_head(struct pinfold_response *response, struct pinfold_http_call *call, struct evbuffer *out)
+static void send_head(struct pinfold_response *response, struct pinfold_http_call *call,
+		      struct evbuffer *out)
 {
 	evbuffer_add(response->head, "\r\n", 2);
 	pinfold_scrubber_pass(&call->scrubber, response->head, true);
@@ -51,8 +54,9 @@ static void send_head(struct pinfold_response *response, struct pinfold_http_cal
 	response->begun = true;
 }
 
-static enum pinfold_progress read_head(struct pinfold_response *response, struct pinfold_http_call *call,
-				       struct evbuffer *in, struct evbuffer *out)
+static enum pinfold_progress read_head(struct pinfold_response *response,
+				       struct pinfold_http_call *call, struct evbuffer *in,
+				       struct evbuffer *out)
 {
 	struct pinfold_span input = pinfold_parse_input(in);
 	struct pinfold_http_response head;
@@ -74,10 +78,13 @@ static enum pinfold_progress read_head(struct pinfold_response *response, struct
 
 	compressed = copy_head(response, call, &head);
 	evbuffer_drain(in, length);
-	if (head.status == SWITCHING || head.status == 204 || head.status == 304 || !strcmp(call->method, "HEAD"))
+	if (head.status == SWITCHING || head.status == 204 || head.status == 304 ||
+	    !strcmp(call->method, "HEAD"))
 		response->body = (struct pinfold_body){};
 	else if (compressed)
-		return fail(response, "the server compressed its response unasked, so it can't be checked for the secret");
+		return fail(
+			response,
+			"the server compressed its response unasked, so it can't be checked for the secret");
 	response->closes |= response->body.framing == PINFOLD_FRAMING_CLOSE;
 	if (call->kind != PINFOLD_CALL_RENEWAL)
 		send_head(response, call, out);
@@ -99,19 +106,23 @@ static void learn(struct pinfold_response *response, struct pinfold_http_call *c
 	}
 }
 
-static void finish_renewal(struct pinfold_response *response, struct pinfold_http_call *call, struct evbuffer *out)
+static void finish_renewal(struct pinfold_response *response, struct pinfold_http_call *call,
+			   struct evbuffer *out)
 {
 	pinfold_renewal_finish(&call->renewal, response->content, &response->fault);
 	pinfold_http_call_note_secrets(call);
-	evbuffer_add_printf(response->head, "Content-Length: %zu\r\n", evbuffer_get_length(response->content));
+	evbuffer_add_printf(response->head, "Content-Length: %zu\r\n",
+			    evbuffer_get_length(response->content));
 	response->body.framing = PINFOLD_FRAMING_LENGTH;
 	send_head(response, call, out);
 }
 
-enum pinfold_progress pinfold_response_pass(struct pinfold_response *response, struct pinfold_http_call *call,
-					    struct evbuffer *in, bool ended, struct evbuffer *out)
+enum pinfold_progress pinfold_response_pass(struct pinfold_response *response,
+					    struct pinfold_http_call *call, struct evbuffer *in,
+					    bool ended, struct evbuffer *out)
 {
-	enum pinfold_progress progress = response->head ? PINFOLD_PROGRESS_MORE : read_head(response, call, in, out);
+	enum pinfold_progress progress = response->head ? PINFOLD_PROGRESS_MORE :
+							  read_head(response, call, in, out);
 	struct pinfold_body *body = &response->body;
 	bool complete;
 
@@ -121,7 +132,8 @@ enum pinfold_progress pinfold_response_pass(struct pinfold_response *response, s
 		return fail(response, "the server's response is malformed");
 	complete = body->complete || (ended && body->framing == PINFOLD_FRAMING_CLOSE);
 	if (!complete && ended)
-		progress = fail(response, "the server closed the connection before its response was whole");
+		progress = fail(response,
+				"the server closed the connection before its response was whole");
 	if (!response->head)
 		return progress;
 

@@ -24,8 +24,9 @@ struct pinfold_response {
 };
 
 /* Moves what it can from @in to @out. With @ended, the server will send no more. */
-enum pinfold_progress pinfold_response_pass(struct pinfold_response *response, struct pinfold_http_call *call,
-					    struct evbuffer *in, bool ended, struct evbuffer *out);
+enum pinfold_progress pinfold_response_pass(struct pinfold_response *response,
+					    struct pinfold_http_call *call, struct evbuffer *in,
+					    bool ended, struct evbuffer *out);
 void pinfold_response_clear(struct pinfold_response *response);
 
 #endif

@@ -17,21 +17,42 @@
 
 /* The proxy writes these anew, or does without: it can't scrub a reply that is compressed. */
 static const char *const dropped[] = {
-	"host", "connection", "keep-alive", "proxy-connection", "proxy-authorization", "te",
-	"trailer", "upgrade", "http2-settings", "expect", "content-length", "transfer-encoding",
-	"accept-encoding", "sec-websocket-extensions", NULL,
+	"host",
+	"connection",
+	"keep-alive",
+	"proxy-connection",
+	"proxy-authorization",
+	"te",
+	"trailer",
+	"upgrade",
+	"http2-settings",
+	"expect",
+	"content-length",
+	"transfer-encoding",
+	"accept-encoding",
+	"sec-websocket-extensions",
+	NULL,
 };
 
 /* With these a server may act on another method, path or host than the one that was judged. */
 static const char *const overrides[] = {
-	"x-http-method-override", "x-http-method", "x-method-override", "x-original-url",
-	"x-rewrite-url", "x-forwarded-host", "x-host", "forwarded", "-method", NULL,
+	"x-http-method-override",
+	"x-http-method",
+	"x-method-override",
+	"x-original-url",
+	"x-rewrite-url",
+	"x-forwarded-host",
+	"x-host",
+	"forwarded",
+	"-method",
+	NULL,
 };
 
 /* How the name of a field or a parameter ends if it carries a credential. */
 static const char *const secret_ends[] = {
-	"authorization", "api-key", "apikey", "access-key", "subscription-key", "auth-key",
-	"token", "cookie", "secret", "password", NULL,
+	"authorization",    "api-key",	"apikey", "access-key",
+	"subscription-key", "auth-key", "token",  "cookie",
+	"secret",	    "password", NULL,
 };
 
 /* Servers may take an underscore for a hyphen. */
@@ -64,7 +85,8 @@ static bool carries_secret(const char *name)
 
 static const char *first_header(const json_t *credential)
 {
-	return json_string_value(json_array_get(json_object_get(credential, "header"), 0)) ?: AUTHORIZATION;
+	return json_string_value(json_array_get(json_object_get(credential, "header"), 0)) ?:
+		       AUTHORIZATION;
 }
 
 static bool goes_in(const json_t *credential, struct pinfold_span name)
@@ -78,10 +100,8 @@ static bool goes_in(const json_t *credential, struct pinfold_span name)
 /* Whether the secret called @name may go into a header. A refresh token never does. */
 static bool is_sent(const json_t *credential, const char *name)
 {
-	const json_t *login = json_object_get(credential, "login");
-
-	return !login || !strcmp(name, pinfold_json_string(login, "access_token")) ||
-	       !strcmp(name, pinfold_json_string(login, "key"));
+	return !json_object_get(credential, "login") || !strcmp(name, "access_token") ||
+	       !strcmp(name, "key");
 }
 
 /*
@@ -152,7 +172,8 @@ static char *swap_basic(const struct pinfold_swap *swap, struct pinfold_span nam
 }
 
 /* Returns the new value of a field that carries a credential, or NULL if that is foreign. */
-static char *swap_value(const struct pinfold_swap *swap, struct pinfold_span name, const char *value)
+static char *swap_value(const struct pinfold_swap *swap, struct pinfold_span name,
+			const char *value)
 {
 	int scheme = strspn(value, PINFOLD_ALNUM);
 	const char *token = value + scheme + strspn(value + scheme, " ");
@@ -213,13 +234,15 @@ static void check_query(const struct pinfold_swap *swap)
 	char *query __free = pinfold_strdup(swap->request->path->query);
 
 	for (char *rest = query, *pair; (pair = strsep(&rest, "&;"));) {
-		char *decoded __free = pinfold_must(evhttp_uridecode(strsep(&pair, "="), true, NULL));
+		char *decoded __free =
+			pinfold_must(evhttp_uridecode(strsep(&pair, "="), true, NULL));
 		char *value __free = pinfold_must(evhttp_uridecode(pair ?: "", true, NULL));
 		/* Google's APIs also take their own parameters after a dollar sign. */
 		char *bare = decoded + (*decoded == '$');
 		char *name __free = normalise(bare, strcspn(bare, "["));
 
-		if (is_among(name, overrides) || !strcmp(name, "httpmethod") || !strcmp(name, "httpheaders"))
+		if (is_among(name, overrides) || !strcmp(name, "httpmethod") ||
+		    !strcmp(name, "httpheaders"))
 			pinfold_refuse(swap->refusal, 400, PINFOLD_RULE_MALFORMED,
 				       "its query could change what the server does with it");
 		/* A bare "token" is how a server signs its own links to downloads. */
@@ -231,7 +254,8 @@ static void check_query(const struct pinfold_swap *swap)
 
 static void add_unasked(const struct pinfold_swap *swap, json_t *credential)
 {
-	const char *header = first_header(credential), *value = pinfold_json_string(credential, "value");
+	const char *header = first_header(credential),
+		   *value = pinfold_json_string(credential, "value");
 	const char *user = json_string_value(json_object_get(credential, "user"));
 	const char *loose = swap->request->path->loose;
 	char *basic __free = NULL;

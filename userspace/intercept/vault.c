@@ -58,7 +58,7 @@ void pinfold_vault_take_login(json_t *credential, json_t *content)
 	json_t *secrets = pinfold_must(json_object());
 
 	for (const char *const *kind = pinfold_login_secrets; *kind; kind++)
-		json_object_set_new(secrets, pinfold_json_string(login, *kind),
+		json_object_set_new(secrets, *kind,
 				    json_string(pinfold_login_secret(login, content, *kind)));
 	json_object_set_new(credential, "secrets", secrets);
 }

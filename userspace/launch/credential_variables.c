@@ -21,7 +21,8 @@ static void append(struct pinfold_strv *env, const char *name, const char *more)
 }
 
 /* The same secret may also lie in a variable that is kept, such as one with a URL. */
-static void hide_elsewhere(struct pinfold_environment *env, const char *value, const char *placeholder)
+static void hide_elsewhere(struct pinfold_environment *env, const char *value,
+			   const char *placeholder)
 {
 	size_t length = strlen(value);
 
@@ -53,8 +54,9 @@ static void add_git_helper(struct pinfold_strv *env, const json_t *credential, c
 {
 	const char *user = json_string_value(json_object_get(credential, "user"));
 	char *quoted __free = pinfold_text_quote(user ?: "x-access-token");
-	char *helper __free = pinfold_format("!f() { grep -q ^username= || echo username=%s; echo \"password=$%s\"; }; f",
-					     quoted, pinfold_json_string(credential, "env"));
+	char *helper __free = pinfold_format(
+		"!f() { grep -q ^username= || echo username=%s; echo \"password=$%s\"; }; f",
+		quoted, pinfold_json_string(credential, "env"));
 
 	if (user)
 		add_git_setting(env, host, "");
@@ -101,16 +103,27 @@ static void add_trust(struct pinfold_environment *env, struct pinfold_lending *l
 	pinfold_trust_add_variables(&lending->trust, &settings);
 	if (beyond_models)
 		pinfold_trust_add_npm(&lending->trust, &settings);
-	if (json_array_size(credentials) && has_java(lending->facts))
+	if (beyond_models && has_java(lending->facts))
 		pinfold_trust_add_java(&lending->trust, proxy_port, &settings);
 	pinfold_strv_for_each(setting, &settings) {
 		char *value = setting, *name = strsep(&value, "=");
 
-		(strcmp(name, JAVA_VARIABLE) ? pinfold_environment_set : append)(&env->variables, name, value);
+		(strcmp(name, JAVA_VARIABLE) ? pinfold_environment_set : append)(&env->variables,
+										 name, value);
 	}
 }
 
-int pinfold_credential_variables_add(struct pinfold_environment *env, struct pinfold_lending *lending,
+static bool is_credential(const struct pinfold_policy *policy, const char *variable)
+{
+	for (size_t i = 0; i < json_array_size(policy->credentials); i++)
+		if (!strcmp(pinfold_json_string(json_array_get(policy->credentials, i), "env"),
+			    variable))
+			return true;
+	return false;
+}
+
+int pinfold_credential_variables_add(struct pinfold_environment *env,
+				     struct pinfold_lending *lending,
 				     const struct pinfold_policy *policy, uint16_t proxy_port,
 				     struct pinfold_error *err)
 {
@@ -118,8 +131,13 @@ int pinfold_credential_variables_add(struct pinfold_environment *env, struct pin
 
 	if (pinfold_lending_open(lending, &env->variables, err))
 		return -1;
-	pinfold_strv_for_each(variable, &env->explicit)
-		pinfold_lending_pass(lending, variable, pinfold_strv_value(&env->variables, variable));
+	pinfold_strv_for_each(variable, &env->explicit) {
+		const char *value = pinfold_strv_value(&env->variables, variable);
+
+		if (is_credential(policy, variable) ||
+		    (value && pinfold_strv_contains(&env->secrets, value)))
+			pinfold_lending_pass(lending, variable, value);
+	}
 	credentials = pinfold_lending_resolve(lending, policy, err);
 	if (!credentials)
 		return -1;

@@ -58,7 +58,8 @@ static int build_environment(struct run *run, uint16_t proxy_port, struct pinfol
 	pinfold_environment_add_policy(&run->env, &run->setup.generation.policy, facts);
 	if (pinfold_environment_add_flags(&run->env, &run->options->keep, false, err) ||
 	    pinfold_environment_add_flags(&run->env, &run->options->secret, true, err) ||
-	    pinfold_credential_variables_add(&run->env, &run->lending, &run->setup.generation.policy, proxy_port, err))
+	    pinfold_credential_variables_add(&run->env, &run->lending,
+					     &run->setup.generation.policy, proxy_port, err))
 		return -1;
 	pinfold_proxy_variables_add(&run->env.variables, proxy_port);
 	pinfold_environment_set(&run->env.variables, PINFOLD_DENIALS_VARIABLE,

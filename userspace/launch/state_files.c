@@ -141,7 +141,8 @@ static int place_copy(const struct pinfold_setup *setup, const struct pinfold_se
 {
 	char *source __free = find_original(setup, copy->value);
 	bool login = source &&
-		     (find_held(setup, source) || pinfold_settings_find(&setup->generation.policy.state_tokens, copy->name));
+		     (find_held(setup, source) ||
+		      pinfold_settings_find(&setup->generation.policy.state_tokens, copy->name));
 
 	return place_file(&setup->context.facts, login ? make_nothing : make_copy, copy->name,
 			  source, err);
@@ -183,12 +184,14 @@ static int add_login(const struct pinfold_setup *setup, const struct pinfold_set
 			pinfold_strv_add(&key_paths, tokens->items[i].value);
 	if (!path || !original || (!key_paths.count && !find_held(setup, original)))
 		return 0;
-	return pinfold_logins_add(logins, path, original, &key_paths, find_held(setup, original), err);
+	return pinfold_logins_add(logins, path, original, &key_paths, find_held(setup, original),
+				  err);
 }
 
 /* A file that is linked as a rule becomes a copy while it holds a key, since it is denied then. */
-static int place_link_or_login(const struct pinfold_setup *setup, const struct pinfold_setting *link,
-			       struct pinfold_logins *logins, struct pinfold_error *err)
+static int place_link_or_login(const struct pinfold_setup *setup,
+			       const struct pinfold_setting *link, struct pinfold_logins *logins,
+			       struct pinfold_error *err)
 {
 	char *source __free = find_original(setup, link->value);
 

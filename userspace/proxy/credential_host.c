@@ -19,7 +19,8 @@ bool pinfold_credential_host_is(const struct pinfold_session *session)
 static void refuse(struct pinfold_session *session, const char *reason)
 {
 	pinfold_session_rule_against(session, session->attempt.target.text,
-				     &(struct pinfold_ruling){ PINFOLD_VERDICT_DENY, RULE, reason, NULL });
+				     &(struct pinfold_ruling){ PINFOLD_VERDICT_DENY, RULE, reason,
+							       NULL });
 }
 
 bool pinfold_credential_host_refuse_plain(struct pinfold_session *session)
@@ -81,10 +82,11 @@ void pinfold_credential_host_start(struct pinfold_session *session)
 					       session->attempt.target.port };
 
 	pinfold_session_read(session, -1, NULL);
-	if (evbuffer_get_length(session->relay.up.in) || evbuffer_get_length(session->relay.down.in))
+	if (evbuffer_get_length(session->relay.up.in) ||
+	    evbuffer_get_length(session->relay.down.in))
 		return refuse(session, "data came before the tunnel was granted");
-	session->interception = pinfold_interception_start(session->pool->base, config->tls, &origin,
-							   session->server, &ops, session);
+	session->interception = pinfold_interception_start(session->pool->base, config->tls,
+							   &origin, session->server, &ops, session);
 	if (!session->interception)
 		refuse(session, "TLS can't be set up for its name");
 }

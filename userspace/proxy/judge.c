@@ -186,27 +186,30 @@ static struct pinfold_buffer begin_note(struct pinfold_judge *judge,
 	/* Searching /proc costs far more than a connection does, so only refusals name a process. */
 	if (verdict != PINFOLD_VERDICT_ALLOW)
 		pid = pinfold_socket_owner_find(judge->cgroup, attempt->client.inode, &exe);
-	pinfold_buffer_printf(&note, "{\"op\":\"%s\",\"via\":\"proxy\",\"pid\":%d,\"uid\":%u", op, pid,
-			      attempt->client.uid);
+	pinfold_buffer_printf(&note, "{\"op\":\"%s\",\"via\":\"proxy\",\"pid\":%d,\"uid\":%u", op,
+			      pid, attempt->client.uid);
 	add_field(&note, "exe", exe);
 	add_field(&note, "target", target);
 	return note;
 }
 
-static void send_note(struct pinfold_judge *judge, struct pinfold_buffer *note, enum pinfold_verdict verdict)
+static void send_note(struct pinfold_judge *judge, struct pinfold_buffer *note,
+		      enum pinfold_verdict verdict)
 {
 	struct pinfold_error err;
 
 	pinfold_buffer_puts(note, "}");
 	/* A full queue shows in the log as a gap. Any other error means that the label is gone. */
-	pinfold_kernel_note(judge->kernel, judge->label_id, pinfold_buffer_text(note), verdict, &err);
+	pinfold_kernel_note(judge->kernel, judge->label_id, pinfold_buffer_text(note), verdict,
+			    &err);
 }
 
 static void record(void *owner, const struct pinfold_proxy_attempt *attempt, const char *target,
 		   const struct pinfold_ruling *ruling)
 {
 	struct pinfold_judge *judge = owner;
-	struct pinfold_buffer note __buffer = begin_note(judge, attempt, "connect", target, ruling->verdict);
+	struct pinfold_buffer note __buffer = begin_note(judge, attempt, "connect", target,
+							 ruling->verdict);
 
 	add_field(&note, "proto", "tcp");
 	add_field(&note, "rule", ruling->rule);
@@ -218,22 +221,27 @@ static void record(void *owner, const struct pinfold_proxy_attempt *attempt, con
 	send_note(judge, &note, ruling->verdict);
 }
 
-static void record_request(void *owner, const struct pinfold_proxy_attempt *attempt, json_t *fields, bool allowed)
+static void record_request(void *owner, const struct pinfold_proxy_attempt *attempt, json_t *fields,
+			   bool allowed)
 {
 	enum pinfold_verdict verdict = allowed ? PINFOLD_VERDICT_ALLOW : PINFOLD_VERDICT_DENY;
-	struct pinfold_buffer note __buffer = begin_note(owner, attempt, "request", attempt->target.text, verdict);
+	struct pinfold_buffer note __buffer = begin_note(owner, attempt, "request",
+							 attempt->target.text, verdict);
 	char *text __free = pinfold_must(json_dumps(fields, JSON_COMPACT | JSON_EMBED));
 
 	pinfold_buffer_printf(&note, ",%s", text);
 	send_note(owner, &note, verdict);
 }
 
-static void ask_ancestry(void *owner, const struct pinfold_proxy_attempt *attempt, uint64_t id, json_t *commands)
+static void ask_ancestry(void *owner, const struct pinfold_proxy_attempt *attempt, uint64_t id,
+			 json_t *commands)
 {
 	struct pinfold_judge *judge = owner;
 	char *exe __free = NULL;
 
-	judge->ask_ancestry(judge->asker, id, pinfold_socket_owner_find(judge->cgroup, attempt->client.inode, &exe), commands);
+	judge->ask_ancestry(judge->asker, id,
+			    pinfold_socket_owner_find(judge->cgroup, attempt->client.inode, &exe),
+			    commands);
 }
 
 const struct pinfold_proxy_ops pinfold_judge_ops = {

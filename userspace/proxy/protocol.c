@@ -33,10 +33,11 @@ static bool hosts_from_json(struct pinfold_hosts *hosts, json_t *list)
 
 json_t *pinfold_proxy_policy_to_json(const struct pinfold_policy *policy)
 {
-	return pinfold_must(json_pack("{si, sb, sb, sb, so, so, so}", "mode", policy->mode, "forbids_remote_tools", policy->forbids_remote_tools, "narrow",
-				      policy->narrow, "lasting_model", policy->lasting_model,
-				      "hosts", hosts_to_json(&policy->hosts), "lasting",
-				      hosts_to_json(&policy->lasting), "quiet",
+	return pinfold_must(json_pack("{si, sb, sb, sb, so, so, so}", "mode", policy->mode,
+				      "forbids_remote_tools", policy->forbids_remote_tools,
+				      "narrow", policy->narrow, "lasting_model",
+				      policy->lasting_model, "hosts", hosts_to_json(&policy->hosts),
+				      "lasting", hosts_to_json(&policy->lasting), "quiet",
 				      hosts_to_json(&policy->quiet_hosts)));
 }
 

@@ -46,7 +46,8 @@ static void ask_ancestry(void *data, uint64_t id, pid_t pid, json_t *commands)
 {
 	struct service *service = data;
 
-	send_header(service->questions, json_pack("{s{sI si sO}}", "ancestry", "id", (json_int_t)id, "pid", pid, "commands", commands));
+	send_header(service->questions, json_pack("{s{sI si sO}}", "ancestry", "id", (json_int_t)id,
+						  "pid", pid, "commands", commands));
 }
 
 static int set_policy(struct service *service, json_t *json, struct pinfold_error *err)
@@ -60,14 +61,16 @@ static int set_policy(struct service *service, json_t *json, struct pinfold_erro
 	pinfold_policy_release(&service->policy);
 	service->policy = policy;
 	pinfold_judge_set_policy(&service->judge, &service->policy);
-	pinfold_vault_set(&service->vault, &service->policy, json_object_get(json, "credentials"), json_object_get(json, "passed"));
+	pinfold_vault_set(&service->vault, &service->policy, json_object_get(json, "credentials"),
+			  json_object_get(json, "passed"));
 	return 0;
 }
 
 static void read_roots(struct service *service)
 {
 	if (json_array_size(service->tls.authorities))
-		pinfold_tls_contexts_read_roots(&service->tls, json_object_get(service->settings, "roots"));
+		pinfold_tls_contexts_read_roots(&service->tls,
+						json_object_get(service->settings, "roots"));
 }
 
 static int start(struct service *service, json_t *settings, struct pinfold_error *err)

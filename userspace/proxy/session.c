@@ -204,6 +204,7 @@ bool pinfold_session_revoked(struct pinfold_session *session)
 	const struct pinfold_proxy_config *config = &session->pool->config;
 	struct pinfold_ruling ruling = {};
 
-	return config->ops->revoked(config->owner, &session->attempt, &ruling) &&
+	return !pinfold_interception_is_renewing(session->interception) &&
+	       config->ops->revoked(config->owner, &session->attempt, &ruling) &&
 	       pinfold_session_rule_against(session, session->attempt.target.text, &ruling);
 }

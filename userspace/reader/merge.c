@@ -157,7 +157,8 @@ static bool may_lift(const struct pinfold_source *source, bool floor)
 
 static const char *credential_name(const struct pinfold_policy *policy, size_t index)
 {
-	return json_string_value(json_object_get(json_array_get(policy->credentials, index), "name"));
+	return json_string_value(json_object_get(json_array_get(policy->credentials, index),
+						 "name"));
 }
 
 /* Returns whether a rule of that name had to stay. */
@@ -295,10 +296,11 @@ static int check_credentials(const struct merger *merger)
 
 	json_array_foreach(merger->policy->credentials, i, credential)
 		if (!json_array_size(json_object_get(credential, "hosts")))
-			return pinfold_error_set(merger->err,
-						 "%s: the credential %s has no 'hosts', here or in an earlier policy",
-						 credential_name(merger->policy, i),
-						 pinfold_json_string(credential, "env"));
+			return pinfold_error_set(
+				merger->err,
+				"%s: the credential %s has no 'hosts', here or in an earlier policy",
+				credential_name(merger->policy, i),
+				pinfold_json_string(credential, "env"));
 	return 0;
 }
 

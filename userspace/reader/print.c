@@ -258,7 +258,9 @@ static int json_node(yaml_document_t *yaml, json_t *value)
 	int node;
 
 	if (json_is_string(value) || json_is_boolean(value))
-		return text_node(yaml, json_string_value(value) ?: json_is_true(value) ? "true" : "false");
+		return text_node(yaml, json_string_value(value)	   ?:
+					       json_is_true(value) ? "true" :
+								     "false");
 	node = json_is_array(value) ? new_list(yaml, YAML_BLOCK_SEQUENCE_STYLE) : new_map(yaml);
 	json_array_foreach(value, i, member)
 		yaml_document_append_sequence_item(yaml, node, json_node(yaml, member));

@@ -14,8 +14,8 @@
 #define SIZE_MIN (1 << 20)
 #define PIDS_MAX (4 << 20)
 
-const char *const pinfold_level_keys[PINFOLD_LEVELS] = { "mode", "flagged", "detections",
-							 "holding", "remote_tools" };
+const char *const pinfold_level_keys[PINFOLD_LEVELS] = { "mode", "flagged", "detections", "holding",
+							 "remote_tools" };
 const char *const pinfold_level_words[PINFOLD_LEVELS][4] = {
 	[PINFOLD_LEVEL_MODE] = { PINFOLD_MODE_NAMES },
 	[PINFOLD_LEVEL_FLAGGED] = { "review", "protect" },
@@ -395,7 +395,7 @@ static const struct {
 	{ "files", read_files },     { "network", read_network },
 	{ "exec", read_exec },	     { "env", read_env },
 	{ "limits", read_limits },   { "args", read_args },
-	{ "state", read_state }, { "credentials", read_credentials },
+	{ "state", read_state },     { "credentials", read_credentials },
 };
 
 int pinfold_source_read(struct pinfold_source *source, const char *text, size_t size,

@@ -78,7 +78,8 @@ static const char *check_request(const char *text, struct pinfold_error *err __m
 static const char *check_repository(const char *text, struct pinfold_error *err __maybe_unused)
 {
 	return !strcmp(text, PINFOLD_REPO_VARIABLE) ||
-			       (*text != '/' && pinfold_text_consists_of(text, PINFOLD_ALNUM "/.-_~")) ?
+			       (*text != '/' &&
+				pinfold_text_consists_of(text, PINFOLD_ALNUM "/.-_~")) ?
 		       NULL :
 		       "a repository is its path on the host, such as team/shop, or $REPO";
 }
@@ -98,11 +99,16 @@ static const char *check_address(const char *text, struct pinfold_error *err __m
 }
 
 static const struct field login_fields[] = {
-	{ "file", TEXT, check_file }, { "renew", TEXT, check_address },
-	{ "lock", TEXT, check_file }, { "key", TEXT, NULL },
-	{ "access_token", TEXT, NULL }, { "refresh_token", TEXT, NULL },
-	{ "id_token", TEXT, NULL }, { "expires", TEXT, NULL },
-	{ "refresh_expires", TEXT, NULL }, { "renewed", TEXT, NULL },
+	{ "file", TEXT, check_file },
+	{ "renew", TEXT, check_address },
+	{ "lock", TEXT, check_file },
+	{ "key", TEXT, NULL },
+	{ "access_token", TEXT, NULL },
+	{ "refresh_token", TEXT, NULL },
+	{ "id_token", TEXT, NULL },
+	{ "expires", TEXT, NULL },
+	{ "refresh_expires", TEXT, NULL },
+	{ "renewed", TEXT, NULL },
 	{},
 };
 
@@ -133,9 +139,10 @@ static json_t *read_text(struct pinfold_document *document, const yaml_node_t *n
 
 	if (!text)
 		return NULL;
-	fault = !*text ? "this is empty" :
+	fault = !*text			? "this is empty" :
 		strlen(text) > TEXT_MAX ? "this is longer than 1024 bytes" :
-		check ? check(text, document->err) : NULL;
+		check			? check(text, document->err) :
+					  NULL;
 	if (fault)
 		pinfold_document_fail(document, node, "%s", fault);
 	return fault ? NULL : pinfold_text_json(text);
@@ -171,7 +178,8 @@ static json_t *read_value(struct pinfold_document *document, yaml_node_t *node,
 	case LIST:
 		return read_list(document, node, field->check);
 	case BOOLEAN:
-		return pinfold_document_boolean(document, node, &truth) ? NULL : json_boolean(truth);
+		return pinfold_document_boolean(document, node, &truth) ? NULL :
+									  json_boolean(truth);
 	default:
 		return read_map(document, node, login_fields, values);
 	}

@@ -124,8 +124,9 @@ static bool is_name(const char *text)
 	return true;
 }
 
-char *pinfold_source_read_name(const struct pinfold_source *source, const struct pinfold_document *document,
-		       const yaml_node_t *node, const char *usual)
+char *pinfold_source_read_name(const struct pinfold_source *source,
+			       const struct pinfold_document *document, const yaml_node_t *node,
+			       const char *usual)
 {
 	const char *name = node ? pinfold_document_text(document, node) : usual;
 
@@ -146,7 +147,8 @@ static struct pinfold_rule *add_rule(struct pinfold_source *source,
 				     struct pinfold_document *document, const yaml_node_t *node,
 				     const yaml_node_t *name_node, enum pinfold_rule_kind kind)
 {
-	char *name __free = pinfold_source_read_name(source, document, name_node, pinfold_rule_kind_name(kind));
+	char *name __free = pinfold_source_read_name(source, document, name_node,
+						     pinfold_rule_kind_name(kind));
 	struct pinfold_rule *rule;
 
 	if (!name)

@@ -107,11 +107,14 @@ static void count_refs(struct totals *totals, const struct pinfold_entry *entry)
 
 	*(strstr(place, "/git-receive-pack") ?: strchr(place, '\0')) = '\0';
 	json_array_foreach(json_object_get(entry->json, "refs"), i, command) {
-		char *subject __free = pinfold_format("%s to %s", pinfold_json_string(command, "ref"), place);
-		char *change __free = pinfold_format("%.10s..%.10s", pinfold_json_string(command, "old"),
+		char *subject __free = pinfold_format("%s to %s",
+						      pinfold_json_string(command, "ref"), place);
+		char *change __free = pinfold_format("%.10s..%.10s",
+						     pinfold_json_string(command, "old"),
 						     pinfold_json_string(command, "new"));
 
-		count(totals, PUSHES, entry->verdict == PINFOLD_VERDICT_DENY ? "refused" : "sent", subject, change);
+		count(totals, PUSHES, entry->verdict == PINFOLD_VERDICT_DENY ? "refused" : "sent",
+		      subject, change);
 	}
 }
 

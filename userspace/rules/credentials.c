@@ -41,7 +41,8 @@ json_t *pinfold_credential_from_flag(const char *word, const char *rule_name,
 	json_auto_t *hosts = pinfold_must(json_array());
 
 	if (!rest || !*name || !pinfold_text_consists_of(name, PINFOLD_ALNUM "_")) {
-		pinfold_error_set(err, "--credential takes VARIABLE=HOST, with no $ before the name");
+		pinfold_error_set(err,
+				  "--credential takes VARIABLE=HOST, with no $ before the name");
 		return NULL;
 	}
 	for (char *host; (host = strsep(&rest, ","));) {
@@ -53,8 +54,8 @@ json_t *pinfold_credential_from_flag(const char *word, const char *rule_name,
 		}
 		json_array_append_new(hosts, pinfold_text_json(host));
 	}
-	return json_pack("{ss ss sO sb}", "name", rule_name, "env", name, "hosts", hosts, "optional",
-			 false);
+	return json_pack("{ss ss sO sb}", "name", rule_name, "env", name, "hosts", hosts,
+			 "optional", false);
 }
 
 const char *pinfold_credential_check_host(const char *text)

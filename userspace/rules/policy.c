@@ -33,7 +33,9 @@ void pinfold_settings_release(struct pinfold_settings *settings)
 
 const char *pinfold_grant_name(enum pinfold_grant grant)
 {
-	static const char *const names[] = { "read", "write", "socket", "hold", "host", "credential" };
+	static const char *const names[] = {
+		"read", "write", "socket", "hold", "host", "credential"
+	};
 
 	return names[grant];
 }
@@ -80,7 +82,8 @@ int pinfold_policy_grant(struct pinfold_policy *policy, enum pinfold_grant grant
 	struct pinfold_rule *rule;
 
 	if (grant == PINFOLD_GRANT_CREDENTIAL)
-		return pinfold_policy_add_credential(policy, "command-line:credential", target, err);
+		return pinfold_policy_add_credential(policy, "command-line:credential", target,
+						     err);
 	if (grant >= ARRAY_SIZE(kinds))
 		return grant_host(policy, target, err);
 	if (grant == PINFOLD_GRANT_HOLD && pinfold_policy_check_holding(policy, err))

@@ -152,7 +152,8 @@ static const char *advice_for(const struct pinfold_rulebook *book,
 char *pinfold_denials_tell_agent(const struct pinfold_summary_input *input,
 				 const struct pinfold_entry *entry)
 {
-	char *named __free = NULL, *subject __free = NULL, *grant __free = NULL, *ask __free = NULL, *line __free = NULL;
+	char *named __free = NULL, *subject __free = NULL, *grant __free = NULL, *ask __free = NULL,
+		    *line __free = NULL;
 
 	if (entry->verdict != PINFOLD_VERDICT_DENY || !is_worth_telling(entry))
 		return NULL;
@@ -200,7 +201,8 @@ static struct pinfold_denial_group *find_group(struct pinfold_denials *denials,
 void pinfold_denials_add(struct pinfold_denials *denials, const struct pinfold_entry *entry)
 {
 	const struct pinfold_facts *facts = denials->input->facts;
-	char *subject __free = NULL, *shown __free = NULL, *op __free = NULL, *example __free = NULL, *grant __free = NULL;
+	char *subject __free = NULL, *shown __free = NULL, *op __free = NULL,
+		      *example __free = NULL, *grant __free = NULL;
 	struct pinfold_denial_group *group;
 
 	if (!is_worth_telling(entry))

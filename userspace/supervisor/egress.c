@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <sys/wait.h>
 
+#include "credentials/login_file.h"
 #include "git/ancestry.h"
 #include "proxy/tcp.h"
 #include "proxy/upstream.h"
@@ -84,7 +85,8 @@ static void call(struct pinfold_egress *egress, json_t *header)
 
 static void settle(struct pinfold_egress *egress, const json_t *question)
 {
-	call(egress, json_pack("{s{sI so}}", "settle", "id", pinfold_json_integer(question, "id"), "answers",
+	call(egress, json_pack("{s{sI so}}", "settle", "id", pinfold_json_integer(question, "id"),
+			       "answers",
 			       pinfold_ancestry_check(pinfold_json_integer(question, "pid"),
 						      json_object_get(question, "commands"))));
 }
@@ -177,11 +179,13 @@ static int describe_policy(struct pinfold_egress *egress, const struct pinfold_p
 	if (!egress->lending)
 		return 0;
 	json_object_set(*json, "passed", egress->lending->passed);
-	return json_object_set_new(*json, "credentials", pinfold_lending_resolve(egress->lending, policy, err));
+	return json_object_set_new(*json, "credentials",
+				   pinfold_lending_resolve(egress->lending, policy, err));
 }
 
 /* Has an authority made for those hosts of the @credentials that have none yet. */
-static int certify(struct pinfold_egress *egress, const json_t *credentials, struct pinfold_error *err)
+static int certify(struct pinfold_egress *egress, const json_t *credentials,
+		   struct pinfold_error *err)
 {
 	json_t *authorities = json_object_get(egress->settings, "authorities");
 	struct pinfold_hosts hosts __cleanup(pinfold_hosts_release) = {};
@@ -197,7 +201,8 @@ static int certify(struct pinfold_egress *egress, const json_t *credentials, str
 	authority = ask_proxy(egress, json_pack("{sO}", "certify", names));
 	if (json_array_append(authorities, authority))
 		return pinfold_error_set(err, "the proxy can't make a certificate for this run");
-	return pinfold_trust_add_authority(&egress->lending->trust, pinfold_json_string(authority, "certificate"), err);
+	return pinfold_trust_add_authority(&egress->lending->trust,
+					   pinfold_json_string(authority, "certificate"), err);
 }
 
 int pinfold_egress_start(struct pinfold_egress *egress, struct event_base *base,
@@ -212,13 +217,15 @@ int pinfold_egress_start(struct pinfold_egress *egress, struct event_base *base,
 	if (egress->program_fd < 0)
 		return pinfold_error_errno(err, "can't open %s", egress->program);
 	egress->base = base;
-	egress->settings = json_pack("{sI ss sI so sb sO s[] so*}", "label_id", (json_int_t)label->id,
-				     "label_name", label->name, "cgroup_id",
-				     (json_int_t)label->cgroup_id, "cgroup",
-				     pinfold_text_json(label->cgroup), "ask", !!egress->ask,
-				     "policy", json, "authorities", "roots",
-				     egress->lending ? pinfold_json_from_strv(&egress->lending->trust.roots) : NULL);
-	return start_proxy(egress, err) ?: certify(egress, json_object_get(json, "credentials"), err);
+	egress->settings =
+		json_pack("{sI ss sI so sb sO s[] so*}", "label_id", (json_int_t)label->id,
+			  "label_name", label->name, "cgroup_id", (json_int_t)label->cgroup_id,
+			  "cgroup", pinfold_text_json(label->cgroup), "ask", !!egress->ask,
+			  "policy", json, "authorities", "roots",
+			  egress->lending ? pinfold_json_from_strv(&egress->lending->trust.roots) :
+					    NULL);
+	return start_proxy(egress, err) ?:
+					  certify(egress, json_object_get(json, "credentials"), err);
 }
 
 void pinfold_egress_set_policy(struct pinfold_egress *egress, const struct pinfold_policy *policy)
@@ -227,7 +234,8 @@ void pinfold_egress_set_policy(struct pinfold_egress *egress, const struct pinfo
 	json_auto_t *json = NULL;
 	struct pinfold_error err;
 
-	if (describe_policy(egress, policy, &json, &err) || certify(egress, json_object_get(json, "credentials"), &err)) {
+	if (describe_policy(egress, policy, &json, &err) ||
+	    certify(egress, json_object_get(json, "credentials"), &err)) {
 		pinfold_warn("the run's credentials stay as they were: %s", err.text);
 		json_object_set(json, "credentials", old);
 	}
@@ -249,9 +257,14 @@ void pinfold_egress_resume(struct pinfold_egress *egress, uint64_t id, bool once
 
 void pinfold_egress_release(struct pinfold_egress *egress)
 {
+	const struct timeval patience = { .tv_sec = PINFOLD_RENEWAL_SECONDS + REPLY_SECONDS };
 	struct pinfold_error closed;
 
 	if (egress->process.pid) {
+		/* It may still have a renewed login to save. */
+		if (egress->certified.count)
+			setsockopt(egress->requests.fd, SOL_SOCKET, SO_RCVTIMEO, &patience,
+				   sizeof(patience));
 		shutdown(egress->requests.fd, SHUT_WR);
 		pinfold_stream_fill(&egress->requests, &closed);
 		kill_proxy(egress);

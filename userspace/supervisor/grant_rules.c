@@ -115,7 +115,8 @@ void pinfold_grant_add_rule(struct pinfold_generation *next, const struct pinfol
 	struct pinfold_rule *rule;
 
 	if (grant->kind == PINFOLD_GRANT_CREDENTIAL) {
-		pinfold_policy_add_credential(&next->policy, name, grant->target, &(struct pinfold_error){});
+		pinfold_policy_add_credential(&next->policy, name, grant->target,
+					      &(struct pinfold_error){});
 		return;
 	}
 	if (grant->kind == PINFOLD_GRANT_HOST) {

@@ -13,7 +13,8 @@
 
 PINFOLD_DEFINE_CLEANUP(struct evhttp_uri *, evhttp_uri_free)
 
-int pinfold_lending_open(struct pinfold_lending *lending, const struct pinfold_strv *env, struct pinfold_error *err)
+int pinfold_lending_open(struct pinfold_lending *lending, const struct pinfold_strv *env,
+			 struct pinfold_error *err)
 {
 	lending->passed = pinfold_must(json_array());
 	lending->values = pinfold_must(json_object());
@@ -41,9 +42,12 @@ void pinfold_lending_place(struct pinfold_lending *lending, const json_t *creden
 static int add_value(struct pinfold_lending *lending, json_t *credential, struct pinfold_error *err)
 {
 	const char *variable = pinfold_json_string(credential, "env");
-	char *source __free = *variable ? pinfold_strdup(variable) :
-		pinfold_format("%s\n%s\n%s", pinfold_json_string(credential, "file"),
-			       pinfold_json_string(credential, "match"), pinfold_json_string(credential, "command"));
+	char *source __free = *variable ?
+				      pinfold_strdup(variable) :
+				      pinfold_format("%s\n%s\n%s",
+						     pinfold_json_string(credential, "file"),
+						     pinfold_json_string(credential, "match"),
+						     pinfold_json_string(credential, "command"));
 	char *value __free = NULL;
 
 	if (!json_object_get(lending->values, source)) {
@@ -52,7 +56,8 @@ static int add_value(struct pinfold_lending *lending, json_t *credential, struct
 		json_object_set_new(lending->values, source, json_string(value) ?: json_null());
 	}
 	json_object_set(credential, "value", json_object_get(lending->values, source));
-	json_object_set_new(credential, "adds", json_boolean(!json_object_get(lending->placed, variable)));
+	json_object_set_new(credential, "adds",
+			    json_boolean(!json_object_get(lending->placed, variable)));
 	return json_is_string(json_object_get(credential, "value"));
 }
 
@@ -69,9 +74,13 @@ static int add_login(struct pinfold_lending *lending, json_t *credential, struct
 		json_object_set_new(lending->values, file, json_boolean(content));
 	}
 	if (!file || !json_is_true(json_object_get(lending->values, file)))
-		return json_is_true(json_object_get(credential, "optional")) ? 0 :
-			pinfold_error_set(err, "no value for the credential %s: there is no login in %s",
-					  pinfold_json_string(credential, "name"), pinfold_json_string(login, "file"));
+		return json_is_true(json_object_get(credential, "optional")) ?
+			       0 :
+			       pinfold_error_set(
+				       err,
+				       "no value for the credential %s: there is no login in %s",
+				       pinfold_json_string(credential, "name"),
+				       pinfold_json_string(login, "file"));
 	json_object_set_new(login, "file", json_string(file));
 	json_object_set_new(login, "lock", json_string(lock));
 	return 1;
@@ -87,16 +96,19 @@ static void add_server(json_t *credential, const char *variable, bool warns)
 
 	if (!uri || !evhttp_uri_get_host(uri))
 		return;
-	host = pinfold_format("%s:%d", evhttp_uri_get_host(uri), evhttp_uri_get_port(uri) > 0 ? evhttp_uri_get_port(uri) : 443);
-	if (!strcasecmp(evhttp_uri_get_scheme(uri) ?: "", "https") && !pinfold_credential_check_host(host))
+	host = pinfold_format("%s:%d", evhttp_uri_get_host(uri),
+			      evhttp_uri_get_port(uri) > 0 ? evhttp_uri_get_port(uri) : 443);
+	if (!strcasecmp(evhttp_uri_get_scheme(uri) ?: "", "https") &&
+	    !pinfold_credential_check_host(host))
 		json_array_append_new(json_object_get(credential, "hosts"), json_string(host));
 	else if (warns && json_object_get(credential, "env"))
-		pinfold_warn("%s isn't HTTPS to a named host, so it gets only a placeholder; to pass the key itself: --secret %s",
-			     variable, pinfold_json_string(credential, "env"));
+		pinfold_warn(
+			"%s isn't HTTPS to a named host, so it gets only a placeholder; to pass the key itself: --secret %s",
+			variable, pinfold_json_string(credential, "env"));
 }
 
-json_t *pinfold_lending_resolve(struct pinfold_lending *lending, const struct pinfold_policy *policy,
-				struct pinfold_error *err)
+json_t *pinfold_lending_resolve(struct pinfold_lending *lending,
+				const struct pinfold_policy *policy, struct pinfold_error *err)
 {
 	bool is_first = !lending->has_resolved;
 	json_auto_t *resolved = pinfold_must(json_array());
@@ -104,8 +116,9 @@ json_t *pinfold_lending_resolve(struct pinfold_lending *lending, const struct pi
 	lending->has_resolved = true;
 	for (size_t i = 0; i < json_array_size(policy->credentials); i++) {
 		json_auto_t *credential = json_deep_copy(json_array_get(policy->credentials, i));
-		int found = json_object_get(credential, "login") ? add_login(lending, credential, err) :
-								   add_value(lending, credential, err);
+		int found = json_object_get(credential, "login") ?
+				    add_login(lending, credential, err) :
+				    add_value(lending, credential, err);
 
 		if (found < 0)
 			return NULL;
@@ -114,7 +127,8 @@ json_t *pinfold_lending_resolve(struct pinfold_lending *lending, const struct pi
 		pinfold_json_for_each_string(variable, json_object_get(credential, "url_env"))
 			add_server(credential, variable, is_first);
 		if (pinfold_repositories_matter(credential, policy)) {
-			lending->remotes = lending->remotes ?: pinfold_remote_addresses_read(lending->facts);
+			lending->remotes = lending->remotes ?:
+						   pinfold_remote_addresses_read(lending->facts);
 			pinfold_repositories_add(credential, lending->remotes);
 		}
 		json_array_append(resolved, credential);

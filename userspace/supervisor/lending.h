@@ -23,20 +23,22 @@ struct pinfold_lending {
 };
 
 /* @env is the label's so far, which may name roots of its own. */
-int pinfold_lending_open(struct pinfold_lending *lending, const struct pinfold_strv *env, struct pinfold_error *err);
+int pinfold_lending_open(struct pinfold_lending *lending, const struct pinfold_strv *env,
+			 struct pinfold_error *err);
 
 /* The label gets @variable as it is, so no credential of that name is lent. @value may be NULL. */
 void pinfold_lending_pass(struct pinfold_lending *lending, const char *variable, const char *value);
 
 /* Gives @variable a value for a live grant, in place of any that the launch found. */
-void pinfold_lending_offer(struct pinfold_lending *lending, const char *variable, const char *value);
+void pinfold_lending_offer(struct pinfold_lending *lending, const char *variable,
+			   const char *value);
 
 /* Notes that the label has the placeholder for @credential in its variable. */
 void pinfold_lending_place(struct pinfold_lending *lending, const json_t *credential);
 
 /* Returns a new array of those credentials of @policy that have a value, or NULL. */
-json_t *pinfold_lending_resolve(struct pinfold_lending *lending, const struct pinfold_policy *policy,
-				struct pinfold_error *err);
+json_t *pinfold_lending_resolve(struct pinfold_lending *lending,
+				const struct pinfold_policy *policy, struct pinfold_error *err);
 
 void pinfold_lending_close(struct pinfold_lending *lending);
 

@@ -95,7 +95,7 @@ static void merge_member(const struct pinfold_strv *tokens, const char *key, jso
 }
 
 static void merge_members(const struct pinfold_strv *tokens, json_t *base, json_t **original,
-			 json_t **copy)
+			  json_t **copy)
 {
 	bool changed = !pinfold_login_same(*original, base);
 	json_auto_t *keys = NULL;
@@ -161,7 +161,8 @@ void pinfold_login_shape_add(struct pinfold_login_shape *shape, const char *key_
 
 	if (star && star != key_path && !shape->container)
 		shape->container = pinfold_strndup(key_path, star - 1 - key_path);
-	pinfold_strv_add(star ? &shape->member_tokens : &shape->tokens, star ? star + strlen("*.") : key_path);
+	pinfold_strv_add(star ? &shape->member_tokens : &shape->tokens,
+			 star ? star + strlen("*.") : key_path);
 }
 
 void pinfold_login_shape_clear(struct pinfold_login_shape *shape)

@@ -10,7 +10,8 @@
 /* Where the tokens are in a login file. Starts out zeroed. */
 struct pinfold_login_shape {
 	struct pinfold_strv tokens; /* key paths, where the file itself is a login */
-	struct pinfold_strv member_tokens; /* key paths within each member, where those are logins */
+	struct pinfold_strv
+		member_tokens; /* key paths within each member, where those are logins */
 	char *container; /* the key that has those members; NULL if the file has them */
 };
 

@@ -84,10 +84,12 @@ static int save_original(const struct login_file *file, const json_t *value, jso
 	json_auto_t *content = json_deep_copy(value);
 
 	if (file->held && (lock < 0 || !json_equal(now, real)))
-		return pinfold_error_set(err, "can't save a renewed login in %s, which is in use", file->original);
+		return pinfold_error_set(err, "can't save a renewed login in %s, which is in use",
+					 file->original);
 	pinfold_login_unmask(file->held, content, real);
 	if (pinfold_login_write(file->original, content))
-		return pinfold_error_errno(err, "can't save the renewed login in %s", file->original);
+		return pinfold_error_errno(err, "can't save the renewed login in %s",
+					   file->original);
 	return 0;
 }
 
@@ -101,7 +103,8 @@ static int reconcile(int root, const struct login_file *file, bool starting,
 	bool has_base, has_copy;
 	json_auto_t *base = read_private(root, file->base, &has_base);
 	json_auto_t *inner = read_private(root, file->copy, &has_copy);
-	char *text __free = pinfold_file_read(AT_FDCWD, file->original, PINFOLD_LOGIN_BYTES_MAX, NULL);
+	char *text __free = pinfold_file_read(AT_FDCWD, file->original, PINFOLD_LOGIN_BYTES_MAX,
+					      NULL);
 	bool logged_out = !text && errno == ENOENT;
 	json_auto_t *real = text ? json_loads(text, 0, NULL) : NULL;
 	json_auto_t *outer = masked(file, real), *original = json_deep_copy(outer);
@@ -111,7 +114,8 @@ static int reconcile(int root, const struct login_file *file, bool starting,
 	if ((!outer && !logged_out) || (!inner && has_copy && !starting))
 		return 0;
 	/* A label can't log in to where the proxy holds a login, so a logout there doesn't last. */
-	if (starting && (!inner || pinfold_login_has_secret(file->held, outer) > pinfold_login_has_secret(file->held, inner))) {
+	if (starting && (!inner || pinfold_login_has_secret(file->held, outer) >
+					   pinfold_login_has_secret(file->held, inner))) {
 		json_decref(copy);
 		copy = json_deep_copy(outer);
 	}
@@ -148,7 +152,8 @@ struct pinfold_logins *pinfold_logins_new(void)
 }
 
 int pinfold_logins_add(struct pinfold_logins *logins, const char *copy, const char *original,
-		       const struct pinfold_strv *key_paths, json_t *held, struct pinfold_error *err)
+		       const struct pinfold_strv *key_paths, json_t *held,
+		       struct pinfold_error *err)
 {
 	struct login_file *file = pinfold_append(logins->files, logins->count);
 

@@ -22,7 +22,8 @@ void pinfold_logins_free(struct pinfold_logins *logins);
  * If the proxy holds the login, @held is its credential's "login", and the copy has placeholders.
  */
 int pinfold_logins_add(struct pinfold_logins *logins, const char *copy, const char *original,
-		       const struct pinfold_strv *key_paths, json_t *held, struct pinfold_error *err);
+		       const struct pinfold_strv *key_paths, json_t *held,
+		       struct pinfold_error *err);
 
 /* Returns a timer that keeps the files in sync, for event_free(). */
 struct event *pinfold_logins_start(struct pinfold_logins *logins, struct event_base *loop);

@@ -55,7 +55,9 @@ static int allow(const struct pinfold_requests *requests, const struct pinfold_m
 		if (read_grant(requests, words.items + 2 * i, &grants[i], &names, err))
 			return -1;
 	if (term.save && json_object_size(values))
-		return pinfold_error_set(err, "a credential isn't saved: name it under 'credentials' in the project's policy");
+		return pinfold_error_set(
+			err,
+			"a credential isn't saved: name it under 'credentials' in the project's policy");
 	json_object_foreach(values, variable, value)
 		pinfold_lending_offer(requests->lending, variable, json_string_value(value));
 	return pinfold_grants_add(requests->grants, grants, words.count / 2, term, err);

@@ -32,9 +32,10 @@ int pinfold_trust_open(struct pinfold_trust *trust, const struct pinfold_facts *
 
 /* Adds the variables that most programs heed to @env, as NAME=VALUE. */
 void pinfold_trust_add_variables(const struct pinfold_trust *trust, struct pinfold_strv *env);
-/* npm's overrides a project's own "cafile", and Java announces its own, so they are set apart. */
+/* These override a project's "cafile" and a JDK's own roots, so they are set apart. */
 void pinfold_trust_add_npm(const struct pinfold_trust *trust, struct pinfold_strv *env);
-void pinfold_trust_add_java(struct pinfold_trust *trust, uint16_t proxy_port, struct pinfold_strv *env);
+void pinfold_trust_add_java(struct pinfold_trust *trust, uint16_t proxy_port,
+			    struct pinfold_strv *env);
 
 int pinfold_trust_add_authority(struct pinfold_trust *trust, const char *certificate,
 				struct pinfold_error *err);

@@ -41,7 +41,8 @@ typedef void login_fn(struct pinfold_registries *found, const struct pinfold_fac
  * Adds the host of @url, and returns the URL without its login; or NULL if it is no web address.
  * @add_login may be NULL.
  */
-static char *add_url(struct pinfold_registries *found, const struct pinfold_facts *facts, const char *url, login_fn *add_login)
+static char *add_url(struct pinfold_registries *found, const struct pinfold_facts *facts,
+		     const char *url, login_fn *add_login)
 {
 	struct evhttp_uri *uri __cleanup(evhttp_uri_freep) =
 		evhttp_uri_parse_with_flags(url, EVHTTP_URI_NONCONFORMANT);
@@ -55,8 +56,10 @@ static char *add_url(struct pinfold_registries *found, const struct pinfold_fact
 							      evhttp_uri_get_port(uri)) :
 					       pinfold_strdup(evhttp_uri_get_host(uri));
 	if (evhttp_uri_get_userinfo(uri))
-		user = pinfold_strndup(evhttp_uri_get_userinfo(uri), strcspn(evhttp_uri_get_userinfo(uri), ":"));
-	if (pinfold_strv_add_unique(&found->hosts, entry) && add_login && !strcasecmp(evhttp_uri_get_scheme(uri) ?: "", "https"))
+		user = pinfold_strndup(evhttp_uri_get_userinfo(uri),
+				       strcspn(evhttp_uri_get_userinfo(uri), ":"));
+	if (pinfold_strv_add_unique(&found->hosts, entry) && add_login &&
+	    !strcasecmp(evhttp_uri_get_scheme(uri) ?: "", "https"))
 		add_login(found, facts, entry, user);
 	evhttp_uri_set_userinfo(uri, NULL);
 	return evhttp_uri_join(uri, clean, sizeof(clean)) ? pinfold_strdup(clean) : NULL;
@@ -134,7 +137,7 @@ void pinfold_registries_ask_pip(struct pinfold_registries *found, const struct p
 		  "    print(f\"PIP_INDEX_URL={o.index_url}\\nUV_DEFAULT_INDEX={o.index_url}\")\n"
 		  "print(\"PIP_EXTRA_INDEX_URL=\" + \" \".join(o.extra_index_urls))\n"
 		  "print(\"PIP_TRUSTED_HOST=\" + \" \".join(o.trusted_hosts))'",
- pinfold_registry_logins_add_pip);
+		  pinfold_registry_logins_add_pip);
 }
 
 /*
@@ -145,18 +148,20 @@ void pinfold_registries_ask_cargo(struct pinfold_registries *found,
 				  const struct pinfold_facts *facts)
 {
 	/* Each named registry, as https://NAME@HOST. */
-	add_lines(found, facts,
-		  "sed -nE '/^\\s*\\[/h; G; s,^\\s*index\\s*=\\s*.sparse\\+https://([^/\"]+).*\\n\\s*\\[registries\\.([[:alnum:]_-]+)].*,-=https://\\2@\\1,p;"
-		  " s,^\\s*([[:alnum:]_-]+)\\s*=.*index\\s*=\\s*.sparse\\+https://([^/\"]+).*\\n\\s*\\[registries].*,-=https://\\1@\\2,p'"
-		  " \"${CARGO_HOME:-$HOME/.cargo}/config.toml\"",
-		  pinfold_registry_logins_add_cargo);
+	add_lines(
+		found, facts,
+		"sed -nE '/^\\s*\\[/h; G; s,^\\s*index\\s*=\\s*.sparse\\+https://([^/\"]+).*\\n\\s*\\[registries\\.([[:alnum:]_-]+)].*,-=https://\\2@\\1,p;"
+		" s,^\\s*([[:alnum:]_-]+)\\s*=.*index\\s*=\\s*.sparse\\+https://([^/\"]+).*\\n\\s*\\[registries].*,-=https://\\1@\\2,p'"
+		" \"${CARGO_HOME:-$HOME/.cargo}/config.toml\"",
+		pinfold_registry_logins_add_cargo);
 	add_lines(
 		found, facts,
 		"cd \"${CARGO_HOME:-$HOME/.cargo}\" && {\n"
 		"sed -nE 's,^\\s*(index|registry)\\s*=\\s*.(sparse\\+)?([a-z]+://[^/\"]+).*,-=\\3,p' config.toml config\n"
 		"for index in registry/index/*/config.json; do\n"
 		"echo \"$index\" | sed -nE 's,.*/(.+)-[0-9a-f]+/.*,-=//\\1,p'\n"
-		"sed -nE 's,.*\"dl\"\\s*:\\s*\"([a-z]+://[^/\"]+).*,-=\\1\\n,p' \"$index\"; done; }", NULL);
+		"sed -nE 's,.*\"dl\"\\s*:\\s*\"([a-z]+://[^/\"]+).*,-=\\1\\n,p' \"$index\"; done; }",
+		NULL);
 }
 
 void pinfold_registries_ask_go(struct pinfold_registries *found, const struct pinfold_facts *facts)
@@ -165,7 +170,8 @@ void pinfold_registries_ask_go(struct pinfold_registries *found, const struct pi
 		  "export GOTOOLCHAIN=local\n"
 		  "for name in GOPROXY GOPRIVATE GONOSUMDB GOSUMDB; do\n"
 		  "echo \"$name=$(go env $name)\"; done\n"
-		  "go env GOSUMDB | sed -nE '/\\./s,^([^+ ]+).*,-=//\\1,p'", NULL);
+		  "go env GOSUMDB | sed -nE '/\\./s,^([^+ ]+).*,-=//\\1,p'",
+		  NULL);
 }
 
 void pinfold_registries_clear(struct pinfold_registries *found)

@@ -39,21 +39,25 @@ static char *name_variable(const char *before, const char *text, const char *aft
 }
 
 /* Returns a new credential that lies in the file @path, or NULL unless it is there now. */
-static json_t *find_in(const struct pinfold_facts *facts, const char *path, const char *expression, char **value)
+static json_t *find_in(const struct pinfold_facts *facts, const char *path, const char *expression,
+		       char **value)
 {
 	char *file __free = escape(path, "$"), *found __free = NULL;
 	json_auto_t *credential = json_pack("{ss ss}", "file", file, "match", expression);
 
 	if (strchr(expression, '{') || !credential ||
-	    pinfold_source_find_value(credential, facts, value ?: &found, &(struct pinfold_error){}))
+	    pinfold_source_find_value(credential, facts, value ?: &found,
+				      &(struct pinfold_error){}))
 		return NULL;
 	return json_incref(credential);
 }
 
 /* Takes over @source, which may be NULL. It is optional, so that a logout stops no run. */
-static void add(struct pinfold_registries *found, const char *name, const char *server, json_t *source, json_t *allow)
+static void add(struct pinfold_registries *found, const char *name, const char *server,
+		json_t *source, json_t *allow)
 {
-	json_auto_t *credential = json_pack("{ss s[s] so sb}", "name", name, "hosts", server, "allow", allow, "optional", true);
+	json_auto_t *credential = json_pack("{ss s[s] so sb}", "name", name, "hosts", server,
+					    "allow", allow, "optional", true);
 
 	if (json_object_update_new(credential, source) || pinfold_credential_check_host(server))
 		return;
@@ -81,14 +85,16 @@ static void add_npm_line(struct pinfold_registries *found, const struct pinfold_
 	if (!json_object_get(source, "env"))
 		json_object_set_new(source, "env", json_string(variable));
 	if (source)
-		pinfold_buffer_printf(&found->npmrc, "%s=${%s}\n", key, pinfold_json_string(source, "env"));
+		pinfold_buffer_printf(&found->npmrc, "%s=${%s}\n", key,
+				      pinfold_json_string(source, "env"));
 	/* The audit that follows an install is a POST. */
 	add(found, "npm", server, source,
-	    json_pack("[sss]", "GET /**", "POST /**/security/advisories/bulk", "POST /**/security/audits/quick"));
+	    json_pack("[sss]", "GET /**", "POST /**/security/advisories/bulk",
+		      "POST /**/security/audits/quick"));
 }
 
-void pinfold_registry_logins_add_npm(struct pinfold_registries *found, const struct pinfold_facts *facts,
-				     const char *path)
+void pinfold_registry_logins_add_npm(struct pinfold_registries *found,
+				     const struct pinfold_facts *facts, const char *path)
 {
 	char *text __free = pinfold_file_read(AT_FDCWD, path, NPMRC_BYTES_MAX, NULL);
 
@@ -102,10 +108,12 @@ void pinfold_registry_logins_add_npm(struct pinfold_registries *found, const str
 	}
 }
 
-static json_t *find_in_pip_settings(const struct pinfold_facts *facts, const char *server, const char *user)
+static json_t *find_in_pip_settings(const struct pinfold_facts *facts, const char *server,
+				    const char *user)
 {
 	char *config __free = pinfold_facts_substitute(facts, "$CONFIG/pip/pip.conf");
-	const char *const paths[] = { getenv("PIP_CONFIG_FILE"), config, "~/.pip/pip.conf", "/etc/pip.conf" };
+	const char *const paths[] = { getenv("PIP_CONFIG_FILE"), config, "~/.pip/pip.conf",
+				      "/etc/pip.conf" };
 	char *name __free = as_regex(user), *host __free = as_regex(server);
 	char *expression __free = pinfold_format("^[^#;]*://%s:([^@[:space:]]+)@%s", name, host);
 	char *decoded __free = pinfold_must(evhttp_uridecode(user, false, NULL));
@@ -119,7 +127,8 @@ static json_t *find_in_pip_settings(const struct pinfold_facts *facts, const cha
 
 static json_t *find_in_netrc(const struct pinfold_facts *facts, const char *server)
 {
-	char *name __free = pinfold_strndup(server, strcspn(server, ":")), *host __free = as_regex(name);
+	char *name __free = pinfold_strndup(server, strcspn(server, ":")),
+		   *host __free = as_regex(name);
 	char *login __free = pinfold_format("machine" GAP "%s" GAP "login" GAP WORD, host);
 	char *password __free = pinfold_format("%s" GAP "password" GAP WORD, login);
 	json_t *source = find_in(facts, "~/.netrc", password, NULL);
@@ -130,21 +139,29 @@ static json_t *find_in_netrc(const struct pinfold_facts *facts, const char *serv
 	return source;
 }
 
-void pinfold_registry_logins_add_pip(struct pinfold_registries *found, const struct pinfold_facts *facts,
-				     const char *server, const char *user)
+void pinfold_registry_logins_add_pip(struct pinfold_registries *found,
+				     const struct pinfold_facts *facts, const char *server,
+				     const char *user)
 {
 	json_t *source = user ? find_in_pip_settings(facts, server, user) : NULL;
 
-	add(found, "pip", server, source ?: find_in_netrc(facts, server), json_pack("[s]", "GET /**"));
+	add(found, "pip", server, source ?: find_in_netrc(facts, server),
+	    json_pack("[s]", "GET /**"));
 }
 
-void pinfold_registry_logins_add_cargo(struct pinfold_registries *found, const struct pinfold_facts *facts,
-				       const char *server, const char *name)
+void pinfold_registry_logins_add_cargo(struct pinfold_registries *found,
+				       const struct pinfold_facts *facts, const char *server,
+				       const char *name)
 {
-	char *path __free = pinfold_format("%s/credentials.toml", getenv("CARGO_HOME") ?: "~/.cargo");
-	char *expression __free = pinfold_format("^\\[registries\\.%s]" GAP "token" GAP "=" GAP "[\"']([^\"']+)", name);
+	char *path __free = pinfold_format("%s/credentials.toml",
+					   getenv("CARGO_HOME") ?: "~/.cargo");
+	char *expression __free = pinfold_format("^\\[registries\\.%s]" GAP "token" GAP "=" GAP
+						 "[\"']([^\"']+)",
+						 name);
 	char *variable __free = name_variable("CARGO_REGISTRIES_", name, "_TOKEN");
-	json_t *source = find_in(facts, path, expression, NULL) ?: getenv(variable) ? json_object() : NULL;
+	json_t *source = find_in(facts, path, expression, NULL) ?:
+				 getenv(variable)		? json_object() :
+								  NULL;
 
 	json_object_set_new(source, "env", json_string(variable));
 	add(found, "cargo", server, source, json_pack("[s]", "GET /**"));

@@ -10,13 +10,15 @@
 #include "survey/found_registries.h"
 
 /* @path is the user's npmrc. Only the registries that were found already count. */
-void pinfold_registry_logins_add_npm(struct pinfold_registries *found, const struct pinfold_facts *facts,
-				     const char *path);
+void pinfold_registry_logins_add_npm(struct pinfold_registries *found,
+				     const struct pinfold_facts *facts, const char *path);
 
 /* @server is as network.allow spells it. @user is that of its URL, or NULL. */
-void pinfold_registry_logins_add_pip(struct pinfold_registries *found, const struct pinfold_facts *facts,
-				     const char *server, const char *user);
-void pinfold_registry_logins_add_cargo(struct pinfold_registries *found, const struct pinfold_facts *facts,
-				       const char *server, const char *name);
+void pinfold_registry_logins_add_pip(struct pinfold_registries *found,
+				     const struct pinfold_facts *facts, const char *server,
+				     const char *user);
+void pinfold_registry_logins_add_cargo(struct pinfold_registries *found,
+				       const struct pinfold_facts *facts, const char *server,
+				       const char *name);
 
 #endif
