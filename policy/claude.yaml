@@ -52,7 +52,7 @@ files:
     - name: state
       reason: Claude Code's private folder, and its state
       paths:
-        - $STATE/claude
+        - $STATE/claude{,.lock}
         - ~/.claude.{json,json.lock,json.tmp.*}
   disposable:
     - name: state

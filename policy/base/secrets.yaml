@@ -22,7 +22,7 @@ files:
       reason: it holds the keys that decrypt your projects' secrets
       paths: [$CONFIG/sops]
     - name: tokens
-      reason: it holds passwords or access tokens; pass one with --secret
+      reason: it holds passwords or access tokens; lend one with --credential
       paths:
         - ~/.{git-credential*,netrc,pypirc,pgpass,my.cnf,smbcredentials,davfs2}
         - ~/.{cargo/credentials*,gem/credentials,m2/settings*,gradle/gradle.properties}

@@ -263,7 +263,8 @@ def credentials(debian: Path) -> None:
     ours = [*environment, *hosts_flags, "--credential", f"TOKEN=api.test:{port}", "--"]
     theirs = ["env", "TOKEN=placeholder", f"https_proxy=http://127.0.0.1:{their_port}",
               f"SSL_CERT_FILE={site}/mitmproxy-ca-cert.pem"]
-    mitmdump = (f"PYTHONPATH={debian}/usr/lib/python3/dist-packages python3 {debian}/usr/bin/mitmdump "
+    mitmdump = (f"LD_LIBRARY_PATH={debian}/usr/lib/x86_64-linux-gnu {debian}/usr/bin/python3.11 "
+                f"{debian}/usr/bin/mitmdump "
                 f"-p {their_port} -s {swap.__file__} --set confdir={site} --no-http2 "
                 f"--set ssl_verify_upstream_trusted_ca={site}/cert.pem >mitmproxy.log")
 
@@ -276,7 +277,8 @@ def credentials(debian: Path) -> None:
         return count(fetch(path)).less(one).instructions
 
     with started(["sh", "-c", f"{debian}/usr/sbin/nginx -p {site} -c nginx.conf -e stderr & "
-                  f"server=$!; {mitmdump} & until ss -Hlnt | grep -q :{their_port}; do sleep 1; "
+                  f"server=$!; {mitmdump} & until ss -Hlnt | grep -q :{their_port}; do "
+                  "kill -0 $! || exit; sleep 1; "
                   "done; echo; cat; kill $server $!"]):
         for name, path, flags in (("one stream of 64 MiB", "large", ""),
                                   ("1,000 requests for 1 KiB", "small?[0-1000]", ""),
