@@ -270,7 +270,8 @@ def credentials(debian: Path) -> None:
 
     def measure(launcher: Argv, path: str, flags: str) -> int:
         def fetch(path: str) -> Argv:
-            return [*launcher, "sh", "-c", f'curl -fsS --http1.1 {flags} -H "Authorization: '
+            return [*launcher, "sh", "-c", f'curl -fsS --http1.1 {flags} --capath /none --cacert '
+                    '"${NODE_EXTRA_CA_CERTS:-$SSL_CERT_FILE}" -H "Authorization: '
                     f'Bearer $TOKEN" "https://api.test:{port}/{path}" >/dev/null']
 
         one = least(fetch("small"), runs=2)

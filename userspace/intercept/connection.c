@@ -221,7 +221,7 @@ struct pinfold_interception *pinfold_interception_start(struct event_base *base,
 	struct pinfold_interception *interception __free = pinfold_alloc(1, sizeof(*interception));
 
 	*interception = (struct pinfold_interception){
-		.exchange = { *origin, &exchange_ops, interception },
+		.exchange = { *origin, &exchange_ops, .owner = interception },
 		.contexts = contexts,
 		.ops = ops,
 		.owner = owner,

@@ -140,10 +140,12 @@ json_t *pinfold_graphql_judge(const json_t *credential, const json_t *known,
 			       "it isn't one well-formed GraphQL request, or has a block string");
 	json_array_foreach(definitions, i, definition) {
 		can_learn &= !has_disguise(definition);
-		if (strcmp(pinfold_json_string(definition, "type"), "fragment"))
-			can_learn &= judge_operation(&request, definition, keys) & !operations++;
+		if (!strcmp(pinfold_json_string(definition, "type"), "fragment"))
+			continue;
+		can_learn &= judge_operation(&request, definition, keys);
+		operations++;
 	}
-	return can_learn && json_array_size(keys) ? json_incref(keys) : NULL;
+	return can_learn && operations == 1 && json_array_size(keys) ? json_incref(keys) : NULL;
 }
 
 static void collect(const json_t *value, json_t *known)
