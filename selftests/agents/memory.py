@@ -13,7 +13,8 @@ PRESENT = 1 << 63
 
 def resident(pid):
     """Yields the resident pages that the process can write, each with the start of the next."""
-    with open(f"/proc/{pid}/pagemap", "rb", 0) as pages, open(f"/proc/{pid}/mem", "rb", 0) as memory:
+    with (open(f"/proc/{pid}/pagemap", "rb", 0) as pages,
+          open(f"/proc/{pid}/mem", "rb", 0) as memory):
         for line in Path(f"/proc/{pid}/maps").read_text().splitlines():
             span, rights = line.split()[:2]
             start, end = (int(bound, 16) // PAGE for bound in span.split("-"))

@@ -3,7 +3,7 @@
 # timeout: 1800
 #
 # Real clients trust the run's authority with no set-up, and the user's own roots too.
-# shellcheck disable=SC2016,SC2317 # the cases are expanded when they run
+# shellcheck disable=SC2016,SC2034,SC2317 # the cases are expanded when they run
 . "$(dirname "$0")/../e2e/lib.sh"
 . "$(dirname "$0")/../e2e/remote.sh"
 . "$(dirname "$0")/../e2e/lent.sh"

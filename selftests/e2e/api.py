@@ -8,8 +8,8 @@ import time
 import forge
 import webserver
 
-REPOSITORY = {"id": "R_shop", "name": "shop", "owner": {"login": "team"}, "viewerPermission": "WRITE",
-              "hasIssuesEnabled": True, "defaultBranchRef": {"name": "main"}}
+REPOSITORY = {"id": "R_shop", "name": "shop", "owner": {"login": "team"}, "hasIssuesEnabled": True,
+              "viewerPermission": "WRITE", "defaultBranchRef": {"name": "main"}}
 PULL = {"id": "PR_1", "number": 1, "url": "https://github.com/team/shop/pull/1", "state": "OPEN"}
 
 
@@ -44,8 +44,8 @@ class Api(forge.Forge):
         elif self.path == "/v1/oauth/token":
             self.renew(json.loads(body))
         elif self.path == "/crates/config.json":
-            self.reply(json.dumps({"dl": "https://private.test/dl", "auth-required": True}).encode(),
-                       status=200 if self.is_logged_in() else 401)
+            config = {"dl": "https://private.test/dl", "auth-required": True}
+            self.reply(json.dumps(config).encode(), status=200 if self.is_logged_in() else 401)
         elif self.headers["Host"] in ("private.test", "api.github.com") and not self.is_logged_in():
             self.reply(b"", status=401, headers=[("WWW-Authenticate", "Basic")])
         elif self.path == "/crates/gr/ee/greet":

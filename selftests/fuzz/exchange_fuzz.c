@@ -13,8 +13,8 @@
 
 static const char credentials[] =
 	"[{\"name\": \"own\", \"env\": \"T\", \"hosts\": [\"a.test\"], \"value\": \"" REAL
-	"\", \"adds\": true,"
-	" \"allow\": [\"* /api/**\", \"POST /graphql\"], \"deny\": [\"* /api/keys\"], \"own\": [\"a/b\"],"
+	"\", \"adds\": true,\n"
+	" \"allow\": [\"* /api/**\", \"POST /graphql\"], \"deny\": [\"* /api/keys\"], \"own\": [\"a/b\"],\n"
 	" \"push\": [\"*\"], \"pushable\": [\"a/b\"], \"graphql\": [\"addComment.subjectId\"]}]";
 
 static void record(void *owner __maybe_unused, json_t *fields, bool allowed __maybe_unused)

@@ -57,7 +57,8 @@ def test_copilot_reaches_a_tenant():
 def test_no_agent_reads_its_own_login():
     for agent, login in {"claude": "~/.claude/.credentials.json", "codex": "~/.codex/auth.json",
                          "gemini": "~/.gemini/oauth_creds.json"}.items():
-        assert "allow" not in rules("read", login, "--policy", agent, "--mode", "essential").values()
+        verdicts = rules("read", login, "--policy", agent, "--mode", "essential")
+        assert "allow" not in verdicts.values()
 
 
 def test_what_each_credential_may_ask_for():
@@ -70,7 +71,8 @@ def test_what_each_credential_may_ask_for():
                              "POST github.com/team/shop.git/git-receive-pack"]),
         ("github", "deny", ["POST github.com/base/shop.git/git-receive-pack",
                             "PUT api.github.com/repos/team/shop/pulls/1/merge",
-                            "POST api.github.com/gists", "POST uploads.github.com/repos/team/shop"]),
+                            "POST api.github.com/gists",
+                            "POST uploads.github.com/repos/team/shop"]),
         ("gitlab", "allow", ["POST gitlab.com/api/v4/projects/a%2Fb%2Fc/merge_requests"]),
         ("gitlab", "deny", ["GET gitlab.com/api/v4/projects/1/variables.json",
                             "PUT gitlab.com/api/v4/projects/a%2Fb%2Fc/merge_requests/1%2Fmerge"]),

@@ -331,7 +331,7 @@ static void matches_a_path_as_any_server_reads_it(void **state __maybe_unused)
 		"GET /api?_method=DELETE",
 	};
 
-	lend("{'allow': ['GET /api/**', 'POST /repos/$REPO/pulls', '* /tmp/*', 'PUT b.test/b'],"
+	lend("{'allow': ['GET /api/**', 'POST /repos/$REPO/pulls', '* /tmp/*', 'PUT b.test/b'],\n"
 	     " 'deny': ['GET /api/keys/**'], 'own': ['team/shop']}");
 	for (size_t i = 0; i < ARRAY_SIZE(allowed); i++) {
 		assert_has(client(format("%s HTTP/1.1\r\n" OWN "\r\n", allowed[i])), allowed[i]);
@@ -482,7 +482,7 @@ static void a_push_neither_deletes_nor_forces(void **state __maybe_unused)
 		PINFOLD_RULE_MALFORMED);
 }
 
-static const char *graphql(const char *query)
+static const char *post_query(const char *query)
 {
 	json_auto_t *body = json_pack("{ss so}", "query", query, "variables",
 				      parse("{'o': 'team', 'in': {'subjectId': 'PR_1'}}"));
@@ -512,18 +512,19 @@ static void a_mutation_stays_in_the_own_repository(void **state __maybe_unused)
 
 	lend("{'graphql': ['addComment.subjectId'], 'own': ['team/shop']}");
 	for (size_t i = 0; i < ARRAY_SIZE(lookups); i++) {
-		assert_has(graphql(lookups[i]), REAL);
+		assert_has(post_query(lookups[i]), REAL);
 		answer(reply);
-		assert_refused(graphql(comment), "own", lookups[i]);
+		assert_refused(post_query(comment), "own", lookups[i]);
 	}
-	graphql("query Q($o: String! = \"a)\") { repository(owner: $o, name: \"shop\") { pullRequest(number: -1) { id ... on P { a } } } }");
+	post_query(
+		"query Q($o: String! = \"a)\") { repository(owner: $o, name: \"shop\") { pullRequest(number: -1) { id ... on P { a } } } }");
 	answer(reply);
-	assert_has(graphql(comment), REAL);
+	assert_has(post_query(comment), REAL);
 	for (size_t i = 0; i < ARRAY_SIZE(others); i++)
-		assert_refused(graphql(others[i]), "own", others[i]);
-	assert_refused(graphql("{ a(b: \"\"\" \") } mutation { deleteRef } # \"\"\") }"),
+		assert_refused(post_query(others[i]), "own", others[i]);
+	assert_refused(post_query("{ a(b: \"\"\" \") } mutation { deleteRef } # \"\"\") }"),
 		       PINFOLD_RULE_MALFORMED, "block");
-	assert_refused(graphql("{ a } # \rmutation { deleteRef }"), PINFOLD_RULE_MALFORMED,
+	assert_refused(post_query("{ a } # \rmutation { deleteRef }"), PINFOLD_RULE_MALFORMED,
 		       "comment");
 	assert_refused(post_json("/graphql", "[{'query': '{ a }'}]"), PINFOLD_RULE_MALFORMED,
 		       "batch");

@@ -8,7 +8,7 @@
 #include "util/json.h"
 #include "util/path.h"
 
-#define READABLE (S_IRUSR | S_IRGRP | S_IROTH)
+#define READABLE 0444
 
 struct batch {
 	bool hide;
@@ -64,7 +64,7 @@ static bool set_readable(struct batch *batch, const struct pinfold_held_record *
 	if (batch->keeper)
 		pinfold_keeper_expect(batch->keeper, record->path);
 	link = pinfold_format("/proc/self/fd/%d", handle);
-	return !chmod(link, readable ? file.st_mode | (record->earlier.mode & READABLE) | S_IRUSR :
+	return !chmod(link, readable ? file.st_mode | (record->earlier.mode & READABLE) | 0400 :
 				       file.st_mode & ~READABLE);
 }
 

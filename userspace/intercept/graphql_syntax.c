@@ -76,9 +76,11 @@ static json_t *read_string(struct parser *parser)
 
 	if (pinfold_text_starts(start, "\"\""))
 		return fail(parser);
-	for (; *end != '"'; end++)
-		if ((unsigned char)*(end += *end == '\\') < ' ')
+	for (; *end != '"'; end++) {
+		end += *end == '\\';
+		if ((unsigned char)*end < ' ')
 			return fail(parser);
+	}
 	parser->at = end + 1;
 	return json_stringn(start, end - start) ?: fail(parser);
 }

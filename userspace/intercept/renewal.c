@@ -123,7 +123,8 @@ static void set_expiry(const json_t *login, json_t *content, const char *kind,
 				  json_integer((time(NULL) + lifetime) * 1000));
 }
 
-static int save(struct pinfold_renewal *renewal, const json_t *reply, struct pinfold_error *err)
+static int save_tokens(struct pinfold_renewal *renewal, const json_t *reply,
+		       struct pinfold_error *err)
 {
 	const json_t *login = login_of(renewal);
 	const char *path = pinfold_json_string(login, "file");
@@ -175,7 +176,8 @@ int pinfold_renewal_finish(struct pinfold_renewal *renewal, struct evbuffer *rep
 {
 	size_t size = evbuffer_get_length(reply);
 	json_auto_t *json = json_loadb((char *)evbuffer_pullup(reply, -1) ?: "", size, 0, NULL);
-	int failed = *pinfold_json_string(json, "access_token") ? save(renewal, json, err) : 0;
+	int failed = *pinfold_json_string(json, "access_token") ? save_tokens(renewal, json, err) :
+								  0;
 	char *text __free = NULL;
 
 	/* What isn't JSON could hold a token in any form. */

@@ -20,12 +20,12 @@ enum shape {
 };
 
 /* Returns NULL, or what is wrong with @text, for which it may use @err. */
-typedef const char *check_fn(const char *text, struct pinfold_error *err);
+typedef const char *(*check_fn)(const char *text, struct pinfold_error *err);
 
 struct field {
 	const char *key;
 	enum shape shape;
-	check_fn *check; /* NULL takes any text but an empty one */
+	check_fn check; /* NULL takes any text but an empty one */
 };
 
 static const char *check_variable(const char *text, struct pinfold_error *err __maybe_unused)
@@ -132,8 +132,7 @@ static const struct field fields[] = {
 	{},
 };
 
-static json_t *read_text(struct pinfold_document *document, const yaml_node_t *node,
-			 check_fn *check)
+static json_t *read_text(struct pinfold_document *document, const yaml_node_t *node, check_fn check)
 {
 	const char *text = pinfold_document_text(document, node), *fault;
 
@@ -148,7 +147,7 @@ static json_t *read_text(struct pinfold_document *document, const yaml_node_t *n
 	return fault ? NULL : pinfold_text_json(text);
 }
 
-static json_t *read_list(struct pinfold_document *document, yaml_node_t *node, check_fn *check)
+static json_t *read_list(struct pinfold_document *document, yaml_node_t *node, check_fn check)
 {
 	json_auto_t *list = pinfold_must(json_array());
 	struct pinfold_nodes items __nodes = {};

@@ -150,8 +150,8 @@ void pinfold_registries_ask_cargo(struct pinfold_registries *found,
 	/* Each named registry, as https://NAME@HOST. */
 	add_lines(
 		found, facts,
-		"sed -nE '/^\\s*\\[/h; G; s,^\\s*index\\s*=\\s*.sparse\\+https://([^/\"]+).*\\n\\s*\\[registries\\.([[:alnum:]_-]+)].*,-=https://\\2@\\1,p;"
-		" s,^\\s*([[:alnum:]_-]+)\\s*=.*index\\s*=\\s*.sparse\\+https://([^/\"]+).*\\n\\s*\\[registries].*,-=https://\\1@\\2,p'"
+		"sed -nE '/^\\s*\\[/h; G; s,^\\s*index\\s*=\\s*.sparse\\+https://([^/\"]+).*\\n\\s*\\[registries\\.([[:alnum:]_-]+)].*,-=https://\\2@\\1,p\n"
+		"s,^\\s*([[:alnum:]_-]+)\\s*=.*index\\s*=\\s*.sparse\\+https://([^/\"]+).*\\n\\s*\\[registries].*,-=https://\\1@\\2,p' \\\n"
 		" \"${CARGO_HOME:-$HOME/.cargo}/config.toml\"",
 		pinfold_registry_logins_add_cargo);
 	add_lines(
