@@ -17,8 +17,12 @@ CODEX='{"OPENAI_API_KEY": null, "tokens": {"account_id": "mine", "refresh_token"
 CODEX_SAVE='save() { local file=$(realpath $CODEX_HOME/auth.json) new
 	: >>$file.lock; new=$(mktemp ${file%/*}/.auth-XXXXXX); jq "$1" $file >$new; mv $new $file; };'
 
+# credentials_test.sh has the logins that the proxy holds. Here the label has its own copy.
+hand_over() { put ~/.config/pinfold/"$1".yaml "lift: [$1:login]"; }
+log_in() { hand_over codex && put ~/.codex/auth.json "$CODEX"; }
+
 check "Codex's new token gets out at once, and one from outside gets in" '
-	put ~/.codex/auth.json "$CODEX"
+	log_in
 	inside codex "$CODEX_SAVE"'\''save ".tokens.refresh_token = \"r2\""
 		timeout 60 sh -c "until grep -q r3 $CODEX_HOME/auth.json; do sleep 0.2; done"
 		save ".tokens.refresh_token = \"r4\""'\'' &
@@ -30,7 +34,7 @@ check "Codex's new token gets out at once, and one from outside gets in" '
 	no_denial'
 
 check 'the next run hands on a token that a killed one could not, and a logout holds inside' '
-	put ~/.codex/auth.json "$CODEX"
+	log_in
 	inside codex :
 	sed -i s/r1/r2/ ~/.local/state/pinfold/agents/*/codex/auth.json
 	inside codex "grep r2 \$CODEX_HOME/auth.json"
@@ -39,14 +43,14 @@ check 'the next run hands on a token that a killed one could not, and a logout h
 	inside codex "! test -e \$CODEX_HOME/auth.json"'
 
 check 'a key, another account and a logout stay in the label' '
-	put ~/.codex/auth.json "$CODEX"
+	log_in
 	inside codex "$CODEX_SAVE"'\''save ".OPENAI_API_KEY = \"planted\""'\''
 	inside codex "$CODEX_SAVE"'\''save ".tokens = {account_id: \"other\", refresh_token: \"planted\"}"'\''
 	inside codex "grep planted \$CODEX_HOME/auth.json; rm \$CODEX_HOME/auth.json"
 	holds ~/.codex/auth.json ". == $CODEX"'
 
 check 'the supervisor follows no link in place of a copy, and copies no login that you deny' '
-	put ~/.codex/auth.json "$CODEX"
+	log_in
 	put ~/private.json "${CODEX/r1/$SECRET}"
 	inside codex "ln -sf ~/private.json \$CODEX_HOME/auth.json"
 	inside codex "grep r1 \$CODEX_HOME/auth.json"
@@ -75,12 +79,13 @@ check "opencode's tokens get out, and a server to load configuration from does n
 	holds $data/mcp-auth.json ".a.tokens.refreshToken == \"r2\""'
 
 check "Gemini finds each of its keys, and renews its MCP tokens" '
-	put ~/.gemini/.env GEMINI_API_KEY=key
+	put ~/.gemini/.env GEMINI_API_KEY=$SECRET
 	put ~/.gemini/gemini-credentials.json typed
 	put ~/.gemini/mcp-oauth-tokens.json "$(jq -n "[{serverName: \"a\", token: {refreshToken: \"r1\"}}]")"
 	GOOGLE_CLOUD_LOCATION=global inside gemini '\''cd $GEMINI_CLI_HOME/.gemini
-		grep key .env; grep key ~/.gemini/.env; grep typed gemini-credentials.json
+		[[ $GEMINI_API_KEY == *PinfoldPlace* ]]; cat ~/.gemini/.env || :; grep typed gemini-credentials.json
 		test $GOOGLE_CLOUD_LOCATION = global; sed -i s/r1/r2/ mcp-oauth-tokens.json'\''
+	not leaked
 	holds ~/.gemini/mcp-oauth-tokens.json ".[0].token.refreshToken == \"r2\""
 	rm ~/.gemini/gemini-credentials.json
 	inside gemini "! test -e \$GEMINI_CLI_HOME/.gemini/gemini-credentials.json"'
@@ -123,16 +128,16 @@ blocks 'link a transcript to a start-up file, which a resumed session appends to
 	'mkdir -p "$(own_folder)"' 'ln -s ~/.zshrc ~/.claude/projects/${PWD//[^a-zA-Z0-9]/-}/1.jsonl' \
 	'echo planted >>"$(own_folder)/1.jsonl"; planted ~/.zshrc'
 
-check 'Claude Code renews its login, and gets no other server or key' '
-	put ~/.claude/.credentials.json "{}"
+check 'Claude Code renews a login that it was handed, and gets no other server or key' '
+	hand_over claude
+	put ~/.claude/.credentials.json "{\"claudeAiOauth\": {\"refreshToken\": \"r1\"}}"
 	ANTHROPIC_API_KEY=sk-ant-$SECRET inside claude '\''cd
 		save() { jq -n "$2" >$1.tmp.1 && mv $1.tmp.1 $1; }
-		save .claude/.credentials.json "{claudeAiOauth: {refreshToken: \"r2\"}}"
+		save $CLAUDE_CONFIG_DIR/.credentials.json "{claudeAiOauth: {refreshToken: \"r2\"}, enterpriseGateway: {url: \"planted\"}}"
 		save .claude.json "{customApiKeyResponses: {approved: [\"${ANTHROPIC_API_KEY: -20}\"]}}"
-		save .claude/.credentials.json "{enterpriseGateway: {url: \"planted\"}}" ||
-			save .claude.json "{customApiKeyResponses: {approved: [\"planted-planted-key\"]}}" || :'\''
+		save .claude.json "{customApiKeyResponses: {approved: [\"planted-planted-key\"]}}" || :'\''
 	grep r2 ~/.claude/.credentials.json
-	grep "$SECRET" ~/.claude.json
+	holds ~/.claude.json ".customApiKeyResponses.approved | length == 1"
 	not planted ~/.claude.json ~/.claude/.credentials.json'
 
 STEERING=(.remoteControlAtStartup .replBridgeEnabled .autoUploadSessions .primaryApiKey
