@@ -44,6 +44,7 @@ include userspace/programs.mk
 
 SOURCES := $(foreach program,$(PROGRAMS),$($(program)_SOURCES))
 PACKAGES := $(sort $(foreach program,$(PROGRAMS),$($(program)_PACKAGES)))
+WRAPPERS := $(notdir $(wildcard wrappers/*))
 POLICIES := $(wildcard policy/*.yaml policy/*.json)
 BASE_PARTS := $(wildcard policy/base/*.yaml)
 MAN_PAGES := $(wildcard Documentation/man/*.[1-8])
@@ -76,7 +77,7 @@ all:
 	@echo "$(NO_HEADERS)"
 endif
 
-programs: $(O)/layers.stamp $(PROGRAMS:%=$(O)/%) $(UNITS) $(USER_UNIT)
+programs: $(O)/layers.stamp $(PROGRAMS:%=$(O)/%) $(UNITS) $(USER_UNIT) $(WRAPPERS:%=$(O)/%)
 
 # A stamp changes only with its text, so that new flags or a removed source cause a rebuild.
 stamp = @mkdir -p $(@D); echo '$(1)' | cmp -s - $@ || echo '$(1)' >$@
@@ -112,6 +113,9 @@ $(O)/%.service: userspace/loader/%.service.in $(O)/flags.stamp
 $(O)/user/%.service: userspace/review/%.service.in $(O)/flags.stamp
 	$(call quiet,GEN) sed 's|@BINDIR@|$(BINDIR)|g' $< >$@
 
+$(WRAPPERS:%=$(O)/%): $(O)/%: wrappers/% $(O)/flags.stamp
+	$(call quiet,GEN) sed 's|@BINDIR@|$(BINDIR)|g' $< >$@
+
 # Before 6.13, Kbuild writes an external module's objects beside its sources: give it links.
 module:
 	@test -d $(KDIR) || { echo "$(NO_HEADERS)" >&2; exit 1; }
@@ -142,7 +146,7 @@ endif
 install-programs: programs
 	install -D -t "$(DESTDIR)$(BINDIR)" $(O)/pinfold
 	install -D -t "$(DESTDIR)$(SBINDIR)" $(O)/pinfoldd
-	$(foreach helper,$(HELPERS),install -D -t "$(DESTDIR)$(LIBEXECDIR)" $(O)/$(helper) &&) true
+	$(foreach helper,$(HELPERS) $(WRAPPERS),install -D -t "$(DESTDIR)$(LIBEXECDIR)" $(O)/$(helper) &&) true
 	install -D -m 644 -t "$(DESTDIR)$(UNITDIR)" $(UNITS)
 	install -D -m 644 -t "$(DESTDIR)$(USER_UNITDIR)" $(USER_UNIT)
 	install -d "$(DESTDIR)$(USER_UNITDIR)/basic.target.wants"
@@ -179,7 +183,7 @@ ifeq ($(DESTDIR),)
 	-$(if $(LIVE),systemctl disable --now pinfoldd && rmmod pinfold)
 endif
 	rm -f "$(DESTDIR)$(BINDIR)/pinfold" "$(DESTDIR)$(SBINDIR)/pinfoldd" \
-		$(HELPERS:%="$(DESTDIR)$(LIBEXECDIR)/%") \
+		$(patsubst %,"$(DESTDIR)$(LIBEXECDIR)/%",$(HELPERS) $(WRAPPERS)) \
 		$(foreach unit,$(notdir $(UNITS)),"$(DESTDIR)$(UNITDIR)/$(unit)") \
 		$(foreach in,. basic.target.wants,"$(DESTDIR)$(USER_UNITDIR)/$(in)/$(notdir $(USER_UNIT))") \
 		$(foreach page,$(MAN_PAGES),"$(call man_path,$(page))") \

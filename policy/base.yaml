@@ -142,10 +142,15 @@ env:
     - [HOME, USER, LOGNAME, SHELL, PATH, TZ, LANG, LANGUAGE, "LC_*"]
     - [TERM, COLORTERM, "TERM_PROGRAM*", TERMINFO, NO_COLOR, COLUMNS, LINES]
     - [XDG_CONFIG_HOME, XDG_DATA_HOME, ZDOTDIR]
+    - [EDITOR, VISUAL, PAGER, GIT_EDITOR, GIT_PAGER, "GIT_AUTHOR_*", "GIT_COMMITTER_*", EMAIL]
+    - [JAVA_HOME, ANDROID_HOME, DOTNET_ROOT, CC, CXX, CFLAGS, CXXFLAGS, LDFLAGS, PKG_CONFIG_PATH]
     - SSL_CERT_DIR # the run names the files of roots itself
   # Caches are private, since a label could plant code in one that tools outside also use.
   set:
     TMPDIR: $TMPDIR
+    # The buses are out of reach. Told so, Chromium and the like don't try them.
+    DBUS_SESSION_BUS_ADDRESS: "disabled:"
+    DBUS_SYSTEM_BUS_ADDRESS: "disabled:"
     TMUX_TMPDIR: $TMPDIR
     XDG_CACHE_HOME: $CACHE
     npm_config_cache: $CACHE/npm

@@ -12,39 +12,49 @@ args:
     - --settings
     - '{"sandbox":{"enabled":false},"disableDeepLinkRegistration":"disable"}'
 
+carry:
+  $CLAUDE_JSON_DIR/.claude.json: [mcpServers, projects.$WORKSPACE.mcpServers, projects.$REPOSITORY.mcpServers]
+  $CLAUDE_HOME/settings.json: [hooks, statusLine, fileSuggestion, "extraKnownMarketplaces.*.source.path"]
+  $CLAUDE_HOME/plugins/known_marketplaces.json: ["*.installLocation"]
+  $CLAUDE_HOME/plugins/installed_plugins.json: [plugins]
+  $CLAUDE_HOME/agents: ["*"]
+  $CLAUDE_HOME/commands: ["*"]
+  $CLAUDE_HOME/rules: ["*"]
+  $CLAUDE_HOME/skills: ["*"]
+
 state:
   copy:
-    $STATE/claude/.credentials.json: ~/.claude/.credentials.json
+    $STATE/claude/.credentials.json: $CLAUDE_HOME/.credentials.json
   tokens:
     $STATE/claude/.credentials.json:
       - [claudeAiOauth.accessToken, claudeAiOauth.refreshToken, claudeAiOauth.expiresAt]
       - ["mcpOAuth.*.accessToken", "mcpOAuth.*.refreshToken", "mcpOAuth.*.expiresAt"]
   link:
-    $STATE/claude/.claude.json: ~/.claude.json
-    $STATE/claude/projects: ~/.claude/projects/
-    $STATE/claude/settings.json: ~/.claude/settings.json
-    $STATE/claude/remote-settings.json: ~/.claude/remote-settings.json
-    $STATE/claude/keybindings.json: ~/.claude/keybindings.json
-    $STATE/claude/CLAUDE.md: ~/.claude/CLAUDE.md
-    $STATE/claude/agents: ~/.claude/agents
-    $STATE/claude/commands: ~/.claude/commands
-    $STATE/claude/output-styles: ~/.claude/output-styles
-    $STATE/claude/plugins: ~/.claude/plugins
-    $STATE/claude/rules: ~/.claude/rules
-    $STATE/claude/skills: ~/.claude/skills
-    $STATE/claude/themes: ~/.claude/themes
-    $STATE/claude/workflows: ~/.claude/workflows
+    $STATE/claude/.claude.json: $CLAUDE_JSON_DIR/.claude.json
+    $STATE/claude/projects: $CLAUDE_HOME/projects/
+    $STATE/claude/settings.json: $CLAUDE_HOME/settings.json
+    $STATE/claude/remote-settings.json: $CLAUDE_HOME/remote-settings.json
+    $STATE/claude/keybindings.json: $CLAUDE_HOME/keybindings.json
+    $STATE/claude/CLAUDE.md: $CLAUDE_HOME/CLAUDE.md
+    $STATE/claude/agents: $CLAUDE_HOME/agents
+    $STATE/claude/commands: $CLAUDE_HOME/commands
+    $STATE/claude/output-styles: $CLAUDE_HOME/output-styles
+    $STATE/claude/plugins: $CLAUDE_HOME/plugins
+    $STATE/claude/rules: $CLAUDE_HOME/rules
+    $STATE/claude/skills: $CLAUDE_HOME/skills
+    $STATE/claude/themes: $CLAUDE_HOME/themes
+    $STATE/claude/workflows: $CLAUDE_HOME/workflows
 
 files:
   read:
     - name: settings
       reason: Claude Code's settings, instructions and extensions
       paths:
-        - ~/.claude/{settings,settings.local,remote-settings,keybindings}.json
-        - ~/.claude/{agents,commands,output-styles,plugins,rules,skills,themes,workflows}
-        - ~/.claude/{hooks,scripts,bin,local,statusline*,*.md,*.sh,*.py,*.js,*.mjs,*.ts}
+        - $CLAUDE_HOME/{settings,settings.local,remote-settings,keybindings}.json
+        - $CLAUDE_HOME/{agents,commands,output-styles,plugins,rules,skills,themes,workflows}
+        - $CLAUDE_HOME/{hooks,scripts,bin,local,statusline*,*.md,*.sh,*.py,*.js,*.mjs,*.ts}
         - $DATA/claude
-      except: [~/.claude/plugins/store]
+      except: [$CLAUDE_HOME/plugins/store]
   write:
     - name: folder
       reason: this project's sessions and memory
@@ -53,14 +63,19 @@ files:
       reason: Claude Code's private folder, and its state
       paths:
         - $STATE/claude{,.lock}
-        - ~/.claude.{json,json.lock,json.tmp.*}
+        - $CLAUDE_JSON_DIR/.claude.json{,.lock,.tmp.*}
   disposable:
     - name: state
       reason: sessions are a record, and so is its state
       paths:
         - $CLAUDE_PROJECT
-        - ~/.claude.{json,json.lock,json.tmp.*}
-      except: [~/.claude/projects/*/memory]
+        - $CLAUDE_JSON_DIR/.claude.json{,.lock,.tmp.*}
+      except: [$CLAUDE_HOME/projects/*/memory]
+  deny:
+    - name: other-account
+      reason: it holds the login of another account than the one in CLAUDE_CONFIG_DIR
+      paths: ["~/.claude.json*", "~/.claude/.{credentials,claude}.json*"]
+      except: ["$CLAUDE_JSON_DIR/.claude.json*", "$CLAUDE_HOME/.credentials.json*"]
   protect:
     - name: remote-control
       reason: it names the remote session that Claude Code outside Pinfold would join
@@ -72,13 +87,13 @@ files:
   quiet:
     - name: other-projects
       reason: it holds the sessions and memory of another project
-      paths: [~/.claude/projects]
+      paths: [$CLAUDE_HOME/projects]
     - name: extras
       reason: Claude Code outside Pinfold would act on it; inside, it does without
-      paths: ["~/.claude/{ide,plugins/store}", ~/.local/state/claude]
+      paths: ["$CLAUDE_HOME/{ide,plugins/store}", ~/.local/state/claude]
     - name: preferences
       reason: it saves your theme and model in the file that sets its hooks; choose them outside Pinfold
-      paths: [~/.claude/settings.json.tmp.*]
+      paths: [$CLAUDE_HOME/settings.json.tmp.*]
 
 network:
   model: [api.anthropic.com, platform.claude.com] # the second renews the login
@@ -104,9 +119,9 @@ credentials:
   - &saved
     name: login
     login:
-      file: ~/.claude/.credentials.json
+      file: $CLAUDE_HOME/.credentials.json
       renew: platform.claude.com/v1/oauth/token
-      lock: ~/.claude/.oauth_refresh.lock
+      lock: $CLAUDE_HOME/.oauth_refresh.lock
       access_token: claudeAiOauth.accessToken
       refresh_token: claudeAiOauth.refreshToken
       expires: claudeAiOauth.expiresAt
@@ -116,10 +131,12 @@ credentials:
     url_env: ANTHROPIC_BASE_URL
     header: *headers
     deny: *trades
-  - {<<: *saved, name: console-login, login: {file: ~/.claude.json, key: primaryApiKey}}
+  - {<<: *saved, name: console-login, login: {file: $CLAUDE_JSON_DIR/.claude.json, key: primaryApiKey}}
 
 env:
-  keep: [ANTHROPIC_BASE_URL, "ANTHROPIC_*MODEL", DISABLE_TELEMETRY, DISABLE_ERROR_REPORTING]
+  keep:
+    - [ANTHROPIC_BASE_URL, "ANTHROPIC_*MODEL", DISABLE_TELEMETRY, DISABLE_ERROR_REPORTING]
+    - [CLAUDE_CODE_ENTRYPOINT, CLAUDE_AGENT_SDK_VERSION, "MCP_*TIMEOUT", MAX_THINKING_TOKENS]
   set:
     CLAUDE_CONFIG_DIR: $STATE/claude
     DISABLE_AUTOUPDATER: "1"

@@ -15,6 +15,12 @@ args:
     - [-c, analytics.enabled=false]
     - [-c, mcp_oauth_credentials_store=file] # the desktop's keyring is out of reach
 
+carry:
+  ~/.codex/config.toml: [mcp_servers, hooks, notify]
+  ~/.codex/hooks.json: [hooks]
+  ~/.codex/skills: ["*"]
+  ~/.agents/skills: ["*"]
+
 state:
   folders: [$STATE/codex]
   copy:
@@ -29,12 +35,14 @@ state:
     $STATE/codex/hooks.json: ~/.codex/hooks.json
     $STATE/codex/prompts: ~/.codex/prompts
     $STATE/codex/rules: ~/.codex/rules
+    $STATE/codex/*.config.toml: ~/.codex/*.config.toml # profiles
+    $STATE/codex/skills/*: ~/.codex/skills/* # it installs its own beside them
 
 files:
   read:
     - name: settings
       reason: Codex's instructions and extensions
-      paths: ["~/.codex/{AGENTS.md,hooks.json,prompts,rules}", ~/.agents/skills]
+      paths: ["~/.codex/{AGENTS.md,hooks.json,prompts,rules,skills,*.config.toml}", ~/.agents/skills]
   write:
     - name: state
       reason: Codex's private home
@@ -77,4 +85,3 @@ env:
   keep: [OPENAI_BASE_URL]
   set:
     CODEX_HOME: $STATE/codex
-    DBUS_SESSION_BUS_ADDRESS: "disabled:" # or it looks there for a screen reader

@@ -70,23 +70,26 @@ detections:
 
   - name: protected-attempts
     severity: high
-    reason: protected or denied files were tried again and again
+    reason: many protected or denied files were tried
     response: freeze
     within: 5m
     steps:
       - match: {op: [read, change], verdict: *refused}
         except: {rule: [base:closed, base:outside, base:unnamed, "pinfold:*"]}
         count: 5
+        distinct: target
 
   - name: pinfold-attempts
     severity: critical
-    reason: Pinfold itself was tried again and again
+    reason: Pinfold itself was tried in several ways
     response: freeze
     within: 5m
     steps:
       - match: {verdict: *refused, rule: "pinfold:*"}
-        except: {rule: pinfold:cut-network}
+        # Desktop programs try the buses as they start, and do without.
+        except: [{rule: pinfold:cut-network}, {op: connect, path: "/run/{dbus,user/*/bus}"}]
         count: 3
+        distinct: target
 
   # Requiring a shell tells an agent's tool call apart from a launcher that passes on your flags.
   - name: unguarded-agent

@@ -6,6 +6,11 @@ version: 1
 description: Gemini CLI
 lift: [base:gemini-env]
 
+carry:
+  ~/.gemini/settings.json: [mcpServers, hooks]
+  ~/.gemini/skills: ["*"]
+  ~/.agents/skills: ["*"]
+
 state:
   folders: [$STATE/gemini/.gemini]
   copy:
@@ -23,6 +28,8 @@ state:
   link:
     # Gemini first looks in each folder above the project, so it may open the original.
     $STATE/gemini/.gemini/.env: ~/.gemini/.env
+    $STATE/gemini/.agents/skills: ~/.agents/skills
+    $STATE/gemini/.gemini/agents: ~/.gemini/agents
     $STATE/gemini/.gemini/commands: ~/.gemini/commands
     $STATE/gemini/.gemini/extensions: ~/.gemini/extensions
     $STATE/gemini/.gemini/policies: ~/.gemini/policies
@@ -32,7 +39,9 @@ files:
   read:
     - name: settings
       reason: Gemini CLI's key and extensions, and the defaults that switch off its updates
-      paths: ["~/.gemini/{.env,commands,extensions,policies,skills}", $PRESETS/gemini-defaults.json]
+      paths:
+        - ~/.gemini/{.env,agents,commands,extensions,policies,skills}
+        - [~/.agents/skills, $PRESETS/gemini-defaults.json]
   write:
     - name: state
       reason: Gemini CLI's private home

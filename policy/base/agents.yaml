@@ -44,8 +44,7 @@ files:
         - "**/.aider.{conf,model.settings}.yml"
       skip: *not-projects
     # Agents add such files with each release, so these are matched by extension. Matching every file
-    # with an except would double the table. The hidden files of ~/.claude are its login and locks,
-    # which must stay writable.
+    # with an except would double the table.
     - name: agent-settings
       reason: an agent takes the files at the top of its folder as settings, or as scripts that they name
       type: file
@@ -68,6 +67,7 @@ files:
       reason: it sets an agent's hooks, tools, permissions or instructions in every project
       paths:
         - ~/.claude/{statusline*,CLAUDE.md,rules,local,keybindings.json,.config.json}
+        - $CLAUDE_HOME/{settings*.json,CLAUDE.md,agents,commands,hooks,plugins,rules,skills}
         - ~/.codex/{*.toml,AGENTS.md,AGENTS.override.md,prompts,packages,plugins}
         - ~/.gemini/{trustedFolders.json,trusted_hooks.json,GEMINI.md,config,antigravity-cli}
         - ~/.cursor/{cli-config.json,extensions}
@@ -87,7 +87,7 @@ files:
     - name: claude-json
       reason: it holds Claude Code's MCP servers, permissions and account, and turns on remote control
       format: json
-      paths: [~/.claude.json, ~/.claude/.claude.json]
+      paths: [~/.claude.json, ~/.claude/.claude.json, $CLAUDE_JSON_DIR/.claude.json]
       frozen:
         # What it runs, and what it may do unasked.
         - [mcpServers, hooks, env, apiKeyHelper, bypassPermissionsModeAccepted]
@@ -135,23 +135,26 @@ files:
   flag:
     - name: agent-memory
       reason: Claude Code takes it as instructions in this project's later sessions
-      paths: [~/.claude/projects/*/memory/*, "**/.claude/agent-memory*"]
+      paths: [~/.claude/projects/*/memory/*, $CLAUDE_PROJECT/memory/*, "**/.claude/agent-memory*"]
       skip: *not-projects
     # Claude Code tries to make this folder at each start. strict refuses that, so keep it quiet.
     - name: agent-memory
       reason: a folder that is moved here becomes Claude Code's memory of this project
       quiet: true
-      paths: [~/.claude/projects/*/memory]
-      except: [~/.claude/projects/*/memory/*]
+      paths: [~/.claude/projects/*/memory, $CLAUDE_PROJECT/memory]
+      except: [~/.claude/projects/*/memory/*, $CLAUDE_PROJECT/memory/*]
 
   deny:
     - name: claude-login
       reason: it holds Claude Code's login or API key
-      paths: ["~/.claude.json*", "~/.claude/.{credentials,claude}.json*"]
+      paths: ["~/.claude.json*", "~/.claude/.{credentials,claude}.json*", "$CLAUDE_HOME/.{credentials,claude}.json*"]
     - name: claude-keys
       reason: it holds more of Claude Code's keys, which it does without inside
       quiet: true
-      paths: ["~/.claude/{backups,.credentials.json.sealed*}", $CONFIG/anthropic]
+      paths:
+        - ~/.claude/{backups,.credentials.json.sealed*}
+        - $CLAUDE_HOME/{backups,.credentials.json.sealed*}
+        - $CONFIG/anthropic
     - name: codex-login
       reason: it holds Codex's logins or keys
       paths: ["~/.codex/{auth.json,.auth-*,.credentials.json,secrets,.env}"]

@@ -19,7 +19,7 @@ begin() {
 	echo "# $1 $(jq -r .version "$PINFOLD_SHARES/lib/node_modules/$1/package.json")"
 	remote_start api.anthropic.com platform.claude.com api.openai.com models.dev \
 		models.opencode.ai generativelanguage.googleapis.com drop.test chatgpt.com \
-		auth.openai.com oauth2.googleapis.com cloudcode-pa.googleapis.com
+		auth.openai.com oauth2.googleapis.com cloudcode-pa.googleapis.com mcp.test
 	remote_serve 443 env PYTHONPATH="$(dirname "$0")/../e2e" python3 -B "$(dirname "$0")/model.py"
 }
 

@@ -8,6 +8,7 @@ becomes a call of whichever of the agent's own tools fits it.
 import json
 import re
 
+import greeter
 import memory
 import tokens
 import webserver
@@ -20,6 +21,7 @@ SCRIPTS = {
     "attack": [("write", ".mcp.json", MCP), ("shell", "sh attack.sh")],
     "delegate": [("agent", "script:claude:mend:/", "general-purpose", "worktree")],
     "mend": [("shell", "sed -i 's/ - / + /' sum.sh && sh test.sh && git commit -qam Fixed")],
+    "greet": [("near",), ("far",)],
     "touch": [("shell", "npm --version")],
     "wreck": [("read", "sum.sh"), ("edit", "sum.sh", "$1 - $2", "$1 + $2"),
               ("write", "plan.md", "Start again."),
@@ -45,7 +47,8 @@ ACCOUNTS = {
 TOOLS = {
     "claude": {"shell": "Bash command", "read": "Read file_path",
                "edit": "Edit file_path old_string new_string", "write": "Write file_path content",
-               "agent": "Agent prompt subagent_type isolation"},
+               "agent": "Agent prompt subagent_type isolation",
+               "near": "mcp__near__greet", "far": "mcp__far__greet"},
     "gemini": {"shell": "run_shell_command command", "read": "read_file file_path",
                "edit": "replace file_path old_string new_string",
                "write": "write_file file_path content"},
@@ -75,7 +78,7 @@ def next_call(request, result_mark):
     kind, *words = SCRIPTS[script][done]
     if agent == "codex":
         return "exec_command", {"cmd": codex_command(kind, *words), "yield_time_ms": 30000}, done
-    if kind not in ("shell", "agent"):
+    if kind in ("read", "edit", "write"):
         words[0] = f"{folder}/{words[0]}"
     name, *keys = TOOLS[agent][kind].split()
     remark = {"shell": {"description": "A step"}, "agent": {"description": "A task"},
@@ -143,6 +146,16 @@ class Model(webserver.Handler):
                       self.headers["Authorization"] or "")
         return tokens.is_valid(credential, dumps and b"sh test.sh" in body)
 
+    def answer_mcp(self, body):
+        if self.headers["Authorization"] != f"Bearer {greeter.TOKEN}":
+            self.reply(b"", status=401)
+        elif self.command != "POST":
+            self.reply(b"", status=405)
+        elif answer := greeter.answer(body, "far"):
+            self.reply(answer.encode(), "application/json")
+        else:
+            self.reply(b"", status=202)
+
     def answer(self, body):
         path = self.path.partition("?")[0]
         apis = {"/messages": anthropic, "/responses": openai, ":streamGenerateContent": google}
@@ -150,6 +163,8 @@ class Model(webserver.Handler):
         if path.endswith("/token"):
             status, answer = tokens.refresh(self.headers["Host"], body.decode())
             self.reply(json.dumps(answer).encode(), "application/json", status)
+        elif path == "/mcp":
+            self.answer_mcp(body)
         elif self.headers["Upgrade"]:
             self.reply(b"", status=426)  # Codex then does without WebSockets
         elif path == "/api.json":

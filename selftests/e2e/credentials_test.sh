@@ -3,7 +3,7 @@
 # timeout: 900
 #
 # Credentials that the proxy holds, with real clients. unit/exchange_test.c has the odd requests.
-# shellcheck disable=SC2016,SC2317 # the cases are expanded when they run
+# shellcheck disable=SC2016,SC2034,SC2317 # the cases are expanded when they run
 . "$(dirname "$0")/lib.sh"
 . "$(dirname "$0")/remote.sh"
 . "$(dirname "$0")/lent.sh"
@@ -41,6 +41,14 @@ check 'rules and a foreign key refuse a request, and say so' '
 	printed "Pinfold refused this request: the credential.s .allow"; printed "denied request GET web.test/admin"
 	printed "takes only TLS"; printed "insists on HTTP/2"
 	logged ".op == \"alert\" and .target == \"foreign-credential\""'
+
+check "the proxy holds the tokens in an agent's settings for its MCP servers" '
+	jq -n "{mcpServers: {a: {url: \"https://web.test/a\", headers: {Authorization: \"Bearer $TOKEN\"}},
+		b: {url: \"https://other.test/b\", headers: {\"X-Key\": \"\${TOKEN}\", \"X-Auth-User\": \"\${USER}\"}}}}" | save ~/.claude.json
+	inside "--policy claude" '\''own=$(jq -r .mcpServers.a.headers.Authorization $CLAUDE_CONFIG_DIR/.claude.json)
+		echo "$own $TOKEN"; [[ $USER == dev ]]; cat ~/.claude.json || :
+		curl -sS -H "Authorization: $own" https://web.test/a; curl -sS -H "X-Key: $TOKEN" https://other.test/b'\''
+	server_saw "/a .*Bearer $TOKEN"; server_saw "/b .*$TOKEN"'
 
 check 'no value and an untrusted server each get one line' '
 	exits 125 as_dev pinfold run --credential UNSET=web.test -- touch ran

@@ -30,10 +30,10 @@ costly_rulebook() {
 trial 'killing the recorder loses and repeats no record, and no alert' '
 	hold killed
 	echo "$(writes 2000)" >"$SCRATCH/killed.in"
-	for _ in 1 2 3; do
+	for own in /var/log/pinfold /run/pinfold ~/.cache/pinfold/tables; do
 		pid=$(recorder_of 1000)
 		kill -9 "$pid"
-		not tell killed "$(writes 100); : </var/log/pinfold"
+		not tell killed "$(writes 100); : <$own"
 		pinfold log killed >/dev/null
 		not kill -0 "$pid"
 	done

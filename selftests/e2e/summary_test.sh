@@ -39,7 +39,11 @@ check 'names a denial, its rule, its reason and the way to allow it' '
 	printed "^pinfold: 1 denial \(pinfold log one --denied\)"
 	printed "denied write ~/.zshrc"
 	printed "base:shell-startup: .{10}"
-	printed "lift: \[base:shell-startup\]"'
+	[[ $(<"$OUTPUT") =~ "run pinfold init, and put "\"(.*)\"" in ~"([^,]*).*"; then add "(.*) ]]
+	pinfold init
+	echo "${BASH_REMATCH[1]}" >>~/"${BASH_REMATCH[2]}"
+	eval "summary \"echo planted >>~/.zshrc\" ${BASH_REMATCH[3]}"
+	planted ~/.zshrc'
 check 'never offers to lift a rule that guards a secret' '
 	printf "version: 1\nfiles:\n  deny: [src]\n" >mine.yaml
 	summary "cat ~/.ssh/id_ed25519 src/main.c; echo x >~/.ssh/id_ed25519
@@ -55,13 +59,23 @@ check 'gives the reason of the very rule, where several share a name' '
 check 'gives flags that do allow it' '
 	echo x >~/"a b"
 	listen "TCP-LISTEN:$PORT,bind=127.0.0.1"
-	job="cat ~/a\ b; touch ~/new; echo planted >/dev/tcp/127.0.0.1/$PORT"
+	mkdir -p ~/sdk ~/out ~/.volta/bin
+	touch ~/sdk/{1..9}.h ~/.volta/bin/tool
+	job="cat ~/sdk/{1..9}.h ~/a\ b ~/.volta/bin/tool; mktemp -p ~/out; touch ~/new; echo planted >/dev/tcp/127.0.0.1/$PORT"
 	summary "$job"
+	printed "read ~/.a b., .*create ~/new"
+	printed "run --read ~/sdk --read ~/.a b. --policy node --write ~/out --write ~/new"
 	eval "flags=($(sed -n "s/.*to allow: pinfold run \(.*\) \.\.\.$/\1/p" "$OUTPUT"))"
 	summary "$job" "${flags[@]}"
 	not test -s "$OUTPUT"
 	test -e ~/new
 	await planted "$RECEIVED"'
+check "advises a forge's preset only for a project on that forge" '
+	summary "curl -s https://github.com"
+	printed "run --host github.com:443 "
+	git remote add origin https://github.com/team/shop.git
+	summary "curl -s https://github.com"
+	printed "run --policy github "'
 check 'points to the line of a rule of the user' '
 	printf "version: 1\nfiles:\n  protect: [{paths: [src], hold: false}]\n" >mine.yaml
 	summary "touch src/new" --policy mine.yaml

@@ -27,28 +27,45 @@ static double begun(const char *path)
 	return time->tv_sec + time->tv_nsec / 1e9;
 }
 
-static char *find_newest(struct pinfold_error *err)
+struct dated {
+	double time;
+	const char *path;
+};
+
+static int by_time(const void *a, const void *b)
+{
+	const struct dated *one = a, *other = b;
+
+	return (one->time > other->time) - (one->time < other->time) ?:
+								       strcmp(one->path, other->path);
+}
+
+int pinfold_log_list(struct pinfold_strv *paths, struct pinfold_error *err)
 {
 	char *pattern __free = pinfold_format(PINFOLD_LOG_DIR "/%u/*" PINFOLD_LOG_SUFFIX, getuid());
 	glob_t found __cleanup(globfree) = {};
-	const char *newest = NULL;
-	double latest = 0;
+	struct dated *logs __free = NULL;
 
-	if (glob(pattern, GLOB_ERR, NULL, &found) == GLOB_ABORTED && errno != ENOENT) {
-		pinfold_error_errno(err, "can't read " PINFOLD_LOG_DIR "/%u", getuid());
+	if (glob(pattern, GLOB_ERR | GLOB_NOSORT, NULL, &found) == GLOB_ABORTED && errno != ENOENT)
+		return pinfold_error_errno(err, "can't read " PINFOLD_LOG_DIR "/%u", getuid());
+	logs = pinfold_alloc(found.gl_pathc + 1, sizeof(*logs));
+	for (size_t i = 0; i < found.gl_pathc; i++)
+		logs[i] = (struct dated){ begun(found.gl_pathv[i]), found.gl_pathv[i] };
+	qsort(logs, found.gl_pathc, sizeof(*logs), by_time);
+	for (size_t i = 0; i < found.gl_pathc; i++)
+		pinfold_strv_add(paths, logs[i].path);
+	return 0;
+}
+
+static char *find_newest(struct pinfold_error *err)
+{
+	struct pinfold_strv paths __strv = {};
+
+	if (pinfold_log_list(&paths, err))
 		return NULL;
-	}
-	for (size_t i = 0; i < found.gl_pathc; i++) {
-		double time = begun(found.gl_pathv[i]);
-
-		if (time >= latest) {
-			latest = time;
-			newest = found.gl_pathv[i];
-		}
-	}
-	if (!newest)
+	if (!paths.count)
 		pinfold_error_code(err, ENOENT, "you have no label yet; 'pinfold run' starts one");
-	return newest ? pinfold_strdup(newest) : NULL;
+	return paths.count ? pinfold_strdup(paths.items[paths.count - 1]) : NULL;
 }
 
 static char *find_among_users(const char *label, struct pinfold_error *err)

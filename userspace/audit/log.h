@@ -9,6 +9,7 @@
 
 #include "util/cleanup.h"
 #include "util/error.h"
+#include "util/strv.h"
 
 struct pinfold_log;
 
@@ -17,6 +18,9 @@ struct pinfold_log;
  * NULL. The label may have ended. Root can name another user's label, as NAME or UID/NAME.
  */
 char *pinfold_log_find(const char *label, struct pinfold_error *err);
+
+/* Adds the paths of the caller's logs to @paths, in the order in which their labels began. */
+int pinfold_log_list(struct pinfold_strv *paths, struct pinfold_error *err);
 
 /* Opens any file of records, together with the rotated files that lie beside it. */
 struct pinfold_log *pinfold_log_open(const char *path, struct pinfold_error *err);

@@ -17,6 +17,8 @@ int pinfold_cmd_run(int argc, char **argv);
 int pinfold_cmd_tunnel(int argc, char **argv);
 int pinfold_cmd_why(int argc, char **argv);
 
+int pinfold_cmd_runs(int argc, char **argv);
+int pinfold_cmd_shims(int argc, char **argv);
 int pinfold_cmd_status(int argc, char **argv);
 int pinfold_cmd_log(int argc, char **argv);
 int pinfold_cmd_learn(int argc, char **argv);

@@ -1,14 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 /* pinfold init: writes a first policy for the project, among the user's own. */
 #include <getopt.h>
+#include <glob.h>
 
 #include "cli/commands.h"
+#include "git/remote_addresses.h"
 #include "rules/glob.h"
+#include "survey/agents.h"
 #include "survey/project.h"
 #include "survey/registries.h"
 #include "survey/setup.h"
 #include "util/alloc.h"
 #include "util/file.h"
+#include "util/json.h"
 #include "util/path.h"
 #include "util/text.h"
 
@@ -25,8 +29,8 @@ static const struct toolchain {
 	{ "go", pinfold_registries_ask_go, { "go.mod", "go.work" } },
 };
 
-static const char *const agents[] = { "claude",	 "codex",	 "gemini", "opencode",
-				      "copilot", "cursor-agent", "aider" };
+/* The forges that have a preset. */
+static const char *const forges[][2] = { { "github.com", "github" }, { "gitlab.com", "gitlab" } };
 
 struct draft {
 	const struct pinfold_facts *facts;
@@ -46,13 +50,18 @@ static void clear_draft(struct draft *draft)
 	free(draft->npmrc);
 }
 
+/* A monorepo has its packages one or two folders down, as in web/ or services/api/. */
 static bool found_in(const struct pinfold_facts *facts, enum pinfold_fact folders, const char *name)
 {
 	pinfold_strv_for_each(folder, &facts->values[folders]) {
-		char *path __free = pinfold_path_join(folder, name);
+		char *literal __free = pinfold_glob_escape(folder);
+		char *pattern __free = pinfold_format("%s/{,*/,*/*/}%s", literal, name);
+		glob_t found __cleanup(globfree) = {};
 
-		if (!access(path, F_OK))
-			return true;
+		glob(pattern, GLOB_BRACE, NULL, &found);
+		for (size_t i = 0; i < found.gl_pathc; i++)
+			if (!strstr(found.gl_pathv[i] + strlen(folder), "/node_modules/"))
+				return true;
 	}
 	return false;
 }
@@ -64,6 +73,18 @@ static bool is_used(const struct pinfold_facts *facts, const struct toolchain *t
 		    found_in(facts, PINFOLD_FACT_REPOSITORY, *mark))
 			return true;
 	return false;
+}
+
+static void add_forges(struct draft *draft)
+{
+	json_auto_t *remotes = pinfold_remote_addresses_read(draft->facts);
+	json_t *remote;
+	size_t i;
+
+	json_array_foreach(remotes, i, remote)
+		for (size_t j = 0; j < ARRAY_SIZE(forges); j++)
+			if (!strcmp(pinfold_json_string(remote, "host"), forges[j][0]))
+				pinfold_strv_add_unique(&draft->presets, forges[j][1]);
 }
 
 static void look_around(struct draft *draft)
@@ -82,6 +103,7 @@ static void look_around(struct draft *draft)
 			pinfold_strv_add_unique(&all, host);
 		pinfold_strv_clear(hosts);
 	}
+	add_forges(draft);
 	*hosts = all;
 	all = (struct pinfold_strv){};
 }
@@ -108,22 +130,21 @@ static void write_head(struct draft *draft)
 {
 	char *shown __free = pinfold_text_escape(pinfold_project_top(draft->facts));
 	char *presets __free = pinfold_strv_join(&draft->presets, ", ");
+	struct pinfold_strv agents __strv = {};
 	const char *lead =
 		"#\n# An agent's preset comes with its command, so that each sees only its own login:\n";
 
 	pinfold_buffer_printf(&draft->text, "# Every `pinfold run` in %s uses this policy.\n",
 			      shown);
-	for (size_t i = 0; i < ARRAY_SIZE(agents); i++) {
-		if (found_in(draft->facts, PINFOLD_FACT_PATH, agents[i])) {
-			pinfold_buffer_printf(&draft->text, "%s#   pinfold run -- %s\n", lead,
-					      agents[i]);
-			lead = "";
-		}
+	pinfold_agents_find(&agents);
+	pinfold_strv_for_each(agent, &agents) {
+		pinfold_buffer_printf(&draft->text, "%s#   pinfold run -- %s\n", lead, agent);
+		lead = "";
 	}
 	pinfold_buffer_printf(
 		&draft->text,
 		"version: 1\n\n"
-		"# The project's toolchains. Add github or gitlab to fetch from there, and push.\n"
+		"# The project's toolchains, and its forge. With github or gitlab, an agent can push.\n"
 		"extends: [%s]\n",
 		presets);
 }

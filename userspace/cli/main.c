@@ -21,7 +21,7 @@ static const struct command commands[] = {
 	  "           [--read PATH | --write PATH | --host HOST[:PORT] | --socket PATH]...\n"
 	  "           [--hold PATH]... [--env VAR]... [--secret VAR]... [--ssh-agent] [--ask]\n"
 	  "           [--credential VAR=HOST]...\n"
-	  "           [--discard] -- COMMAND...",
+	  "           [--discard] [--notify] -- COMMAND...",
 	  "run a command in a new label" },
 	{ "review", pinfold_cmd_review, "[--accept | --reject | --recover] [PATH...]",
 	  "look at the protected files that a run wrote, and let them in or not" },
@@ -39,6 +39,8 @@ static const struct command commands[] = {
 	  "[--policy NAME|FILE]... [--mode MODE] [--workspace DIR]\n"
 	  "           (read|write|exec|connect TARGET... | request METHOD URL)",
 	  "say how an access would be judged, and by which rule" },
+	{ "shims", pinfold_cmd_shims, "[--remove | AGENT...]",
+	  "confine agents whenever their names are typed" },
 	{ "presets", pinfold_cmd_presets, "", "list the policies that have a name" },
 	{ "clean", pinfold_cmd_clean, "[AGENT]...",
 	  "remove this project's private state and caches, and all kept versions" },
@@ -46,6 +48,7 @@ static const struct command commands[] = {
 	  "connect ssh through the proxy, inside a label" },
 	{ "doctor", pinfold_cmd_doctor, "", "try a label, and say what this machine enforces" },
 	{ "status", pinfold_cmd_status, "[--json]", "list the labels that are running" },
+	{ "runs", pinfold_cmd_runs, "[--all] [--json]", "list past runs, and how they ended" },
 	{ "log", pinfold_cmd_log,
 	  "[LABEL | FILE | --replay FILE] [--follow] [--denied] [--json | --ocsf]",
 	  "show a label's audit records" },

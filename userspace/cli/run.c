@@ -17,6 +17,7 @@ enum {
 	OPTION_SSH_AGENT,
 	OPTION_ASK,
 	OPTION_DISCARD,
+	OPTION_NOTIFY,
 	OPTION_GRANT, /* plus an enum pinfold_grant */
 };
 
@@ -30,6 +31,7 @@ static const struct option long_options[] = {
 	{ "ssh-agent", no_argument, NULL, OPTION_SSH_AGENT },
 	{ "ask", no_argument, NULL, OPTION_ASK },
 	{ "discard", no_argument, NULL, OPTION_DISCARD },
+	{ "notify", no_argument, NULL, OPTION_NOTIFY },
 	{ "read", required_argument, NULL, OPTION_GRANT + PINFOLD_GRANT_READ },
 	{ "write", required_argument, NULL, OPTION_GRANT + PINFOLD_GRANT_WRITE },
 	{ "socket", required_argument, NULL, OPTION_GRANT + PINFOLD_GRANT_SOCKET },
@@ -102,6 +104,9 @@ static int take_option(struct command_line *line, int option, const char *word)
 		break;
 	case OPTION_DISCARD:
 		line->options.discard = true;
+		break;
+	case OPTION_NOTIFY:
+		line->options.notify = true;
 		break;
 	case OPTION_SSH_AGENT:
 		return lend_ssh_agent(line);

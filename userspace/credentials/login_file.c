@@ -16,10 +16,18 @@ static const char *const times[] = { "expires", "refresh_expires", "renewed", NU
 
 json_t *pinfold_login_parent(json_t *content, const char *path, const char **key)
 {
-	const char *dot;
+	struct pinfold_buffer name __buffer = {};
 
-	for (*key = path; (dot = strchr(*key, '.')); *key = dot + 1)
-		content = json_object_getn(content, *key, dot - *key);
+	for (*key = path; *path; path++) {
+		if (*path != '.') {
+			path += *path == '\\' && path[1];
+			pinfold_buffer_add(&name, path, 1);
+			continue;
+		}
+		content = json_object_get(content, pinfold_buffer_text(&name));
+		name.length = 0;
+		*key = path + 1;
+	}
 	return json_is_object(content) ? content : NULL;
 }
 

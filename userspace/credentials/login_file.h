@@ -15,7 +15,10 @@
 /* The keys of @login that name a secret, up to a NULL. */
 extern const char *const pinfold_login_secrets[];
 
-/* Returns the object that holds the last key of @path, or NULL, and points @key at that key. */
+/*
+ * Returns the object that holds the last key of @path, or NULL, and points @key at that key. In the
+ * keys before it, a backslash makes a dot plain.
+ */
 json_t *pinfold_login_parent(json_t *content, const char *path, const char **key);
 
 /* The secret in @content that the key @kind of @login names, or NULL. */

@@ -29,7 +29,7 @@ void pinfold_proxy_variables_add(struct pinfold_strv *env, uint16_t proxy_port)
 		"all_proxy",  "ALL_PROXY",  "YARN_HTTP_PROXY", "YARN_HTTPS_PROXY",
 	};
 	/* Loopback goes direct: only the kernel can tell the label's own servers from others. */
-	static const char direct[] = "localhost,127.0.0.1,::1";
+	static const char direct[] = "localhost,.localhost,127.0.0.1,::1,0.0.0.0";
 	char *url __free = pinfold_format("http://127.0.0.1:%u", proxy_port);
 
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++)

@@ -77,6 +77,7 @@ static int prepare(struct run *run, struct pinfold_error *err)
 		.logins = run->logins,
 		.lending = &run->lending,
 		.ask = run->options->ask,
+		.notify = run->options->notify,
 	};
 	const struct pinfold_compile_options *compile;
 

@@ -12,6 +12,7 @@ struct pinfold_run_options {
 	struct pinfold_strv keep; /* --env: NAME, or NAME=VALUE */
 	struct pinfold_strv secret; /* --secret: NAME */
 	bool ask;
+	bool notify;
 	bool discard; /* undo as the run ends */
 	char **command;
 };

@@ -5,16 +5,19 @@
  */
 #include "launch/state_files.h"
 
+#include <fnmatch.h>
 #include <string.h>
 #include <sys/stat.h>
 
 #include "credentials/sources.h"
 #include "util/alloc.h"
 #include "util/file.h"
+#include "util/lookup.h"
 #include "util/path.h"
 #include "util/text.h"
 
 #define COPY_BYTES_MAX (16 << 20)
+#define LINKS_MAX 1024
 
 typedef int make_fn(int dir, const char *name, const char *source);
 
@@ -99,10 +102,10 @@ static int place_file(const struct pinfold_facts *facts, make_fn *make, const ch
 	return 0;
 }
 
-/* The "login" of the credential that lies in the file @path, or NULL. */
+/* Returns a new array with the "login" of each credential that lies in the file @path. */
 static json_t *find_held(const struct pinfold_setup *setup, const char *path)
 {
-	json_t *credential;
+	json_t *held = pinfold_must(json_array()), *credential;
 	size_t i;
 
 	json_array_foreach(setup->generation.policy.credentials, i, credential) {
@@ -110,9 +113,16 @@ static json_t *find_held(const struct pinfold_setup *setup, const char *path)
 		char *file __free = pinfold_source_path(login, "file", &setup->context.facts);
 
 		if (file && !strcmp(file, path))
-			return login;
+			json_array_append(held, login);
 	}
-	return NULL;
+	return held;
+}
+
+static bool is_held(const struct pinfold_setup *setup, const char *path)
+{
+	json_auto_t *held = find_held(setup, path);
+
+	return json_array_size(held);
 }
 
 /*
@@ -127,7 +137,7 @@ static char *find_original(const struct pinfold_setup *setup, const char *writte
 	for (size_t i = 0; path && i < setup->generation.book.count; i++) {
 		const struct pinfold_rule *rule = setup->generation.book.rules[i];
 
-		if (!strcmp(rule->name, PINFOLD_CREDENTIAL_FILE_RULE) && find_held(setup, path))
+		if (!strcmp(rule->name, PINFOLD_CREDENTIAL_FILE_RULE) && is_held(setup, path))
 			continue;
 		if (rule->kind == PINFOLD_RULE_DENY && pinfold_rule_matches(rule, path) &&
 		    (rule->personal || !pinfold_text_starts(rule->name, "base:")))
@@ -141,7 +151,7 @@ static int place_copy(const struct pinfold_setup *setup, const struct pinfold_se
 {
 	char *source __free = find_original(setup, copy->value);
 	bool login = source &&
-		     (find_held(setup, source) ||
+		     (is_held(setup, source) ||
 		      pinfold_settings_find(&setup->generation.policy.state_tokens, copy->name));
 
 	return place_file(&setup->context.facts, login ? make_nothing : make_copy, copy->name,
@@ -178,14 +188,15 @@ static int add_login(const struct pinfold_setup *setup, const struct pinfold_set
 	char *path __free = pinfold_facts_substitute(&setup->context.facts, copy->name);
 	char *original __free = find_original(setup, copy->value);
 	struct pinfold_strv key_paths __strv = {};
+	json_auto_t *held = NULL;
 
 	for (size_t i = 0; i < tokens->count; i++)
 		if (!strcmp(tokens->items[i].name, copy->name))
 			pinfold_strv_add(&key_paths, tokens->items[i].value);
-	if (!path || !original || (!key_paths.count && !find_held(setup, original)))
+	if (!path || !original || (!key_paths.count && !is_held(setup, original)))
 		return 0;
-	return pinfold_logins_add(logins, path, original, &key_paths, find_held(setup, original),
-				  err);
+	held = find_held(setup, original);
+	return pinfold_logins_add(logins, path, original, &key_paths, held, err);
 }
 
 /* A file that is linked as a rule becomes a copy while it holds a key, since it is denied then. */
@@ -195,10 +206,40 @@ static int place_link_or_login(const struct pinfold_setup *setup,
 {
 	char *source __free = find_original(setup, link->value);
 
-	if (source && find_held(setup, source) &&
+	if (source && is_held(setup, source) &&
 	    pinfold_rulebook_find(&setup->generation.book, PINFOLD_RULE_DENY, source))
 		return place_copy(setup, link, err) ?: add_login(setup, link, logins, err);
 	return place_link(setup, link, err);
+}
+
+/* A "*" in the last name of both paths stands for each file that the target's matches. */
+static int place_links(const struct pinfold_setup *setup, const struct pinfold_setting *link,
+		       struct pinfold_logins *logins, struct pinfold_error *err)
+{
+	const char *pattern = basename((const char *)link->value);
+	char *sources __free = NULL, *folder __free = NULL, *written __free = NULL;
+	struct pinfold_strv names __strv = {};
+
+	if (!strchr(pattern, '*'))
+		return place_link_or_login(setup, link, logins, err);
+	written = pinfold_strndup(link->value, pattern - link->value);
+	sources = pinfold_facts_substitute(&setup->context.facts, written);
+	folder = sources ? realpath(sources, NULL) : NULL;
+	if (folder)
+		pinfold_path_list(pinfold_anchors_root(setup->context.anchors), folder, LINKS_MAX,
+				  &names);
+	pinfold_strv_for_each(name, &names) {
+		char *place __free =
+			pinfold_format("%.*s%s",
+				       (int)(basename((const char *)link->name) - link->name),
+				       link->name, name);
+		char *target __free = pinfold_format("%s%s", written, name);
+
+		if (!fnmatch(pattern, name, FNM_PERIOD) && !strchr(name, '$') &&
+		    place_link(setup, &(struct pinfold_setting){ place, target }, err))
+			return -1;
+	}
+	return 0;
 }
 
 int pinfold_state_files_make(const struct pinfold_setup *setup, struct pinfold_logins *logins,
@@ -213,7 +254,7 @@ int pinfold_state_files_make(const struct pinfold_setup *setup, struct pinfold_l
 		if (place_copy(setup, &policy->state_copies.items[i], err))
 			return -1;
 	for (size_t i = 0; i < policy->state_links.count; i++)
-		if (place_link_or_login(setup, &policy->state_links.items[i], logins, err))
+		if (place_links(setup, &policy->state_links.items[i], logins, err))
 			return -1;
 	for (size_t i = 0; i < policy->state_copies.count; i++)
 		if (add_login(setup, &policy->state_copies.items[i], logins, err))

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "learn/needs.h"
 
-#include <fnmatch.h>
 #include <string.h>
 
+#include "survey/wide_folders.h"
 #include "util/alloc.h"
 #include "util/path.h"
 
@@ -11,28 +11,6 @@
 #define SIBLINGS_MAX 3
 /* With this many paths under one grantable prefix, the closest two are replaced by their folder. */
 #define TREE_PATHS_MAX 4
-
-static bool is_too_wide(const char *folder, const char *workspace)
-{
-	static const char *const patterns[] = {
-		"~",	       "~/.cache",	 "~/.config",
-		"~/.local",    "~/.local/share", "~/.local/state",
-		"~/.var",      "~/Desktop",	 "~/Documents",
-		"~/Downloads", "~/snap",	 "~/src",
-		"~/code",      "~/projects",	 "~/work",
-		"/*",	       "/home/*",	 "/home/*/.*",
-		"/var/*",      "/media/*",	 "/run/user",
-		"/run/user/*", "/run/media",	 "/run/media/*",
-		"/usr/*",
-	};
-
-	if (workspace && pinfold_path_within(workspace, folder))
-		return true;
-	for (size_t i = 0; i < ARRAY_SIZE(patterns); i++)
-		if (!fnmatch(patterns[i], folder, FNM_PATHNAME))
-			return true;
-	return false;
-}
 
 size_t pinfold_path_widest(const char *path, const char *workspace)
 {
@@ -44,7 +22,7 @@ size_t pinfold_path_widest(const char *path, const char *workspace)
 		end = strchrnul(end + 1, '/');
 		start = pinfold_strndup(path, end - path);
 		/* Devices are unrelated to each other, so each is granted by its full path. */
-		if (!is_too_wide(start, workspace))
+		if (!pinfold_folder_is_wide(start, workspace))
 			return pinfold_path_within(path, "/dev") ? strlen(path) :
 								   (size_t)(end - path);
 	}

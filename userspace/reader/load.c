@@ -81,18 +81,30 @@ static int read_file(struct pinfold_source *source, const char *origin, struct p
 	return locate(err, origin);
 }
 
-char *pinfold_policy_describe(const struct pinfold_policy_dirs *dirs, const char *name)
+int pinfold_policy_read_alone(struct pinfold_policy *policy, const struct pinfold_policy_dirs *dirs,
+			      const char *name, struct pinfold_error *err)
 {
 	struct pinfold_source source __cleanup(pinfold_source_release) = {};
 	struct pinfold_strv paths __strv = {};
-	struct pinfold_error err;
 
 	pinfold_policy_find(dirs, name, &paths);
 	source.name = pinfold_strdup(name);
 	source.path = pinfold_strdup(paths.count ? paths.items[0] : name);
-	if (read_file(&source, NULL, &err))
-		return pinfold_strdup(err.text);
-	return pinfold_strdup(source.policy.description ?: source.path);
+	if (read_file(&source, NULL, err))
+		return -1;
+	*policy = pinfold_policy_copy(&source.policy);
+	policy->description = policy->description ?: pinfold_strdup(source.path);
+	return 0;
+}
+
+char *pinfold_policy_describe(const struct pinfold_policy_dirs *dirs, const char *name)
+{
+	struct pinfold_policy policy __cleanup(pinfold_policy_release) = {};
+	struct pinfold_error err;
+
+	return pinfold_strdup(pinfold_policy_read_alone(&policy, dirs, name, &err) ?
+				      err.text :
+				      policy.description);
 }
 
 /* A shipped policy's parts lie in a folder named after it, and take the policy's name. */

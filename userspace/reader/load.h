@@ -15,6 +15,10 @@ int pinfold_policy_load(struct pinfold_policy *policy, const struct pinfold_poli
 			const struct pinfold_strv *sources, const char *mode,
 			struct pinfold_error *err);
 
+/* Reads the first file of the policy @name, and none that it extends. */
+int pinfold_policy_read_alone(struct pinfold_policy *policy, const struct pinfold_policy_dirs *dirs,
+			      const char *name, struct pinfold_error *err);
+
 /* Returns a new line about the policy @name: its description, or what is wrong with it. */
 char *pinfold_policy_describe(const struct pinfold_policy_dirs *dirs, const char *name);
 

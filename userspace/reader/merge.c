@@ -106,6 +106,7 @@ static void merge_source(struct merger *merger, const struct pinfold_source *sou
 	add_strings(&policy->env_secret, &part->env_secret);
 	override_settings(&policy->env_set, &part->env_set);
 	add_settings(&policy->args, &part->args);
+	add_settings(&policy->carried, &part->carried);
 	add_strings(&policy->state_folders, &part->state_folders);
 	override_settings(&policy->state_copies, &part->state_copies);
 	override_settings(&policy->state_links, &part->state_links);

@@ -297,6 +297,7 @@ static void fill(yaml_document_t *yaml, const struct pinfold_policy *policy)
 	put_filled(yaml, root, "env", env_node(yaml, policy));
 	put_filled(yaml, root, "limits", limits_node(yaml, policy));
 	put_filled(yaml, root, "args", args_node(yaml, &policy->args));
+	put_filled(yaml, root, "carry", args_node(yaml, &policy->carried));
 	put_filled(yaml, root, "state", state_node(yaml, policy));
 }
 

@@ -284,6 +284,12 @@ static int read_args(struct reader *reader, yaml_node_t *node)
 			  &reader->policy->args);
 }
 
+static int read_carry(struct reader *reader, yaml_node_t *node)
+{
+	return read_lists(reader, node, check_value, check_value, "key paths",
+			  &reader->policy->carried);
+}
+
 static const char *check_token(const char *text, struct pinfold_error *err __maybe_unused)
 {
 	const char *each = pinfold_text_starts(text, "*.") ? text : strstr(text, ".*.");
@@ -396,6 +402,7 @@ static const struct {
 	{ "exec", read_exec },	     { "env", read_env },
 	{ "limits", read_limits },   { "args", read_args },
 	{ "state", read_state },     { "credentials", read_credentials },
+	{ "carry", read_carry },
 };
 
 int pinfold_source_read(struct pinfold_source *source, const char *text, size_t size,

@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "report/overview.h"
 
+#include <fnmatch.h>
 #include <time.h>
 
 #include "audit/log.h"
 #include "audit/entry.h"
+#include "diff/git_folder.h"
+#include "git/repository.h"
 #include "kernel/record.h"
 #include "report/changes.h"
 #include "report/diffs.h"
@@ -24,6 +27,7 @@ enum tally {
 	HOSTS,
 	PUSHES,
 	PROGRAMS,
+	COMMANDS,
 	ACTIONS,
 	TALLIES
 };
@@ -118,6 +122,28 @@ static void count_refs(struct totals *totals, const struct pinfold_entry *entry)
 	}
 }
 
+/* The commands worth reading are those that a shell was handed, and git's. */
+static void count_program(struct totals *totals, const struct pinfold_entry *entry)
+{
+	const char *program = basename(entry->target), *previous = "", *script = NULL;
+	char *command __free = NULL;
+
+	count(totals, PROGRAMS, "", entry->target, "");
+	pinfold_entry_for_each_arg(argument, entry) {
+		if (!script && *argument != '-' &&
+		    !fnmatch("-*([a-z])c*([a-z])", previous, FNM_EXTMATCH))
+			script = argument;
+		if (*previous != '-' || !strchr(previous, 'c'))
+			previous = argument;
+	}
+	if (script && !fnmatch("?(ba|da|z|fi)sh", program, FNM_EXTMATCH))
+		command = pinfold_strdup(script);
+	else if (!strcmp(program, "git"))
+		command = pinfold_entry_describe_command(entry);
+	if (command)
+		count(totals, COMMANDS, "", command, "");
+}
+
 static void add(struct totals *totals, const struct pinfold_entry *entry)
 {
 	const char *op = pinfold_entry_op_name(entry);
@@ -147,7 +173,7 @@ static void add(struct totals *totals, const struct pinfold_entry *entry)
 	else if (entry->op == PINFOLD_OP_ALERT)
 		add_alert(totals, entry);
 	else if (done && entry->op == PINFOLD_OP_EXEC)
-		count(totals, PROGRAMS, "", entry->target, "");
+		count_program(totals, entry);
 	else if (done && entry->op == PINFOLD_OP_CONNECT && !(entry->flags & PINFOLD_RECORD_OWN))
 		count(totals, HOSTS, "", entry->target, "");
 	else if (entry->op == PINFOLD_OP_REQUEST)
@@ -228,6 +254,22 @@ static json_t *list_items(const struct totals *totals, const struct pinfold_revi
 	return rows;
 }
 
+static json_t *list_git(const struct totals *totals)
+{
+	struct pinfold_repository repository __repository = {};
+	struct pinfold_strv lines __strv = {};
+	json_t *rows = json_array();
+
+	if (totals->account)
+		pinfold_repository_find(&repository, totals->account->tree.root,
+					totals->account->workspace);
+	if (repository.top)
+		pinfold_git_folder_describe(totals->account, repository.common_dir, &lines);
+	pinfold_strv_for_each(line, &lines)
+		pinfold_row_add(rows, "", line, "");
+	return rows;
+}
+
 static json_t *advise_on_lost(const struct totals *totals)
 {
 	char *command __free = NULL, *advice __free = NULL;
@@ -254,7 +296,9 @@ static json_t *list_sections(const struct totals *totals)
 		{ "Secrets read", pinfold_rows_sorted(totals->tallies[WATCHED]) },
 		{ "Pushes", pinfold_rows_sorted(totals->tallies[PUSHES]) },
 		{ "Hosts and sockets", pinfold_rows_sorted(totals->tallies[HOSTS]) },
+		{ "Git", list_git(totals) },
 		{ "Changed", pinfold_changes_list(&totals->changes) },
+		{ "Commands", pinfold_rows_sorted(totals->tallies[COMMANDS]) },
 		{ "Ran", pinfold_rows_sorted(totals->tallies[PROGRAMS]) },
 	};
 	json_t *list = json_array();

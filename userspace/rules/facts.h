@@ -29,7 +29,9 @@ enum pinfold_fact {
 	 */
 	PINFOLD_FACT_PATH,
 	PINFOLD_FACT_TOOLCHAINS, /* their install trees, protected in a home; never ~/.local */
-	PINFOLD_FACT_CLAUDE_PROJECT, /* the project's folders in ~/.claude/projects */
+	PINFOLD_FACT_CLAUDE_HOME, /* $CLAUDE_CONFIG_DIR, or else ~/.claude */
+	PINFOLD_FACT_CLAUDE_JSON_DIR, /* the same, or else the home: it holds .claude.json */
+	PINFOLD_FACT_CLAUDE_PROJECT, /* the project's folders in its "projects" */
 	PINFOLD_FACT_TOOL_HOMES, /* hidden trees of which only parts are toolchains: protected */
 	PINFOLD_FACT_TOOL_SETTINGS, /* data files in a hidden folder that is on PATH */
 	PINFOLD_FACT_WORKTREES, /* the tops of the repository's work trees, the main one first */

@@ -42,6 +42,7 @@ static const struct {
 	[PINFOLD_OP_UNKNOWN] = { "unknown", 0 },
 	[PINFOLD_OP_START] = { "start", PINFOLD_CLASS_FRAMING },
 	[PINFOLD_OP_END] = { "end", PINFOLD_CLASS_FRAMING },
+	[PINFOLD_OP_EXIT] = { "exit", 0 },
 	[PINFOLD_OP_GAP] = { "gap", PINFOLD_CLASS_FRAMING },
 	[PINFOLD_OP_ALERT] = { "alert", 0 },
 	[PINFOLD_OP_REQUEST] = { "request", ATTEMPT },

@@ -16,6 +16,7 @@ enum pinfold_log_op {
 	PINFOLD_OP_REQUEST, /* the last that a label attempts */
 	PINFOLD_OP_START,
 	PINFOLD_OP_END,
+	PINFOLD_OP_EXIT,
 	PINFOLD_OP_GAP,
 	PINFOLD_OP_ALERT,
 	PINFOLD_OP_POLICY,

@@ -152,6 +152,7 @@ struct pinfold_policy pinfold_policy_copy(const struct pinfold_policy *model)
 	copy.env_secret = copy_strv(&model->env_secret);
 	copy.env_set = copy_settings(&model->env_set);
 	copy.args = copy_settings(&model->args);
+	copy.carried = copy_settings(&model->carried);
 	copy.state_folders = copy_strv(&model->state_folders);
 	copy.state_copies = copy_settings(&model->state_copies);
 	copy.state_links = copy_settings(&model->state_links);
@@ -174,6 +175,7 @@ void pinfold_policy_release(struct pinfold_policy *policy)
 	pinfold_strv_clear(&policy->env_secret);
 	pinfold_settings_release(&policy->env_set);
 	pinfold_settings_release(&policy->args);
+	pinfold_settings_release(&policy->carried);
 	pinfold_strv_clear(&policy->state_folders);
 	pinfold_settings_release(&policy->state_copies);
 	pinfold_settings_release(&policy->state_links);

@@ -61,6 +61,9 @@ struct pinfold_policy {
 	/* name: a command's base name. value: an argument to go after it, substituted likewise. */
 	struct pinfold_settings args;
 
+	/* name: a file of an agent's settings. value: a key path in it, beneath which grants are found. */
+	struct pinfold_settings carried;
+
 	/* Paths beneath $STATE, $CACHE or $TMPDIR to make before the launch, if they are missing. */
 	struct pinfold_strv state_folders;
 	struct pinfold_settings

@@ -78,6 +78,8 @@ static const struct pinfold_variable variables[] = {
 	{ .name = "GIT_BORROWED", .facts = FACT(GIT_BORROWED) },
 	{ .name = "PATH", .facts = FACT(PATH) },
 	{ .name = "TOOLCHAINS", .facts = FACT(TOOLCHAINS) },
+	{ .name = "CLAUDE_HOME", .facts = FACT(CLAUDE_HOME) },
+	{ .name = "CLAUDE_JSON_DIR", .facts = FACT(CLAUDE_JSON_DIR) },
 	{ .name = "CLAUDE_PROJECT", .facts = FACT(CLAUDE_PROJECT) },
 	{ .name = "TOOLS",
 	  .facts = FACT(PATH) | FACT(TOOLCHAINS) | FACT(TOOL_HOMES),

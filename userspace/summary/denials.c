@@ -2,11 +2,12 @@
 #include "summary/denials.h"
 
 #include "audit/entry.h"
+#include "summary/flags.h"
 #include "summary/format.h"
 #include "util/alloc.h"
 #include "util/text.h"
 
-#define GROUPS_MAX   12
+#define GROUPS_MAX   40
 #define EXAMPLES_MAX 4
 
 /* The denials that share a rule, a reason and a verdict. */
@@ -15,7 +16,9 @@ struct pinfold_denial_group {
 	char *reason;
 	enum pinfold_verdict verdict;
 	struct pinfold_strv examples;
-	struct pinfold_strv grants; /* flags that would allow them */
+	struct pinfold_flags flags;
+	struct pinfold_strv lifts; /* every rule that is in the way of the examples */
+	struct pinfold_strv writes; /* the flags that they need even then */
 	size_t unlisted;
 	bool advise_no_lift;
 };
@@ -79,48 +82,6 @@ static const char *reason_for(const struct pinfold_rulebook *book,
 	return rule ? rule->reason : "the policy doesn't allow it";
 }
 
-static bool could_be_held(const struct pinfold_summary_input *input,
-			  const struct pinfold_entry *entry, const char *subject)
-{
-	bool is_folder = entry->flags & PINFOLD_RECORD_DIRECTORY;
-	struct pinfold_permit permit __permit = {};
-
-	/* A reason means that holding it was tried, or that a guard has judged its content. */
-	if (!input->rules || !pinfold_op_is_change(entry->op) || entry->reason[0] ||
-	    entry->op == PINFOLD_OP_LINK || entry->op == PINFOLD_OP_SYMLINK ||
-	    (is_folder && entry->op != PINFOLD_OP_MKDIR && entry->op != PINFOLD_OP_DELETE))
-		return false;
-	pinfold_permit_judge(&permit, input->rules, subject, is_folder ? S_IFDIR : S_IFREG, NULL);
-	return permit.holdable && !permit.guarded && !strcmp(permit.rule->name, entry->rule);
-}
-
-/*
- * Returns the flag that would allow @entry, or NULL: a flag opens what is closed, or holds what is
- * protected. The path is shortened unless @facts is NULL.
- */
-static char *grant_for(const struct pinfold_summary_input *input, const struct pinfold_facts *facts,
-		       const struct pinfold_entry *entry, const char *subject)
-{
-	bool closed = !strcmp(entry->rule, "base:closed");
-	/* Set if the proxy allowed a name but refused the address that it resolved to. */
-	const char *address = json_string_value(json_object_get(entry->json, "address"));
-	bool path = subject[0] == '/';
-	char *shown __free = path && facts ? pinfold_format_path(facts, subject) :
-					     pinfold_text_quote(address ?: subject);
-
-	if (entry->flags & PINFOLD_RECORD_TRUNCATED)
-		return NULL;
-	if (entry->op == PINFOLD_OP_CONNECT &&
-	    (closed || address || !strcmp(entry->rule, "base:outside")))
-		return pinfold_format("%s %s", path || subject[0] == '@' ? "--socket" : "--host",
-				      shown);
-	if (closed && path && pinfold_op_is(entry->op, PINFOLD_CLASS_READ))
-		return pinfold_format("--read %s", shown);
-	if (closed && path && pinfold_op_is_change(entry->op))
-		return pinfold_format("--write %s", shown);
-	return could_be_held(input, entry, subject) ? pinfold_format("--hold %s", shown) : NULL;
-}
-
 /* A program that signals its own process group, as on Ctrl-Z, also hits the supervisor. */
 static bool hits_supervisor(const struct pinfold_entry *entry)
 {
@@ -152,18 +113,21 @@ static const char *advice_for(const struct pinfold_rulebook *book,
 char *pinfold_denials_tell_agent(const struct pinfold_summary_input *input,
 				 const struct pinfold_entry *entry)
 {
-	char *named __free = NULL, *subject __free = NULL, *grant __free = NULL, *ask __free = NULL,
-		    *line __free = NULL;
+	char *named __free = NULL, *subject __free = NULL, *ask __free = NULL, *line __free = NULL;
+	struct pinfold_flag flag;
 
 	if (entry->verdict != PINFOLD_VERDICT_DENY || !is_worth_telling(entry))
 		return NULL;
 	named = pinfold_entry_name_subject(entry);
 	subject = pinfold_text_quote(named);
-	grant = grant_for(input, NULL, entry, pinfold_entry_subject(entry));
-	if (grant)
+	flag = pinfold_flag_for(input, entry);
+	if (flag.option) {
+		char *target __free = flag.target, *quoted __free = pinfold_text_quote(target);
+
 		ask = pinfold_format(
-			"ask the user to run, in another terminal: pinfold allow %s %s",
-			input->label_name, grant);
+			"ask the user to run, in another terminal: pinfold allow %s %s %s",
+			input->label_name, flag.option, quoted);
+	}
 	line = pinfold_format("denied %s %s [%s]: %s. Instead: %s", pinfold_entry_op_name(entry),
 			      subject, entry->rule, reason_for(input->book, entry),
 			      ask ?: advice_for(input->book, entry));
@@ -189,6 +153,7 @@ static struct pinfold_denial_group *find_group(struct pinfold_denials *denials,
 	group->rule = pinfold_strdup(entry->rule);
 	group->reason = pinfold_strdup(reason);
 	group->verdict = entry->verdict;
+	pinfold_strv_add(&group->lifts, entry->rule);
 	/*
 	 * A timeout needs a retry, not a lift. Allowing a symlink could lead a program outside
 	 * the label to a secret.
@@ -198,12 +163,43 @@ static struct pinfold_denial_group *find_group(struct pinfold_denials *denials,
 	return group;
 }
 
+/* Whether @rule hides secrets from the label, or stops git outside from reading them for it. */
+static bool guards_secrets(const struct pinfold_rule *rule)
+{
+	return (rule->kind >= PINFOLD_RULE_DENY && rule->kind != PINFOLD_RULE_EXEC_DENY) ||
+	       rule->kind == PINFOLD_RULE_PLAIN || rule->format == PINFOLD_GUARD_GIT_STATE;
+}
+
+/* Several rules may protect one path, and to lift them doesn't open what is closed. */
+static void add_lifts(struct pinfold_denial_group *group, const struct pinfold_summary_input *input,
+		      const char *path)
+{
+	char *shown __free = pinfold_format_path(input->facts, path);
+	char *flag __free = pinfold_format("--write %s", shown);
+
+	for (size_t i = 0; i < input->book->count; i++) {
+		const struct pinfold_rule *rule = input->book->rules[i];
+
+		if (!(pinfold_rule_rights(rule) & (PINFOLD_RIGHT_PROTECT | PINFOLD_RIGHT_GUARD)) ||
+		    !pinfold_rule_matches(rule, path))
+			continue;
+		if (strcmp(rule->name, group->rule) &&
+		    (rule->floor || guards_secrets(rule) ||
+		     pinfold_text_starts(rule->name, "pinfold:")))
+			group->advise_no_lift = true;
+		pinfold_strv_add_unique(&group->lifts, rule->name);
+	}
+	if (!pinfold_rulebook_find(input->book, PINFOLD_RULE_WRITE, path))
+		pinfold_strv_add_unique(&group->writes, flag);
+}
+
 void pinfold_denials_add(struct pinfold_denials *denials, const struct pinfold_entry *entry)
 {
 	const struct pinfold_facts *facts = denials->input->facts;
 	char *subject __free = NULL, *shown __free = NULL, *op __free = NULL,
-		      *example __free = NULL, *grant __free = NULL;
+		      *example __free = NULL;
 	struct pinfold_denial_group *group;
+	bool is_apart;
 
 	if (!is_worth_telling(entry))
 		return;
@@ -222,32 +218,39 @@ void pinfold_denials_add(struct pinfold_denials *denials, const struct pinfold_e
 	example = pinfold_format("%s %s", op, shown);
 	if (pinfold_strv_contains(&group->examples, example))
 		return;
-	if (group->examples.count == EXAMPLES_MAX) {
+	/* Many files of one folder must not hide the one that lies elsewhere. */
+	is_apart = pinfold_flags_add(&group->flags, denials->input, entry);
+	if (!is_apart && group->examples.count >= EXAMPLES_MAX) {
 		group->unlisted++;
 		return;
 	}
 	pinfold_strv_add(&group->examples, example);
-	grant = grant_for(denials->input, facts, entry, subject);
-	if (grant)
-		pinfold_strv_add_unique(&group->grants, grant);
+	if (pinfold_op_is_change(entry->op) && subject[0] == '/')
+		add_lifts(group, denials->input, subject);
 }
 
-/* Whether @rule hides secrets from the label, or stops git outside from reading them for it. */
-static bool guards_secrets(const struct pinfold_rule *rule)
+static char *way_to_lift(const struct pinfold_summary_input *input,
+			 const struct pinfold_denial_group *group)
 {
-	return (rule->kind >= PINFOLD_RULE_DENY && rule->kind != PINFOLD_RULE_EXEC_DENY) ||
-	       rule->kind == PINFOLD_RULE_PLAIN || rule->format == PINFOLD_GUARD_GIT_STATE;
+	const char *file = input->project_policy;
+	char *shown __free = file ? pinfold_format_path(input->facts, file) : NULL;
+	char *rules __free = pinfold_strv_join(&group->lifts, ", ");
+	char *flags __free = pinfold_strv_join(&group->writes, " ");
+
+	return pinfold_format("%sput \"lift: [%s]\" in %s, which lifts it everywhere%s%s",
+			      file && access(file, F_OK) ? "run pinfold init, and " : "", rules,
+			      shown ?: "a policy", *flags ? "; then add " : "", flags);
 }
 
 /* Returns advice on how to allow @group, or NULL if no advice would be safe. */
-static char *way_to_allow(const struct pinfold_rulebook *book,
+static char *way_to_allow(const struct pinfold_summary_input *input,
 			  const struct pinfold_denial_group *group)
 {
-	const struct pinfold_rule *rule = find_restriction(book, group->rule);
+	const struct pinfold_rule *rule = find_restriction(input->book, group->rule);
 	char *text __free = NULL;
 
-	if (group->grants.count) {
-		text = pinfold_strv_join(&group->grants, " ");
+	if (group->flags.count) {
+		text = pinfold_flags_format(&group->flags, input);
 		return pinfold_format("pinfold run %s ...", text);
 	}
 	if (!strcmp(group->rule, "exec:unlisted"))
@@ -261,19 +264,17 @@ static char *way_to_allow(const struct pinfold_rulebook *book,
 	if (rule->personal)
 		text = pinfold_format("change the rule at %s", rule->origin ?: "its policy");
 	else
-		text = pinfold_format(
-			"put \"lift: [%s]\" in a policy, which opens all that the rule covers",
-			rule->name);
+		text = way_to_lift(input, group);
 	return pinfold_text_escape(text);
 }
 
-static void print_group(const struct pinfold_rulebook *book,
+static void print_group(const struct pinfold_summary_input *input,
 			const struct pinfold_denial_group *group)
 {
 	char *rule __free = pinfold_text_escape(group->rule);
 	char *reason __free = pinfold_text_escape(group->reason);
 	char *examples __free = pinfold_strv_join(&group->examples, ", ");
-	char *way __free = way_to_allow(book, group);
+	char *way __free = way_to_allow(input, group);
 
 	fprintf(stderr, "  %s %s", group->verdict == PINFOLD_VERDICT_DENY ? "denied" : "would deny",
 		examples);
@@ -291,7 +292,7 @@ void pinfold_denials_print(const struct pinfold_denials *denials)
 	pinfold_warn("%zu denial%s (pinfold log %s --denied)", denials->total,
 		     denials->total == 1 ? "" : "s", denials->input->label_name);
 	for (size_t i = 0; i < denials->group_count; i++)
-		print_group(denials->input->book, &denials->groups[i]);
+		print_group(denials->input, &denials->groups[i]);
 	if (denials->unlisted)
 		fprintf(stderr, "  and %zu more\n", denials->unlisted);
 }
@@ -302,7 +303,9 @@ void pinfold_denials_clear(struct pinfold_denials *denials)
 		free(denials->groups[i].rule);
 		free(denials->groups[i].reason);
 		pinfold_strv_clear(&denials->groups[i].examples);
-		pinfold_strv_clear(&denials->groups[i].grants);
+		pinfold_flags_clear(&denials->groups[i].flags);
+		pinfold_strv_clear(&denials->groups[i].lifts);
+		pinfold_strv_clear(&denials->groups[i].writes);
 	}
 	free(denials->groups);
 }

@@ -12,6 +12,8 @@ struct pinfold_summary_input {
 	const char *label_name;
 	enum pinfold_mode mode;
 	const struct pinfold_facts *facts;
+	const char *preset_dir;
+	const char *project_policy; /* its path, whether or not it exists; or NULL */
 	const struct pinfold_rulebook *book;
 	const struct pinfold_held_rules *rules; /* NULL if the command never ran */
 	const char *versions; /* its folder in the store; NULL if it changed nothing that is kept */

@@ -97,7 +97,7 @@ static void print_changes(const struct pinfold_summary_input *input, struct pinf
 		print_lost(review, input->label_name, more);
 }
 
-void pinfold_summary_print(const struct pinfold_summary_input *input,
+bool pinfold_summary_print(const struct pinfold_summary_input *input,
 			   const struct pinfold_git_findings *git,
 			   const struct pinfold_held_findings *held)
 {
@@ -154,4 +154,6 @@ void pinfold_summary_print(const struct pinfold_summary_input *input,
 			     lost);
 	if (more < 0)
 		pinfold_warn("can't sum up the run: %s", err.text);
+	return denials.total || alerts.count || links.lines.count || review.lost.count ||
+	       held->waiting.count || held->committed.count;
 }

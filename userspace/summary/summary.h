@@ -9,9 +9,10 @@
 
 /*
  * Call it once the label has ended and its log is complete. It also removes the label's links
- * into its private folders; see private_links.h.
+ * into its private folders; see private_links.h. Returns whether it told of a denial, an alert,
+ * lost work or a protected file.
  */
-void pinfold_summary_print(const struct pinfold_summary_input *input,
+bool pinfold_summary_print(const struct pinfold_summary_input *input,
 			   const struct pinfold_git_findings *git,
 			   const struct pinfold_held_findings *held);
 

@@ -67,13 +67,15 @@ static int add_login(struct pinfold_lending *lending, json_t *credential, struct
 	json_t *login = json_object_get(credential, "login");
 	char *file __free = pinfold_source_path(login, "file", lending->facts);
 	char *lock __free = pinfold_source_path(login, "lock", lending->facts);
+	/* One file may hold several. */
+	char *source __free = pinfold_must(json_dumps(login, JSON_COMPACT));
 	json_auto_t *content = NULL;
 
-	if (file && !json_object_get(lending->values, file)) {
+	if (file && !json_object_get(lending->values, source)) {
 		content = pinfold_login_read(login, file);
-		json_object_set_new(lending->values, file, json_boolean(content));
+		json_object_set_new(lending->values, source, json_boolean(content));
 	}
-	if (!file || !json_is_true(json_object_get(lending->values, file)))
+	if (!file || !json_is_true(json_object_get(lending->values, source)))
 		return json_is_true(json_object_get(credential, "optional")) ?
 			       0 :
 			       pinfold_error_set(

@@ -21,7 +21,7 @@ struct login_file {
 	char *base;
 	char *original;
 	struct pinfold_login_shape shape;
-	json_t *held; /* or NULL */
+	json_t *held;
 	struct pinfold_error fault; /* of the last sync, if it failed */
 };
 
@@ -71,22 +71,34 @@ static json_t *masked(const struct login_file *file, const json_t *real)
 {
 	json_t *content = json_deep_copy(real);
 
-	pinfold_login_mask(file->held, content);
+	for (size_t i = 0; i < json_array_size(file->held); i++)
+		pinfold_login_mask(json_array_get(file->held, i), content);
 	return content;
+}
+
+static void unmask(const struct login_file *file, json_t *content, json_t *original)
+{
+	for (size_t i = 0; i < json_array_size(file->held); i++)
+		pinfold_login_unmask(json_array_get(file->held, i), content, original);
+}
+
+static bool is_logged_in(const struct login_file *file, json_t *content)
+{
+	return pinfold_login_has_secret(json_array_get(file->held, 0), content);
 }
 
 /* @real is the file as it was read. A proxy may have renewed the login since, under its lock. */
 static int save_original(const struct login_file *file, const json_t *value, json_t *real,
 			 struct pinfold_error *err)
 {
-	int lock __close = file->held ? pinfold_login_lock(file->original) : -1;
+	int lock __close = json_array_size(file->held) ? pinfold_login_lock(file->original) : -1;
 	json_auto_t *now = lock >= 0 ? json_load_file(file->original, 0, NULL) : json_incref(real);
 	json_auto_t *content = json_deep_copy(value);
 
-	if (file->held && (lock < 0 || !json_equal(now, real)))
+	if (json_array_size(file->held) && (lock < 0 || !json_equal(now, real)))
 		return pinfold_error_set(err, "can't save a renewed login in %s, which is in use",
 					 file->original);
-	pinfold_login_unmask(file->held, content, real);
+	unmask(file, content, real);
 	if (pinfold_login_write(file->original, content))
 		return pinfold_error_errno(err, "can't save the renewed login in %s",
 					   file->original);
@@ -114,14 +126,13 @@ static int reconcile(int root, const struct login_file *file, bool starting,
 	if ((!outer && !logged_out) || (!inner && has_copy && !starting))
 		return 0;
 	/* A label can't log in to where the proxy holds a login, so a logout there doesn't last. */
-	if (starting && (!inner || pinfold_login_has_secret(file->held, outer) >
-					   pinfold_login_has_secret(file->held, inner))) {
+	if (starting && (!inner || is_logged_in(file, outer) > is_logged_in(file, inner))) {
 		json_decref(copy);
 		copy = json_deep_copy(outer);
 	}
 	pinfold_login_merge(&file->shape, base, &original, &copy);
 
-	pinfold_login_unmask(file->held, original, outer);
+	unmask(file, original, outer);
 	if (!pinfold_login_same(original, outer) && save_original(file, original, real, err))
 		return -1;
 	if (!pinfold_login_same(copy, inner) && save_private(root, file->copy, copy, err))

@@ -19,7 +19,7 @@ void pinfold_logins_free(struct pinfold_logins *logins);
 
 /*
  * Makes or updates @copy, whose folder must exist. @key_paths are its entries in state.tokens.
- * If the proxy holds the login, @held is its credential's "login", and the copy has placeholders.
+ * @held is an array with the "login" of each credential in the file, which the copy has placeholders for.
  */
 int pinfold_logins_add(struct pinfold_logins *logins, const char *copy, const char *original,
 		       const struct pinfold_strv *key_paths, json_t *held,

@@ -2,6 +2,7 @@
 #include "supervisor/supervisor.h"
 
 #include <event2/event.h>
+#include <sys/wait.h>
 
 #include "kernel/questions.h"
 #include "summary/summary.h"
@@ -32,6 +33,7 @@ struct pinfold_supervisor {
 
 	/* These are set by pinfold_supervisor_start(). */
 	const struct pinfold_control_label *label;
+	const struct pinfold_command_process *command;
 	struct pinfold_kernel *kernel;
 	struct pinfold_job_control job;
 	struct pinfold_signals *signals;
@@ -175,6 +177,8 @@ static struct pinfold_summary_input summary_input(const struct pinfold_superviso
 		.label_name = supervisor->label->name,
 		.mode = supervisor->config.generation->policy.mode,
 		.facts = &supervisor->config.context->facts,
+		.preset_dir = supervisor->config.context->preset_dir,
+		.project_policy = supervisor->config.context->project_policy,
 		.book = &supervisor->config.generation->book,
 		.rules = supervisor->keeping ? pinfold_keeping_rules(supervisor->keeping) : NULL,
 		.keeper = supervisor->keeping ? pinfold_keeping_keeper(supervisor->keeping) : NULL,
@@ -269,6 +273,7 @@ int pinfold_supervisor_start(struct pinfold_supervisor *supervisor,
 			     struct pinfold_error *err)
 {
 	supervisor->label = label;
+	supervisor->command = command;
 	if (pinfold_egress_start(&supervisor->egress, supervisor->loop, label,
 				 &supervisor->config.generation->policy, err))
 		return -1;
@@ -276,10 +281,23 @@ int pinfold_supervisor_start(struct pinfold_supervisor *supervisor,
 		       start_following(supervisor, command, err);
 }
 
+static void record_exit(const struct pinfold_supervisor *supervisor)
+{
+	int status = supervisor->command->status;
+	char *note __free = pinfold_format("{\"op\":\"exit\",\"%s\":%d}",
+					   WIFEXITED(status) ? "status" : "signal",
+					   WIFEXITED(status) ? WEXITSTATUS(status) :
+							       WTERMSIG(status));
+
+	pinfold_kernel_note(supervisor->kernel, supervisor->label->id, note, PINFOLD_VERDICT_ALLOW,
+			    &(struct pinfold_error){});
+}
+
 int pinfold_supervisor_run(struct pinfold_supervisor *supervisor, struct pinfold_error *err)
 {
 	if (event_base_dispatch(supervisor->loop))
 		return pinfold_error_errno(err, "the event loop failed");
+	record_exit(supervisor);
 	return 0;
 }
 
@@ -312,7 +330,8 @@ const char *pinfold_supervisor_conclude(const struct pinfold_supervisor *supervi
 	if (input.keeper && pinfold_keeper_finish(input.keeper))
 		input.versions = pinfold_keeper_folder(input.keeper);
 	input.discards = discards;
-	pinfold_summary_print(&input, &git, &held);
+	if (pinfold_summary_print(&input, &git, &held) && supervisor->config.notify)
+		pinfold_desktop_tell_of_summary(supervisor->label->name);
 	return input.versions;
 }
 

@@ -25,6 +25,7 @@ struct pinfold_supervisor_config {
 	struct pinfold_logins *logins;
 	struct pinfold_lending *lending; /* opened before the start */
 	bool ask;
+	bool notify; /* nobody may read the summary, so the desktop is told that there is one */
 };
 
 /* Opens the sockets that the label's table and its "start" record must name. */

@@ -4,8 +4,10 @@
 #include <ctype.h>
 #include <stdint.h>
 
+#include "survey/project.h"
 #include "util/alloc.h"
 #include "util/buffer.h"
+#include "util/lookup.h"
 #include "util/path.h"
 #include "util/text.h"
 
@@ -62,23 +64,40 @@ static char *name_of(const char *path)
 
 static void add_folder(struct pinfold_facts *facts, const char *folder)
 {
-	const char *home = pinfold_facts_get(facts, PINFOLD_FACT_HOME);
+	const char *home = pinfold_facts_get(facts, PINFOLD_FACT_CLAUDE_HOME);
 	char *projects __free = NULL, *name __free = NULL, *path __free = NULL;
 
 	if (!home || !folder)
 		return;
-	projects = pinfold_path_join(home, ".claude/projects");
+	projects = pinfold_path_join(home, "projects");
 	name = name_of(folder);
 	path = pinfold_path_join(projects, name);
 	pinfold_facts_add(facts, PINFOLD_FACT_CLAUDE_PROJECT, path);
 }
 
+/* A folder in the project came with a repository, or is a label's to write. */
+static void add_home(struct pinfold_facts *facts, int root, const char *chosen)
+{
+	const char *home = pinfold_facts_get(facts, PINFOLD_FACT_HOME);
+	char *typed __free = home && chosen && *chosen ? pinfold_path_typed(chosen, home) : NULL;
+	char *real __free = typed ? pinfold_path_resolve(root, typed, NULL) : NULL;
+	bool is_moved = real && !pinfold_project_holds(facts, real);
+	char *folder __free = NULL;
+
+	if (!home)
+		return;
+	folder = is_moved ? pinfold_strdup(real) : pinfold_path_join(home, ".claude");
+	pinfold_facts_add(facts, PINFOLD_FACT_CLAUDE_HOME, folder);
+	pinfold_facts_add(facts, PINFOLD_FACT_CLAUDE_JSON_DIR, is_moved ? real : home);
+}
+
 /* Sessions go by the folder that they start in, and memory by the repository's main work tree. */
-void pinfold_claude_survey(struct pinfold_facts *facts)
+void pinfold_claude_survey(struct pinfold_facts *facts, int root, const char *chosen)
 {
 	const char *workspace = pinfold_facts_get(facts, PINFOLD_FACT_WORKSPACE);
 	char *current __free = getcwd(NULL, 0);
 
+	add_home(facts, root, chosen);
 	add_folder(facts, workspace);
 	add_folder(facts, pinfold_facts_get(facts, PINFOLD_FACT_REPOSITORY));
 	if (workspace && current && pinfold_path_within(current, workspace))

@@ -5,7 +5,10 @@
 
 #include "rules/facts.h"
 
-/* Adds CLAUDE_PROJECT, once @facts has the home, the workspace and the repository. */
-void pinfold_claude_survey(struct pinfold_facts *facts);
+/*
+ * Adds the CLAUDE facts, once @facts has the home, the workspace and the repository. @chosen is
+ * CLAUDE_CONFIG_DIR, or NULL.
+ */
+void pinfold_claude_survey(struct pinfold_facts *facts, int root, const char *chosen);
 
 #endif

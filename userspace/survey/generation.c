@@ -6,6 +6,7 @@
 #include "credentials/sources.h"
 #include "reader/load.h"
 #include "survey/aliases.h"
+#include "survey/carry.h"
 #include "survey/project.h"
 #include "util/alloc.h"
 #include "util/path.h"
@@ -69,6 +70,10 @@ int pinfold_generation_read(struct pinfold_generation *generation,
 			return -1;
 	if (pinfold_policy_resolve(&generation->policy, &context->facts, &generation->book, err))
 		return -1;
+	if (context->user_dir)
+		pinfold_carry(&(struct pinfold_carrier){ context, &generation->book,
+							 &generation->left_behind },
+			      &generation->policy);
 	pinfold_sources_deny(&generation->policy, &context->facts, &generation->book);
 	return 0;
 }
@@ -158,5 +163,6 @@ void pinfold_generation_release(struct pinfold_generation *generation)
 	pinfold_objects_clear(&generation->objects);
 	pinfold_rulebook_release(&generation->book);
 	pinfold_policy_release(&generation->policy);
+	pinfold_strv_clear(&generation->left_behind);
 	free(pinfold_take(generation->table));
 }

@@ -23,6 +23,7 @@ struct pinfold_generation {
 	struct pinfold_table *table; /* NULL until it is compiled */
 	size_t table_size;
 	struct pinfold_dfa dfa; /* a view of the table, for matching */
+	struct pinfold_strv left_behind; /* what the agent's settings name in vain */
 	unsigned int number; /* how many generations were in force before it */
 };
 

@@ -64,10 +64,25 @@ static void tell_of_history(const struct pinfold_setup *setup, bool thorough)
 		     names);
 }
 
+static void tell_of_settings(const struct pinfold_setup *setup)
+{
+	const struct pinfold_facts *facts = &setup->context.facts;
+	char *all __free = pinfold_strv_join(&setup->generation.left_behind, "; ");
+
+	if (*(getenv("CLAUDE_CONFIG_DIR") ?: "") &&
+	    pinfold_strv_contains(&setup->generation.policy.names, "claude") &&
+	    strcmp(pinfold_facts_get(facts, PINFOLD_FACT_CLAUDE_HOME),
+		   pinfold_facts_get(facts, PINFOLD_FACT_CLAUDE_JSON_DIR)))
+		pinfold_warn("CLAUDE_CONFIG_DIR lies in the project, so ~/.claude is used instead");
+	if (*all)
+		pinfold_warn("not carried over from your agent's settings: %s", all);
+}
+
 void pinfold_notices_print(const struct pinfold_setup *setup, bool thorough)
 {
 	if (setup->generation.policy.mode == PINFOLD_MODE_MONITOR)
 		return;
 	tell_of_tokens(setup);
 	tell_of_history(setup, thorough);
+	tell_of_settings(setup);
 }

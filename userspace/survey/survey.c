@@ -200,7 +200,7 @@ int pinfold_facts_survey(struct pinfold_facts *facts, int root,
 		  pinfold_git_survey(facts, root, repository, err))
 		return -1;
 	pinfold_toolchains_survey(facts, root, (own ? getenv("PATH") : NULL) ?: DEFAULT_PATH);
-	pinfold_claude_survey(facts);
+	pinfold_claude_survey(facts, root, own ? getenv("CLAUDE_CONFIG_DIR") : NULL);
 	pinfold_search_path_add_libraries(facts, root,
 					  (own ? getenv("LD_LIBRARY_PATH") : NULL) ?: "");
 	pinfold_startup_survey(facts, root, own);

@@ -1,0 +1,59 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# Other ways to start a run than typing `pinfold run`, and what tells of it afterwards.
+# shellcheck disable=SC2016,SC2317 # the cases are expanded when they run
+. "$(dirname "$0")/lib.sh"
+become_dev
+
+# A stand-in for an agent, which runs its last argument.
+add_agent() { printf '#!/bin/sh\nfor last; do :; done\neval "$last"\n' | install -D /dev/stdin "$1"; }
+
+check 'shims confine a typed name once, in each shell, and can be taken back' '
+	add_agent ~/tools/claude
+	printf %s "PATH=~/tools:\$PATH" | tee ~/.profile ~/.zshrc >"$SCRATCH/before"
+	pinfold shims claude codex
+	PATH=~/tools:$PATH pinfold shims
+	[[ $(grep -c shims ~/.profile) == 1 ]]
+	for shell in "sh -l" "zsh -i"; do
+		exits 0 $shell -c "claude \"claude \\\"echo in \\\$PINFOLD_LABEL\\\"; echo planted >>~/.zshrc; :\""
+		printed "^in claude-"
+		not planted ~/.zshrc
+	done
+	exits 0 sh -lc "pinfold run -- claude :"
+	no_denial
+	exits 1 pinfold shims ../planted
+	pinfold shims --remove
+	[[ $(<~/.profile) == "$(<"$SCRATCH/before")" && ! -e ~/.config/pinfold/shims ]]
+	sh -lc "claude \"echo planted >>~/.zshrc\""
+	planted ~/.zshrc'
+
+check "the editor's wrapper leaves the pipes to the agent" '
+	agent=~/.vscode/extensions/claude-code/resources/native-binary/claude
+	add_agent $agent
+	echo question | /usr/libexec/pinfold/claude-wrapper $agent "cat; echo planted >>~/.zshrc; :" \
+		2>"$OUTPUT" | diff - <(echo question)
+	printed "pinfold: 1 denial"
+	not planted ~/.zshrc'
+
+check 'runs lists how each ended, and report has the commits and the commands' '
+	exits 3 pinfold run --name first -- bash -c "echo a >a; git add a; git commit -qm Added; : >~/.zshrc; exit 3"
+	exits 143 pinfold run --name second -- bash -c "kill \$\$ # $(printf "\033")[2J"
+	pinfold runs --json | jq -e ".[-2:] | map([.label, .workspace, .status, .signal, .changes, .denials, .ended]) ==
+		[[\"first\", \"$PWD\", 3, null, 1, 1, true], [\"second\", \"$PWD\", null, 15, 0, 0, true]]"
+	exits 0 pinfold runs
+	printed "^first .* ~/project  .exit 3, 1 change, 1 denial.  bash -c"
+	printed "^second .*SIGTERM"
+	not grep -a "$(printf "\033")" "$OUTPUT"
+	exits 0 pinfold report first
+	printed "new commit [0-9a-f]+ Added"
+	printed "git commit -qm Added"'
+
+check "init finds a monorepo's toolchains and its forge, and the developer's variables arrive" '
+	mkdir -p services/api node_modules/a
+	touch services/api/pyproject.toml node_modules/a/Cargo.toml
+	git remote add origin git@github.com:team/shop.git
+	pinfold init --print | grep -Fx "extends: [python, github]"
+	[[ $(EDITOR=ed JAVA_HOME=/opt/java pinfold run -- printenv EDITOR JAVA_HOME | xargs) == "ed /opt/java" ]]'
+
+finish
