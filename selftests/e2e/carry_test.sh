@@ -8,7 +8,7 @@ become_dev
 
 put() { mkdir -p "$(dirname "$1")" && echo "$2" >"$1"; }
 inside() { exits 0 pinfold run --policy "$1" -- bash -ec "$2"; }
-server() { jq -n '{mcpServers: {a: {command: "sh", args: $ARGS.positional}}}' --args "$@"; }
+server() { jq -n '{mcpServers: {a: {command: "sh", args: $ARGS.positional}}}' --args -- "$@"; }
 
 check "Claude Code's servers, hooks and linked skills are opened, and not their neighbours" '
 	listen "TCP-LISTEN:$PORT,bind=127.0.0.1,reuseaddr,fork"

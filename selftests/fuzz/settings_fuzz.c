@@ -5,11 +5,11 @@
 #include <unistd.h>
 
 #include "survey/settings_file.h"
-#include "util/file.h"
+#include "util/alloc.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-static char path[] = "/tmp/settings.XXXXXX.toml";
+static char *path;
 static int fd = -1;
 
 static void remove_file(void)
@@ -22,6 +22,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	json_auto_t *settings = NULL;
 
 	if (fd < 0) {
+		path = pinfold_strdup("/tmp/settings.XXXXXX.toml");
 		fd = mkstemps(path, sizeof(".toml") - 1);
 		atexit(remove_file);
 	}
