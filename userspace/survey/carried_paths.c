@@ -87,11 +87,13 @@ static char *package_of(const struct pinfold_carrier *carrier, const char *file)
 static bool is_sound_link(const struct pinfold_carrier *carrier, const char *link,
 			  const char *target)
 {
+	char *name __free = pinfold_anchors_name(carrier->context->anchors, link);
 	char *package __free = package_of(carrier, link);
 	struct stat status;
 
 	return (!lstat(link, &status) && status.st_uid != getuid()) ||
-	       rights_of(carrier, link) & PINFOLD_RIGHTS_KEPT ||
+	       pinfold_rulebook_rights(carrier->book, name) &
+		       (PINFOLD_RIGHTS_KEPT | PINFOLD_RIGHT_LEAD) ||
 	       pinfold_path_within(target, package);
 }
 
