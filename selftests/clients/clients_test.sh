@@ -32,7 +32,7 @@ trusts Java 'java -Xshare:off -XX:TieredStopAtLevel=1 -cp $CLIENTS Get'
 trusts urllib 'python3 -c "import os, sys, urllib.request as r
 for url in sys.argv[1:]: r.urlopen(r.Request(url, headers={\"Authorization\": os.environ[\"TOKEN\"]}))"'
 trusts requests 'python3 -c "import os, sys; from pip._vendor import requests
-for url in sys.argv[1:]: requests.get(url, auth=(\"me\", os.environ[\"TOKEN\"])).raise_for_status()"'
+for url in sys.argv[1:]: requests.get(url, headers={\"Authorization\": os.environ[\"TOKEN\"]}).raise_for_status()"'
 trusts Node.js 'node -e "
 const { fetch, EnvHttpProxyAgent } = require(\"undici\"), dispatcher = new EnvHttpProxyAgent();
 for (const url of process.argv.slice(1)) fetch(url, { dispatcher, headers: { authorization: process.env.TOKEN } })"'
