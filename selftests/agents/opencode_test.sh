@@ -10,7 +10,7 @@ scripted opencode
 
 LOGIN=.local/share/opencode/auth.json
 log_in() {
-	jq -n '{openai: {type: "oauth", access: "expired", refresh: "refresh-0", expires: 1}}' |
+	jq -n '{openai: {type: "oauth", access: "expired", refresh: "real-refresh-0", expires: 1}}' |
 		save ~/$LOGIN
 }
 expire() { edit ~/$LOGIN '.openai.expires = 1'; }
