@@ -75,18 +75,26 @@ static char *from_file(const json_t *credential, const char *path, struct pinfol
 }
 
 /* The PATH in the facts leaves out the project's own folders, where an agent may have put a "gh". */
+char *pinfold_source_run(const struct pinfold_facts *facts, const char *command, int *status)
+{
+	char *folders __free = pinfold_strv_join(&facts->values[PINFOLD_FACT_PATH], ":");
+	char *path __free = pinfold_text_quote(folders);
+	char *script __free =
+		pinfold_format("cd / && export PATH=%s && exec </dev/null 2>/dev/null || exit\n%s",
+			       path, command);
+	FILE *pipe = popen(script, "re");
+	char *output = pipe ? pinfold_fd_read(fileno(pipe), SOURCE_BYTES_MAX, NULL) : NULL;
+
+	*status = pipe ? pclose(pipe) : -1;
+	return output;
+}
+
 static char *from_command(const json_t *credential, const struct pinfold_facts *facts,
 			  struct pinfold_error *err)
 {
 	const char *command = pinfold_json_string(credential, "command");
-	char *folders __free = pinfold_strv_join(&facts->values[PINFOLD_FACT_PATH], ":");
-	char *path __free = pinfold_text_quote(folders);
-	char *script __free =
-		pinfold_format("cd / && export PATH=%s && exec </dev/null 2>/dev/null\n%s", path,
-			       command);
-	FILE *pipe = popen(script, "re");
-	char *output __free = pipe ? pinfold_fd_read(fileno(pipe), SOURCE_BYTES_MAX, NULL) : NULL;
-	int status = pipe ? pclose(pipe) : -1;
+	int status;
+	char *output __free = pinfold_source_run(facts, command, &status);
 
 	if (status || !output) {
 		pinfold_error_set(err, "`%.200s` failed with status %d", command,

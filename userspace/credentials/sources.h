@@ -13,6 +13,12 @@
 int pinfold_source_find_value(const json_t *credential, const struct pinfold_facts *facts,
 			      char **value, struct pinfold_error *err);
 
+/*
+ * Runs the shell's @command away from the project. Returns its new output, or NULL past 1 MiB, and
+ * sets *@status as pclose() gives it.
+ */
+char *pinfold_source_run(const struct pinfold_facts *facts, const char *command, int *status);
+
 /* Returns the absolute path at @key of a credential or its login, or NULL. The caller frees it. */
 char *pinfold_source_path(const json_t *owner, const char *key, const struct pinfold_facts *facts);
 

@@ -4,6 +4,7 @@
 #include <event2/http.h>
 #include <limits.h>
 
+#include "credentials/sources.h"
 #include "rules/host.h"
 #include "survey/registry_logins.h"
 #include "util/alloc.h"
@@ -11,26 +12,12 @@
 #include "util/json.h"
 #include "util/text.h"
 
-#define ANSWER_BYTES_MAX (1 << 20)
-
 PINFOLD_DEFINE_CLEANUP(struct evhttp_uri *, evhttp_uri_free)
 
-/* The PATH in the facts leaves out the project's own folders, where an agent may have put an "npm". */
+/* A tool that is missing, or fails, has said what it printed. */
 static char *ask(const struct pinfold_facts *facts, const char *script)
 {
-	char *folders __free = pinfold_strv_join(&facts->values[PINFOLD_FACT_PATH], ":");
-	char *path __free = pinfold_text_quote(folders);
-	char *command __free =
-		pinfold_format("cd / && export PATH=%s && { %s; } 2>/dev/null </dev/null", path,
-			       script);
-	FILE *tool = popen(command, "re");
-	char *answer;
-
-	if (!tool)
-		return pinfold_strdup("");
-	answer = pinfold_fd_read(fileno(tool), ANSWER_BYTES_MAX, NULL);
-	pclose(tool);
-	return answer ?: pinfold_strdup("");
+	return pinfold_source_run(facts, script, &(int){ 0 }) ?: pinfold_strdup("");
 }
 
 /* Looks for a login to @server. @hint is the user in its URL, or for cargo the registry's name. */
