@@ -32,6 +32,17 @@ check "Claude Code's servers, hooks and linked skills are opened, and not their 
 	not leaked
 	not planted ~/.zshrc ~/servers/one/dist/main.js'
 
+check "a log of a hook's input stays closed, since other projects' prompts are in it" '
+	put ~/.claude/prompts.log $SECRET
+	put ~/.claude/commands.log $SECRET
+	jq -n "{hooks: {Stop: [{command: \"jq .prompt >>~/.claude/prompts.log\"},
+		{command: \"echo \$INPUT >>~/.claude/commands.log\"}]}}" >~/.claude/settings.json
+	exits 0 cat ~/.claude/{prompts,commands}.log
+	leaked
+	exits 1 pinfold run --policy claude -- cat ~/.claude/{prompts,commands}.log
+	printed "prompts.log .it may hold.*commands.log .it may hold"
+	not leaked'
+
 check "a repository's file, and settings that lead into the project, open nothing" '
 	put ~/notes $SECRET
 	server ~/notes | tee .mcp.json >.claude.json

@@ -194,7 +194,7 @@ static char *expand(const char *word)
 }
 
 /* A hook that can't append fails, and Claude Code then asks its model again and again. */
-static void open_log(const struct pinfold_carrier *carrier, const char *path)
+static void open_log(const struct pinfold_carrier *carrier, const char *path, bool is_harmless)
 {
 	char *target __free = resolve(carrier, path);
 	unsigned int rights = target ? rights_of(carrier, target) : PINFOLD_RIGHT_WRITE;
@@ -204,9 +204,25 @@ static void open_log(const struct pinfold_carrier *carrier, const char *path)
 	if (rights & RESTRICTED ||
 	    fnmatch("*@(.log|log.txt|log.jsonl|/logs/+([!/]))", target, FNM_EXTMATCH))
 		return pinfold_carrier_leave(carrier, target, "a hook can't append to it");
+	/* A label can read what it can write. */
+	if (!is_harmless)
+		return pinfold_carrier_leave(
+			carrier, target,
+			"it may hold other projects' prompts, so it needs --write");
 	add_rule(carrier, PINFOLD_RULE_WRITE, target);
 	/* As a link, it would have the hook outside append to any file. */
 	add_rule(carrier, PINFOLD_RULE_PLAIN, target);
+}
+
+/* Whether the command in @line that ends at @end prints only fixed text and the time. */
+static bool prints_fixed_text(const char *line, const char *end)
+{
+	char *before __free = pinfold_strndup(line, end - line);
+
+	for (const char *at = before; (at = strpbrk(at, "$`")); at++)
+		if (!pinfold_text_starts(at, "$(date"))
+			return false;
+	return !fnmatch("*([ \t])@(echo|printf|date)*([!;&|])", before, FNM_EXTMATCH);
 }
 
 static void open_logs(const struct pinfold_carrier *carrier, const char *script)
@@ -224,7 +240,7 @@ static void open_logs(const struct pinfold_carrier *carrier, const char *script)
 						    NULL;
 
 			if (path)
-				open_log(carrier, path);
+				open_log(carrier, path, prints_fixed_text(line, at - strlen(">>")));
 		}
 	}
 }
