@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "keeper/hard_links.h"
 
+#include "keeper/unshare.h"
 #include "util/path.h"
 
 static void search(struct pinfold_keeper_state *state, const char *path)
@@ -41,12 +42,35 @@ static void find_names(struct pinfold_keeper_state *state)
 	state->names_found = true;
 }
 
+/* @names are those of the file that were found, and @status is its own, or all zero if none was. */
+static int keep_from_others(struct pinfold_keeper_state *state, uint64_t number,
+			    struct pinfold_status status, const struct pinfold_strv *names,
+			    bool by_path, struct pinfold_error *why)
+{
+	const struct pinfold_inode *inode = pinfold_inodes_find(&state->inodes, number);
+	struct pinfold_status stored = pinfold_inodes_linked(&state->inodes, number);
+
+	if (!status.mode)
+		status = stored;
+	if ((inode && inode->was_alone) || status.born > (int64_t)state->launched ||
+	    (status.mode && status.links <= names->count + !!stored.mode))
+		return 0;
+	if (!by_path)
+		return pinfold_error_set(
+			why, "the file has another name, outside the folders that are kept");
+	if (pinfold_unshare(&state->tree, &status, names))
+		return pinfold_error_errno(why, "the file has another name, and can't be copied");
+	return pinfold_error_code(why, ESTALE,
+				  "the file has another name, and its copy wasn't used");
+}
+
 int pinfold_hard_links_prepare(struct pinfold_keeper_state *state, struct pinfold_kept_call *call,
 			       const struct pinfold_status *now, struct pinfold_intent intent,
 			       struct pinfold_error *why)
 {
 	bool alters = call->record.detail & (PINFOLD_CHANGE_CONTENT | PINFOLD_CHANGE_MODE);
-	struct pinfold_strv names __strv = {};
+	struct pinfold_strv names __strv = {}, found __strv = {};
+	struct pinfold_status status = now ? *now : (struct pinfold_status){};
 	uint64_t number = call->record.inode;
 
 	if (alters && !state->names_found && !(now && now->born > (int64_t)state->launched))
@@ -55,13 +79,21 @@ int pinfold_hard_links_prepare(struct pinfold_keeper_state *state, struct pinfol
 	     inode = inode->next)
 		pinfold_strv_add_all(&names, &inode->names);
 
+	if (now)
+		pinfold_strv_add(&found, call->target);
 	pinfold_strv_for_each(name, &names) {
 		struct pinfold_version other __version = {};
 
-		if (strcmp(name, call->target) && !pinfold_tree_look(&state->tree, name, &other) &&
-		    other.status.inode == number &&
-		    pinfold_paths_prepare(&state->paths, name, &other, intent, &call->paths, why))
+		if (!strcmp(name, call->target) || pinfold_tree_look(&state->tree, name, &other) ||
+		    other.status.inode != number)
+			continue;
+		if (pinfold_paths_prepare(&state->paths, name, &other, intent, &call->paths, why))
 			return -1;
+		pinfold_strv_add_unique(&found, name);
+		status = other.status;
 	}
-	return intent.writes ? pinfold_inodes_detach(&state->inodes, number, why) : 0;
+	if (!intent.writes)
+		return 0;
+	return keep_from_others(state, number, status, &found, now, why) ?:
+		       pinfold_inodes_detach(&state->inodes, number, why);
 }

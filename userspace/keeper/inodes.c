@@ -5,6 +5,7 @@
 
 #include "util/alloc.h"
 #include "util/clock.h"
+#include "versions/contents.h"
 
 /* A file's times are only as fine as the kernel's tick. */
 #define TICK_NS (20 * 1000 * 1000)
@@ -71,6 +72,13 @@ void pinfold_inodes_add_name(struct pinfold_inodes *inodes, const struct pinfold
 	pinfold_strv_add_unique(&get(inodes, status)->names, path);
 }
 
+void pinfold_inodes_add_link(struct pinfold_inodes *inodes, const struct pinfold_status *status,
+			     const char *path)
+{
+	get(inodes, status)->was_alone |= status->links == 1;
+	pinfold_inodes_add_name(inodes, status, path);
+}
+
 /* Returns the state of the content that stands for the bytes that @inode has @now. */
 static enum pinfold_content_state state_of(const struct pinfold_inodes *inodes,
 					   const struct pinfold_inode *inode,
@@ -128,6 +136,15 @@ int pinfold_inodes_secure(struct pinfold_inodes *inodes, struct pinfold_source_f
 	if (content->state == PINFOLD_CONTENT_LINKED)
 		*linked = number;
 	return 0;
+}
+
+struct pinfold_status pinfold_inodes_linked(const struct pinfold_inodes *inodes, uint64_t number)
+{
+	for (const struct pinfold_inode *inode = pinfold_inodes_find(inodes, number); inode;
+	     inode = inode->next)
+		if (state_of(inodes, inode, &inode->status) == PINFOLD_CONTENT_LINKED)
+			return pinfold_content_look(inodes->store->run, inode->status.content);
+	return (struct pinfold_status){};
 }
 
 int pinfold_inodes_detach(struct pinfold_inodes *inodes, uint64_t number, struct pinfold_error *why)

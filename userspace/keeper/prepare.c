@@ -78,7 +78,7 @@ static int prepare_link_source(struct pinfold_keeper_state *state, struct pinfol
 	if (look_at_source(state, call, &now, why))
 		return -1;
 	if (S_ISREG(now.status.mode))
-		pinfold_inodes_add_name(&state->inodes, &now.status, call->source);
+		pinfold_inodes_add_link(&state->inodes, &now.status, call->source);
 	return pinfold_paths_prepare(&state->paths, call->source, &now, (struct pinfold_intent){},
 				     &call->paths, why);
 }
