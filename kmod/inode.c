@@ -39,6 +39,16 @@ static bool keeps_content_safe(const struct inode *inode, const struct iattr *at
 	       (attr->ia_mode & 0400 && !(attr->ia_mode & ~inode->i_mode & 07022));
 }
 
+/*
+ * No task can chown a file whose owner its user namespace doesn't map. A container's runtime tries
+ * that on /dev/null, and goes on only if the error is the kernel's usual one.
+ */
+static bool fails_anyway(const struct inode *inode, const struct iattr *attr)
+{
+	return attr && attr->ia_valid & (ATTR_UID | ATTR_GID) &&
+	       !kuid_has_mapping(current_user_ns(), inode->i_uid);
+}
+
 int pinfold_inode_change(const struct pinfold_policy *policy, struct dentry *dentry,
 			 const struct iattr *attr)
 {
@@ -67,8 +77,11 @@ int pinfold_inode_change(const struct pinfold_policy *policy, struct dentry *den
 
 	/* Write access to a device doesn't allow chmod or chown. */
 	if ((S_ISCHR(inode->i_mode) || S_ISBLK(inode->i_mode)) && !own_terminal &&
-	    !changes_only(attr, 0))
+	    !changes_only(attr, 0)) {
+		if (fails_anyway(inode, attr))
+			return -EPERM;
 		pinfold_attempt_raise(&attempt, PINFOLD_CAUSE_OUTSIDE);
+	}
 	if (!attempt.cause && attr && attr->ia_valid & ATTR_MODE)
 		pinfold_access_keep(policy, &name, dentry, inode, attr->ia_mode);
 	attempt.internal = own_terminal;
