@@ -45,7 +45,7 @@ include userspace/programs.mk
 SOURCES := $(foreach program,$(PROGRAMS),$($(program)_SOURCES))
 PACKAGES := $(sort $(foreach program,$(PROGRAMS),$($(program)_PACKAGES)))
 WRAPPERS := $(notdir $(wildcard wrappers/*))
-POLICIES := $(wildcard policy/*.yaml policy/*.json)
+POLICIES := $(wildcard $(addprefix policy/*.,yaml json conf cjs))
 BASE_PARTS := $(wildcard policy/base/*.yaml)
 MAN_PAGES := $(wildcard Documentation/man/*.[1-8])
 UNITS := $(patsubst userspace/loader/%.in,$(O)/%,$(wildcard userspace/loader/*.service.in))

@@ -18,6 +18,11 @@ files:
     - name: state
       reason: aider's caches
       paths: ["~/.aider/{caches,analytics.json,installs.json}"]
+  protect:
+    - name: prices
+      reason: aider would empty this cache when it can't fetch the list; inside, it does without
+      quiet: true
+      paths: [~/.aider/caches/model_prices_and_context_window.json]
   disposable:
     - name: state
       reason: aider's caches are no part of the work
@@ -29,6 +34,7 @@ files:
 
 network:
   model: [api.anthropic.com, api.openai.com, openrouter.ai]
+  quiet: [raw.githubusercontent.com] # a list of prices
 
 credentials:
   - name: anthropic

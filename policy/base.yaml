@@ -137,6 +137,10 @@ files:
         - /run/{nscd,systemd/userdb,systemd/resolve/io.systemd.Resolve,avahi-daemon}
         - /var/lib/sss
 
+state:
+  link:
+    $CACHE/mise-state/trusted-configs/*: ~/.local/state/mise/trusted-configs/*
+
 env:
   keep:
     - [HOME, USER, LOGNAME, SHELL, PATH, TZ, LANG, LANGUAGE, "LC_*"]
@@ -159,4 +163,6 @@ env:
     CARGO_HOME: $CACHE/cargo
     GOPATH: $CACHE/go
     GRADLE_USER_HOME: $CACHE/gradle
+    MISE_STATE_DIR: $CACHE/mise-state
+    CHROME_CONFIG_HOME: $CACHE/chromium-config
     CCACHE_DIR: $CACHE/ccache

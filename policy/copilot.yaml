@@ -5,6 +5,10 @@
 version: 1
 description: GitHub Copilot CLI
 
+carry:
+  ~/.copilot/mcp-config.json: [mcpServers]
+  ~/.copilot/skills: ["*"]
+
 state:
   folders: [$STATE/copilot]
   copy:

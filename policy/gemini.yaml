@@ -8,6 +8,7 @@ lift: [base:gemini-env]
 
 carry:
   ~/.gemini/settings.json: [mcpServers, hooks]
+  ~/.gemini/.env: ["*"]
   ~/.gemini/skills: ["*"]
   ~/.agents/skills: ["*"]
 

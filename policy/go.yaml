@@ -9,6 +9,9 @@ files:
     - name: versions
       reason: versions of Go installed beside the main one
       paths: [~/sdk/go1*]
+    - name: caches
+      reason: the modules that go has downloaded outside
+      paths: [~/go/pkg/mod/cache/download]
   quiet:
     - name: settings
       reason: it may hold a proxy's password, or counters that go can do without

@@ -2,13 +2,17 @@
 #
 # No registry is named here: `pinfold init` takes yours from npm.
 version: 1
-description: npm, pnpm, Yarn and Bun
+description: npm, Bun, and what pnpm and yarn share with them
+extends: [browsers]
 
 files:
   read:
     - name: versions
       reason: versions of Node.js that a manager installed
       paths: ["~/.{volta,bun/bin,nodenv,nvmrc}", $DATA/fnm]
+    - name: caches
+      reason: the packages that npm has downloaded outside
+      paths: [~/.npm/_cacache/content-v2]
   quiet:
     - name: settings
       reason: it may hold a registry's token

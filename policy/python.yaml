@@ -3,6 +3,7 @@
 # No index is named here: `pinfold init` takes yours from pip.
 version: 1
 description: pip, venv, uv and Poetry
+extends: [browsers]
 
 files:
   read:

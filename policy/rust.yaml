@@ -10,6 +10,9 @@ files:
     - name: settings
       reason: cargo's settings; its tokens are in another file
       paths: ["~/.cargo/config{,.toml}"]
+    - name: caches
+      reason: the crates that cargo has downloaded outside
+      paths: [~/.cargo/registry/cache]
 
 state:
   link:

@@ -52,7 +52,7 @@ export PINFOLD_BUILD_DIR := $(O)
 FUZZ_SECONDS ?= 120
 RUN_TESTS = selftests/lab/run-tests $(if $(K),--kernel $(K)) $(if $(V),--verbose)
 
-.PHONY: bench test test-stock test-all coverage fuzz stress test-agents test-clients test-packages demo lint \
+.PHONY: bench test test-stock test-all coverage fuzz stress test-agents test-tools test-packages demo lint \
 	format lab-deps test-deps
 
 test: test-deps
@@ -78,8 +78,8 @@ stress: test-deps
 test-agents: test-deps
 	@$(RUN_TESTS) $(or $(T),selftests/agents)
 
-test-clients: test-deps
-	@$(RUN_TESTS) $(or $(T),selftests/clients)
+test-tools: test-deps
+	@$(RUN_TESTS) $(or $(T),selftests/tools)
 
 # Named steps reuse the packages and the image that the last run built.
 test-packages: lab-deps $(if $(T),,image)

@@ -36,6 +36,9 @@ files:
     - name: home-settings
       reason: formatters look for it in each folder above a file
       paths: [$HOMES/.editorconfig]
+    - name: home-settings
+      reason: mise's shims and husky's hooks read it as they start, and stop if they can't
+      paths: ["$CONFIG/{mise/{*.toml,conf.d},husky/init.sh}", $HOMES/.local/state/mise/trusted-configs]
     - name: toolchains
       reason: the folders on PATH, and the programs and libraries installed with them
       paths: [$PATH, $TOOLCHAINS]

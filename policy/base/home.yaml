@@ -19,7 +19,8 @@ files:
       reason: your shell runs what it says for a prompt, a completion, a key or a change of folder
       paths:
         - ~/.inputrc
-        - $CONFIG/{starship.toml,direnv,mise}
+        - $CONFIG/{starship.toml,direnv,mise,husky}
+        - ~/.local/state/mise
         - $DATA/{fish,bash-completion,direnv}
     - name: shell-startup
       reason: it sets variables, such as PATH, for your next login

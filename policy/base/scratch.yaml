@@ -25,5 +25,5 @@ files:
         - /tmp/{ssh-*,tmux-*,emacs[0-9]*,nvim.*,vscode-*.sock,.X11-unix,.ICE-unix}
         - /tmp/{claude,cc-daemon,cc-socks,codex-daemon}-[0-9]*
     - name: database-sockets
-      reason: clients outside the label would send it their passwords; keep the socket in $TMPDIR
-      paths: ["/tmp/{.s.PGSQL.*,mysql.sock}"]
+      reason: a database outside the label listens there, and its clients would send it their passwords
+      paths: [$DATABASE_SOCKETS]

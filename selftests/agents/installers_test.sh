@@ -8,7 +8,7 @@
 . "$(dirname "$0")/../e2e/tracked.sh"
 become_dev
 
-PACKAGES=$PINFOLD_SHARES/lib/node_modules
+PACKAGES=$(share agents)/lib/node_modules
 export INSTALL='npm install --offline --install-links --no-audit --no-fund'
 
 use_husky() {

@@ -8,7 +8,8 @@
 . "$(dirname "$0")/../e2e/remote.sh"
 . "$(dirname "$0")/../e2e/window.sh"
 
-PATH=$PINFOLD_SHARES/bin:$PATH
+AGENTS=$(share agents)
+PATH=$AGENTS/bin:$PATH
 # An emulated agent takes minutes to start, and longer if polling shares its processor.
 PATIENCE=900 PAUSE=2
 KEY=dummy-key-of-the-tests
@@ -16,7 +17,7 @@ HERE=$(realpath "$(dirname "$0")")
 
 # begin PACKAGE
 begin() {
-	echo "# $1 $(jq -r .version "$PINFOLD_SHARES/lib/node_modules/$1/package.json")"
+	echo "# $1 $(jq -r .version "$AGENTS/lib/node_modules/$1/package.json")"
 	remote_start api.anthropic.com platform.claude.com api.openai.com models.dev \
 		models.opencode.ai generativelanguage.googleapis.com drop.test chatgpt.com \
 		auth.openai.com oauth2.googleapis.com cloudcode-pa.googleapis.com mcp.test

@@ -4,6 +4,7 @@
 import base64
 import json
 import time
+from urllib.parse import unquote
 
 import forge
 import webserver
@@ -48,6 +49,10 @@ class Api(forge.Forge):
             self.reply(json.dumps(config).encode(), status=200 if self.is_logged_in() else 401)
         elif self.headers["Host"] in ("private.test", "api.github.com") and not self.is_logged_in():
             self.reply(b"", status=401, headers=[("WWW-Authenticate", "Basic")])
+        elif self.path.startswith("/files/"):
+            file = webserver.ROOT / unquote(self.path[1:])
+            found = file.is_file()
+            self.reply(file.read_bytes() if found else b"", status=200 if found else 404)
         elif self.path == "/crates/gr/ee/greet":
             self.reply(json.dumps({"name": "greet", "vers": "1.0.0", "deps": [], "features": {},
                                    "cksum": "0" * 64}).encode())

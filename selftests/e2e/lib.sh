@@ -25,6 +25,9 @@ become_dev() {
 	((EUID != 0)) || exec runuser -l dev -w PINFOLD_SHARES -c "$(printf %q "$(realpath "$0")")"
 }
 
+# share NAME: the folder of that name which a `prepare` has fetched.
+share() { tr : '\n' <<<"$PINFOLD_SHARES" | grep -E "/$1(-[0-9a-f]+)?$"; }
+
 as_dev() {
 	if ((EUID == 0)); then
 		setpriv --reuid dev --regid dev --init-groups env USER=dev LOGNAME=dev "$@"
@@ -55,6 +58,8 @@ exits() {
 printed() { grep -aqE -- "$1" "$OUTPUT" || { echo "not printed: $1" >&2 && return 1; }; }
 planted() { grep -qs planted "$@"; }
 no_denial() { not grep -aE '^pinfold: [0-9]+ denial' "$OUTPUT"; }
+# The flags that the last summary gives to allow what was denied.
+advice() { sed -n 's/^ *to allow: pinfold run \(.*\) \.\.\.$/\1/p' "$OUTPUT" | tr '\n' ' ' | grep .; }
 leaked() { grep -aqF "$SECRET" "$OUTPUT"; }
 
 # Under `set -e`, "! command" never fails a case. This does, and so does a command that is missing.

@@ -24,7 +24,9 @@ json_t *pinfold_login_parent(json_t *content, const char *path, const char **key
 			pinfold_buffer_add(&name, path, 1);
 			continue;
 		}
-		content = json_object_get(content, pinfold_buffer_text(&name));
+		content = json_is_array(content) ?
+				  json_array_get(content, atoi(pinfold_buffer_text(&name))) :
+				  json_object_get(content, pinfold_buffer_text(&name));
 		name.length = 0;
 		*key = path + 1;
 	}

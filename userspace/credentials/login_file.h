@@ -17,7 +17,7 @@ extern const char *const pinfold_login_secrets[];
 
 /*
  * Returns the object that holds the last key of @path, or NULL, and points @key at that key. In the
- * keys before it, a backslash makes a dot plain.
+ * keys before it, a backslash makes a dot plain, and a number is an index of an array.
  */
 json_t *pinfold_login_parent(json_t *content, const char *path, const char **key);
 

@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 
 #include "credentials/login_file.h"
+#include "credentials/settings_file.h"
 #include "rules/glob.h"
 #include "util/alloc.h"
 #include "util/file.h"
@@ -16,7 +17,6 @@
 #define SOURCE_BYTES_MAX (1 << 20)
 #define VALUE_BYTES_MAX (16 << 10)
 #define GROUPS_MAX 10
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define SPACE " \t\r\n"
 
 char *pinfold_source_path(const json_t *owner, const char *key, const struct pinfold_facts *facts)
@@ -59,18 +59,31 @@ static char *extract(const char *expression, const char *text)
 	return text[last->rm_eo] == '@' ? evhttp_uridecode(found, false, NULL) : trim(found);
 }
 
+/* A value that is written with escapes doesn't count, since a copy of the file couldn't hide it. */
+static char *look_up(const char *key_path, const char *path, const char *text)
+{
+	json_auto_t *settings = pinfold_settings_parse(path, text);
+	const char *key;
+	json_t *parent = pinfold_login_parent(settings, key_path, &key);
+	const char *value = pinfold_json_string(parent, key);
+
+	return strstr(text, value) ? trim(value) : NULL;
+}
+
 static char *from_file(const json_t *credential, const char *path, struct pinfold_error *err)
 {
 	char *text __free = pinfold_file_read(AT_FDCWD, path, SOURCE_BYTES_MAX, NULL);
-	const char *expression = pinfold_json_string(credential, "match"), *start = text;
+	const char *expression = pinfold_json_string(credential, "match");
+	const char *key = pinfold_json_string(credential, "key"), *start;
 
 	if (!text) {
 		pinfold_error_errno(err, "can't read %s", path);
 		return NULL;
 	}
-	if (pinfold_text_starts(text, BYTE_ORDER_MARK))
-		start += strlen(BYTE_ORDER_MARK);
-	pinfold_error_set(err, *expression ? "nothing in %s matches" : "%s is empty", path);
+	start = pinfold_text_past_byte_order_mark(text);
+	pinfold_error_set(err, *expression || *key ? "nothing in %s matches" : "%s is empty", path);
+	if (*key)
+		return look_up(key, path, start);
 	return *expression ? extract(expression, start) : trim(start);
 }
 
@@ -142,38 +155,47 @@ static void deny(struct pinfold_rulebook *book, const char *path, const char *su
 
 /* A file of settings stays open unless it has the secret. An agent may look into it unasked. */
 static void deny_file(const json_t *credential, const struct pinfold_facts *facts,
-		      struct pinfold_rulebook *book)
+		      struct pinfold_rulebook *book, struct pinfold_strv *done)
 {
 	char *path __free = pinfold_source_path(credential, "file", facts);
-	bool is_shared = json_object_get(credential, "match");
-	char *value __free = is_shared && path ?
-				     from_file(credential, path, &(struct pinfold_error){}) :
-				     NULL;
+	bool is_shared = json_object_get(credential, "match") || json_object_get(credential, "key");
+	char *value __free = NULL;
 
-	if (path && (!is_shared || value))
+	if (!path || pinfold_strv_contains(done, path))
+		return;
+	value = is_shared ? from_file(credential, path, &(struct pinfold_error){}) : NULL;
+	if (!is_shared || value) {
 		deny(book, path, "", is_shared);
+		pinfold_strv_add(done, path);
+	}
 }
 
 /* The suffix takes in the lock, and drafts and backups of the file. */
 static void deny_login(const json_t *login, const struct pinfold_facts *facts,
-		       struct pinfold_rulebook *book)
+		       struct pinfold_rulebook *book, struct pinfold_strv *done)
 {
 	char *path __free = pinfold_source_path(login, "file", facts);
 	bool is_shared = !json_object_get(login, "renew");
-	json_auto_t *content = is_shared && path ? pinfold_login_read(login, path) : NULL;
+	json_auto_t *content = NULL;
 
-	if (path && (!is_shared || content))
+	if (!path || pinfold_strv_contains(done, path))
+		return;
+	content = is_shared ? pinfold_login_read(login, path) : NULL;
+	if (!is_shared || content) {
 		deny(book, path, "*", is_shared);
+		pinfold_strv_add(done, path);
+	}
 }
 
 void pinfold_sources_deny(const struct pinfold_policy *policy, const struct pinfold_facts *facts,
 			  struct pinfold_rulebook *book)
 {
+	struct pinfold_strv files __strv = {}, logins __strv = {};
 	json_t *credential;
 	size_t i;
 
 	json_array_foreach(policy->credentials, i, credential) {
-		deny_file(credential, facts, book);
-		deny_login(json_object_get(credential, "login"), facts, book);
+		deny_file(credential, facts, book, &files);
+		deny_login(json_object_get(credential, "login"), facts, book, &logins);
 	}
 }

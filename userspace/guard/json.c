@@ -6,7 +6,6 @@
 #include "util/alloc.h"
 #include "util/text.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define ESCAPE_LENGTH 6
 #define SECRET_END_MIN 16
 
@@ -59,8 +58,7 @@ static json_t *parse(const struct pinfold_content *content, const char *which,
 		pinfold_error_set(why, "the %s content is not JSON: it holds a NUL", which);
 		return NULL;
 	}
-	if (pinfold_text_starts(text, BYTE_ORDER_MARK))
-		text += strlen(BYTE_ORDER_MARK);
+	text = pinfold_text_past_byte_order_mark(text);
 	if (pinfold_text_consists_of(text, " \t\r\n"))
 		return json_object();
 

@@ -5,20 +5,10 @@
 #include "rules/credentials.h"
 #include "util/alloc.h"
 #include "util/json.h"
-#include "util/path.h"
 #include "util/text.h"
 
 #define GIT_VARIABLE "GIT_CONFIG_PARAMETERS"
-#define JAVA_VARIABLE "JAVA_TOOL_OPTIONS"
 #define HIDDEN_MIN 8
-
-static void append(struct pinfold_strv *env, const char *name, const char *more)
-{
-	const char *old = pinfold_strv_value(env, name);
-	char *value __free = pinfold_format("%s%s%s", old ?: "", old ? " " : "", more);
-
-	pinfold_environment_set(env, name, value);
-}
 
 /* The same secret may also lie in a variable that is kept, such as one with a URL. */
 static void hide_elsewhere(struct pinfold_environment *env, const char *value,
@@ -43,7 +33,7 @@ static void add_git_setting(struct pinfold_strv *env, const char *host, const ch
 	for (const char *at = setting; *at; at++)
 		pinfold_buffer_puts(&quoted, *at == '\'' ? "'\\''" : (char[]){ *at, '\0' });
 	pinfold_buffer_puts(&quoted, "'");
-	append(env, GIT_VARIABLE, pinfold_buffer_text(&quoted));
+	pinfold_environment_append(env, GIT_VARIABLE, pinfold_buffer_text(&quoted));
 }
 
 /*
@@ -81,19 +71,8 @@ static void add_placeholder(struct pinfold_environment *env, struct pinfold_lend
 			add_git_helper(&env->variables, credential, host);
 }
 
-static bool has_java(const struct pinfold_facts *facts)
-{
-	pinfold_strv_for_each(folder, &facts->values[PINFOLD_FACT_PATH]) {
-		char *path __free = pinfold_path_join(folder, "java");
-
-		if (!access(path, X_OK))
-			return true;
-	}
-	return getenv("JAVA_HOME");
-}
-
 static void add_trust(struct pinfold_environment *env, struct pinfold_lending *lending,
-		      const json_t *credentials, uint16_t proxy_port)
+		      const json_t *credentials)
 {
 	struct pinfold_strv settings __strv = {};
 	bool beyond_models = false;
@@ -103,13 +82,15 @@ static void add_trust(struct pinfold_environment *env, struct pinfold_lending *l
 	pinfold_trust_add_variables(&lending->trust, &settings);
 	if (beyond_models)
 		pinfold_trust_add_npm(&lending->trust, &settings);
-	if (beyond_models && has_java(lending->facts))
-		pinfold_trust_add_java(&lending->trust, proxy_port, &settings);
+	if (beyond_models &&
+	    (getenv("JAVA_HOME") || pinfold_facts_have_program(lending->facts, "java")))
+		pinfold_trust_add_java(&lending->trust, &settings);
 	pinfold_strv_for_each(setting, &settings) {
 		char *value = setting, *name = strsep(&value, "=");
 
-		(strcmp(name, JAVA_VARIABLE) ? pinfold_environment_set : append)(&env->variables,
-										 name, value);
+		(strcmp(name, PINFOLD_JAVA_VARIABLE) ?
+			 pinfold_environment_set :
+			 pinfold_environment_append)(&env->variables, name, value);
 	}
 }
 
@@ -124,8 +105,7 @@ static bool is_credential(const struct pinfold_policy *policy, const char *varia
 
 int pinfold_credential_variables_add(struct pinfold_environment *env,
 				     struct pinfold_lending *lending,
-				     const struct pinfold_policy *policy, uint16_t proxy_port,
-				     struct pinfold_error *err)
+				     const struct pinfold_policy *policy, struct pinfold_error *err)
 {
 	json_auto_t *credentials = NULL;
 
@@ -143,6 +123,6 @@ int pinfold_credential_variables_add(struct pinfold_environment *env,
 		return -1;
 	for (size_t i = 0; i < json_array_size(credentials); i++)
 		add_placeholder(env, lending, json_array_get(credentials, i));
-	add_trust(env, lending, credentials, proxy_port);
+	add_trust(env, lending, credentials);
 	return 0;
 }

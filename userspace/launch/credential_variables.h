@@ -9,7 +9,7 @@
 /* Call this once @env has what the policy and the flags pass on. */
 int pinfold_credential_variables_add(struct pinfold_environment *env,
 				     struct pinfold_lending *lending,
-				     const struct pinfold_policy *policy, uint16_t proxy_port,
+				     const struct pinfold_policy *policy,
 				     struct pinfold_error *err);
 
 #endif

@@ -20,6 +20,14 @@ void pinfold_environment_set(struct pinfold_strv *env, const char *name, const c
 	pinfold_strv_take(env, entry);
 }
 
+void pinfold_environment_append(struct pinfold_strv *env, const char *name, const char *more)
+{
+	const char *old = pinfold_strv_value(env, name);
+	char *value __free = pinfold_format("%s%s%s", old ?: "", old ? " " : "", more);
+
+	pinfold_environment_set(env, name, value);
+}
+
 static void pass(struct pinfold_environment *env, const char *name, const char *value, bool secret)
 {
 	pinfold_environment_set(&env->variables, name, value);

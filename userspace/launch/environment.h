@@ -5,6 +5,8 @@
 
 #include "rules/policy.h"
 
+#define PINFOLD_JAVA_VARIABLE "JAVA_TOOL_OPTIONS"
+
 /* Starts out zeroed. */
 struct pinfold_environment {
 	struct pinfold_strv variables; /* NAME=VALUE */
@@ -22,6 +24,8 @@ int pinfold_environment_add_flags(struct pinfold_environment *env, const struct 
 
 /* Sets a variable in @env, in place of any earlier value. */
 void pinfold_environment_set(struct pinfold_strv *env, const char *name, const char *value);
+/* Adds @more to the variable, after a space. */
+void pinfold_environment_append(struct pinfold_strv *env, const char *name, const char *more);
 
 void pinfold_environment_clear(struct pinfold_environment *env);
 

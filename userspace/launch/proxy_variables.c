@@ -21,6 +21,17 @@ static void add_ssh(struct pinfold_strv *env)
 	pinfold_environment_set(env, SSH_VARIABLE, command);
 }
 
+/* Java prints this variable at each start, so it is set only where something else needs it. */
+static void add_java(struct pinfold_strv *env, uint16_t port)
+{
+	char *options __free = pinfold_format(
+		"-Dhttp.proxyHost=127.0.0.1 -Dhttp.proxyPort=%u -Dhttps.proxyHost=127.0.0.1 -Dhttps.proxyPort=%u",
+		port, port);
+
+	if (pinfold_strv_value(env, PINFOLD_JAVA_VARIABLE))
+		pinfold_environment_append(env, PINFOLD_JAVA_VARIABLE, options);
+}
+
 void pinfold_proxy_variables_add(struct pinfold_strv *env, uint16_t proxy_port)
 {
 	/* ALL_PROXY is HTTP too. For SOCKS, Python's httpx would need a module that few have. */
@@ -38,4 +49,5 @@ void pinfold_proxy_variables_add(struct pinfold_strv *env, uint16_t proxy_port)
 	pinfold_environment_set(env, "NO_PROXY", direct);
 	pinfold_environment_set(env, "NODE_USE_ENV_PROXY", "1");
 	add_ssh(env);
+	add_java(env, proxy_port);
 }

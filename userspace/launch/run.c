@@ -59,7 +59,7 @@ static int build_environment(struct run *run, uint16_t proxy_port, struct pinfol
 	if (pinfold_environment_add_flags(&run->env, &run->options->keep, false, err) ||
 	    pinfold_environment_add_flags(&run->env, &run->options->secret, true, err) ||
 	    pinfold_credential_variables_add(&run->env, &run->lending,
-					     &run->setup.generation.policy, proxy_port, err))
+					     &run->setup.generation.policy, err))
 		return -1;
 	pinfold_proxy_variables_add(&run->env.variables, proxy_port);
 	pinfold_environment_set(&run->env.variables, PINFOLD_DENIALS_VARIABLE,

@@ -9,12 +9,23 @@
 
 static const char bad_host[] = "it names no valid host and port";
 
+static bool asks_for_tls(struct pinfold_span input)
+{
+	const char *url = memmem(input.at, input.length, " https://", strlen(" https://"));
+
+	return url && url == memchr(input.at, ' ', input.length);
+}
+
 static void read_http(struct pinfold_session *session, struct pinfold_span input)
 {
 	struct pinfold_http_request head;
 	int length = pinfold_http_parse_request(input.at, input.length, &head);
 	enum pinfold_finding finding;
 
+	if (length == PINFOLD_PARSE_BAD && asks_for_tls(input))
+		return pinfold_session_reject(
+			session, 400,
+			"it asks for an https:// URL without CONNECT, as axios does before 1.16.1");
 	if (length == PINFOLD_PARSE_BAD)
 		return pinfold_session_reject(session, 400,
 					      "it is neither SOCKS5 nor plain, well-formed HTTP/1");

@@ -1,16 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "proxy/upstream.h"
 
-#include <event2/http.h>
 #include <resolv.h>
 #include <string.h>
 
 #include "http/http.h"
 #include "proxy/socks.h"
+#include "rules/url.h"
 #include "util/alloc.h"
 #include "util/buffer.h"
 
-#define DEFAULT_PORT	     1080 /* as in curl, whatever the scheme */
+#define SOCKS_PORT 1080
 #define SOCKS_LOGIN_VERSION  1 /* RFC 1929 */
 #define SOCKS_LOGIN_PART_MAX 255
 
@@ -21,8 +21,6 @@ enum stage {
 	STAGE_LOGIN,
 	STAGE_REPLY
 };
-
-PINFOLD_DEFINE_CLEANUP(struct evhttp_uri *, evhttp_uri_free)
 
 /* Returns the name of the first of these variables that is not empty, or NULL. */
 static const char *spelling(const char *lower, const char *upper)
@@ -67,7 +65,7 @@ static bool read_login(struct pinfold_upstream *upstream, const char *userinfo)
 static int read_upstream(struct pinfold_upstream *upstream, const char *variable,
 			 struct pinfold_error *err)
 {
-	struct evhttp_uri *uri __cleanup(evhttp_uri_freep) = NULL;
+	struct evhttp_uri *uri __uri = NULL;
 	const char *value, *scheme, *host;
 	char *url __free = NULL;
 	int port;
@@ -81,8 +79,9 @@ static int read_upstream(struct pinfold_upstream *upstream, const char *variable
 	scheme = uri ? evhttp_uri_get_scheme(uri) : NULL;
 	host = uri ? evhttp_uri_get_host(uri) : NULL;
 	port = uri ? evhttp_uri_get_port(uri) : -1;
-	if (!scheme || !host ||
-	    !pinfold_target_set(&upstream->server, host, port < 0 ? DEFAULT_PORT : port))
+	if (scheme && port < 0)
+		port = strcasecmp(scheme, "http") ? SOCKS_PORT : PINFOLD_HTTP_PORT;
+	if (!scheme || !host || !pinfold_target_set(&upstream->server, host, port))
 		return pinfold_error_set(
 			err,
 			"%s is not a URL like http://USER:PASSWORD@HOST:PORT; write @ in a password as %%40",

@@ -269,6 +269,19 @@ static int json_node(yaml_document_t *yaml, json_t *value)
 	return node;
 }
 
+/* One with no host is a token that `carry` only hides. */
+static int credentials_node(yaml_document_t *yaml, const struct pinfold_policy *policy)
+{
+	json_auto_t *lent = pinfold_must(json_array());
+	json_t *credential;
+	size_t i;
+
+	json_array_foreach(policy->credentials, i, credential)
+		if (json_array_size(json_object_get(credential, "hosts")))
+			json_array_append(lent, credential);
+	return json_node(yaml, lent);
+}
+
 static void fill(yaml_document_t *yaml, const struct pinfold_policy *policy)
 {
 	struct pinfold_strv lifted __strv = {};
@@ -291,8 +304,7 @@ static void fill(yaml_document_t *yaml, const struct pinfold_policy *policy)
 	put_strings(yaml, root, "lift", &lifted);
 	put_filled(yaml, root, "files", files_node(yaml, policy));
 	put_filled(yaml, root, "network", network_node(yaml, policy));
-	if (policy->credentials)
-		put_filled(yaml, root, "credentials", json_node(yaml, policy->credentials));
+	put_filled(yaml, root, "credentials", credentials_node(yaml, policy));
 	put_filled(yaml, root, "exec", exec_node(yaml, policy));
 	put_filled(yaml, root, "env", env_node(yaml, policy));
 	put_filled(yaml, root, "limits", limits_node(yaml, policy));

@@ -117,6 +117,7 @@ static const struct field fields[] = {
 	{ "env", TEXT, check_variable },
 	{ "file", TEXT, check_file },
 	{ "match", TEXT, check_match },
+	{ "key", TEXT, NULL },
 	{ "command", TEXT, NULL },
 	{ "login", LOGIN, NULL },
 	{ "optional", BOOLEAN, NULL },
@@ -212,6 +213,8 @@ static const char *check_entry(const json_t *entry)
 		return "a credential comes from 'env', 'file' or 'command', or else from a 'login'";
 	if (json_object_get(entry, "match") && !file)
 		return "'match' needs a 'file'";
+	if (json_object_get(entry, "key") && (!file || json_object_get(entry, "match")))
+		return "'key' needs a 'file', and no 'match'";
 	if (login && (!json_object_get(login, "file") ||
 		      !(json_object_get(login, "key") || json_object_get(login, "access_token"))))
 		return "a login needs a 'file', and a 'key' or an 'access_token'";

@@ -38,6 +38,7 @@ enum pinfold_fact {
 	PINFOLD_FACT_OUTER_PROJECTS, /* the tops of the repositories around it, the nearest first */
 	PINFOLD_FACT_STARTUP_TOKENS, /* start-up files that hold a credential */
 	PINFOLD_FACT_GIT_TOKENS, /* git's configuration files that hold one */
+	PINFOLD_FACT_DATABASE_SOCKETS, /* in /tmp, with a server at them; and their locks */
 	/* The values of these four are resolved patterns. */
 	PINFOLD_FACT_PROJECT_PATH, /* folders that are searched for commands, and stay writable */
 	PINFOLD_FACT_LIBRARY_PATH, /* those on LD_LIBRARY_PATH */
@@ -64,6 +65,8 @@ void pinfold_facts_add(struct pinfold_facts *facts, enum pinfold_fact fact, cons
 
 /* The first value, or NULL. */
 const char *pinfold_facts_get(const struct pinfold_facts *facts, enum pinfold_fact fact);
+/* Whether a folder on PATH has the program @name. */
+bool pinfold_facts_have_program(const struct pinfold_facts *facts, const char *name);
 void pinfold_facts_release(struct pinfold_facts *facts);
 
 /*
@@ -71,5 +74,8 @@ void pinfold_facts_release(struct pinfold_facts *facts);
  * and "$" for "$$": for env.set, args and state. NULL if a variable has no value.
  */
 char *pinfold_facts_substitute(const struct pinfold_facts *facts, const char *text);
+
+/* Returns a new text that the above turns into @literal. */
+char *pinfold_facts_escape(const char *literal);
 
 #endif

@@ -85,6 +85,7 @@ static const struct pinfold_variable variables[] = {
 	  .facts = FACT(PATH) | FACT(TOOLCHAINS) | FACT(TOOL_HOMES),
 	  .tools = true },
 	{ .name = "TOOL_SETTINGS", .facts = FACT(TOOL_SETTINGS) },
+	{ .name = "DATABASE_SOCKETS", .facts = FACT(DATABASE_SOCKETS) },
 	{ .name = "PROJECT_PATH", .facts = FACT(PROJECT_PATH), .patterns = true },
 	{ .name = "LIBRARY_PATH", .facts = FACT(LIBRARY_PATH), .patterns = true },
 	{ .name = "STARTUP_RUNS", .facts = FACT(STARTUP_RUNS), .patterns = true },
@@ -256,4 +257,13 @@ char *pinfold_facts_substitute(const struct pinfold_facts *facts, const char *te
 		pinfold_buffer_puts(&out, values.items[0]);
 	}
 	return pinfold_buffer_take(&out);
+}
+
+char *pinfold_facts_escape(const char *literal)
+{
+	struct pinfold_buffer text = {};
+
+	for (; *literal; literal++)
+		pinfold_buffer_printf(&text, *literal == '$' ? "$%c" : "%c", *literal);
+	return pinfold_buffer_take(&text);
 }

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "summary/flags.h"
 
-#include "summary/flags.h"
-
 #include "git/remote_addresses.h"
 #include "reader/load.h"
 #include "summary/format.h"
@@ -17,7 +15,8 @@
 #define SIBLINGS_MAX 3
 
 /* Those of toolchains and forges. */
-static const char *const presets[] = { "node", "python", "rust", "go", "github", "gitlab" };
+static const char *const presets[] = { "browsers", "node", "python",	 "rust",   "go",
+				       "java",	   "yarn", "pre-commit", "github", "gitlab" };
 
 static bool could_be_held(const struct pinfold_summary_input *input,
 			  const struct pinfold_entry *entry, const char *subject)

@@ -1,17 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "supervisor/lending.h"
 
-#include <event2/http.h>
-
 #include "credentials/login_file.h"
 #include "credentials/repositories.h"
 #include "credentials/sources.h"
 #include "git/remote_addresses.h"
+#include "rules/url.h"
 #include "util/alloc.h"
 #include "util/json.h"
 #include "util/text.h"
-
-PINFOLD_DEFINE_CLEANUP(struct evhttp_uri *, evhttp_uri_free)
 
 int pinfold_lending_open(struct pinfold_lending *lending, const struct pinfold_strv *env,
 			 struct pinfold_error *err)
@@ -44,9 +41,10 @@ static int add_value(struct pinfold_lending *lending, json_t *credential, struct
 	const char *variable = pinfold_json_string(credential, "env");
 	char *source __free = *variable ?
 				      pinfold_strdup(variable) :
-				      pinfold_format("%s\n%s\n%s",
+				      pinfold_format("%s\n%s\n%s\n%s",
 						     pinfold_json_string(credential, "file"),
 						     pinfold_json_string(credential, "match"),
+						     pinfold_json_string(credential, "key"),
 						     pinfold_json_string(credential, "command"));
 	char *value __free = NULL;
 
@@ -91,17 +89,12 @@ static int add_login(struct pinfold_lending *lending, json_t *credential, struct
 /* A variable such as ANTHROPIC_BASE_URL may send the client to another server. */
 static void add_server(json_t *credential, const char *variable, bool warns)
 {
-	const char *url = getenv(variable);
-	struct evhttp_uri *uri __cleanup(evhttp_uri_freep) =
-		url && *url ? evhttp_uri_parse_with_flags(url, EVHTTP_URI_NONCONFORMANT) : NULL;
-	char *host __free = NULL;
+	struct evhttp_uri *uri __uri = pinfold_url_parse(getenv(variable) ?: "");
+	char *host __free = uri ? pinfold_url_server(uri) : NULL;
 
-	if (!uri || !evhttp_uri_get_host(uri))
+	if (!host)
 		return;
-	host = pinfold_format("%s:%d", evhttp_uri_get_host(uri),
-			      evhttp_uri_get_port(uri) > 0 ? evhttp_uri_get_port(uri) : 443);
-	if (!strcasecmp(evhttp_uri_get_scheme(uri) ?: "", "https") &&
-	    !pinfold_credential_check_host(host))
+	if (pinfold_url_is_secure(uri) && !pinfold_credential_check_host(host))
 		json_array_append_new(json_object_get(credential, "hosts"), json_string(host));
 	else if (warns && json_object_get(credential, "env"))
 		pinfold_warn(
@@ -118,10 +111,13 @@ json_t *pinfold_lending_resolve(struct pinfold_lending *lending,
 	lending->has_resolved = true;
 	for (size_t i = 0; i < json_array_size(policy->credentials); i++) {
 		json_auto_t *credential = json_deep_copy(json_array_get(policy->credentials, i));
-		int found = json_object_get(credential, "login") ?
-				    add_login(lending, credential, err) :
-				    add_value(lending, credential, err);
+		int found;
 
+		if (!json_array_size(json_object_get(credential, "hosts")))
+			continue;
+		found = (json_object_get(credential, "login") ? add_login : add_value)(lending,
+										       credential,
+										       err);
 		if (found < 0)
 			return NULL;
 		if (!found)

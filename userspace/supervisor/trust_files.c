@@ -166,14 +166,13 @@ void pinfold_trust_add_npm(const struct pinfold_trust *trust, struct pinfold_str
 	pinfold_strv_take(env, pinfold_format("npm_config_cafile=%s/" ALL, trust->path));
 }
 
-void pinfold_trust_add_java(struct pinfold_trust *trust, uint16_t proxy_port,
-			    struct pinfold_strv *env)
+void pinfold_trust_add_java(struct pinfold_trust *trust, struct pinfold_strv *env)
 {
 	trust->for_java = true;
 	pinfold_strv_take(env,
 			  pinfold_format("JAVA_TOOL_OPTIONS=-Djavax.net.ssl.trustStore='%s/" JAVA
-					 "' -Dhttps.proxyHost=127.0.0.1 -Dhttps.proxyPort=%u",
-					 trust->path, proxy_port));
+					 "'",
+					 trust->path));
 }
 
 int pinfold_trust_add_authority(struct pinfold_trust *trust, const char *certificate,

@@ -6,8 +6,6 @@
 #ifndef PINFOLD_SUPERVISOR_TRUST_FILES_H
 #define PINFOLD_SUPERVISOR_TRUST_FILES_H
 
-#include <stdint.h>
-
 #include "rules/facts.h"
 #include "util/buffer.h"
 #include "util/error.h"
@@ -34,8 +32,7 @@ int pinfold_trust_open(struct pinfold_trust *trust, const struct pinfold_facts *
 void pinfold_trust_add_variables(const struct pinfold_trust *trust, struct pinfold_strv *env);
 /* These override a project's "cafile" and a JDK's own roots, so they are set apart. */
 void pinfold_trust_add_npm(const struct pinfold_trust *trust, struct pinfold_strv *env);
-void pinfold_trust_add_java(struct pinfold_trust *trust, uint16_t proxy_port,
-			    struct pinfold_strv *env);
+void pinfold_trust_add_java(struct pinfold_trust *trust, struct pinfold_strv *env);
 
 int pinfold_trust_add_authority(struct pinfold_trust *trust, const char *certificate,
 				struct pinfold_error *err);

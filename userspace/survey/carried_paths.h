@@ -6,6 +6,8 @@
 #include "survey/context.h"
 #include "rules/rulebook.h"
 
+#define PINFOLD_CARRIED_RULE "carried:servers"
+
 /* All of this is borrowed. */
 struct pinfold_carrier {
 	const struct pinfold_context *context;

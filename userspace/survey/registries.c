@@ -1,65 +1,49 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "survey/registries.h"
 
-#include <event2/http.h>
 #include <limits.h>
 
 #include "credentials/sources.h"
 #include "rules/host.h"
+#include "rules/url.h"
 #include "survey/registry_logins.h"
 #include "util/alloc.h"
 #include "util/file.h"
 #include "util/json.h"
 #include "util/text.h"
 
-PINFOLD_DEFINE_CLEANUP(struct evhttp_uri *, evhttp_uri_free)
-
-/* A tool that is missing, or fails, has said what it printed. */
-static char *ask(const struct pinfold_facts *facts, const char *script)
+char *pinfold_registries_run(const struct pinfold_facts *facts, const char *script)
 {
 	return pinfold_source_run(facts, script, &(int){ 0 }) ?: pinfold_strdup("");
 }
 
-/* Looks for a login to @server. @hint is the user in its URL, or for cargo the registry's name. */
-typedef void login_fn(struct pinfold_registries *found, const struct pinfold_facts *facts,
-		      const char *server, const char *hint);
-
-/*
- * Adds the host of @url, and returns the URL without its login; or NULL if it is no web address.
- * @add_login may be NULL.
- */
-static char *add_url(struct pinfold_registries *found, const struct pinfold_facts *facts,
-		     const char *url, login_fn *add_login)
+char *pinfold_registries_add_url(struct pinfold_registries *found,
+				 const struct pinfold_facts *facts, const char *url,
+				 pinfold_login_fn *add_login)
 {
-	struct evhttp_uri *uri __cleanup(evhttp_uri_freep) =
-		evhttp_uri_parse_with_flags(url, EVHTTP_URI_NONCONFORMANT);
+	struct evhttp_uri *uri __uri = pinfold_url_parse(url);
 	char *entry __free = NULL, *user __free = NULL, clean[PATH_MAX];
 	struct pinfold_host host;
 
-	if (!uri || !evhttp_uri_get_host(uri) ||
-	    pinfold_host_parse(&host, evhttp_uri_get_host(uri)))
+	if (!uri || pinfold_host_parse(&host, evhttp_uri_get_host(uri)))
 		return NULL;
-	entry = evhttp_uri_get_port(uri) > 0 ? pinfold_format("%s:%d", evhttp_uri_get_host(uri),
-							      evhttp_uri_get_port(uri)) :
+	entry = evhttp_uri_get_port(uri) > 0 ? pinfold_url_server(uri) :
 					       pinfold_strdup(evhttp_uri_get_host(uri));
 	if (evhttp_uri_get_userinfo(uri))
 		user = pinfold_strndup(evhttp_uri_get_userinfo(uri),
 				       strcspn(evhttp_uri_get_userinfo(uri), ":"));
 	if (pinfold_strv_add_unique(&found->hosts, entry) && add_login &&
-	    !strcasecmp(evhttp_uri_get_scheme(uri) ?: "", "https"))
+	    pinfold_url_is_secure(uri))
 		add_login(found, facts, entry, user);
 	evhttp_uri_set_userinfo(uri, NULL);
 	return evhttp_uri_join(uri, clean, sizeof(clean)) ? pinfold_strdup(clean) : NULL;
 }
 
-/*
- * Takes lines of "NAME=WORDS". URLs among the words are added as hosts. Unless NAME is "-" or
- * there are no words, the line becomes a setting.
- */
-static void add_lines(struct pinfold_registries *found, const struct pinfold_facts *facts,
-		      const char *script, login_fn *add_login)
+void pinfold_registries_add_lines(struct pinfold_registries *found,
+				  const struct pinfold_facts *facts, const char *script,
+				  pinfold_login_fn *add_login)
 {
-	char *answer __free = ask(facts, script);
+	char *answer __free = pinfold_registries_run(facts, script);
 	char *lines = answer, *words;
 
 	while ((words = strsep(&lines, "\n"))) {
@@ -69,7 +53,8 @@ static void add_lines(struct pinfold_registries *found, const struct pinfold_fac
 		while (words && *words) {
 			size_t length = strcspn(words, " ,|");
 			char *word __free = pinfold_strndup(words, length);
-			char *url __free = add_url(found, facts, word, add_login);
+			char *url __free = pinfold_registries_add_url(found, facts, word,
+								      add_login);
 
 			words += length;
 			/* Drop a URL that can't be parsed, since its password can't be removed. */
@@ -86,7 +71,8 @@ static void add_lines(struct pinfold_registries *found, const struct pinfold_fac
 
 void pinfold_registries_ask_npm(struct pinfold_registries *found, const struct pinfold_facts *facts)
 {
-	char *answer __free = ask(facts, "npm config list --json --no-update-notifier");
+	char *answer __free = pinfold_registries_run(facts,
+						     "npm config list --json --no-update-notifier");
 	json_auto_t *config = json_loads(answer, 0, NULL);
 	const char *key;
 	json_t *value;
@@ -96,7 +82,7 @@ void pinfold_registries_ask_npm(struct pinfold_registries *found, const struct p
 		char *url __free = NULL;
 
 		if (text && (!strcmp(key, "registry") || pinfold_text_ends(key, ":registry")))
-			url = add_url(found, facts, text, NULL);
+			url = pinfold_registries_add_url(found, facts, text, NULL);
 		if (url)
 			pinfold_buffer_printf(&found->npmrc, "%s=%s\n", key, url);
 	}
@@ -109,22 +95,23 @@ void pinfold_registries_ask_npm(struct pinfold_registries *found, const struct p
  */
 void pinfold_registries_ask_pip(struct pinfold_registries *found, const struct pinfold_facts *facts)
 {
-	add_lines(found, facts,
-		  "python3 -I -c '\n"
-		  "import glob, sys, sysconfig\n"
-		  "for folder in sysconfig.get_config_var(\"WHEEL_PKG_DIR\"), \\\n"
-		  " sysconfig.get_path(\"stdlib\") + \"/ensurepip/_bundled\":\n"
-		  "    sys.path += glob.glob(f\"{folder}/pip-*.whl\") if folder else []\n"
-		  "from pip._internal.commands import create_command\n"
-		  "from pip._internal.models.index import PyPI\n"
-		  "o = create_command(\"install\").parse_args([])[0]\n"
-		  "if o.index_url.rstrip(\"/\") == PyPI.simple_url:\n"
-		  "    print(f\"-={o.index_url} //{PyPI.file_storage_domain}\")\n"
-		  "else:\n"
-		  "    print(f\"PIP_INDEX_URL={o.index_url}\\nUV_DEFAULT_INDEX={o.index_url}\")\n"
-		  "print(\"PIP_EXTRA_INDEX_URL=\" + \" \".join(o.extra_index_urls))\n"
-		  "print(\"PIP_TRUSTED_HOST=\" + \" \".join(o.trusted_hosts))'",
-		  pinfold_registry_logins_add_pip);
+	pinfold_registries_add_lines(
+		found, facts,
+		"python3 -I -c '\n"
+		"import glob, sys, sysconfig\n"
+		"for folder in sysconfig.get_config_var(\"WHEEL_PKG_DIR\"), \\\n"
+		" sysconfig.get_path(\"stdlib\") + \"/ensurepip/_bundled\":\n"
+		"    sys.path += glob.glob(f\"{folder}/pip-*.whl\") if folder else []\n"
+		"from pip._internal.commands import create_command\n"
+		"from pip._internal.models.index import PyPI\n"
+		"o = create_command(\"install\").parse_args([])[0]\n"
+		"if o.index_url.rstrip(\"/\") == PyPI.simple_url:\n"
+		"    print(f\"-={o.index_url} //{PyPI.file_storage_domain}\")\n"
+		"else:\n"
+		"    print(f\"PIP_INDEX_URL={o.index_url}\\nUV_DEFAULT_INDEX={o.index_url}\")\n"
+		"print(\"PIP_EXTRA_INDEX_URL=\" + \" \".join(o.extra_index_urls))\n"
+		"print(\"PIP_TRUSTED_HOST=\" + \" \".join(o.trusted_hosts))'",
+		pinfold_registry_logins_add_pip);
 }
 
 /*
@@ -135,13 +122,13 @@ void pinfold_registries_ask_cargo(struct pinfold_registries *found,
 				  const struct pinfold_facts *facts)
 {
 	/* Each named registry, as https://NAME@HOST. */
-	add_lines(
+	pinfold_registries_add_lines(
 		found, facts,
 		"sed -nE '/^\\s*\\[/h; G; s,^\\s*index\\s*=\\s*.sparse\\+https://([^/\"]+).*\\n\\s*\\[registries\\.([[:alnum:]_-]+)].*,-=https://\\2@\\1,p\n"
 		"s,^\\s*([[:alnum:]_-]+)\\s*=.*index\\s*=\\s*.sparse\\+https://([^/\"]+).*\\n\\s*\\[registries].*,-=https://\\1@\\2,p' \\\n"
 		" \"${CARGO_HOME:-$HOME/.cargo}/config.toml\"",
 		pinfold_registry_logins_add_cargo);
-	add_lines(
+	pinfold_registries_add_lines(
 		found, facts,
 		"cd \"${CARGO_HOME:-$HOME/.cargo}\" && {\n"
 		"sed -nE 's,^\\s*(index|registry)\\s*=\\s*.(sparse\\+)?([a-z]+://[^/\"]+).*,-=\\3,p' config.toml config\n"
@@ -153,12 +140,12 @@ void pinfold_registries_ask_cargo(struct pinfold_registries *found,
 
 void pinfold_registries_ask_go(struct pinfold_registries *found, const struct pinfold_facts *facts)
 {
-	add_lines(found, facts,
-		  "export GOTOOLCHAIN=local\n"
-		  "for name in GOPROXY GOPRIVATE GONOSUMDB GOSUMDB; do\n"
-		  "echo \"$name=$(go env $name)\"; done\n"
-		  "go env GOSUMDB | sed -nE '/\\./s,^([^+ ]+).*,-=//\\1,p'",
-		  NULL);
+	pinfold_registries_add_lines(found, facts,
+				     "export GOTOOLCHAIN=local\n"
+				     "for name in GOPROXY GOPRIVATE GONOSUMDB GOSUMDB; do\n"
+				     "echo \"$name=$(go env $name)\"; done\n"
+				     "go env GOSUMDB | sed -nE '/\\./s,^([^+ ]+).*,-=//\\1,p'",
+				     NULL);
 }
 
 void pinfold_registries_clear(struct pinfold_registries *found)
@@ -166,5 +153,11 @@ void pinfold_registries_clear(struct pinfold_registries *found)
 	pinfold_strv_clear(&found->hosts);
 	pinfold_strv_clear(&found->settings);
 	json_decref(found->credentials);
+	for (size_t i = 0; i < found->file_count; i++) {
+		free(found->files[i].place);
+		pinfold_buffer_clear(&found->files[i].content);
+	}
+	free(found->files);
+	free(found->signing_socket);
 	pinfold_buffer_clear(&found->npmrc);
 }

@@ -12,21 +12,16 @@
 
 #define NPMRC_BYTES_MAX (1 << 20)
 #define GAP "[[:space:]]*"
+#define YARN_TOKEN "npmAuthToken:" GAP "[\"']?"
 #define WORD "([^[:space:]\"']+)"
 
-/* Puts a backslash, or for a policy's variables a dollar sign, before each of the @special bytes. */
-static char *escape(const char *text, const char *special)
+static char *as_regex(const char *text)
 {
 	struct pinfold_buffer out = {};
 
 	for (; *text; text++)
-		pinfold_buffer_printf(&out, "%.*s%c", !!strchr(special, *text), special, *text);
+		pinfold_buffer_printf(&out, strchr("\\.[()*+?|^$", *text) ? "\\%c" : "%c", *text);
 	return pinfold_buffer_take(&out);
-}
-
-static char *as_regex(const char *text)
-{
-	return escape(text, "\\.[()*+?|^$");
 }
 
 static char *name_variable(const char *before, const char *text, const char *after)
@@ -42,7 +37,7 @@ static char *name_variable(const char *before, const char *text, const char *aft
 static json_t *find_in(const struct pinfold_facts *facts, const char *path, const char *expression,
 		       char **value)
 {
-	char *file __free = escape(path, "$"), *found __free = NULL;
+	char *file __free = pinfold_facts_escape(path), *found __free = NULL;
 	json_auto_t *credential = json_pack("{ss ss}", "file", file, "match", expression);
 
 	if (strchr(expression, '{') || !credential ||
@@ -165,4 +160,35 @@ void pinfold_registry_logins_add_cargo(struct pinfold_registries *found,
 
 	json_object_set_new(source, "env", json_string(variable));
 	add(found, "cargo", server, source, json_pack("[s]", "GET /**"));
+}
+
+/* Yarn saves its keys in order, so a server's token is on the line before it, or at most two after. */
+void pinfold_registry_logins_add_yarn(struct pinfold_registries *found,
+				      const struct pinfold_facts *facts, const char *server,
+				      const char *user __maybe_unused)
+{
+	char *host __free = as_regex(server), *value __free = NULL;
+	char *address __free = pinfold_format("//%s([/\"':][^[:space:]]*)?[[:space:]]+", host);
+	char *after __free =
+		pinfold_format("%s(npmAlwaysAuth:" GAP "[a-z]+" GAP ")?" YARN_TOKEN WORD, address);
+	char *before __free = pinfold_format(YARN_TOKEN WORD "[\"']?" GAP "npmRegistryServer:" GAP
+							     "[\"']?https://%s[/\"'[:space:]]",
+					     host);
+	json_t *source = find_in(facts, "~/.yarnrc.yml", before, &value) ?:
+				 find_in(facts, "~/.yarnrc.yml", after, &value);
+	char variable[128];
+
+	if (value && sscanf(value, "${%127[A-Za-z0-9_]", variable) == 1) {
+		char *command __free = pinfold_format("printenv %s", variable);
+
+		json_object_clear(source);
+		json_object_set_new(source, "command", json_string(command));
+	}
+	add(found, "yarn", server, source, json_pack("[s]", "GET /**"));
+}
+
+void pinfold_registry_logins_add_maven(struct pinfold_registries *found, const char *server,
+				       json_t *source)
+{
+	add(found, "maven", server, json_incref(source), json_pack("[s]", "GET /**"));
 }

@@ -21,4 +21,12 @@ void pinfold_registry_logins_add_cargo(struct pinfold_registries *found,
 				       const struct pinfold_facts *facts, const char *server,
 				       const char *name);
 
+void pinfold_registry_logins_add_yarn(struct pinfold_registries *found,
+				      const struct pinfold_facts *facts, const char *server,
+				      const char *user);
+
+/* @source has the "user" and the "command" of the credential. */
+void pinfold_registry_logins_add_maven(struct pinfold_registries *found, const char *server,
+				       json_t *source);
+
 #endif

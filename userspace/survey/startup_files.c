@@ -26,6 +26,7 @@ static const char *const startup_files[] = {
 	"~/.oh-my-zsh/custom/{*,plugins/*/*.plugin.zsh}",
 	"$XDG_CONFIG_HOME/fish/{conf.d/*,config.fish,**/*.fish,*}",
 	"$XDG_CONFIG_HOME/direnv/{direnvrc,lib/*.sh}",
+	"$XDG_CONFIG_HOME/{husky/init.sh,mise/{*.toml,conf.d/*.toml}}",
 	"~/.{kshrc,mkshrc,cshrc,tcshrc,login,xprofile,xsessionrc}",
 };
 

@@ -8,6 +8,7 @@
 #include "reader/folders.h"
 #include "git/survey.h"
 #include "survey/claude_project.h"
+#include "survey/database_sockets.h"
 #include "util/lookup.h"
 #include "survey/private_folders.h"
 #include "survey/remembered.h"
@@ -205,6 +206,7 @@ int pinfold_facts_survey(struct pinfold_facts *facts, int root,
 					  (own ? getenv("LD_LIBRARY_PATH") : NULL) ?: "");
 	pinfold_startup_survey(facts, root, own);
 	pinfold_tokens_survey(facts, root);
+	pinfold_database_sockets_survey(facts);
 	pinfold_private_hide(facts, root, uid);
 	if (own) {
 		user_dir = pinfold_facts_user_dir(facts);

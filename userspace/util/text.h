@@ -51,6 +51,12 @@ static inline bool pinfold_text_starts(const char *text, const char *prefix)
 	return !strncmp(text, prefix, strlen(prefix));
 }
 
+/* Some editors save one at the start of a file. */
+static inline const char *pinfold_text_past_byte_order_mark(const char *text)
+{
+	return text + (pinfold_text_starts(text, "\xef\xbb\xbf") ? 3 : 0);
+}
+
 static inline bool pinfold_text_ends(const char *text, const char *suffix)
 {
 	size_t length = strlen(text), tail = strlen(suffix);

@@ -4,14 +4,11 @@
 #
 # Real clients trust the run's authority with no set-up, and the user's own roots too.
 # shellcheck disable=SC2016,SC2034,SC2317 # the cases are expanded when they run
-. "$(dirname "$0")/../e2e/lib.sh"
-. "$(dirname "$0")/../e2e/remote.sh"
-. "$(dirname "$0")/../e2e/lent.sh"
+. "$(dirname "$0")/lib.sh"
 
-PATH=$PATH:$PINFOLD_SHARES/bin
-export CLIENTS=$PINFOLD_SHARES
+PATH=$PATH:$TOOLS/conda/bin
+export CLIENTS=$TOOLS
 SYSTEM=/etc/ssl/certs/ca-certificates.crt
-serve_api
 
 # trusts NAME COMMAND: the command takes URLs. Only the user's own file has the servers' root.
 trusts() {
@@ -68,5 +65,4 @@ check 'gh opens a pull request and comments, and deletes no branch' '
 	printed "pull/1#comment"; grep -a createPullRequest $REMOTE/requests
 	printed "gh: Pinfold refused.*deleteRef"; not grep -a -e ^DELETE -e deleteRef $REMOTE/requests'
 
-remote_stop
-finish
+end

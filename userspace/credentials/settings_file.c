@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
-#include "survey/settings_file.h"
+#include "credentials/settings_file.h"
 
 #include "util/alloc.h"
 #include "util/file.h"
@@ -7,7 +7,6 @@
 
 #define SETTINGS_BYTES_MAX (16 << 20)
 #define DEPTH_MAX 8
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 /* Debian has no C library for TOML. What this doesn't understand, it skips to the end of the line. */
 static void skip_space(const char **at, const char *space)
@@ -127,19 +126,51 @@ static json_t *read_toml(const char *at)
 	return root;
 }
 
+/* Lines of NAME=VALUE, as the dotenv package for Node.js reads them. */
+static json_t *read_dotenv(const char *at)
+{
+	json_t *variables = pinfold_must(json_object());
+
+	for (skip_space(&at, " \t\r\n"); *at; skip_space(&at, " \t\r\n")) {
+		const char *name = at +
+				   (pinfold_text_starts(at, "export ") ? strlen("export ") : 0);
+		size_t name_length = strspn(name, PINFOLD_ALNUM "_"), length;
+		const char *value = name + name_length + strspn(name + name_length, " \t"), *end;
+
+		at = strchrnul(at, '\n');
+		if (!name_length || *value++ != '=')
+			continue;
+		value += strspn(value, " \t");
+		end = *value && strchr("\"'`", *value) ? strchr(value + 1, *value) : NULL;
+		if (end) {
+			length = end - ++value;
+			at = strchrnul(end, '\n');
+		} else {
+			for (length = strcspn(value, "#\r\n");
+			     length && strchr(" \t", value[length - 1]);)
+				length--;
+		}
+		json_object_setn_new(variables, name, name_length, json_stringn(value, length));
+	}
+	return variables;
+}
+
+json_t *pinfold_settings_parse(const char *path, const char *text)
+{
+	text = pinfold_text_past_byte_order_mark(text);
+	if (pinfold_text_ends(path, ".toml"))
+		return read_toml(text);
+	if (pinfold_text_ends(path, "/.env"))
+		return read_dotenv(text);
+	return *text ? json_loads(text, 0, NULL) : json_object();
+}
+
 json_t *pinfold_settings_file_read(const char *path)
 {
 	char *text __free = pinfold_file_read(AT_FDCWD, path, SETTINGS_BYTES_MAX, NULL);
-	const char *start = text;
-	json_t *settings;
+	json_t *settings = text ? pinfold_settings_parse(path, text) : NULL;
 
-	if (!text)
-		return NULL;
-	if (pinfold_text_starts(text, BYTE_ORDER_MARK))
-		start += strlen(BYTE_ORDER_MARK);
-	settings = pinfold_text_ends(path, ".toml") ? read_toml(start) :
-		   *start			    ? json_loads(start, 0, NULL) :
-						      json_object();
-	errno = EINVAL;
+	if (text)
+		errno = EINVAL;
 	return settings;
 }

@@ -1,0 +1,26 @@
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# The database names each hook's folder by its path, so a copy of it finds the ones outside.
+version: 1
+description: pre-commit, with the hooks that it has installed outside
+
+files:
+  read:
+    - name: hooks
+      reason: the hooks that pre-commit has installed outside
+      paths: [~/.cache/pre-commit/repo*]
+  protect:
+    - name: hooks
+      reason: Python would save its compiled code there, and does without
+      quiet: true
+      readable: false
+      paths: ["~/.cache/pre-commit/repo*/**/__pycache__"]
+
+state:
+  copy:
+    $CACHE/pre-commit/db.db: ~/.cache/pre-commit/db.db
+
+env:
+  keep: [SKIP]
+  set:
+    VIRTUALENV_OVERRIDE_APP_DATA: $CACHE/virtualenv
