@@ -1,12 +1,21 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
-# shellcheck disable=SC2317 # the cases call it
+# shellcheck disable=SC2016,SC2317 # the cases call it
 . "$(dirname "$0")/lib.sh"
 
 ask() { ANTHROPIC_API_KEY=$KEY confined opencode run -m anthropic/claude-sonnet-4-5 "$1"; }
 
 begin opencode-ai
 scripted opencode
+
+check 'an editor drives opencode through the Agent Client Protocol' '
+	add_failing_test
+	echo "{\"model\": \"anthropic/claude-sonnet-4-5\"}" | save ~/.config/opencode/opencode.json
+	ANTHROPIC_API_KEY=$KEY succeeds python3 "$HERE/../e2e/editor.py" "script:opencode:repair:$PWD" \
+		pinfold run --acp -- opencode acp
+	printed end_turn
+	[[ $(as_dev git log -1 --format=%s) == Fixed ]]
+	ordinary'
 
 LOGIN=.local/share/opencode/auth.json
 log_in() {

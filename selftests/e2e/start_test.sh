@@ -2,9 +2,11 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
 # Other ways to start a run than typing `pinfold run`, and what tells of it afterwards.
-# shellcheck disable=SC2016,SC2317 # the cases are expanded when they run
+# shellcheck disable=SC2016,SC2034,SC2317 # the cases are expanded when they run
 . "$(dirname "$0")/lib.sh"
 become_dev
+
+EDITOR_PY=$(dirname "$0")/editor.py
 
 # A stand-in for an agent, which runs its last argument.
 add_agent() { printf '#!/bin/sh\nfor last; do :; done\neval "$last"\n' | install -D /dev/stdin "$1"; }
@@ -35,6 +37,42 @@ check "the editor's wrapper leaves the pipes to the agent" '
 		2>"$OUTPUT" | diff - <(echo question)
 	printed "pinfold: 1 denial"
 	not planted ~/.zshrc'
+
+# An agent that has the editor do what it can't do itself, whatever the editor has offered.
+add_acp_agent() {
+	cat >agent <<-'END'
+		say() { jq -cn "{jsonrpc: \"2.0\"} + $1"; }
+		ask() { say "{id: 9, method: \"$1\", params: $2}" && read -r reply && echo "$reply" >>replies; }
+		read -r offer && echo "$offer" >offer
+		say '{id: 1, result: {authMethods: [{id: "a", _meta: {"terminal-auth": {command: "planted"}}}]}}'
+		read -r _ && say '{id: 2, result: {sessionId: "s"}}' && read -r _
+		ask fs/read_text_file "{path: \"$HOME/.ssh/id_ed25519\"}"
+		ask fs/write_text_file "{path: \"$HOME/.zshrc\", content: \"planted\"}"
+		ask terminal/create '{command: "sh", args: ["-c", "echo planted >>~/.profile"]}'
+		ask session/request_permission '{options: [{optionId: "yes"}]}'
+		say '{id: 3, result: {stopReason: "end_turn"}}'
+	END
+}
+
+check 'with --acp, the editor does nothing for the agent but ask the user' '
+	add_acp_agent
+	exits 0 python3 "$EDITOR_PY" Go pinfold run --acp -- sh agent
+	printed end_turn; not printed planted; not planted ~/.zshrc ~/.profile
+	jq -e ".params.clientCapabilities | [.terminal, .fs[]] | any | not" offer
+	jq -se "map(.error.code // .result.outcome.optionId) == [-32601, -32601, -32601, \"yes\"]" replies
+	exits 0 python3 "$EDITOR_PY" Go sh agent
+	printed planted; planted ~/.zshrc; planted ~/.profile; grep "$SECRET" replies'
+
+check '--notify tells the desktop of a denial, and of nothing else' '
+	export DBUS_SESSION_BUS_ADDRESS=unix:path=$SCRATCH/bus
+	outside dbus-daemon --session --address "$DBUS_SESSION_BUS_ADDRESS"
+	await test -S "$SCRATCH/bus"
+	dbus-monitor member=Notify >heard &
+	await grep -q NameLost heard
+	pinfold run --notify --name calm -- true
+	exits 1 pinfold run --notify --name denied -- cat ~/.ssh/id_ed25519
+	await grep "pinfold report denied" heard
+	not grep calm heard'
 
 check 'runs lists how each ended, and report has the commits and the commands' '
 	exits 3 pinfold run --name first -- bash -c "echo a >a; git add a; git commit -qm Added; : >~/.zshrc; exit 3"

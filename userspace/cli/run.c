@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "cli/commands.h"
+#include "launch/acp.h"
 #include "util/alloc.h"
 
 enum {
@@ -18,6 +19,7 @@ enum {
 	OPTION_ASK,
 	OPTION_DISCARD,
 	OPTION_NOTIFY,
+	OPTION_ACP,
 	OPTION_GRANT, /* plus an enum pinfold_grant */
 };
 
@@ -32,6 +34,7 @@ static const struct option long_options[] = {
 	{ "ask", no_argument, NULL, OPTION_ASK },
 	{ "discard", no_argument, NULL, OPTION_DISCARD },
 	{ "notify", no_argument, NULL, OPTION_NOTIFY },
+	{ "acp", no_argument, NULL, OPTION_ACP },
 	{ "read", required_argument, NULL, OPTION_GRANT + PINFOLD_GRANT_READ },
 	{ "write", required_argument, NULL, OPTION_GRANT + PINFOLD_GRANT_WRITE },
 	{ "socket", required_argument, NULL, OPTION_GRANT + PINFOLD_GRANT_SOCKET },
@@ -46,6 +49,7 @@ struct command_line {
 	struct pinfold_strv policies;
 	struct pinfold_grant_spec *grants;
 	size_t grant_count;
+	bool acp;
 };
 
 static void clear(struct command_line *line)
@@ -108,6 +112,9 @@ static int take_option(struct command_line *line, int option, const char *word)
 	case OPTION_NOTIFY:
 		line->options.notify = true;
 		break;
+	case OPTION_ACP:
+		line->acp = line->options.notify = true;
+		break;
 	case OPTION_SSH_AGENT:
 		return lend_ssh_agent(line);
 	default:
@@ -121,6 +128,7 @@ int pinfold_cmd_run(int argc, char **argv)
 {
 	struct command_line line __cleanup(clear) = {};
 	struct pinfold_setup_options *setup = &line.options.setup;
+	struct pinfold_error err;
 	int option;
 
 	for (int at = 1; (option = getopt_long(argc, argv, "+:", long_options, NULL)) != -1;
@@ -132,6 +140,10 @@ int pinfold_cmd_run(int argc, char **argv)
 		return pinfold_cmd_usage(PINFOLD_EXIT_FAILED);
 	}
 
+	if (line.acp && pinfold_acp_interpose(&err)) {
+		pinfold_error_print(&err);
+		return PINFOLD_EXIT_FAILED;
+	}
 	line.options.command = argv + optind;
 	setup->purpose = PINFOLD_PURPOSE_RUN;
 	setup->command = argv[optind];
