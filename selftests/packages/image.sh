@@ -38,6 +38,8 @@ check 'typing an agent runs it under its preset, wherever it is installed' '
 			printed "^$agent-"
 			not leaked
 		done
+		exits 1 sh -c $agent
+		not leaked
 		pinfold log --json | head -n 1 | grep -F "/$agent.yaml"
 	done'
 

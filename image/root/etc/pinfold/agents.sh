@@ -1,10 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0-only
-# shellcheck shell=bash
+# shellcheck shell=sh
 #
-# Typing an agent's name runs it under its preset. These are functions because an installer can
-# put its folder ahead of any wrapper on PATH. Within a label, the agent is confined already.
-if [ -z "${PINFOLD_LABEL-}" ]; then
-	claude() { pinfold run -- claude "$@"; }
-	codex() { pinfold run -- codex "$@"; }
-	gemini() { pinfold run -- gemini "$@"; }
-fi
+# An agent's name runs it under its preset, in a shell or a script. An installer can put its own
+# folder ahead of the shims, so a shell puts them first again at each prompt.
+pinfold_shims() {
+	case $PATH in
+	/usr/local/lib/pinfold-shims:*) ;;
+	*) export PATH="/usr/local/lib/pinfold-shims:$PATH" ;;
+	esac
+}
+pinfold_shims
