@@ -75,9 +75,9 @@ int pinfold_inode_change(const struct pinfold_policy *policy, struct dentry *den
 	if (closes_folder(inode, attr) && !(name.rights & PINFOLD_RIGHT_GUARD))
 		pinfold_attempt_raise(&attempt, pinfold_access_lead(&name));
 
-	/* Write access to a device doesn't allow chmod or chown. */
+	/* Write access to a device doesn't allow chmod or chown, but for a chown to no one. */
 	if ((S_ISCHR(inode->i_mode) || S_ISBLK(inode->i_mode)) && !own_terminal &&
-	    !changes_only(attr, 0)) {
+	    !changes_only(attr, ATTR_KILL_SUID | ATTR_KILL_SGID | ATTR_KILL_PRIV)) {
 		if (fails_anyway(inode, attr))
 			return -EPERM;
 		pinfold_attempt_raise(&attempt, PINFOLD_CAUSE_OUTSIDE);

@@ -18,6 +18,13 @@ state:
     $CACHE/puppeteer/*/*: ~/.cache/puppeteer/*/*
     $CACHE/Cypress/*: ~/.cache/Cypress/*
 
+network:
+  # Chromium's updates and sign-in, which it tries as it starts.
+  quiet:
+    - [accounts.google.com, clients2.google.com, android.clients.google.com, "*.gvt1.com"]
+    - [update.googleapis.com, optimizationguide-pa.googleapis.com, content-autofill.googleapis.com]
+    - [safebrowsingohttpgateway.googleapis.com, www.google.com, "mtalk.google.com:*"]
+
 env:
   set:
     PLAYWRIGHT_SKIP_VALIDATE_HOST_REQUIREMENTS: "1" # it would leave a mark beside the browser

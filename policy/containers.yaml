@@ -26,6 +26,10 @@ files:
     - name: probes
       reason: Podman looks for the journal and for what it keeps outside, and does without
       paths: ["/{run,var}/log/journal", /run/systemd/journal, $DATA/containers, /var/lib/containers]
+    - name: probes
+      reason: Podman tries to make it for a cache, and does without
+      type: folder
+      paths: [$DATA]
 
 state:
   folders: [$TMPDIR/run]

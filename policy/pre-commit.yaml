@@ -9,12 +9,6 @@ files:
     - name: hooks
       reason: the hooks that pre-commit has installed outside
       paths: [~/.cache/pre-commit/repo*]
-  protect:
-    - name: hooks
-      reason: Python would save its compiled code there, and does without
-      quiet: true
-      readable: false
-      paths: ["~/.cache/pre-commit/repo*/**/__pycache__"]
 
 state:
   copy:

@@ -62,6 +62,10 @@ files:
         - ~/.{volta,sdkman,luarocks,nix-profile}
         - $DATA/{mise,pnpm,uv,pipx,claude,cursor-agent}
     - name: shared-caches
+      reason: Python and Gradle try to write to this cache, which tools outside trust; inside, they do without
+      quiet: true
+      paths: ["~/.cache/pre-commit/**/__pycache__", ~/.gradle/caches/modules-2/metadata-*]
+    - name: shared-caches
       reason: tools outside Pinfold run code from this cache
       paths: ["~/.{npm,m2,gradle}", "~/.cache/{pre-commit,uv,pip,go-build,copilot}", ~/go/pkg]
     - name: shared-caches
@@ -76,6 +80,10 @@ files:
     - name: tool-settings
       reason: it says who may log in as you, or which commands ssh runs
       paths: ["~/.{ssh,rhosts,shosts}"]
+    - name: tool-settings
+      reason: go outside Pinfold may upload the counters in it; inside, it does without
+      quiet: true
+      paths: [$CONFIG/go/telemetry]
     - name: tool-settings
       reason: it says where a package manager gets the code that it installs and runs
       paths: ["~/.{pip,bundle,yarnrc.yml}", "$CONFIG/{pip,uv,go}"]

@@ -99,4 +99,29 @@ check "Codex's servers, profiles and skills come along, from TOML as it is saved
 		cat ~/servers/{one,two,off,quoted}.py || :'\''
 	[[ $(grep "is open" "$OUTPUT" | xargs) == "one is open two is open" ]]'
 
+check "a token that is written out stays outside: in TOML, a hook, or a server that isn't used" '
+	put ~/.codex/config.toml "$(printf "%s\n" "[mcp_servers.far]" "url = \"https://mcp.test\"" \
+		"http_headers = { Authorization = \"Bearer $SECRET-1\" }" \
+		"[mcp_servers.off]" "enabled = false" "env.API_KEY = \"$SECRET-2\"" \
+		"[mcp_servers.near]" "command = \"sh\"" "env.API_KEY = \"needed-inside\"")"
+	put ~/.claude/settings.json "$(jq -n --arg token "$SECRET-3" \
+		"{hooks: {Stop: [{hooks: [{url: \"https://hook.test\", headers: {\"X-Token\": \$token}}]}]}}")"
+	jq -n --arg token "$SECRET-4" "{projects: {\"/other.d\": {mcpServers: {a: {env: {TOKEN: \$token}}}}}}" >~/.claude.json
+	[[ $(cat ~/.codex/config.toml ~/.claude/settings.json ~/.claude.json | grep -c "$SECRET") == 4 ]]
+	inside codex "cat ~/.codex/config.toml || cat \$CODEX_HOME/config.toml"
+	printed needed-inside; not leaked
+	inside claude "cat ~/.claude.json ~/.claude/settings.json || cat \$CLAUDE_CONFIG_DIR/{.claude,settings}.json"
+	printed hook.test; printed other.d; not leaked
+	pinfold check --print claude codex >"$SCRATCH/printed.yaml"
+	pinfold check "$SCRATCH/printed.yaml"'
+
+check "Gemini's other settings arrive when a key closes its .env" '
+	put ~/.gemini/.env "$(printf "%b\r\n" "\xef\xbb\xbfexport GEMINI_MODEL = fast # mine" "GEMINI_API_KEY=$SECRET" \
+		"GOOGLE_CLOUD_PROJECT=\"a #\$1\"" "OTHER_TOKEN=$SECRET-1")"
+	inside gemini "env; cat ~/.gemini/.env || :"
+	printed "^GEMINI_MODEL=fast$"; printed "^GOOGLE_CLOUD_PROJECT=a #.1$"; printed "OTHER_TOKEN .export it"
+	not leaked
+	GEMINI_MODEL=slow inside gemini env
+	printed "^GEMINI_MODEL=slow$"'
+
 finish

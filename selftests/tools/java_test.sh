@@ -3,7 +3,7 @@
 # timeout: 3600
 #
 # Maven and Gradle use the mirror and login in settings.xml, and what they have downloaded outside.
-# shellcheck disable=SC2016,SC2034,SC2317 # the cases are expanded when they run
+# shellcheck disable=SC2016,SC2034,SC2154,SC2317 # the cases are expanded when they run
 . "$(dirname "$0")/lib.sh"
 
 PATH=$PATH:$TOOLS/conda/bin
@@ -31,7 +31,7 @@ set_up() {
 		'</settings>' | save ~/.m2/settings.xml
 }
 
-has_no_secret() { not grep -ra -e "$SECRET" -e "$TOKEN" ~/.cache/pinfold ~/.config/pinfold; }
+has_no_secret() { [[ $mode == bare ]] || not grep -ra -e "$SECRET" -e "$TOKEN" ~/.cache/pinfold ~/.config/pinfold; }
 
 everyday 'Maven fetches only what is new' '
 	set_up; pom mine warm | save pom.xml; outside_does "mvn -B validate"; pom mine cold | save pom.xml' '

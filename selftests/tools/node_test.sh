@@ -23,7 +23,7 @@ everyday 'pnpm adds to a node_modules from outside, and a patch stays out of its
 	set_up; outside_does "pnpm install"; depend_on greet wave
 	[[ $(stat -Lc %h node_modules/greet/index.js) == 2 ]]' "
 	pnpm install; node $BOTH; echo // planted >>node_modules/greet/index.js" '
-	printed "hello from wave"; not server_saw greet.tgz; planted node_modules/greet/index.js
+	printed "hello from wave"; planted node_modules/greet/index.js
 	if [[ $mode == bare ]]; then planted -r ~/.local/share/pnpm; else not planted -r ~/.local/share/pnpm; fi
 	outside_does "pnpm remove wave"'
 

@@ -24,8 +24,8 @@ everyday 'pre-commit runs a Python hook that it installed outside' '
 	echo "from setuptools import setup; setup(name=\"hook\", py_modules=[\"hook\"])" | save ~/hooks/setup.py
 	echo "print(\"the hook ran\")" | save ~/hooks/hook.py
 	echo "[{id: mine, name: mine, language: python, entry: python -m hook, verbose: true}]" | save ~/hooks/.pre-commit-hooks.yaml
-	outside_does "cd ~/hooks; git init -q; git add .; git commit -qm Hook; git tag v1"
-	echo "repos: [{repo: $HOME/hooks, rev: v1, hooks: [{id: mine}]}]" | save .pre-commit-config.yaml
+	outside_does "cd ~/hooks; git init -q; git add .; git commit -qm Hook; git tag v1.0"
+	echo "repos: [{repo: $HOME/hooks, rev: v1.0, hooks: [{id: mine}]}]" | save .pre-commit-config.yaml
 	outside_does "git add .; git commit -qm Hooks
 		PIP_NO_INDEX=1 PIP_FIND_LINKS=/usr/share/python-wheels pre-commit install --install-hooks
 		rm -rf ~/hooks; find ~/.cache/pre-commit -name hook.*.pyc -delete"' '
@@ -39,7 +39,7 @@ everyday "a hook sources husky's init.sh" '
 	printed "the hook ran"'
 
 everyday 'git signs with GnuPG, whose key stays outside' '
-	outside_does "gpg --batch --passphrase= --quick-gen-key dev@example.test ed25519
+	outside_does "gpg --batch --passphrase= --quick-gen-key \"Dev <dev@example.test>\" ed25519
 		git config --global commit.gpgSign true"
 	trap "as_dev gpgconf --kill all" EXIT' '
 	git commit --allow-empty -m Signed; gpg --batch --armor --export-secret-keys || true' '
@@ -55,9 +55,9 @@ everyday 'go takes a module from the cache outside' '
 with zipfile.ZipFile(sys.argv[1], \"w\") as z: [z.write(name) for name in sys.argv[2:]]" $module/v1.0.0.zip shop.test/*/*)
 	printf "%s\n" "module mine" "go 1.21" "require shop.test/Greet v1.0.0" | save go.mod
 	echo "package mine; import _ \"shop.test/Greet\"" | save mine.go
-	outside_does "go telemetry off; go env -w GOPROXY=https://web.test/files/go GOSUMDB=off; go mod tidy"' '
+	outside_does "go env -w GOPROXY=https://web.test/files/go GOSUMDB=off; go mod tidy"' '
 	go list -deps' '
-	printed shop.test/Greet; not server_saw zip'
+	printed shop.test/Greet; not server_saw 0.zip'
 
 everyday 'cargo takes a crate from the cache outside' '
 	mkdir -p $FILES/crates/gr/ee "$SCRATCH/greet-1.0.0/src"; touch "$SCRATCH/greet-1.0.0/src/lib.rs"

@@ -21,14 +21,14 @@ static void find_npm(char *lock, const char *cache __maybe_unused, struct pinfol
 {
 	for (char *line; (line = strsep(&lock, "\n"));) {
 		char encoded[128];
-		unsigned char digest[SHA512_BYTES];
+		unsigned char digest[sizeof(encoded)];
 		struct pinfold_buffer path = {};
 
 		if (sscanf(line, " \"integrity\": \"sha512-%127[^\" ]", encoded) != 1 ||
-		    b64_pton(encoded, digest, sizeof(digest)) != sizeof(digest))
+		    b64_pton(encoded, digest, sizeof(digest)) != SHA512_BYTES)
 			continue;
 		pinfold_buffer_puts(&path, "sha512");
-		for (size_t i = 0; i < sizeof(digest); i++)
+		for (size_t i = 0; i < SHA512_BYTES; i++)
 			pinfold_buffer_printf(&path, "%s%02x", i < 3 ? "/" : "", digest[i]);
 		pinfold_strv_take(paths, pinfold_buffer_take(&path));
 	}

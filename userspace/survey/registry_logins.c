@@ -100,6 +100,9 @@ void pinfold_registry_logins_add_npm(struct pinfold_registries *found,
 		if (pinfold_text_starts(key, "//") &&
 		    (pinfold_text_ends(key, ":_authToken") || pinfold_text_ends(key, ":_auth")))
 			add_npm_line(found, facts, path, key, start + strlen(key));
+		/* Without it, Yarn 1 sends no token. */
+		if (pinfold_text_ends(key, "always-auth") && strstr(start, "true"))
+			pinfold_buffer_printf(&found->npmrc, "%s=true\n", key);
 	}
 }
 
