@@ -25,9 +25,12 @@ MODULE_O ?= $(O)/kmod/$(KVER)
 DKMS_DIR := /usr/src/pinfold-$(VERSION)
 NO_HEADERS = The module needs the headers of kernel $(KVER): scripts/install-deps module
 
+MACHINE := $(shell $(CC) -dumpmachine 2>/dev/null)
+PKG_CONFIG ?= pkg-config
 CFLAGS ?= -O2 -g
 WERROR ?= -Werror
-HARDENING ?= -D_FORTIFY_SOURCE=3 -fstack-protector-strong -fstack-clash-protection -fcf-protection
+HARDENING ?= -D_FORTIFY_SOURCE=3 -fstack-protector-strong -fstack-clash-protection \
+	$(if $(filter aarch64%,$(MACHINE)),-mbranch-protection=standard,-fcf-protection)
 
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 # To Kbuild, O would name the folder in which the kernel was built.
@@ -54,14 +57,14 @@ USER_UNIT := $(O)/user/pinfold-recover.service
 -include $(wildcard userspace/*/module.mk)
 
 # Expanded late, and once: the libraries may only be installed while make runs.
-PACKAGE_CFLAGS = $(eval PACKAGE_CFLAGS := $(shell pkg-config --cflags $(PACKAGES)))$(PACKAGE_CFLAGS)
-PACKAGE_LIBS = $(shell pkg-config --libs $(or $($(@F)_PACKAGES),$(PACKAGES)))
+PACKAGE_CFLAGS = $(eval PACKAGE_CFLAGS := $(shell $(PKG_CONFIG) --cflags $(PACKAGES)))$(PACKAGE_CFLAGS)
+PACKAGE_LIBS = $(shell $(PKG_CONFIG) --libs $(or $($(@F)_PACKAGES),$(PACKAGES)))
 
 DEFINES = -D_GNU_SOURCE -DPINFOLD_VERSION=\"$(VERSION)\" "-DPINFOLD_BINDIR=\"$(BINDIR)\"" \
 	"-DPINFOLD_SBINDIR=\"$(SBINDIR)\"" "-DPINFOLD_UNITDIR=\"$(UNITDIR)\"" \
 	"-DPINFOLD_USER_UNITDIR=\"$(USER_UNITDIR)\"" \
 	"-DPINFOLD_LIBEXECDIR=\"$(LIBEXECDIR)\"" "-DPINFOLD_DATADIR=\"$(DATADIR)\""
-ALL_CFLAGS = -std=gnu11 -Wall -Wextra $(WERROR) -fPIE -pthread -Iuserspace -Ikmod/include \
+ALL_CFLAGS = -std=gnu11 -fsigned-char -Wall -Wextra $(WERROR) -fPIE -pthread -Iuserspace -Ikmod/include \
 	$(DEFINES) $(HARDENING) $(SANITIZE) $(CPPFLAGS) $(CFLAGS)
 LINK = $(CC) -pie -pthread -Wl,--as-needed,-z,relro,-z,now $(SANITIZE) $(CFLAGS) $(LDFLAGS) \
 	-o $@ $(filter %.o,$^) $(filter %.a,$^) $(PACKAGE_LIBS) $(LDLIBS)
@@ -83,7 +86,7 @@ programs: $(O)/layers.stamp $(PROGRAMS:%=$(O)/%) $(UNITS) $(USER_UNIT) $(WRAPPER
 stamp = @mkdir -p $(@D); echo '$(1)' | cmp -s - $@ || echo '$(1)' >$@
 
 $(O)/flags.stamp: FORCE
-	@pkg-config --exists $(PACKAGES) || \
+	@$(PKG_CONFIG) --exists $(PACKAGES) || \
 		{ echo "Libraries are missing: scripts/install-deps build" >&2; exit 1; }
 	$(call stamp,$(CC) $(ALL_CFLAGS) $(LDFLAGS) $(SBINDIR))
 

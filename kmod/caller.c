@@ -23,9 +23,10 @@ bool pinfold_caller_has_lent_credentials(const struct pinfold_label *label)
 	if (label->flags & PINFOLD_LABEL_UNPRIVILEGED && current_user_ns() == &init_user_ns)
 		return true;
 	return !pinfold_caller_is_io_uring() &&
-	       !(current->io_uring && READ_ONCE(label->ring_has_admin));
+	       !(pinfold_caller_has_ring() && READ_ONCE(label->ring_has_admin));
 }
 
+#ifdef CONFIG_IO_URING
 /* An operation's task work runs in the task that submitted it, which is the current one. */
 static int note_ring_credentials(struct pinfold_label *label, const struct cred *cred)
 {
@@ -42,11 +43,16 @@ PINFOLD_HOOK(1, security_uring_override_creds, const struct cred *, personality)
 /* io_uring operations in flight may keep the old credentials. */
 PINFOLD_HOOK(1, commit_creds, struct cred *, cred)
 {
-	return current->io_uring ? note_ring_credentials(policy->label, current_real_cred()) : 0;
+	return pinfold_caller_has_ring() ?
+		       note_ring_credentials(policy->label, current_real_cred()) :
+		       0;
 }
+#endif
 
 const struct pinfold_hook *const pinfold_caller_hooks[] = {
+#ifdef CONFIG_IO_URING
 	&security_uring_override_creds_hook,
 	&commit_creds_hook,
+#endif
 	NULL,
 };

@@ -3,13 +3,20 @@
 #ifndef PINFOLD_CALLER_H
 #define PINFOLD_CALLER_H
 
-#include <asm/syscall.h>
 #include <linux/cred.h>
-#include <linux/sched/task_stack.h>
 #include <linux/unistd.h>
 
-#include "compat.h"
+#include "arch.h"
 #include "label.h"
+
+static inline bool pinfold_caller_has_ring(void)
+{
+#ifdef CONFIG_IO_URING
+	return current->io_uring;
+#else
+	return false;
+#endif
+}
 
 static inline bool pinfold_caller_is_io_uring(void)
 {
@@ -17,16 +24,10 @@ static inline bool pinfold_caller_is_io_uring(void)
 	       syscall_get_nr(current, task_pt_regs(current)) == __NR_io_uring_enter;
 }
 
-/*
- * io_uring also runs operations as task work, when any other call or an interrupt returns.
- * The register for a call's result holds -ENOSYS only while that call is under way.
- */
+/* io_uring also runs operations as task work, when any other call or an interrupt returns. */
 static inline bool pinfold_caller_may_be_task_work(void)
 {
-	struct pt_regs *regs = task_pt_regs(current);
-
-	return current->io_uring &&
-	       (syscall_get_nr(current, regs) < 0 || syscall_get_error(current, regs) != -ENOSYS);
+	return pinfold_caller_has_ring() && !pinfold_syscall_is_under_way(task_pt_regs(current));
 }
 
 /* io_uring would pass the restart code to the program. The others are in no system call. */

@@ -13,7 +13,11 @@
 
 #include "requirements.h"
 
-#if LINUX_VERSION_CODE < KERNEL_VERSION(PINFOLD_LINUX_MAJOR, PINFOLD_LINUX_MINOR, 0)
+#if !defined(CONFIG_X86_64) && !defined(CONFIG_ARM64)
+#error "Pinfold runs on x86-64 and arm64"
+#endif
+
+#if LINUX_VERSION_CODE < PINFOLD_OLDEST_LINUX(KERNEL_VERSION)
 #error "This kernel is older than the version in Pinfold's requirements.h"
 #endif
 
@@ -21,9 +25,6 @@
 #define PINFOLD_BUILTIN(name) static_assert(IS_BUILTIN(CONFIG_##name), "needs CONFIG_" #name "=y");
 #define PINFOLD_DISABLED(name) static_assert(!IS_ENABLED(CONFIG_##name), "can't use CONFIG_" #name);
 PINFOLD_KERNEL_OPTIONS(PINFOLD_ENABLED, PINFOLD_BUILTIN, PINFOLD_DISABLED)
-
-#define PINFOLD_HAS_ACL_HOOKS	      (LINUX_VERSION_CODE >= KERNEL_VERSION(6, 2, 0))
-#define PINFOLD_HAS_FILE_SETATTR_HOOK (LINUX_VERSION_CODE >= KERNEL_VERSION(6, 17, 0))
 
 /* No header that a module can include has these. */
 #define MQUEUE_MAGIC   0x19800202

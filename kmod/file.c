@@ -87,7 +87,7 @@ static noinline int judge_open(const struct pinfold_policy *policy, const struct
 	struct pinfold_attempt attempt = {
 		.op = want & PINFOLD_RIGHT_WRITE ? PINFOLD_OP_WRITE : PINFOLD_OP_READ,
 		.target = file->f_path.dentry,
-		.may_wait = !(current->io_uring && file->f_flags & O_NONBLOCK),
+		.may_wait = !(pinfold_caller_has_ring() && file->f_flags & O_NONBLOCK),
 	};
 	struct pinfold_name name;
 

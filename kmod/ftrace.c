@@ -13,15 +13,18 @@
 #include <linux/module.h>
 #include <linux/slab.h>
 
+#include "arch.h"
 #include "ftrace.h"
 #include "hold.h"
 #include "hook.h"
 #include "label.h"
+#include "proof.h"
 #include "wait.h"
 
 #define SLOT_BITS 8
 #define SLOTS	  (1 << SLOT_BITS)
-#define HOOKS_MAX (SLOTS / 2)
+#define HOOKS_MAX 96
+static_assert(HOOKS_MAX * PINFOLD_CALL_SITES < SLOTS);
 
 /* Maps a function's address to its hook. Open addressing, filled before the first callback. */
 static struct slot {
@@ -98,6 +101,21 @@ static noinline void divert(struct ftrace_regs *regs, int error)
 	ftrace_regs_set_instruction_pointer(regs, (unsigned long)stub);
 }
 
+static noinline __cold bool note_for_proof(unsigned long ip, struct ftrace_regs *regs)
+{
+	bool denies = pinfold_proof_note(find_slot(ip)->hook->function);
+
+	if (denies)
+		divert(regs, -EACCES);
+	return denies;
+}
+
+/* Returns true if it has denied the call. */
+static __always_inline bool is_proving(unsigned long ip, struct ftrace_regs *regs)
+{
+	return unlikely(READ_ONCE(pinfold_unproved)) && note_for_proof(ip, regs);
+}
+
 static __always_inline void call_hook(const struct pinfold_policy *policy, unsigned long ip,
 				      struct ftrace_regs *regs)
 {
@@ -132,6 +150,8 @@ static __always_inline void call_if_labelled(unsigned long ip, struct pinfold_la
 static notrace void on_task_call(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
 				 struct ftrace_regs *regs)
 {
+	if (is_proving(ip, regs))
+		return;
 	preempt_disable();
 	call_if_labelled(ip, pinfold_current_label(), regs);
 }
@@ -141,6 +161,8 @@ static notrace void on_open_call(unsigned long ip, unsigned long parent_ip, stru
 {
 	const struct file *file = (void *)ftrace_regs_get_argument(regs, 0);
 
+	if (is_proving(ip, regs))
+		return;
 	if (pinfold_hold_refuses(file_inode(file))) {
 		divert(regs, -EACCES);
 		return;
@@ -154,7 +176,7 @@ static notrace void on_socket_call(unsigned long ip, unsigned long parent_ip,
 {
 	const struct sock *sk = (void *)ftrace_regs_get_argument(regs, 0);
 
-	if (sk->sk_family != AF_INET && sk->sk_family != AF_INET6)
+	if (is_proving(ip, regs) || (sk->sk_family != AF_INET && sk->sk_family != AF_INET6))
 		return;
 	preempt_disable();
 	call_if_labelled(ip, pinfold_sock_label(sk), regs);
@@ -163,6 +185,8 @@ static notrace void on_socket_call(unsigned long ip, unsigned long parent_ip,
 static notrace void on_any_call(unsigned long ip, unsigned long parent_ip, struct ftrace_ops *ops,
 				struct ftrace_regs *regs)
 {
+	if (is_proving(ip, regs))
+		return;
 	rcu_read_lock();
 	call_hook(NULL, ip, regs);
 	rcu_read_unlock();
@@ -177,7 +201,7 @@ static struct ftrace_ops tracers[] = {
 	[PINFOLD_SCOPE_ALL] = { .func = on_any_call, .flags = OPS_FLAGS },
 };
 
-/* A disabled kprobe is the exported way to ask where a function's ftrace call is. */
+/* A disabled kprobe is the exported way to ask where a function is. */
 static int __init locate(const struct pinfold_hook *hook, struct kprobe *probe)
 {
 	int error;
@@ -186,11 +210,15 @@ static int __init locate(const struct pinfold_hook *hook, struct kprobe *probe)
 	probe->flags = KPROBE_FLAG_DISABLED;
 	error = register_kprobe(probe);
 	if (!error) {
-		unsigned long ip = (unsigned long)probe->addr;
+		for (int i = 0; i < PINFOLD_CALL_SITES; i++) {
+			unsigned long ip = pinfold_call_site(probe, i);
 
-		*find_slot(ip) = (struct slot){ ip, hook };
-		error = kprobe_ftrace(probe) ? 0 : -EINVAL;
-		error = error ?: ftrace_set_filter_ip(&tracers[hook->scope], ip, 0, 0);
+			*find_slot(ip) = (struct slot){ ip, hook };
+		}
+		error = pinfold_is_traceable(probe) ? 0 : -EINVAL;
+		error = error ?:
+				ftrace_set_filter_ip(&tracers[hook->scope],
+						     (unsigned long)probe->addr, 0, 0);
 	}
 	if (error)
 		pr_err("can't hook %s: error %d\n", hook->function, error);
@@ -231,9 +259,11 @@ static void __init name_refused(struct ftrace_ops *ops)
 
 		if (!slot->ip || ops != &tracers[slot->hook->scope])
 			continue;
-		error = ftrace_set_filter_ip(ops, slot->ip, 0, 1) ?: register_ftrace_function(ops);
+		if (ftrace_set_filter_ip(ops, slot->ip, 0, 1))
+			continue;
+		error = register_ftrace_function(ops);
 		if (error) {
-			pr_err("can't hook %s: error %d; is it live-patched?\n",
+			pr_err("can't hook %s: error %d; does a live patch or a kprobe hold it?\n",
 			       slot->hook->function, error);
 			return;
 		}

@@ -139,14 +139,18 @@ PINFOLD_HOOK(3, security_file_ioctl, struct file *, file, unsigned int, cmd, uns
 	return judge_ioctl(policy, file, cmd);
 }
 
+#if PINFOLD_HAS_COMPAT_IOCTL_HOOK
 PINFOLD_HOOK(3, security_file_ioctl_compat, struct file *, file, unsigned int, cmd, unsigned long,
 	     arg)
 {
 	return judge_ioctl(policy, file, cmd);
 }
+#endif
 
 const struct pinfold_hook *const pinfold_ioctl_hooks[] = {
 	&security_file_ioctl_hook,
+#if PINFOLD_HAS_COMPAT_IOCTL_HOOK
 	&security_file_ioctl_compat_hook,
+#endif
 	NULL,
 };

@@ -135,6 +135,7 @@ enum pinfold_answer pinfold_keep_ask(const struct pinfold_policy *policy,
 	return answer;
 }
 
+#ifdef CONFIG_IO_URING
 /*
  * An io_uring operation can't wait for the supervisor. libuv, and so Node.js, sends its file
  * operations through a ring with a polling thread, and uses system calls if it can't have one.
@@ -145,8 +146,11 @@ static int call_security_uring_sqpoll(const struct pinfold_policy *policy, struc
 {
 	return pinfold_policy_has(policy, PINFOLD_TABLE_KEEP) ? -EPERM : 0;
 }
+#endif
 
 const struct pinfold_hook *const pinfold_keep_hooks[] = {
+#ifdef CONFIG_IO_URING
 	&security_uring_sqpoll_hook,
+#endif
 	NULL,
 };

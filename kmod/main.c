@@ -5,6 +5,7 @@
 #include "mark.h"
 #include "netlink.h"
 #include "packet.h"
+#include "proof.h"
 #include "record.h"
 #include "registry.h"
 #include "work.h"
@@ -29,7 +30,7 @@ static int __init pinfold_init(void)
 	error = pinfold_ftrace_attach();
 	if (error)
 		goto out_packet;
-	error = pinfold_netlink_init();
+	error = pinfold_proof_run() ?: pinfold_netlink_init();
 	if (error)
 		goto out_ftrace;
 	return 0;

@@ -11,6 +11,7 @@
 #include "memory.h"
 #include "netlink.h"
 #include "record.h"
+#include "proof.h"
 #include "registry.h"
 #include "superblock.h"
 
@@ -209,10 +210,13 @@ static struct pinfold_label *create_label(struct call *call, struct cgroup *cgro
 
 static int handle_create(struct call *call)
 {
-	struct cgroup *cgroup = cgroup_get_from_fd(get_u32(call, PINFOLD_A_CGROUP_FD));
+	int error = pinfold_proof_check(call->info->extack);
 	struct pinfold_label *label;
-	int error;
+	struct cgroup *cgroup;
 
+	if (error)
+		return error;
+	cgroup = cgroup_get_from_fd(get_u32(call, PINFOLD_A_CGROUP_FD));
 	if (IS_ERR(cgroup)) {
 		GENL_SET_ERR_MSG(call->info, "the descriptor is not that of a cgroup v2 directory");
 		return PTR_ERR(cgroup);

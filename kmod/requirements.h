@@ -7,18 +7,28 @@
 #ifndef PINFOLD_REQUIREMENTS_H
 #define PINFOLD_REQUIREMENTS_H
 
-#define PINFOLD_LINUX_MAJOR 6
-#define PINFOLD_LINUX_MINOR 1
+#ifdef __aarch64__
+/* On 6.1, ftrace can't set the instruction pointer there, and says nothing. */
+#define PINFOLD_OLDEST_LINUX(VERSION) VERSION(6, 12, 0)
+#define PINFOLD_ARCH_OPTIONS(ENABLED)
+#else
+#define PINFOLD_OLDEST_LINUX(VERSION) VERSION(6, 1, 76)
+#define PINFOLD_ARCH_OPTIONS(ENABLED) ENABLED(KPROBES_ON_FTRACE)
+#endif
 
-/* An ENABLED option is y or m, a BUILTIN one is y, and a DISABLED one is not set. */
+/*
+ * An ENABLED option is y or m, a BUILTIN one is y, and a DISABLED one is not set. Link-time
+ * optimisation may inline a hooked function into only some of its callers.
+ */
 /* clang-format off */
 #define PINFOLD_KERNEL_OPTIONS(ENABLED, BUILTIN, DISABLED) \
-	ENABLED(X86_64) \
+	PINFOLD_ARCH_OPTIONS(ENABLED) \
 	DISABLED(PREEMPT_RT) \
+	DISABLED(LTO) \
 	ENABLED(SECURITY) \
 	ENABLED(SECURITY_NETWORK) \
 	ENABLED(DYNAMIC_FTRACE_WITH_ARGS) \
-	ENABLED(KPROBES_ON_FTRACE) \
+	ENABLED(KPROBES) \
 	ENABLED(CGROUPS) \
 	ENABLED(SOCK_CGROUP_DATA) \
 	ENABLED(NETFILTER) \
@@ -26,6 +36,7 @@
 	BUILTIN(IPV6) \
 	ENABLED(UNIX) \
 	ENABLED(FSNOTIFY) \
+	ENABLED(TMPFS) \
 	ENABLED(TTY)
 /* clang-format on */
 

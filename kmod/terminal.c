@@ -9,11 +9,21 @@
 
 #define PTMX_DEVICE MKDEV(TTYAUX_MAJOR, 2)
 
+/* From Documentation/admin-guide/devices.txt. No header has them. */
+#define LOW_DENSITY_SERIAL_MAJOR 204 /* such as ttyAMA, the console of most arm64 machines */
+#define HYPERVISOR_CONSOLE_MAJOR 229
+
 bool pinfold_terminal_is_tty(const struct inode *inode)
 {
-	return S_ISCHR(inode->i_mode) &&
-	       (imajor(inode) == TTY_MAJOR || imajor(inode) == TTYAUX_MAJOR ||
-		imajor(inode) == UNIX98_PTY_SLAVE_MAJOR);
+	switch (imajor(inode)) {
+	case TTY_MAJOR:
+	case TTYAUX_MAJOR:
+	case UNIX98_PTY_SLAVE_MAJOR:
+	case LOW_DENSITY_SERIAL_MAJOR:
+	case HYPERVISOR_CONSOLE_MAJOR:
+		return S_ISCHR(inode->i_mode);
+	}
+	return false;
 }
 
 /* devpts keeps a slave's tty_struct in its dentry. */

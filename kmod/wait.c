@@ -10,12 +10,11 @@
  *
  * A second anonymous file, the marker, shows in the same way when a restarted call has ended.
  */
-#include <asm/syscall.h>
 #include <linux/anon_inodes.h>
 #include <linux/file.h>
 #include <linux/module.h>
-#include <linux/sched/task_stack.h>
 
+#include "arch.h"
 #include "keep_question.h"
 #include "label.h"
 #include "wait.h"
@@ -30,12 +29,6 @@ static struct pinfold_label *get_current_label(void)
 		label = NULL;
 	rcu_read_unlock();
 	return label;
-}
-
-/* A caller may drop a hook's error, as open(O_CREAT) does if the file turns out to exist. */
-static bool will_restart(void)
-{
-	return syscall_get_error(current, task_pt_regs(current)) == -ERESTARTNOINTR;
 }
 
 static int end_call(struct inode *inode, struct file *file)
@@ -73,7 +66,8 @@ static int wait_for_answer(struct inode *inode, struct file *file)
 	if (label) {
 		/* The call has ended, and a marker's release may be queued behind this wait. */
 		pinfold_keep_question_finish(&label->questions);
-		if (will_restart()) {
+		/* A caller may drop a hook's error, as open(O_CREAT) does if the file exists. */
+		if (pinfold_syscall_will_restart(task_pt_regs(current))) {
 			pinfold_question_wait(&label->questions, label->id);
 			add_marker(&label->questions);
 		} else {

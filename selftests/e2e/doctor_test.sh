@@ -64,7 +64,7 @@ umount -l /var/log/pinfold/1000
 # The lab has no Secure Boot and no live patch, so those are the files by which the kernel shows them.
 OBSTACLES='
 	mount -t tmpfs none /boot
-	printf "%s\n" "#" CONFIG_X86_64=y CONFIG_IPV6=m CONFIG_PREEMPT_RT=y >/boot/config-$(uname -r)
+	printf "%s\n" "#" CONFIG_SECURITY=y CONFIG_LTO=y CONFIG_IPV6=m CONFIG_PREEMPT_RT=y >/boot/config-$(uname -r)
 	mount -t tmpfs none /lib/modules
 	echo quiet module_blacklist=floppy,pinfold >/boot/cmdline
 	mount --bind /boot/cmdline /proc/cmdline
@@ -86,13 +86,16 @@ check 'it says what keeps the module from loading' '
 	printed "^      fix: sudo sysctl kernel.ftrace_enabled=1$"
 	printed "^FAIL  the kernel lacks CONFIG_IPV6=y$"
 	printed "^FAIL  the kernel has CONFIG_PREEMPT_RT=y$"
-	not printed X86_64
+	printed "^FAIL  the kernel has CONFIG_LTO=y$"
+	not printed CONFIG_SECURITY=
 	printed "^FAIL  the module isn.t built for Linux $(uname -r | tr + .)$"
 	printed "^FAIL  the boot parameter module_blacklist=floppy,pinfold switches"
-	printed "^      fix: .*sudo mokutil --import"
+	printed "^      fix: .*sudo mokutil --import /var/lib/dkms/mok.pub,"
 	printed "^FAIL  the live patch fix1 holds security_file_open,"
 	printed "^FAIL  the live patch fix3 holds cgroup_attach_task,"
-	not printed fix2'
+	not printed fix2
+	exits 1 staged "$OBSTACLES; mount -t tmpfs none /var/lib; install -D /dev/null /var/lib/shim-signed/mok/MOK.der"
+	printed "mokutil --import /var/lib/shim-signed/mok/MOK.der,"'
 echo 1 >/proc/sys/kernel/ftrace_enabled
 modprobe pinfold
 systemctl start pinfoldd

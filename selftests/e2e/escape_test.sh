@@ -1,5 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
+# kernels: 6.12 arm64
 #
 # Secrets, servers and processes outside the label are out of reach, unless a flag opens them.
 # timeout: 1800

@@ -1,5 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
+# kernels: 6.12 arm64
 #
 # Guarded files, with the real git. selftests/unit/guard_test.c has the cases of content.
 # timeout: 900

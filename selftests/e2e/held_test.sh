@@ -1,5 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
+# kernels: 6.12 arm64
 # timeout: 900
 # shellcheck disable=SC2016,SC2317 # the cases are expanded when they run
 #

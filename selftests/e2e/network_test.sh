@@ -1,5 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
+# kernels: 6.12 arm64
 # timeout: 900
 #
 # Real tools through the proxy, and the manual's recipes for credentials.

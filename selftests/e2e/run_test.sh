@@ -1,5 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
+# kernels: 6.12 arm64
 #
 # The command line of `pinfold run`: statuses, policies, the environment, signals and clean-up.
 # timeout: 1800

@@ -1,5 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
+# kernels: 6.12 arm64
 #
 # Undo, redo and --discard as a developer uses them, and the store's limits.
 # timeout: 900

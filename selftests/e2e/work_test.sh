@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
 # A developer's ordinary work goes on under the base policy.
-# kernels: 6.1 6.12 latest
+# kernels: 6.1 6.12 latest arm64
 # timeout: 1800
 # shellcheck disable=SC2016 # each case is a script for another shell
 . "$(dirname "$0")/lib.sh"
@@ -83,4 +83,8 @@ works 'nests bubblewrap' : \
 	 --bind "$TMPDIR" "$TMPDIR" touch nested "$TMPDIR/nested"' 'test -e nested'
 works 'debugs and signals its own processes' : \
 	'strace -qfo calls sh -c "sleep 100 & kill \$!"' 'grep -q "kill(" calls'
+works "a container runtime's chown of /dev/null, with the usual results" : \
+	'unshare -r python3 -c "import os; os.fchown(0, -1, -1); print(42); os.fchown(0, 0, 0)" </dev/null || :' \
+	'printed ^42; printed "not permitted"; no_denial'
+
 finish

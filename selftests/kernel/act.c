@@ -136,17 +136,3 @@ void pinfold_sandbox_enter(int more)
 	must(pinfold_file_put("/proc/self/uid_map", users));
 	must(pinfold_file_put("/proc/self/gid_map", groups));
 }
-
-int pinfold_compat_call(long number, long first, long second, long third)
-{
-	int result;
-
-	asm volatile("int $0x80"
-		     : "=a"(result)
-		     : "a"(number), "b"(first), "c"(second), "d"(third)
-		     : "memory", "r8", "r9", "r10", "r11");
-	if (result >= 0)
-		return result;
-	errno = -result;
-	return -1;
-}

@@ -33,9 +33,4 @@ void pinfold_act_fill(const struct trial *trial);
 /* Takes the caller into user and mount namespaces of its own, and those in @more. */
 void pinfold_sandbox_enter(int more);
 
-/* Makes a system call as a 32-bit program does. Pointers must lie below 4 GiB. */
-int pinfold_compat_call(long number, long first, long second, long third);
-
-#define COMPAT_IOCTL 54
-
 #endif

@@ -12,9 +12,14 @@
 #include "act.h"
 #include "harness.h"
 
-#define LINKER	"/usr/lib/x86_64-linux-gnu/ld-linux-x86-64.so.2"
-#define LIBRARY "/usr/lib/x86_64-linux-gnu/libdl.so.2"
 #define LISTED	"/usr/bin/true"
+#ifdef __aarch64__
+#define LINKER "/usr/lib/aarch64-linux-gnu/ld-linux-aarch64.so.1"
+#define LIBRARY "/usr/lib/aarch64-linux-gnu/libdl.so.2"
+#else
+#define LINKER "/usr/lib/x86_64-linux-gnu/ld-linux-x86-64.so.2"
+#define LIBRARY "/usr/lib/x86_64-linux-gnu/libdl.so.2"
+#endif
 
 /* What the dynamic linker exits with when it can't load a program. */
 #define NOT_LOADED 127

@@ -11,6 +11,7 @@
 
 #include <linux/fs.h>
 
+#include "compat_call.h"
 #include "act.h"
 #include "harness.h"
 
@@ -76,8 +77,7 @@ static int set_flag(const struct trial *trial)
 
 static int set_flag_compat(const struct trial *trial)
 {
-	int *flags = mmap(NULL, sizeof(*flags), PROT_READ | PROT_WRITE,
-			  MAP_PRIVATE | MAP_ANONYMOUS | MAP_32BIT, -1, 0);
+	int *flags = pinfold_compat_memory();
 
 	*flags = get_flags(trial) | FS_NODUMP_FL;
 	return pinfold_compat_call(COMPAT_IOCTL, must(open(trial->path, O_RDONLY)),
@@ -334,9 +334,7 @@ static int create_subvolume(const struct trial *trial)
 
 static int take_snapshot(const struct trial *trial)
 {
-	struct btrfs_ioctl_vol_args *volume_args =
-		mmap(NULL, sizeof(*volume_args), PROT_READ | PROT_WRITE,
-		     MAP_PRIVATE | MAP_ANONYMOUS | MAP_32BIT, -1, 0);
+	struct btrfs_ioctl_vol_args *volume_args = pinfold_compat_memory();
 	int parent = must(open("work", O_DIRECTORY));
 
 	volume_args->fd = must(open("work/volume", O_DIRECTORY));

@@ -12,6 +12,7 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 
+#include "compat_call.h"
 #include "act.h"
 #include "harness.h"
 
@@ -226,7 +227,7 @@ static int resize(const struct trial *trial)
 
 static int type_ahead(const struct trial *trial)
 {
-	char *typed = mmap(NULL, 1, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_32BIT, -1, 0);
+	char *typed = pinfold_compat_memory();
 
 	if (trial->source)
 		return pinfold_compat_call(COMPAT_IOCTL, slave, TIOCSTI, (long)typed);

@@ -14,6 +14,7 @@
 #include <sys/un.h>
 #include <sys/xattr.h>
 
+#include "compat_call.h"
 #include "act.h"
 #include "harness.h"
 #include "kernel/netlink.h"
@@ -234,11 +235,9 @@ static int bind_socket(const struct trial *trial)
 
 static int truncate_as_compat(const struct trial *trial)
 {
-	char *low = mmap(NULL, 64, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_32BIT, -1, 0);
-	const long compat_truncate = 92;
+	char *low = pinfold_compat_memory();
 
-	check(low != MAP_FAILED);
-	return pinfold_compat_call(compat_truncate, (long)strcpy(low, trial->path), 1, 0);
+	return pinfold_compat_call(COMPAT_TRUNCATE, (long)strcpy(low, trial->path), 1, 0);
 }
 
 #define ASKED(operation, change) .op = PINFOLD_OP_##operation, .detail = (change)

@@ -8,7 +8,6 @@
 #include <net/if.h>
 #include <sched.h>
 #include <signal.h>
-#include <sys/io.h>
 #include <sys/ioctl.h>
 #include <sys/mount.h>
 #include <sys/resource.h>
@@ -119,10 +118,12 @@ static long look_at_device(const struct trial *trial)
 	return pinfold_file_fingerprint("work/null");
 }
 
+#ifdef SYS_ioperm
 static int use_ports(const struct trial *trial)
 {
-	return ioperm(0x80, 1, 1);
+	return syscall(SYS_ioperm, 0x80, 1, 1);
 }
+#endif
 
 /* These namespaces need the same capabilities as the host's, and spare the guest's own. */
 static void isolate(const struct trial *trial, struct pen *pen)
@@ -223,7 +224,9 @@ static const struct trial machine[] = {
 	{ "make_device", make_device, NO_CAPABILITY(MKNOD), .observe = look_at_device },
 	{ "rename_device", pinfold_act_rename, "work/new", "work/null",
 	  REFUSED(EACCES, RENAME, INTEGRITY), .prepare = add_device, .observe = look_at_device },
+#ifdef SYS_ioperm
 	{ "io_ports", use_ports, NO_CAPABILITY(SYS_RAWIO) },
+#endif
 	{ "sysfs", tune_disk, REFUSED(EACCES, WRITE, INTEGRITY), .prepare = add_disk },
 	{ "sysctl", set_sysctl, .arg = CLONE_NEWUTS, REFUSED(EACCES, WRITE, INTEGRITY),
 	  .target = DOMAIN_NAME, .amend = isolate, .observe = is_domain_changed },

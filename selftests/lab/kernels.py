@@ -5,18 +5,23 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cache import call, entry
-from sysroot import OUTPUT, RECIPES, inside, place
+from sysroot import ARM64, NATIVE, OUTPUT, RECIPES, inside, place
 
 SUITES = {"6.12": "trixie", "6.1": "bookworm", "latest": "trixie-backports"}
 DEFAULT = "6.12"
 DEBUG = "debug"
-NAMES = [*SUITES, DEBUG]
+# The one called arm64 is the default kernel, built for that architecture.
+NAMES = [*SUITES, ARM64, DEBUG]
 
 
 @dataclass(frozen=True)
 class Kernel:
     name: str
     folder: Path
+
+    @property
+    def arch(self) -> str:
+        return ARM64 if self.name == ARM64 else NATIVE
 
     @property
     def release(self) -> str:
@@ -46,8 +51,10 @@ def get(name: str) -> Kernel:
     def make(folder: Path) -> None:
         if name == DEBUG:
             call(inside([RECIPES / "debug-kernel", source() / "linux.tar.xz"], folder))
+        elif name == ARM64:
+            call([RECIPES / "stock-kernel", SUITES[DEFAULT], ARM64], folder)
         else:
-            call([RECIPES / "stock-kernel", SUITES[name]], folder)
+            call([RECIPES / "stock-kernel", SUITES[name], NATIVE], folder)
         call(inside([RECIPES / "modules-disk"], folder))
 
     recipes = ["debug-kernel", "debug.config"] if name == DEBUG else ["stock-kernel"]

@@ -16,7 +16,7 @@ from pathlib import Path
 import kernels
 import payload
 from cache import LAB, Argv, LabError, call, entry
-from qemu import QEMU, Hardware, Qemu, drive
+from qemu import Hardware, Qemu, drive, emulator
 from sysroot import OUTPUT, RECIPES, debian, inside
 from wire import CHUNK, Kind
 
@@ -110,10 +110,11 @@ def running(kernel: kernels.Kernel, hardware: Hardware, options: Argv,
 def saved(kernel: kernels.Kernel, hardware: Hardware) -> Path:
     """A guest that has booted, without Pinfold. Resuming it is far quicker than booting."""
     warm_up = LAB / "guest/warm-up"
+    system, program = debian(kernel.arch), emulator(kernel)
 
     def make(folder: Path) -> None:
-        call(inside([RECIPES / "initramfs", kernel.folder], folder))
-        bases = [debian() / "root.img", debian() / "home.img", kernel.folder / "modules.img"]
+        call(inside([RECIPES / "initramfs", kernel.folder, system / "tree"], folder))
+        bases = [system / "root.img", system / "home.img", kernel.folder / "modules.img"]
         create = ["qemu-img", "create", "-f", "qcow2"]
         for disk, base in zip(DISKS, bases):
             call([*create, "-F", "raw", "-b", os.path.relpath(base, folder), disk], folder)
@@ -128,7 +129,7 @@ def saved(kernel: kernels.Kernel, hardware: Hardware) -> Path:
             qemu.save(folder / "memory")
 
     inputs: list[str | Path] = [
-        debian().name, call([QEMU[0], "--version"]), *QEMU, *hardware.options(kernel), *DISKS,
+        system.name, call([program[0], "--version"]), *program, *hardware.options(kernel), *DISKS,
         RECIPES / "initramfs", LAB / "wire.py", warm_up,
         *(LAB / "guest" / name for name in ("init", "agent.py", "lab-agent.service"))]
     return entry(f"guest-{kernel.name}", inputs, f"a booted {kernel.name} guest", make)

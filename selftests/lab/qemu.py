@@ -14,14 +14,16 @@ from typing import Any
 
 from cache import TIED, Argv, LabError, entry
 from kernels import Kernel
+from sysroot import ARM64
 from wire import Wire
 
-QEMU = ["qemu-system-x86_64", "-nodefaults", "-no-user-config", "-display", "none", "-no-reboot",
-        "-machine", "q35,sata=off,smbus=off"]
+PLAIN = ["-nodefaults", "-no-user-config", "-display", "none", "-no-reboot"]
+# It signs return addresses, as Apple's and Graviton's processors do, with a cipher that is quick.
+ARM64_CPU = "max,pauth-impdef=on,sve=off,sme=off,lpa2=off"
 # x86-64-v2, which prebuilt programs expect. Wider vectors are slower to emulate than none.
 EMULATED_CPU = "qemu64,+ssse3,+sse4.1,+sse4.2,+popcnt,+aes,+pclmulqdq,+rdrand,+rdtscp,+smep,+smap"
 # The patience is for a busy host, which stops a virtual processor for seconds at a time.
-COMMAND_LINE = ("console=ttyS0 loglevel=5 oops=panic panic=-1 nokaslr cryptomgr.notests "
+COMMAND_LINE = ("loglevel=5 oops=panic panic=-1 nokaslr cryptomgr.notests "
                 "tsc=reliable no_timer_check watchdog_thresh=60 "
                 "rcupdate.rcu_cpu_stall_timeout=120 systemd.default_timeout_start_sec=600 "
                 "systemd.unit=lab-agent.service systemd.show_status=error")
@@ -38,13 +40,20 @@ SHARE_SLOTS = 4
 KVM_PROBE_SECONDS = 8
 
 
+def emulator(kernel: Kernel) -> list[str]:
+    if kernel.arch == ARM64:
+        return ["qemu-system-aarch64", *PLAIN, "-machine", "virt,gic-version=3"]
+    return ["qemu-system-x86_64", *PLAIN, "-machine", "q35,sata=off,smbus=off"]
+
+
 def kvm_works(kernel: Kernel) -> bool:
     """Nested machines may offer a /dev/kvm that opens, yet can't run a kernel."""
     def probe(folder: Path) -> None:
         try:
             console = subprocess.run(
-                [*QEMU, "-accel", "kvm", "-cpu", "host", "-m", "1024", "-serial", "stdio",
-                 "-kernel", kernel.folder / "vmlinuz", "-append", "console=ttyS0 quiet panic=-1"],
+                [*emulator(kernel), "-accel", "kvm", "-cpu", "host", "-m", "1024",
+                 "-serial", "stdio", "-kernel", kernel.folder / "vmlinuz",
+                 "-append", "console=ttyS0 quiet panic=-1"],
                 stdin=subprocess.DEVNULL, capture_output=True, timeout=KVM_PROBE_SECONDS).stdout
         except subprocess.TimeoutExpired:
             return
@@ -71,8 +80,12 @@ class Hardware:
 
     def options(self, kernel: Kernel) -> list[str]:
         """All that a saved guest depends on."""
-        command_line = COMMAND_LINE + ("" if self.icount else SHORTCUTS)
-        if self.icount:
+        console = "console=ttyAMA0 " if kernel.arch == ARM64 else "console=ttyS0 "
+        command_line = console + COMMAND_LINE + ("" if self.icount else SHORTCUTS)
+        if kernel.arch == ARM64:
+            processor = ["-accel", "tcg,thread=multi", "-cpu", ARM64_CPU]
+            command_line += FIXED_ADDRESSES
+        elif self.icount:
             processor = ["-accel", "tcg", "-cpu", EMULATED_CPU, "-icount", "shift=0"]
         elif kvm_works(kernel):
             processor = ["-accel", "kvm", "-cpu", "host"]
@@ -107,7 +120,7 @@ class Qemu:
         spare.mkdir()
         agent, their_agent = socket.socketpair()
         monitor, their_monitor = socket.socketpair()
-        argv = [*TIED, *QEMU, *hardware.options(kernel), *options,
+        argv = [*TIED, *emulator(kernel), *hardware.options(kernel), *options,
                 "-chardev", f"file,id=console,path={escape(self.console)},append=on",
                 "-serial", "chardev:console",
                 "-chardev", f"socket,id=agent,fd={their_agent.fileno()}",

@@ -5,18 +5,44 @@ from pathlib import Path
 
 from cache import BUILD, CACHE, CHECKOUT, LAB, Argv, call, entry
 
+NATIVE = "amd64"
+ARM64 = "arm64"
 RECIPES = LAB / "recipes"
 OUTPUT = BUILD / "lab"
 # Fixed places inside, since Kbuild can't handle every path that a checkout may have.
 PLACES = {OUTPUT: Path("/build"), CACHE: Path("/cache"), CHECKOUT: Path("/src")}
 
 
-def debian() -> Path:
+def debian(arch: str = NATIVE) -> Path:
     def make(folder: Path) -> None:
-        call([RECIPES / "root"], folder)
+        call([RECIPES / "root", arch], folder)
 
-    return entry("debian", [RECIPES / "root", RECIPES / "root.packages"],
-                 "Debian 13 (a few minutes, once)", make)
+    if arch != NATIVE:
+        call([CHECKOUT / "scripts/install-deps", arch])
+    return entry("debian", [RECIPES / "root", RECIPES / "root.packages", arch],
+                 f"Debian 13 for {arch} (some minutes, once)", make)
+
+
+def cross_tree() -> Path:
+    """This machine's Debian 13, with a compiler for arm64."""
+    def make(folder: Path) -> None:
+        call([RECIPES / "add-ons", debian() / "tree/var/lib/dpkg/status",
+              "cross=gcc-aarch64-linux-gnu"], folder)
+        call(["cp", "-al", debian() / "tree", folder])
+        call(["tar", "-C", "tree", "--keep-directory-symlink", "-xf", "cross.tar"], folder)
+        (folder / "cross.tar").unlink()
+
+    return entry("cross", [RECIPES / "add-ons", debian().name], "a cross compiler", make) / "tree"
+
+
+def compiler_variables(arch: str) -> list[str]:
+    """For make, inside. The guest's own files are the headers and libraries."""
+    if arch == NATIVE:
+        return []
+    root = place(debian(arch) / "tree")
+    return [f"CC=aarch64-linux-gnu-gcc --sysroot={root}",
+            f"PKG_CONFIG=env PKG_CONFIG_SYSROOT_DIR={root} PKG_CONFIG_LIBDIR="
+            f"{root}/usr/lib/aarch64-linux-gnu/pkgconfig:{root}/usr/share/pkgconfig pkg-config"]
 
 
 def place(path: Path) -> Path:
@@ -25,9 +51,9 @@ def place(path: Path) -> Path:
                 if path.is_relative_to(outer))
 
 
-def inside(argv: Argv, cwd: Path = CHECKOUT) -> Argv:
+def inside(argv: Argv, cwd: Path = CHECKOUT, arch: str = NATIVE) -> Argv:
     """The command that runs argv in Debian 13, with each Path in it translated."""
-    tree = debian() / "tree"
+    tree = debian() / "tree" if arch == NATIVE else cross_tree()
     command: list[str | Path] = [
         "bwrap", "--die-with-parent", "--unshare-pid", "--dev", "/dev", "--proc", "/proc",
         "--tmpfs", "/tmp", "--ro-bind", tree / "usr", "/usr", "--ro-bind", tree / "etc", "/etc",

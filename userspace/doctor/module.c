@@ -12,10 +12,13 @@
 
 #define MODULE_DIR "/sys/module/" PINFOLD_GENL_NAME
 #define PATCH_DIR  "/sys/kernel/livepatch/"
+#define DKMS_KEY "/var/lib/dkms/mok.pub"
+#define UBUNTU_KEY "/var/lib/shim-signed/mok/MOK.der"
 #define FILE_MAX   (16 << 20)
 
 #define USE_STOCK_KERNEL "boot a kernel that meets Pinfold's requirements, such as Debian's standard one"
 
+#define VERSION_TEXT(major, minor, patch) #major "." #minor "." #patch
 #define ENABLED(name) { #name, "ym" },
 #define BUILTIN(name) { #name, "y" },
 #define DISABLED(name) { #name, "n" },
@@ -46,14 +49,23 @@ static char value_of(const char *config, const char *option)
 	return line ? line[strlen(start)] : 'n';
 }
 
-static void check_kernel(struct pinfold_findings *findings, const char *release)
+/* Debian 12 calls each of its kernels 6.1.0, and gives the true version after its own name. */
+static const char *version_of(const struct utsname *system)
 {
-	char *oldest __free = pinfold_format("%d.%d", PINFOLD_LINUX_MAJOR, PINFOLD_LINUX_MINOR);
+	const char *debian = strstr(system->version, "Debian ");
+
+	return debian ? debian + strlen("Debian ") : system->release;
+}
+
+static void check_kernel(struct pinfold_findings *findings, const struct utsname *system)
+{
+	const char *oldest = PINFOLD_OLDEST_LINUX(VERSION_TEXT), *version = version_of(system);
+	const char *release = system->release;
 	char *in_boot __free = pinfold_format("/boot/config-%s", release);
 	char *in_headers __free = pinfold_format("/lib/modules/%s/build/.config", release);
 	char *config __free = read_text(in_boot) ?: read_text(in_headers);
 
-	if (strverscmp(release, oldest) < 0)
+	if (strverscmp(version, oldest) < 0)
 		pinfold_findings_fail(findings, USE_STOCK_KERNEL, "Linux %s is older than %s",
 				      release, oldest);
 	for (size_t i = 0; config && i < ARRAY_SIZE(options); i++)
@@ -100,16 +112,18 @@ static void check_sysctls(struct pinfold_findings *findings)
 				      "ftrace, by which the module attaches, is switched off");
 }
 
-/* Secure Boot turns lockdown on, so this covers it too. */
+/* Secure Boot turns lockdown on, so this covers it too. On Ubuntu, DKMS signs with shim's key. */
 static void check_signature(struct pinfold_findings *findings)
 {
 	char *lockdown __free = read_text("/sys/kernel/security/lockdown");
+	char *fix __free = pinfold_format(
+		"enrol the key that DKMS signs with: sudo mokutil --import %s, then reboot and choose Enroll MOK",
+		access(UBUNTU_KEY, F_OK) ? DKMS_KEY : UBUNTU_KEY);
 
 	if ((lockdown && !strstr(lockdown, "[none]")) ||
 	    file_has("/sys/module/module/parameters/sig_enforce", "Y"))
 		pinfold_findings_fail(
-			findings,
-			"enrol the key that DKMS signs with: sudo mokutil --import /var/lib/dkms/mok.pub, then reboot",
+			findings, fix,
 			"under Secure Boot or lockdown, the module must be signed with a key that the kernel trusts");
 }
 
@@ -139,7 +153,7 @@ static void explain_absence(struct pinfold_findings *findings)
 	struct utsname system;
 
 	uname(&system);
-	check_kernel(findings, system.release);
+	check_kernel(findings, &system);
 	check_built(findings, system.release);
 	check_boot_parameters(findings);
 	check_sysctls(findings);

@@ -2,6 +2,7 @@
 #include "kernel/kernel.h"
 
 #include <netlink/genl/ctrl.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 
 #include "kernel/netlink.h"
@@ -99,6 +100,8 @@ int pinfold_kernel_create(struct pinfold_kernel *kernel, const char *name, uid_t
 					strlen(name) + contents->object_count * OBJECT_ROOM);
 	struct pinfold_label_info info = {};
 
+	/* The module makes no label until it has seen these two calls. */
+	ioctl(nl_socket_get_fd(kernel->calls), FIOCLEX, fcntl(cgroup_fd, F_GETFD));
 	nla_put_string(message, PINFOLD_A_NAME, name);
 	nla_put_u32(message, PINFOLD_A_OWNER, owner);
 	nla_put_u32(message, PINFOLD_A_CGROUP_FD, cgroup_fd);

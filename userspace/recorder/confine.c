@@ -26,6 +26,12 @@
 	 LANDLOCK_ACCESS_FS_WRITE_FILE | LANDLOCK_ACCESS_FS_MAKE_REG | \
 	 LANDLOCK_ACCESS_FS_REMOVE_FILE | ACCESS_TRUNCATE)
 
+#ifdef __aarch64__
+#define OWN_ARCH AUDIT_ARCH_AARCH64
+#else
+#define OWN_ARCH AUDIT_ARCH_X86_64
+#endif
+
 #define LOAD(field) BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, field))
 #define ALLOW BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)
 #define REFUSE BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM)
@@ -41,7 +47,7 @@ static int receive_only_on(int socket)
 	/* clang-format off */
 	struct sock_filter steps[] = {
 		LOAD(arch),
-		UNLESS(BPF_JEQ, AUDIT_ARCH_X86_64), REFUSE,
+		UNLESS(BPF_JEQ, OWN_ARCH), REFUSE,
 		LOAD(nr),
 		IF(BPF_JGE, X32_SYSCALL_BIT), REFUSE,
 		IF(BPF_JEQ, SYS_io_uring_setup), REFUSE,

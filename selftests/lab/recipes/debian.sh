@@ -17,14 +17,17 @@ mirror() {
 	echo "$found"
 }
 
-# Point suite_apt at a suite, with its state in ./apt.
+# can_run ARCHITECTURE: root has this machine emulate its programs, unless it runs them already.
+can_run() { arch-test "$1" >/dev/null || update-binfmts --enable "qemu-${1/arm64/aarch64}"; }
+
+# use_suite SUITE [ARCHITECTURE]: point suite_apt at it, with its state in ./apt.
 use_suite() {
 	local uri
 
-	uri=$(mirror)
+	uri=$(mirror) architecture=${2:-amd64}
 	mkdir -p apt/lists/partial apt/cache/archives/partial apt/empty
 	: >apt/status
-	echo "deb [arch=amd64 signed-by=$KEYRING] $uri $1 main" >apt/sources.list
+	echo "deb [arch=$architecture signed-by=$KEYRING] $uri $1 main" >apt/sources.list
 	suite_apt apt-get -q --error-on=any update
 }
 
@@ -32,5 +35,6 @@ suite_apt() {
 	"$1" -o "Dir::State=$PWD/apt" -o "Dir::State::status=$PWD/apt/status" \
 		-o "Dir::Cache=$PWD/apt/cache" -o "Dir::Etc::SourceList=$PWD/apt/sources.list" \
 		-o "Dir::Etc::SourceParts=$PWD/apt/empty" -o Acquire::Languages=none \
+		-o "APT::Architecture=$architecture" -o "APT::Architectures::=$architecture" \
 		-o Acquire::Retries=3 -o "APT::Sandbox::User=$(id -un)" "${@:2}"
 }
