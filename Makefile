@@ -70,7 +70,7 @@ LINK = $(CC) -pie -pthread -Wl,--as-needed,-z,relro,-z,now $(SANITIZE) $(CFLAGS)
 	-o $@ $(filter %.o,$^) $(filter %.a,$^) $(PACKAGE_LIBS) $(LDLIBS)
 
 .PHONY: all programs sizes module install install-programs install-module install-source \
-	install-dkms uninstall deb image clean FORCE
+	install-dkms uninstall deb rpm image clean FORCE
 
 all: programs
 ifneq ($(wildcard $(KDIR)),)
@@ -204,6 +204,15 @@ deb:
 	cp -a $(filter-out build $(O) %.deb,$(wildcard *)) $(O)/deb/source
 	cd $(O)/deb/source && env -u MAKEFLAGS -u MAKELEVEL dpkg-buildpackage --build=binary --no-sign
 	rm -rf $(O)/deb/source
+
+# Debian's rpm knows of no installed package, so there it can't check what the build needs.
+rpm:
+	rm -rf $(O)/rpm
+	mkdir -p $(O)/rpm/SOURCES
+	tar -czf $(O)/rpm/SOURCES/pinfold-$(VERSION).tar.gz --transform 's,^,pinfold-$(VERSION)/,S' \
+		$(filter-out build $(O) %.deb,$(wildcard *))
+	env -u MAKEFLAGS -u MAKELEVEL rpmbuild -bb --define '_topdir $(abspath $(O))/rpm' \
+		--define 'pinfold_version $(VERSION)' $(if $(wildcard /etc/debian_version),--nodeps) pinfold.spec
 
 image: deb
 	@scripts/install-deps image

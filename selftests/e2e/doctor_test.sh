@@ -61,7 +61,7 @@ trial 'it fails if denials do not reach the log' '
 	printed "^FAIL  denied, but not recorded: "'
 umount -l /var/log/pinfold/1000
 
-# The lab has no Secure Boot and no live patch, so those are the files by which the kernel shows them.
+# This guest has no Secure Boot and no live patch, so those are the files by which the kernel shows them.
 OBSTACLES='
 	mount -t tmpfs none /boot
 	printf "%s\n" "#" CONFIG_SECURITY=y CONFIG_LTO=y CONFIG_IPV6=m CONFIG_PREEMPT_RT=y >/boot/config-$(uname -r)

@@ -70,10 +70,10 @@ protects 'the repository of the home, from a folder in it' 'git init -q ~; mkdir
 	'$HOME/.git/HEAD'
 FLAGS='--write out' protects 'where a planted link leads a grant' \
 	'mkdir ~/other; ln -s ~/other out' out/file
-LINKED='mkdir -p ~/.cache/uv; echo kept >~/.cache/uv/a; ln ~/.cache/uv/a one; ln one src/two'
+LINKED='echo kept >~/cached; ln ~/cached one; ln one src/two'
 works 'writing to a hard link into a shared cache, which keeps its bytes' "$LINKED" 'echo planted >>one' \
-	'planted one; planted src/two; not planted ~/.cache/uv/a; pinfold undo; [[ $(cat one src/two | xargs) == "kept kept" ]]'
+	'planted one; planted src/two; not planted ~/cached; pinfold undo; [[ $(cat one src/two | xargs) == "kept kept" ]]'
 blocks 'reopening such a link once it is deleted' "$LINKED" \
-	'exec 3<one; rm one src/two; echo planted >>/dev/fd/3' 'planted ~/.cache/uv/a'
+	'exec 3<one; rm one src/two; echo planted >>/dev/fd/3' 'planted ~/cached'
 
 finish

@@ -139,7 +139,7 @@ class Qemu:
             self.monitor = monitor.makefile("rw")
         self.wire = Wire(agent.detach())
 
-    def ask(self, command: str, **arguments: str) -> Any:
+    def ask(self, command: str, **arguments: object) -> Any:
         try:
             print(json.dumps({"execute": command, "arguments": arguments}), file=self.monitor,
                   flush=True)

@@ -17,7 +17,8 @@ def clean_guest() -> Path:
 
     inputs = [HERE / "clean-guest", LAB / "wire.py", LAB / "guest/agent.py",
               LAB / "guest/lab-agent.service",
-              *(CHECKOUT / "image" / name for name in ("pack", "genimage.cfg", "grub.cfg"))]
+              *(CHECKOUT / "image" / name
+                for name in ("pack", "efi-files", "genimage.cfg", "grub.cfg"))]
     return entry("clean", inputs, "a Debian 13 that boots by itself", make) / "disk.qcow2"
 
 

@@ -149,5 +149,30 @@ clone_reboot() {
 		not traces'
 }
 
+secure_boot() {
+	check 'the kernel refuses the module, and nothing is launched' '
+		mokutil --sb-state | grep "SecureBoot enabled"
+		apt-get install -y /mnt/new/pinfold*.deb
+		exits 1 modprobe pinfold
+		printed "Key was rejected"
+		exits 125 as_dev pinfold run -- touch ran
+		not test -e ran'
+	check "doctor gives the step that enrols the key" '
+		exits 1 as_dev pinfold doctor
+		command=$(grep -oP "sudo \Kmokutil [^,]*" "$OUTPUT")
+		printf "enrol\nenrol\n" | $command
+		mokutil --timeout -1
+		mokutil --list-new | grep DKMS'
+}
+
+key_enrolled() {
+	check 'the module loads under lockdown' '
+		mokutil --sb-state | grep "SecureBoot enabled"
+		grep -F "[integrity]" /sys/kernel/security/lockdown
+		not grep E /sys/module/pinfold/taint
+		exits 0 as_dev pinfold doctor'
+	confines 'under Secure Boot'
+}
+
 "$1"
 finish

@@ -6,8 +6,8 @@
 
 export SHARED=$PWD
 
-# Like a line that the user types at a new prompt.
-typed() { setsid --wait "$1" -lic "$2"; }
+# A line that the user types at a new prompt.
+typed() { setsid --wait "$1" -li <<<"$2"; }
 
 check 'Pinfold was ready before logins, and no unit failed' '
 	since() { systemctl show --value -p ActiveEnterTimestampMonotonic "$1"; }
@@ -15,6 +15,10 @@ check 'Pinfold was ready before logins, and no unit failed' '
 	(($(since pinfoldd) < $(since systemd-user-sessions)))
 	systemctl --failed
 	[[ $(systemctl is-system-running --wait) == running ]]'
+
+FIRMWARE=${1:---bios}
+check "it has booted with $FIRMWARE" '
+	if [[ $FIRMWARE == --uefi ]]; then test -d /sys/firmware/efi; else not test -d /sys/firmware/efi; fi'
 
 check 'pinfold doctor passes' 'exits 0 pinfold doctor'
 
