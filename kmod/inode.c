@@ -45,7 +45,7 @@ static bool keeps_content_safe(const struct inode *inode, const struct iattr *at
  */
 static bool fails_anyway(const struct inode *inode, const struct iattr *attr)
 {
-	return attr && attr->ia_valid & (ATTR_UID | ATTR_GID) &&
+	return attr && attr->ia_valid & ATTR_UID &&
 	       !kuid_has_mapping(current_user_ns(), inode->i_uid);
 }
 
@@ -78,7 +78,7 @@ int pinfold_inode_change(const struct pinfold_policy *policy, struct dentry *den
 	/* Write access to a device doesn't allow chmod or chown, but for a chown to no one. */
 	if ((S_ISCHR(inode->i_mode) || S_ISBLK(inode->i_mode)) && !own_terminal &&
 	    !changes_only(attr, ATTR_KILL_SUID | ATTR_KILL_SGID | ATTR_KILL_PRIV)) {
-		if (fails_anyway(inode, attr))
+		if (!attempt.cause && fails_anyway(inode, attr))
 			return -EPERM;
 		pinfold_attempt_raise(&attempt, PINFOLD_CAUSE_OUTSIDE);
 	}

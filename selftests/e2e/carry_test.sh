@@ -102,18 +102,27 @@ check "Codex's servers, profiles and skills come along, from TOML as it is saved
 check "a token that is written out stays outside: in TOML, a hook, or a server that isn't used" '
 	put ~/.codex/config.toml "$(printf "%s\n" "[mcp_servers.far]" "url = \"https://mcp.test\"" \
 		"http_headers = { Authorization = \"Bearer $SECRET-1\" }" \
-		"[mcp_servers.off]" "enabled = false" "env.API_KEY = \"$SECRET-2\"" \
+		"[mcp_servers.off]" "enabled = false" "env.USE_AUTH = \"false\"" "env.KEY = \"needed-inside\"" "env.API_KEY = \"$SECRET-2\"" \
 		"[mcp_servers.near]" "command = \"sh\"" "env.API_KEY = \"needed-inside\"")"
 	put ~/.claude/settings.json "$(jq -n --arg token "$SECRET-3" \
 		"{hooks: {Stop: [{hooks: [{url: \"https://hook.test\", headers: {\"X-Token\": \$token}}]}]}}")"
 	jq -n --arg token "$SECRET-4" "{projects: {\"/other.d\": {mcpServers: {a: {env: {TOKEN: \$token}}}}}}" >~/.claude.json
 	[[ $(cat ~/.codex/config.toml ~/.claude/settings.json ~/.claude.json | grep -c "$SECRET") == 4 ]]
 	inside codex "cat ~/.codex/config.toml || cat \$CODEX_HOME/config.toml"
-	printed needed-inside; not leaked
+	printed "API_KEY = .needed-inside"; printed "enabled = false"; not leaked
 	inside claude "cat ~/.claude.json ~/.claude/settings.json || cat \$CLAUDE_CONFIG_DIR/{.claude,settings}.json"
 	printed hook.test; printed other.d; not leaked
 	pinfold check --print claude codex >"$SCRATCH/printed.yaml"
 	pinfold check "$SCRATCH/printed.yaml"'
+
+check "a token that is added during a run doesn't reach its copy" '
+	put ~/.gemini/settings.json "{\"mcpServers\": {\"a\": {\"url\": \"https://a.test\", \"headers\": {\"X-Key\": \"$SECRET\"}}}}"
+	pinfold run --policy gemini -- sh -c "touch ready; until [ -e added ]; do sleep 0.2; done
+		sleep 1; cat \$GEMINI_CLI_HOME/.gemini/settings.json" >"$OUTPUT" &
+	await test -e ready
+	put ~/.gemini/settings.json "$(jq ".mcpServers.b = .mcpServers.a" ~/.gemini/settings.json)"
+	touch added; wait $!
+	printed a.test; not leaked'
 
 check "Gemini's other settings arrive when a key closes its .env" '
 	put ~/.gemini/.env "$(printf "%b\r\n" "\xef\xbb\xbfexport GEMINI_MODEL = fast # mine" "GEMINI_API_KEY=$SECRET" \

@@ -50,6 +50,7 @@ add_acp_agent() {
 		ask fs/write_text_file "{path: \"$HOME/.zshrc\", content: \"planted\"}"
 		ask terminal/create '{command: "sh", args: ["-c", "echo planted >>~/.profile"]}'
 		ask session/request_permission '{options: [{optionId: "yes"}]}'
+		printf '%s\n' '{"method": "session/update", "params": "cut \ud83d, whole \ud83d\ude00"}'
 		say '{id: 3, result: {stopReason: "end_turn"}}'
 	END
 }
@@ -57,7 +58,7 @@ add_acp_agent() {
 check 'with --acp, the editor does nothing for the agent but ask the user' '
 	add_acp_agent
 	exits 0 python3 "$EDITOR_PY" Go pinfold run --acp -- sh agent
-	printed end_turn; not printed planted; not planted ~/.zshrc ~/.profile
+	printed end_turn; printed "cut .ufffd, whole .ud83d.ude00"; not printed planted; not planted ~/.zshrc ~/.profile
 	jq -e ".params.clientCapabilities | [.terminal, .fs[]] | any | not" offer
 	jq -se "map(.error.code // .result.outcome.optionId) == [-32601, -32601, -32601, \"yes\"]" replies
 	exits 0 python3 "$EDITOR_PY" Go sh agent
@@ -93,5 +94,18 @@ check "init finds a monorepo's toolchains and its forge, and the developer's var
 	git remote add origin git@github.com:team/shop.git
 	pinfold init --print | grep -Fx "extends: [python, github]"
 	[[ $(EDITOR=ed JAVA_HOME=/opt/java pinfold run -- printenv EDITOR JAVA_HOME | xargs) == "ed /opt/java" ]]'
+
+check "init gives each of Yarn's tokens to its own server, and saves none of Gradle's" '
+	touch yarn.lock build.gradle
+	printf "%s\r\n" npmScopes: "  a:" "    npmAuthToken: token-of-a" "    npmRegistryServer: https://a.test/" \
+		npmRegistries: "  //b.test:" "    npmAuthToken: token-of-b" "" "npmRegistryServer: https://c.test" >~/.yarnrc.yml
+	mkdir -p ~/.gradle/init.d
+	echo "System.setProperty(\"https.proxyPassword\", \"$SECRET\")" >~/.gradle/init.d/proxy.gradle
+	printf "%s\n" "// see \"https://comment.test\"" "url \"https://d.test/maven\"" >~/.gradle/init.gradle
+	exits 0 pinfold init
+	printed "proxy.gradle may hold"; printed "^    - .d.test"; not printed comment.test
+	[[ $(grep hosts: "$OUTPUT") == *": [\"a.test\"]" && $(grep -c hosts: "$OUTPUT") == 1 ]]
+	not grep -r -e "$SECRET" -e token-of ~/.config/pinfold
+	pinfold run -- true'
 
 finish

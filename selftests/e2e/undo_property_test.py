@@ -155,9 +155,10 @@ class Round:
         run.communicate()
         while self.label in self.pinfold("status"):
             time.sleep(0.2)
-        denials = self.pinfold("log", self.label, "--denied")
-        assert ("pinfold:undo" in denials) == (fault in ("kill supervisor", "fill the disk")), \
-            denials
+        # A deleted file can't be replaced by a copy, so it is refused if it has a name in "away".
+        denials = [line for line in self.pinfold("log", self.label, "--denied").splitlines()
+                   if "pinfold:undo" in line and "has another name, outside" not in line]
+        assert bool(denials) == (fault in ("kill supervisor", "fill the disk")), denials
         (self.home / "filler").unlink(missing_ok=True)
 
     def restore(self, command, fault):

@@ -42,7 +42,14 @@ static void find_names(struct pinfold_keeper_state *state)
 	state->names_found = true;
 }
 
-/* @names are those of the file that were found, and @status is its own, or all zero if none was. */
+static bool is_restricted(const struct pinfold_rulebook *book, const char *path)
+{
+	return pinfold_rulebook_find(book, PINFOLD_RULE_DENY, path) ||
+	       pinfold_rulebook_find(book, PINFOLD_RULE_PROTECT, path) ||
+	       pinfold_rulebook_find(book, PINFOLD_RULE_GUARD, path);
+}
+
+/* @names are those of the file that the label may write, and @status is its own, or all zero if none was. */
 static int keep_from_others(struct pinfold_keeper_state *state, uint64_t number,
 			    struct pinfold_status status, const struct pinfold_strv *names,
 			    bool by_path, struct pinfold_error *why)
@@ -89,8 +96,11 @@ int pinfold_hard_links_prepare(struct pinfold_keeper_state *state, struct pinfol
 			continue;
 		if (pinfold_paths_prepare(&state->paths, name, &other, intent, &call->paths, why))
 			return -1;
-		pinfold_strv_add_unique(&found, name);
-		status = other.status;
+		if (!is_restricted(state->scope.book, name))
+			pinfold_strv_add_unique(&found, name);
+		/* The label can drop a name that isn't kept meanwhile, and bring it back later. */
+		if (other.status.links > status.links)
+			status = other.status;
 	}
 	if (!intent.writes)
 		return 0;

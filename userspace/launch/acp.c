@@ -12,6 +12,9 @@
 #include "util/text.h"
 
 #define MEMORY_MAX (2UL << 30) /* the agent chooses how long a line is */
+#define ESCAPE_BYTES 6
+#define HIGH "89abAB"
+#define LOW "cdefCDEF"
 #define METHOD_NOT_FOUND (-32601)
 
 /* These only show something to the user, or ask them. */
@@ -88,6 +91,24 @@ static void refuse(const json_t *message)
 			"the agent wrote a line that isn't JSON, and the editor doesn't get it");
 }
 
+/* Whether @at begins with the escape of a surrogate whose second digit is among @digits. */
+static bool is_surrogate(const char *at, const char *digits)
+{
+	return strnlen(at, ESCAPE_BYTES) == ESCAPE_BYTES && !strncasecmp(at, "\\ud", 3) &&
+	       strchr(digits, at[3]);
+}
+
+/* JavaScript writes half of a pair when it cuts a text there, and Jansson refuses that. */
+static void mend_surrogates(char *line)
+{
+	for (char *at = line; (at = strchr(at, '\\')) && at[1]; at += 2) {
+		if (is_surrogate(at, HIGH) && is_surrogate(at + ESCAPE_BYTES, LOW))
+			at += ESCAPE_BYTES;
+		else if (is_surrogate(at, HIGH LOW))
+			memcpy(at, "\\ufffd", ESCAPE_BYTES);
+	}
+}
+
 /* Each message is written anew, so that the editor can't read it differently. */
 static void relay_agent(FILE *from_agent)
 {
@@ -95,8 +116,10 @@ static void relay_agent(FILE *from_agent)
 	size_t size = 0;
 
 	while (getline(&line, &size, from_agent) > 0) {
-		json_auto_t *message = json_loads(line, JSON_ALLOW_NUL, NULL);
+		json_auto_t *message = NULL;
 
+		mend_surrogates(line);
+		message = json_loads(line, JSON_ALLOW_NUL, NULL);
 		drop_login_commands(json_object_get(message, "result"));
 		if (may_pass(message))
 			put(stdout, message);

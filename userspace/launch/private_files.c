@@ -71,13 +71,16 @@ void pinfold_private_drop_dangling(const char *path, const char *target)
 	unlinkat(dir, basename(path), 0);
 }
 
-static void hide(char *text, const struct pinfold_strv *secrets)
+/* @text is a copy of @original. Going by that, one secret is still found if it holds another. */
+static void hide(char *text, const char *original, const struct pinfold_strv *secrets)
 {
 	pinfold_strv_for_each(secret, secrets) {
 		char *placeholder __free = pinfold_placeholder_make("", secret);
 
-		for (char *at = text; (at = strstr(at, secret)); at += strlen(secret))
-			memcpy(at, placeholder, strlen(secret));
+		for (const char *at = original; (at = strstr(at, secret)); at += strlen(secret))
+			if (at > original && strchr("\"' ", at[-1]) &&
+			    strchr("\"' ", at[strlen(secret)]))
+				memcpy(text + (at - original), placeholder, strlen(secret));
 	}
 }
 
@@ -85,7 +88,7 @@ int pinfold_private_copy(const char *path, const char *source, const struct pinf
 {
 	const char *name = basename(path);
 	char *stamp __free = pinfold_format(".%s.copied", name);
-	char *version __free = NULL, *data __free = NULL;
+	char *version __free = NULL, *data __free = NULL, *original __free = NULL;
 	int dir __close = open_parent(path);
 	char copied[64] = "";
 	struct stat st;
@@ -107,7 +110,8 @@ int pinfold_private_copy(const char *path, const char *source, const struct pinf
 	data = pinfold_file_read(AT_FDCWD, source, COPY_BYTES_MAX, &size);
 	if (!data)
 		return -1;
-	hide(data, secrets);
+	original = pinfold_strdup(data);
+	hide(data, original, secrets);
 	if (pinfold_file_replace(dir, name, 0600, data, size))
 		return -1;
 	unlinkat(dir, stamp, 0);

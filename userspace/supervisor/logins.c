@@ -22,6 +22,7 @@ struct login_file {
 	char *original;
 	struct pinfold_login_shape shape;
 	json_t *held;
+	bool is_settings; /* copied only at launch, when it is known where its secrets are */
 	struct pinfold_error fault; /* of the last sync, if it failed */
 };
 
@@ -149,7 +150,7 @@ static void sync_all(evutil_socket_t fd __maybe_unused, short what __maybe_unuse
 	for (size_t i = 0; i < logins->count; i++) {
 		struct login_file *file = &logins->files[i];
 
-		if (!reconcile(logins->root, file, false, &file->fault))
+		if (!file->is_settings && !reconcile(logins->root, file, false, &file->fault))
 			file->fault.text[0] = '\0';
 	}
 }
@@ -172,6 +173,9 @@ int pinfold_logins_add(struct pinfold_logins *logins, const char *copy, const ch
 	file->copy = pinfold_strdup(copy);
 	file->original = pinfold_strdup(original);
 	file->held = json_incref(held);
+	file->is_settings = !key_paths->count;
+	for (size_t i = 0; i < json_array_size(held); i++)
+		file->is_settings &= !json_object_get(json_array_get(held, i), "access_token");
 	pinfold_strv_for_each(key_path, key_paths)
 		pinfold_login_shape_add(&file->shape, key_path);
 	return reconcile(logins->root, file, true, err);

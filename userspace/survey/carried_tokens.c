@@ -11,6 +11,8 @@
 #include "util/path.h"
 #include "util/text.h"
 
+#define SECRET_BYTES_MIN 8
+
 /* Where a server's settings spell out what it is sent or started with. */
 static const char *const header_keys[] = { "headers", "http_headers" };
 
@@ -78,10 +80,16 @@ static void add_credential(const struct pinfold_carried_file *file, const char *
 	json_array_append_new(file->policy->credentials, credential);
 }
 
+static bool is_secret_name(const char *name)
+{
+	return !fnmatch("*@(auth|token|key|secret|passw)*", name, FNM_EXTMATCH | FNM_CASEFOLD);
+}
+
+/* Not a switch or a number, as in USE_AUTH and MAX_TOKENS, nor the path of a key's file. */
 static bool is_secret(const char *name, const char *value)
 {
-	return !fnmatch("*@(auth|token|key|secret|passw)*", name, FNM_EXTMATCH | FNM_CASEFOLD) ||
-	       pinfold_credential_in(value);
+	return pinfold_credential_in(value) ||
+	       (is_secret_name(name) && strlen(value) >= SECRET_BYTES_MIN && !strchr("/~", *value));
 }
 
 static void add_variable(const struct pinfold_carried_file *file, const char *key_path,
@@ -89,7 +97,7 @@ static void add_variable(const struct pinfold_carried_file *file, const char *ke
 {
 	if (!variable || !*variable || pinfold_strv_matches(&file->policy->env_keep, variable, 0))
 		return;
-	if (host && is_secret(header, ""))
+	if (host && is_secret_name(header))
 		add_credential(file, host, header, json_pack("{ss}", "env", variable));
 	else
 		ask_for(file, key_path, variable);
@@ -107,7 +115,8 @@ static void add_written(const struct pinfold_carried_file *file, const char *key
 		const char *text = json_string_value(value);
 		char *place __free = pinfold_carried_key(within, name);
 
-		if (!text || strstr(text, "${") || !is_secret(name, text))
+		if (!text || strstr(text, "${") || !is_secret(name, text) ||
+		    (!host && pinfold_strv_contains(file->in_use, text)))
 			continue;
 		/* An agent may rewrite a JSON file during the run, and its copy must follow that. */
 		add_credential(file, host, name,

@@ -12,7 +12,7 @@ struct pinfold_carried_file {
 	struct pinfold_policy *policy;
 	const char *written; /* its path, as the policy has it */
 	const char *path;
-	struct pinfold_strv *in_use; /* the key paths of what comes along */
+	struct pinfold_strv *in_use; /* the key paths of what comes along, and the texts in it */
 };
 
 /* Returns the new key path of @key beneath @key_path, in which a backslash makes a dot plain. */

@@ -88,10 +88,11 @@ static void carry_value(const struct pinfold_carried_file *file, const char *key
 			add_server(file, key_path, text, value);
 		} else if (text) {
 			pinfold_carried_check_variable(file, key_path, text);
+			pinfold_strv_add(file->in_use, text);
 		}
 		if (ONE_OF(key, "command|args|cwd|installPath"))
 			open_words(file, member);
-		else if (strcmp(key, "headers"))
+		else if (!pinfold_text_ends(key, "headers"))
 			carry_value(file, strcmp(key, "env") ? inner : key_path, member);
 	}
 }

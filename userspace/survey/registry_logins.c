@@ -12,7 +12,8 @@
 
 #define NPMRC_BYTES_MAX (1 << 20)
 #define GAP "[[:space:]]*"
-#define YARN_TOKEN "npmAuthToken:" GAP "[\"']?"
+#define YARN_TOKEN "npmAuthToken: *[\"']?" WORD
+#define NEXT_LINE " *[[:cntrl:]]+\\1" /* at the same indentation */
 #define WORD "([^[:space:]\"']+)"
 
 static char *as_regex(const char *text)
@@ -165,22 +166,30 @@ void pinfold_registry_logins_add_cargo(struct pinfold_registries *found,
 	add(found, "cargo", server, source, json_pack("[s]", "GET /**"));
 }
 
-/* Yarn saves its keys in order, so a server's token is on the line before it, or at most two after. */
+/* A token belongs to the server on the next line at its indentation, or to the one that it lies under. */
 void pinfold_registry_logins_add_yarn(struct pinfold_registries *found,
 				      const struct pinfold_facts *facts, const char *server,
 				      const char *user __maybe_unused)
 {
+	static const char *const forms[] = {
+		"^( *)" YARN_TOKEN "[\"']?" NEXT_LINE
+		"npmRegistryServer: *[\"']?https://HOST[/\"'[:space:]]",
+		"^( *)npmRegistryServer: *[\"']?https://HOST([/\"'][^[:space:]]*)?" NEXT_LINE
+		"(npmAlwaysAuth: *[a-z]+" NEXT_LINE ")?" YARN_TOKEN,
+		"^( *)[\"']?(https:)?//HOST([/\"'][^[:space:]]*)?:" NEXT_LINE
+		" +(npmAlwaysAuth: *[a-z]+" NEXT_LINE " +)?" YARN_TOKEN,
+	};
 	char *host __free = as_regex(server), *value __free = NULL;
-	char *address __free = pinfold_format("//%s([/\"':][^[:space:]]*)?[[:space:]]+", host);
-	char *after __free =
-		pinfold_format("%s(npmAlwaysAuth:" GAP "[a-z]+" GAP ")?" YARN_TOKEN WORD, address);
-	char *before __free = pinfold_format(YARN_TOKEN WORD "[\"']?" GAP "npmRegistryServer:" GAP
-							     "[\"']?https://%s[/\"'[:space:]]",
-					     host);
-	json_t *source = find_in(facts, "~/.yarnrc.yml", before, &value) ?:
-				 find_in(facts, "~/.yarnrc.yml", after, &value);
+	json_t *source = NULL;
 	char variable[128];
 
+	for (size_t i = 0; i < ARRAY_SIZE(forms) && !source; i++) {
+		const char *mark = strstr(forms[i], "HOST");
+		char *expression __free = pinfold_format("%.*s%s%s", (int)(mark - forms[i]),
+							 forms[i], host, mark + strlen("HOST"));
+
+		source = find_in(facts, "~/.yarnrc.yml", expression, &value);
+	}
 	if (value && sscanf(value, "${%127[A-Za-z0-9_]", variable) == 1) {
 		char *command __free = pinfold_format("printenv %s", variable);
 

@@ -24,8 +24,8 @@ static void add_bytes(struct pinfold_registries *found, const char *place, const
 
 static void add_text(struct pinfold_registries *found, const char *place, const char *text)
 {
-	if (pinfold_credential_in(text))
-		pinfold_warn("your %s holds a token or a password, so labels do without it",
+	if (!text || pinfold_credential_in(text))
+		pinfold_warn("your %s may hold a token or a password, so labels do without it",
 			     basename(place));
 	else if (*text)
 		add_bytes(found, place, text, strlen(text));
@@ -72,7 +72,7 @@ void pinfold_stand_ins_ask_java(struct pinfold_registries *found, const struct p
 	json_object_foreach(json_object_get(settings, "logins"), key, value)
 		pinfold_registry_logins_add_maven(found, key, value);
 	json_object_foreach(json_object_get(settings, "files"), key, value)
-		add_text(found, key, json_string_value(value) ?: "");
+		add_text(found, key, json_string_value(value));
 }
 
 /* The extra socket is the one that GnuPG offers to remote machines. It exports no key. */
