@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0-only
-"""editor.py PROMPT COMMAND...: an editor that speaks the Agent Client Protocol, and obeys the agent.
+"""editor.py PROMPT COMMAND...: an editor that speaks ACP, and obeys the agent.
 
 It prints each message that it gets, and fails on a line that isn't one.
 """

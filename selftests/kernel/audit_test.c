@@ -96,8 +96,8 @@ TEST_F(audit, gives_arguments_of_a_refused_program)
 	char expected[] = "program\0apply";
 
 	must(chmod("work/secret", 0755));
-	ASSERT_EQ(EACCES,
-		  error_in(&self->pen, USER, execl("work/secret", expected, strchr(expected, 0) + 1, NULL)));
+	ASSERT_EQ(EACCES, error_in(&self->pen, USER,
+				   execl("work/secret", expected, strchr(expected, 0) + 1, NULL)));
 	pinfold_pen_read(&self->pen);
 	ASSERT_EQ(1, self->pen.count);
 	ASSERT_EQ(sizeof(expected), self->pen.events->head.text_len);

@@ -18,7 +18,7 @@
 
 #define USE_STOCK_KERNEL "boot a kernel that meets Pinfold's requirements, such as Debian's standard one"
 
-#define VERSION_TEXT(major, minor, patch) #major "." #minor "." #patch
+#define VERSION_TEXT(major, minor, patch) (#major "." #minor "." #patch)
 #define ENABLED(name) { #name, "ym" },
 #define BUILTIN(name) { #name, "y" },
 #define DISABLED(name) { #name, "n" },
