@@ -26,7 +26,7 @@ the kernel. This package has the pinfold command, its service and its presets.
 %package dkms
 Summary:        Source of Pinfold's kernel module, for DKMS
 BuildArch:      noarch
-Requires:       dkms kernel-devel
+Requires:       dkms kernel-devel openssl
 
 %description dkms
 DKMS builds Pinfold's module for each kernel whose headers are installed.
