@@ -54,7 +54,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	if (pinfold_source_read(&source, (const char *)data, size, &err) ||
 	    pinfold_sources_merge(&sources, NULL, &policy, &err)) {
-		if (!pinfold_text_starts(err.text, "fuzz.yaml:"))
+		/* A fault that only the merge can see is named by its rule. */
+		if (!pinfold_text_starts(err.text, "fuzz.yaml:") &&
+		    !pinfold_text_starts(err.text, "fuzz:"))
 			abort();
 		return 0;
 	}

@@ -49,7 +49,7 @@ def checks():
     stock = {"6.1", "6.12", "latest"}
     yield "the default tier has the host and one kernel", places("default"), {"host", "6.12"}
     yield "the stock tier builds no kernel", places("stock"), {"host", *stock}
-    yield "the last tier has every kernel", places("all"), {"host", "debug", *stock}
+    yield "the last tier has every kernel", places("all"), {"host", "debug", "arm64", *stock}
     yield "only KUnit waits for a later tier", files("all") - files("default"), {KUNIT}
     yield "a named kernel overrides the tier", places("default", only="6.1"), {"6.1"}
     yield ("a named test runs, whatever the tier",
