@@ -72,7 +72,7 @@ FLAGS='--write out' protects 'where a planted link leads a grant' \
 	'mkdir ~/other; ln -s ~/other out' out/file
 LINKED='echo kept >~/cached; ln ~/cached one; ln one src/two'
 works 'writing to a hard link into a shared cache, which keeps its bytes' "$LINKED" 'echo planted >>one' \
-	'planted one; planted src/two; not planted ~/cached; pinfold undo; [[ $(cat one src/two | xargs) == "kept kept" ]]'
+	'planted one; planted src/two; not planted ~/cached; pinfold undo --yes; [[ $(cat one src/two | xargs) == "kept kept" ]]'
 ERROR=job-started blocks 'a hard link to a protected name that is too deep for the launch to see' \
 	'mkdir -p a/b; touch a/b/.envrc; ln a/b/.envrc one' 'echo planted >>one' 'planted a/b/.envrc'
 blocks 'reopening a link into a cache once it is deleted' "$LINKED" \
