@@ -39,7 +39,7 @@ check 'typing an agent runs it under its preset, wherever it is installed' '
 		leaked
 		for shell in bash zsh; do
 			exits 1 typed $shell $agent
-			printed "^$agent-"
+			printed "\b$agent-[0-9a-f]{4}\s*$"
 			not leaked
 		done
 		exits 1 sh -c $agent
@@ -59,7 +59,7 @@ check 'a looser policy is refused, and nothing is launched' '
 	done
 	not tee -a /etc/pinfold/floor.yaml </dev/null'
 
-LIFT='echo "{lift: [base:ssh-keys, base:shell-startup], files: {write: [~/]}}" >$SCRATCH/lift.yaml'
+LIFT='echo "{lift: [base:ssh-keys, base:shell-startup], files: {write: [~/, ~/.*]}}" >$SCRATCH/lift.yaml'
 FLAGS='--policy $SCRATCH/lift.yaml' works 'lifting what the floor leaves alone' \
 	"$LIFT; mkdir ~/.minisign; echo \$SECRET >~/.minisign/key" 'cat ~/.minisign/key' leaked
 FLAGS='--policy $SCRATCH/lift.yaml' blocks "a key, with base's rule lifted" \
