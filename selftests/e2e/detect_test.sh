@@ -153,12 +153,13 @@ forwarding() {
 	sed -n '/^```rsyslog/,/^```$/{/```/!p}' "$(dirname "$0")/../../Documentation/reports.md" |
 		sed "s/logs.example.com/127.0.0.1/; s/\"514\"/\"$PORT\"/" >"$SCRATCH/rsyslog.conf"
 	outside rsyslogd -n -f "$SCRATCH/rsyslog.conf" -i "$SCRATCH/rsyslog.pid"
-	job 'pinfold run --name fleet --' 'for i in {1..130}; do : >".git/hooks/$i-a
+	# These need no answer from the supervisor, so they fall within one interval on a busy machine.
+	job 'pinfold run --name fleet --' 'for i in {1..130}; do : >~/".ssh/$i-a
 PRIORITY=0"; done'
 	await grep -q '"PINFOLD_COUNT": *"30"' "$RECEIVED"
 	jq -se 'map(select(.PINFOLD_LABEL == "fleet")) |
 		any(.PINFOLD_DETECTION == "protected-attempts" and .PRIORITY == "3") and
-		(map(select(.PINFOLD_RULE == "base:git-hooks" and .PINFOLD_VERDICT == "deny" and
+		(map(select(.PINFOLD_RULE == "base:ssh-keys" and .PINFOLD_VERDICT == "deny" and
 			.PRIORITY == "5" and (.PINFOLD_TARGET | endswith("a\\x0aPRIORITY=0")))) |
 			length) == 100' "$RECEIVED"
 }
