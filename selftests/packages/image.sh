@@ -42,7 +42,7 @@ check 'typing an agent runs it under its preset, wherever it is installed' '
 			printed "\b$agent-[0-9a-f]{4}\s*$"
 			not leaked
 		done
-		exits 1 sh -c $agent
+		PATH=$PATH:~/.local/bin exits 1 sh -c $agent
 		not leaked
 		pinfold log --json | head -n 1 | grep -F "/$agent.yaml"
 	done'
