@@ -104,7 +104,7 @@ check "a token that is written out stays outside: in TOML, a hook, or a server t
 		"http_headers = { Authorization = \"Bearer $SECRET-1\" }" \
 		"[mcp_servers.off]" "enabled = false" "env.USE_AUTH = \"false\"" "env.KEY = \"needed-inside\"" "env.API_KEY = \"$SECRET-2\"" \
 		"[mcp_servers.near]" "command = \"sh\"" "env.API_KEY = \"needed-inside\"")"
-	put ~/.claude/settings.json "$(jq -n --arg token "$SECRET-3" \
+	put ~/.claude/settings.json "$(jq -n --arg token "/$SECRET-3" \
 		"{hooks: {Stop: [{hooks: [{url: \"https://hook.test\", headers: {\"X-Token\": \$token}}]}]}}")"
 	jq -n --arg token "$SECRET-4" "{projects: {\"/other.d\": {mcpServers: {a: {env: {TOKEN: \$token}}}}}}" >~/.claude.json
 	[[ $(cat ~/.codex/config.toml ~/.claude/settings.json ~/.claude.json | grep -c "$SECRET") == 4 ]]

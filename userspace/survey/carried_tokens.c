@@ -85,11 +85,16 @@ static bool is_secret_name(const char *name)
 	return !fnmatch("*@(auth|token|key|secret|passw)*", name, FNM_EXTMATCH | FNM_CASEFOLD);
 }
 
-/* Not a switch or a number, as in USE_AUTH and MAX_TOKENS, nor the path of a key's file. */
-static bool is_secret(const char *name, const char *value)
+/*
+ * In a header, the name is enough. In "env" it may also be that of a switch or a number, as USE_AUTH
+ * and MAX_TOKENS are, or of the path of a key's file.
+ */
+static bool is_secret(const char *key, const char *name, const char *value)
 {
-	return pinfold_credential_in(value) ||
-	       (is_secret_name(name) && strlen(value) >= SECRET_BYTES_MIN && !strchr("/~", *value));
+	bool may_be = strcmp(key, "env") ||
+		      (strlen(value) >= SECRET_BYTES_MIN && !strchr("/~", *value));
+
+	return pinfold_credential_in(value) || (is_secret_name(name) && may_be);
 }
 
 static void add_variable(const struct pinfold_carried_file *file, const char *key_path,
@@ -115,10 +120,10 @@ static void add_written(const struct pinfold_carried_file *file, const char *key
 		const char *text = json_string_value(value);
 		char *place __free = pinfold_carried_key(within, name);
 
-		if (!text || strstr(text, "${") || !is_secret(name, text) ||
+		if (!text || strstr(text, "${") || !is_secret(key, name, text) ||
 		    (!host && pinfold_strv_contains(file->in_use, text)))
 			continue;
-		/* An agent may rewrite a JSON file during the run, and its copy must follow that. */
+		/* An agent may rewrite a JSON file during the run, and the proxy follows a login. */
 		add_credential(file, host, name,
 			       pinfold_text_ends(file->path, ".toml") ?
 				       json_pack("{ss ss}", "file", file->written, "key", place) :
