@@ -8,12 +8,6 @@
 
 #define DRAFT ".pinfold-copy"
 
-static struct timespec time_at(int64_t nanoseconds)
-{
-	return (struct timespec){ nanoseconds / PINFOLD_NS_PER_SECOND,
-				  nanoseconds % PINFOLD_NS_PER_SECOND };
-}
-
 /* Moves the draft to @name if it is @complete, and removes it otherwise. */
 static int conclude(int folder, const char *name, bool complete)
 {
@@ -39,7 +33,8 @@ static int enter(struct pinfold_tree *tree, const char *path, const char **name)
 int pinfold_unshare(struct pinfold_tree *tree, const struct pinfold_status *status,
 		    const struct pinfold_strv *names)
 {
-	const struct timespec times[] = { { .tv_nsec = UTIME_OMIT }, time_at(status->mtime) };
+	const struct timespec times[] = { { .tv_nsec = UTIME_OMIT },
+					  pinfold_timespec_of(status->mtime) };
 	int from __close = pinfold_tree_open(tree, names->items[0], status->inode), to __close = -1;
 	char *copy __free = NULL;
 	const char *name;

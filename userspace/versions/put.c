@@ -89,10 +89,8 @@ int pinfold_put_mode(struct pinfold_job *job, const struct pinfold_task *task)
  */
 static int set_time(int folder, const char *name, const struct pinfold_change *change)
 {
-	int64_t mtime = change->kept.status.mtime, second = PINFOLD_NS_PER_SECOND;
-	int64_t fraction = (mtime % second + second) % second;
 	struct timespec times[2] = { { .tv_nsec = UTIME_OMIT },
-				     { (mtime - fraction) / second, fraction } };
+				     pinfold_timespec_of(change->kept.status.mtime) };
 
 	if (change->kept.status.digest)
 		times[1].tv_nsec = UTIME_NOW;

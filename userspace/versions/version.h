@@ -29,6 +29,13 @@ static inline int64_t pinfold_time_of(struct timespec time)
 	return (uint64_t)time.tv_sec * PINFOLD_NS_PER_SECOND + time.tv_nsec;
 }
 
+static inline struct timespec pinfold_timespec_of(int64_t time)
+{
+	int64_t second = PINFOLD_NS_PER_SECOND, fraction = (time % second + second) % second;
+
+	return (struct timespec){ (time - fraction) / second, fraction };
+}
+
 #define pinfold_compare(a, b) (((a) > (b)) - ((a) < (b)))
 
 struct pinfold_version {
