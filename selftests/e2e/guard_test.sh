@@ -91,7 +91,8 @@ works 'a rebase, plain and interactive' diverge '
 	not test -e .git/rebase-merge
 	no_denial'
 
-blocks 'commands that a rebase would run later' diverge '
+# While git's own list is still held, these writes succeed, and are refused as the hold ends.
+ERROR=base:git-rebase blocks 'commands that a rebase would run later' diverge '
 	GIT_SEQUENCE_EDITOR="sed -i 1ibreak" git rebase -qi main
 	cd .git/rebase-merge
 	echo "exec touch ran" >>git-rebase-todo
@@ -124,7 +125,7 @@ check 'saves from outside during a check are kept' '
 	done'
 
 check 'a time-out is called one' '
-	echo "files: {disposable: [.git, over]}" >~/unkept.yaml
+	echo "files: {disposable: [.git, mover, over]}" >~/unkept.yaml
 	pinfold run --policy ~/unkept.yaml -- sh -c "touch mover; until [ -e go ]; do sleep 0.1; done
 		git config user.name Late; touch over" 2>"$OUTPUT" &
 	await test -e mover
