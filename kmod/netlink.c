@@ -10,8 +10,8 @@
 #include "keep_question.h"
 #include "memory.h"
 #include "netlink.h"
-#include "record.h"
 #include "proof.h"
+#include "record.h"
 #include "registry.h"
 #include "superblock.h"
 

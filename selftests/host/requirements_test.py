@@ -45,6 +45,12 @@ def test_dkms():
             arch, ENABLED="CONFIG_{}", BUILTIN="CONFIG_{}", DISABLED="!CONFIG_{}")
 
 
+def test_headers_that_list_no_hooks_stop_the_build():
+    done = subprocess.run(["make", "-f", "kmod/Kbuild", "src=kmod", "srctree=/usr"], cwd=CHECKOUT,
+                          capture_output=True, text=True)
+    assert done.returncode and "doesn't list the kernel's hooks" in done.stderr, done.stderr
+
+
 def test_the_versions_that_users_are_told():
     for name in "README.md", "debian/control":
         told = re.findall(r"Linux\s+([\d.]+)\s+or\s+later", (CHECKOUT / name).read_text())
