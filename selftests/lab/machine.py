@@ -129,7 +129,7 @@ def saved(kernel: kernels.Kernel, hardware: Hardware) -> Path:
             qemu.save(folder / "memory")
 
     inputs: list[str | Path] = [
-        system.name, call([program[0], "--version"]), *program, *hardware.options(kernel), *DISKS,
+        system.name, *program, *hardware.options(kernel), *DISKS,
         RECIPES / "initramfs", LAB / "wire.py", warm_up,
         *(LAB / "guest" / name for name in ("init", "agent.py", "lab-agent.service"))]
     return entry(f"guest-{kernel.name}", inputs, f"a booted {kernel.name} guest", make)

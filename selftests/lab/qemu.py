@@ -12,9 +12,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from cache import TIED, Argv, LabError, entry
+from cache import TIED, Argv, LabError, call, entry
 from kernels import Kernel
-from sysroot import ARM64
+from sysroot import ARM64, RECIPES, debian
 from wire import Wire
 
 PLAIN = ["-nodefaults", "-no-user-config", "-display", "none", "-no-reboot"]
@@ -31,19 +31,31 @@ COMMAND_LINE = ("loglevel=5 oops=panic panic=-1 nokaslr cryptomgr.notests "
 FIXED_ADDRESSES = " norandmaps"
 # Not when counting instructions: a benchmark's baseline is the kernel as people run it.
 SHORTCUTS = " mitigations=off audit=0 init_on_alloc=0"
-# A guest on QEMU 7.2 can have garbage in its flags after the allocator's cmpxchg16b, and crash.
-# Programs may require the instruction, so only the kernel is told to do without.
-EMULATION = " clearcpuid=cx16" + FIXED_ADDRESSES
 # Emulation spends a third of its time in one hash table on the heap, and huge pages shorten that.
 ENVIRONMENT = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
 SHARE_SLOTS = 4
 KVM_PROBE_SECONDS = 8
 
 
+def program(package: str, name: str) -> list[str]:
+    """Debian 13's QEMU, on any host. Debian 12's crashes a kernel that patches its running code."""
+    def make(folder: Path) -> None:
+        call([RECIPES / "add-ons", system / "var/lib/dpkg/status", f"qemu={package}"], folder)
+        call(["tar", "-xf", "qemu.tar"], folder)
+        (folder / "qemu.tar").unlink()
+
+    system, libraries = debian() / "tree", "usr/lib/x86_64-linux-gnu"
+    own = entry(package, [RECIPES / "add-ons", debian().name], package, make)
+    return [f"{system}/{libraries}/ld-linux-x86-64.so.2",
+            "--library-path", f"{own}/{libraries}:{system}/{libraries}", f"{own}/usr/bin/{name}",
+            "-L", f"{own}/usr/share/qemu", "-L", f"{own}/usr/share/seabios", *PLAIN]
+
+
 def emulator(kernel: Kernel) -> list[str]:
     if kernel.arch == ARM64:
-        return ["qemu-system-aarch64", *PLAIN, "-machine", "virt,gic-version=3"]
-    return ["qemu-system-x86_64", *PLAIN, "-machine", "q35,sata=off,smbus=off"]
+        return [*program("qemu-system-arm", "qemu-system-aarch64"),
+                "-machine", "virt,gic-version=3"]
+    return [*program("qemu-system-x86", "qemu-system-x86_64"), "-machine", "q35,sata=off,smbus=off"]
 
 
 def kvm_works(kernel: Kernel) -> bool:
@@ -92,7 +104,7 @@ class Hardware:
         else:
             processor = ["-accel", "tcg,thread=multi", "-cpu", EMULATED_CPU]
         if EMULATED_CPU in processor:
-            command_line += EMULATION
+            command_line += FIXED_ADDRESSES
         options = [*processor, "-smp", str(self.cpus), "-m", str(self.memory),
                    "-kernel", str(kernel.folder / "vmlinuz"), "-append", command_line,
                    "-device", "virtio-serial-pci,max_ports=2",

@@ -7,10 +7,6 @@
 # shellcheck disable=SC2016 # cases are evaluated later
 . "$(dirname "$0")/lib.sh"
 
-# When one emulated processor patches code that another is running, QEMU 7.2 can keep a stale
-# int3, and the kernel panics. Switching the function tracer on and off does so too.
-[[ $(systemd-detect-virt) != qemu ]] || chcpu --disable 1 >/dev/null
-
 trial 'it comes and goes cleanly, and confines each time' '
 	reloads=$(scaled 200) pid=$(daemon_pid) kernel=$(kernel_memory)
 	outside nice bash -c "while :; do : >busy; mv busy moved; : <>/dev/tcp/127.0.0.1/$PORT; done"
@@ -26,5 +22,4 @@ trial 'it comes and goes cleanly, and confines each time' '
 	nothing_is_left
 	[[ $(daemon_pid) == "$pid" ]]'
 
-chcpu --enable 1 >/dev/null
 finish
