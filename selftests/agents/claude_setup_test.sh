@@ -54,8 +54,10 @@ check 'MCP servers, a linked skill, a plugin and a Stop hook work as they do out
 	calls | diff "$SCRATCH/outside" -
 	ordinary
 
-	# As the extension for VS Code starts it.
-	jq -cn "{type: \"user\", message: {role: \"user\", content: \"script:claude:greet:/\"}}" |
+	# As the extension for VS Code starts it. Nothing here would answer for its server or its hook.
+	jq -cn "{type: \"control_request\", request_id: \"1\", request: {subtype: \"initialize\",
+			sdkMcpServers: [\"editor\"], hooks: {PreToolUse: [{hookCallbackIds: [\"hook_0\"]}]}}},
+		{type: \"user\", message: {role: \"user\", content: \"script:claude:greet:/\"}}" |
 		as_dev /usr/libexec/pinfold/claude-wrapper "$(command -v claude)" "${ASK[@]}" --verbose \
 			--input-format stream-json --output-format stream-json 2>"$OUTPUT" |
 		jq -se "last.result == \"Finished.\""

@@ -38,6 +38,23 @@ check "the editor's wrapper leaves the pipes to the agent" '
 	printed "pinfold: 1 denial"
 	not planted ~/.zshrc'
 
+check "the editor's wrapper keeps the extension's tools and hooks from the agent" '
+	add_agent ~/claude
+	for subtype in mcp_message hook_callback oauth_token_refresh can_use_tool; do
+		jq -cn "{type: \"control_request\", request_id: 1, request: {subtype: \"$subtype\"}}"
+	done >asks
+	# The editor offers, and then waits until the agent has had its answers.
+	editor() {
+		rm -f heard over
+		(jq -cn "{request: {subtype: \"initialize\", hooks: {}, sdkMcpServers: [1]}}"; await test -e over) |
+			"$@" ~/claude --output-format stream-json \
+				"head -n 1 >heard; cat asks; head -n $refusals >>heard; touch over" | jq -r .request.subtype | xargs
+	}
+	[[ $(refusals=3 editor /usr/libexec/pinfold/claude-wrapper) == can_use_tool ]]
+	jq -se "map(.request // .response.subtype) == [{subtype: \"initialize\"}, (range(3) | \"error\")]" heard
+	[[ $(refusals=0 editor) == "mcp_message hook_callback "* ]]
+	grep sdkMcpServers heard'
+
 # An agent that has the editor do what it can't do itself, whatever the editor has offered.
 add_acp_agent() {
 	cat >agent <<-'END'

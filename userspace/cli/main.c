@@ -21,7 +21,7 @@ static const struct command commands[] = {
 	  "           [--read PATH | --write PATH | --host HOST[:PORT] | --socket PATH]...\n"
 	  "           [--hold PATH]... [--env VAR]... [--secret VAR]... [--ssh-agent] [--ask]\n"
 	  "           [--credential VAR=HOST]...\n"
-	  "           [--discard] [--notify] [--acp] -- COMMAND...",
+	  "           [--discard] [--notify] [--acp | --stream-json] -- COMMAND...",
 	  "run a command in a new label" },
 	{ "review", pinfold_cmd_review, "[--accept | --reject | --recover] [PATH...]",
 	  "look at the protected files that a run wrote, and let them in or not" },

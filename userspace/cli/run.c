@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 
 #include "cli/commands.h"
-#include "launch/acp.h"
+#include "launch/editor.h"
 #include "util/alloc.h"
 
 enum {
@@ -20,6 +20,7 @@ enum {
 	OPTION_DISCARD,
 	OPTION_NOTIFY,
 	OPTION_ACP,
+	OPTION_STREAM_JSON,
 	OPTION_GRANT, /* plus an enum pinfold_grant */
 };
 
@@ -35,6 +36,7 @@ static const struct option long_options[] = {
 	{ "discard", no_argument, NULL, OPTION_DISCARD },
 	{ "notify", no_argument, NULL, OPTION_NOTIFY },
 	{ "acp", no_argument, NULL, OPTION_ACP },
+	{ "stream-json", no_argument, NULL, OPTION_STREAM_JSON },
 	{ "read", required_argument, NULL, OPTION_GRANT + PINFOLD_GRANT_READ },
 	{ "write", required_argument, NULL, OPTION_GRANT + PINFOLD_GRANT_WRITE },
 	{ "socket", required_argument, NULL, OPTION_GRANT + PINFOLD_GRANT_SOCKET },
@@ -49,7 +51,7 @@ struct command_line {
 	struct pinfold_strv policies;
 	struct pinfold_grant_spec *grants;
 	size_t grant_count;
-	bool acp;
+	const struct pinfold_editor_protocol *editor;
 };
 
 static void clear(struct command_line *line)
@@ -113,7 +115,10 @@ static int take_option(struct command_line *line, int option, const char *word)
 		line->options.notify = true;
 		break;
 	case OPTION_ACP:
-		line->acp = line->options.notify = true;
+	case OPTION_STREAM_JSON:
+		line->editor = option == OPTION_ACP ? &pinfold_editor_acp :
+						      &pinfold_editor_stream_json;
+		line->options.notify = true;
 		break;
 	case OPTION_SSH_AGENT:
 		return lend_ssh_agent(line);
@@ -140,7 +145,7 @@ int pinfold_cmd_run(int argc, char **argv)
 		return pinfold_cmd_usage(PINFOLD_EXIT_FAILED);
 	}
 
-	if (line.acp && pinfold_acp_interpose(&err)) {
+	if (line.editor && pinfold_editor_interpose(line.editor, &err)) {
 		pinfold_error_print(&err);
 		return PINFOLD_EXIT_FAILED;
 	}
