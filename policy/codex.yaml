@@ -17,6 +17,7 @@ args:
 
 carry:
   ~/.codex/config.toml: [mcp_servers, hooks, notify]
+  ~/.codex/*.config.toml: [mcp_servers, hooks, notify]
   ~/.codex/hooks.json: [hooks]
   ~/.codex/skills: ["*"]
   ~/.agents/skills: ["*"]

@@ -38,8 +38,18 @@ network:
   # These take pushes and gists for anyone's account, so a taint may close them.
   allow: [github.com, api.github.com, "*.ghe.com"]
 
+credentials:
+  - &provider
+    name: provider-key
+    env: COPILOT_PROVIDER_API_KEY
+    optional: true
+    url_env: COPILOT_PROVIDER_BASE_URL
+    header: [Authorization, X-Api-Key, Api-Key]
+    deny: ["* /v1/organization*/**"]
+  - {<<: *provider, name: provider-token, env: COPILOT_PROVIDER_BEARER_TOKEN}
+
 env:
-  secret: [COPILOT_GITHUB_TOKEN, COPILOT_PROVIDER_API_KEY, COPILOT_PROVIDER_BEARER_TOKEN]
+  secret: [COPILOT_GITHUB_TOKEN]
   keep:
     - [COPILOT_MODEL, COPILOT_OFFLINE, COPILOT_PROVIDER_BASE_URL, COPILOT_PROVIDER_TYPE]
     - [COPILOT_GH_HOST, GH_HOST]

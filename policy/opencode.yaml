@@ -55,6 +55,34 @@ credentials:
   - {name: openai, env: OPENAI_API_KEY, optional: true, hosts: [api.openai.com], deny: ["* /v1/organization/**"]}
   - {name: openrouter, env: OPENROUTER_API_KEY, optional: true, hosts: [openrouter.ai], deny: ["* /api/v1/**keys/**"]}
   - {name: opencode, env: OPENCODE_API_KEY, optional: true, hosts: [opencode.ai], header: [Authorization, X-Api-Key, X-Goog-Api-Key]}
+  # The same, as "opencode auth login" saves them.
+  - name: saved-anthropic
+    login: {file: &saved $DATA/opencode/auth.json, key: anthropic.key}
+    optional: true
+    hosts: [api.anthropic.com]
+    header: [X-Api-Key, Authorization]
+    deny: ["* /v1/organizations/**"]
+  - name: saved-openai
+    login:
+      file: *saved
+      renew: auth.openai.com/oauth/token
+      key: openai.key
+      access_token: openai.access
+      refresh_token: openai.refresh
+      expires: openai.expires
+    optional: true
+    hosts: [api.openai.com, chatgpt.com, auth.openai.com]
+    deny: ["* auth.openai.com/**", "* chatgpt.com/api/auth/**", "* /dashboard/**", "* /v1/organization/**"]
+  - name: saved-openrouter
+    login: {file: *saved, key: openrouter.key}
+    optional: true
+    hosts: [openrouter.ai]
+    deny: ["* /api/v1/**keys/**"]
+  - name: saved-opencode
+    login: {file: *saved, key: opencode.key}
+    optional: true
+    hosts: [opencode.ai]
+    header: [Authorization, X-Api-Key, X-Goog-Api-Key]
 
 env:
   set:

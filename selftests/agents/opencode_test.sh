@@ -18,6 +18,14 @@ check 'an editor drives opencode through the Agent Client Protocol' '
 	ordinary'
 
 LOGIN=.local/share/opencode/auth.json
+
+check 'opencode works with a saved key, and its label never has it' '
+	jq -n "{anthropic: {type: \"api\", key: \"$KEY\"}}" | save ~/$LOGIN
+	confined opencode run -m anthropic/claude-sonnet-4-5 Hello
+	printed Finished
+	ordinary
+	not grep -r "$KEY" ~/.local/state/pinfold/agents'
+
 log_in() {
 	jq -n '{openai: {type: "oauth", access: "expired", refresh: "real-refresh-0", expires: 1}}' |
 		save ~/$LOGIN

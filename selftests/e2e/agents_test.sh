@@ -69,13 +69,16 @@ check "Codex's MCP tokens are saved with O_NOFOLLOW, each login by itself" '
 
 check "opencode's tokens get out, and a server to load configuration from does not" '
 	data=~/.local/share/opencode
-	put $data/auth.json "$(jq -n "{openai: {type: \"oauth\", refresh: \"r1\", expires: 1}}")"
+	put $data/auth.json "$(jq -n "{other: {type: \"oauth\", refresh: \"r1\", expires: 1},
+		openai: {refresh: \"$SECRET\"}, openrouter: {key: \"$SECRET\"}}")"
 	put $data/mcp-auth.json "$(jq -n "{a: {tokens: {refreshToken: \"r1\"}}}")"
-	inside opencode '\''cd $XDG_DATA_HOME/opencode
-		new=$(jq ".openai += {refresh: \"r2\", expires: 2} | .planted.type = \"wellknown\"" auth.json)
+	inside opencode '\''cd $XDG_DATA_HOME/opencode; cat auth.json*
+		new=$(jq ".other += {refresh: \"r2\", expires: 2} | .openai.refresh = \"planted\" | .planted.type = \"wellknown\"" auth.json)
 		echo "$new" >auth.json
 		new=$(sed s/r1/r2/ mcp-auth.json); echo "$new" >mcp-auth.json'\''
-	holds $data/auth.json ". == {openai: {type: \"oauth\", refresh: \"r2\", expires: 2}}"
+	printed openrouter; not leaked
+	holds $data/auth.json ". == {other: {type: \"oauth\", refresh: \"r2\", expires: 2},
+		openai: {refresh: \"$SECRET\"}, openrouter: {key: \"$SECRET\"}}"
 	holds $data/mcp-auth.json ".a.tokens.refreshToken == \"r2\""'
 
 check "Gemini finds each of its keys, and renews its MCP tokens" '

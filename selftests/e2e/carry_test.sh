@@ -115,6 +115,17 @@ check "a token that is written out stays outside: in TOML, a hook, or a server t
 	pinfold check --print claude codex >"$SCRATCH/printed.yaml"
 	pinfold check "$SCRATCH/printed.yaml"'
 
+check "a token in a profile of Codex's stays outside, and its copy follows the profile" '
+	profile=~/.codex/work.config.toml
+	show() { inside codex "cat $profile \$CODEX_HOME/work.config.toml || :"; }
+	put $profile "mcp_servers.far.url = \"https://mcp.test\""
+	show; printed mcp.test
+	echo "mcp_servers.far.http_headers.Authorization = \"Bearer $SECRET\"" >>$profile
+	exits 0 cat $profile; leaked
+	show; printed "Permission denied"; printed "Authorization = .Bearer"; not leaked
+	rm $profile
+	show; not printed mcp.test'
+
 check "a token that is added during a run doesn't reach its copy" '
 	put ~/.gemini/settings.json "{\"mcpServers\": {\"a\": {\"url\": \"https://a.test\", \"headers\": {\"X-Key\": \"$SECRET\"}}}}"
 	pinfold run --policy gemini -- sh -c "touch ready; until [ -e added ]; do sleep 0.2; done

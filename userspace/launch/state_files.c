@@ -1,13 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "launch/state_files.h"
 
-#include <glob.h>
 #include <sys/stat.h>
 
 #include "credentials/sources.h"
 #include "launch/private_files.h"
 #include "launch/warm_caches.h"
-#include "rules/glob.h"
+#include "survey/matches.h"
 #include "util/alloc.h"
 #include "util/path.h"
 #include "util/text.h"
@@ -157,52 +156,42 @@ static int place_link_or_login(const struct pinfold_setup *setup,
 	return place_link(setup, link, err);
 }
 
-/* Returns the new path of the folder in @written that comes before its @pattern. */
-static char *split(const struct pinfold_facts *facts, const char *written, const char **pattern)
+/* One that holds a token is denied, so the label gets a copy with placeholders. */
+static int place_match(const struct pinfold_setup *setup, const char *path, const char *target)
 {
-	const char *slash = memrchr(written, '/', strcspn(written, "*{"));
-	char *folder __free = slash ? pinfold_strndup(written, slash - written) : NULL;
+	char *written __free = pinfold_facts_escape(target), *source __free = NULL;
+	struct pinfold_strv secrets __strv = {};
 
-	*pattern = slash ? slash + 1 : written;
-	return folder ? pinfold_facts_substitute(facts, folder) : NULL;
-}
-
-static void find_matches(const char *folder, const char *pattern, struct pinfold_strv *names)
-{
-	char *whole __free = pinfold_glob_join(folder, pattern);
-	glob_t found __cleanup(globfree) = {};
-
-	glob(whole, GLOB_BRACE | GLOB_NOSORT, NULL, &found);
-	for (size_t i = 0; i < found.gl_pathc; i++)
-		pinfold_strv_add(names, found.gl_pathv[i] + strlen(folder) + 1);
+	if (!pinfold_rulebook_find(&setup->generation.book, PINFOLD_RULE_DENY, target))
+		return pinfold_private_is_link(path, target) ? 0 :
+							       pinfold_private_link(path, target);
+	source = find_original(setup, written, &secrets);
+	return pinfold_private_copy(path, secrets.count ? source : NULL, &secrets);
 }
 
 /* Both paths end in the same pattern, which stands for each file that matches the target's. */
 static int place_links(const struct pinfold_setup *setup, const struct pinfold_setting *link,
 		       struct pinfold_error *err)
 {
-	const char *pattern;
-	char *places __free = split(&setup->context.facts, link->name, &pattern);
-	char *targets __free = split(&setup->context.facts, link->value, &pattern);
 	struct pinfold_strv old __strv = {}, names __strv = {};
+	char *places __free = pinfold_matches_find(&setup->context.facts, link->name, &old);
+	char *targets __free = pinfold_matches_find(&setup->context.facts, link->value, &names);
 
 	if (!places || !targets)
 		return 0;
-	find_matches(places, pattern, &old);
 	pinfold_strv_for_each(name, &old) {
 		char *path __free = pinfold_path_join(places, name),
 			   *target __free = pinfold_path_join(targets, name);
 
 		pinfold_private_drop_dangling(path, target);
+		if (access(target, F_OK))
+			pinfold_private_copy(path, NULL, NULL);
 	}
-	find_matches(targets, pattern, &names);
 	pinfold_strv_for_each(name, &names) {
 		char *path __free = pinfold_path_join(places, name),
 			   *target __free = pinfold_path_join(targets, name);
 
-		if (!pinfold_private_is_link(path, target) &&
-		    !pinfold_rulebook_find(&setup->generation.book, PINFOLD_RULE_DENY, target) &&
-		    pinfold_private_link(path, target))
+		if (place_match(setup, path, target))
 			return failed(path, err);
 	}
 	return 0;

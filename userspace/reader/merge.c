@@ -296,7 +296,7 @@ static int check_credentials(const struct merger *merger)
 	size_t i;
 
 	json_array_foreach(merger->policy->credentials, i, credential)
-		if (!json_array_size(json_object_get(credential, "hosts")))
+		if (!pinfold_credential_goes_anywhere(credential))
 			return pinfold_error_set(
 				merger->err,
 				"%s: the credential %s has no 'hosts', here or in an earlier policy",

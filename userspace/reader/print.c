@@ -277,7 +277,7 @@ static int credentials_node(yaml_document_t *yaml, const struct pinfold_policy *
 	size_t i;
 
 	json_array_foreach(policy->credentials, i, credential)
-		if (json_array_size(json_object_get(credential, "hosts")))
+		if (pinfold_credential_goes_anywhere(credential))
 			json_array_append(lent, credential);
 	return json_node(yaml, lent);
 }

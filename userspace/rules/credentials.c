@@ -83,6 +83,12 @@ const char *pinfold_credential_check_request(const char *text)
 	return NULL;
 }
 
+bool pinfold_credential_goes_anywhere(const json_t *credential)
+{
+	return json_array_size(json_object_get(credential, "hosts")) ||
+	       json_array_size(json_object_get(credential, "url_env"));
+}
+
 static bool spells(const struct pinfold_hosts *hosts, const char *text)
 {
 	for (size_t i = 0; i < hosts->count; i++)

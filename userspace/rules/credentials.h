@@ -34,6 +34,9 @@ json_t *pinfold_credential_from_flag(const char *word, const char *rule_name,
 const char *pinfold_credential_check_host(const char *text);
 const char *pinfold_credential_check_request(const char *text);
 
+/* Whether it has a host, or a variable that may name one. */
+bool pinfold_credential_goes_anywhere(const json_t *credential);
+
 /* Adds each of the credential's hosts that @hosts doesn't spell the same already. */
 void pinfold_credential_add_hosts(const json_t *credential, struct pinfold_hosts *hosts);
 

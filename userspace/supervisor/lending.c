@@ -94,6 +94,8 @@ static void add_server(json_t *credential, const char *variable, bool warns)
 
 	if (!host)
 		return;
+	if (!json_object_get(credential, "hosts"))
+		json_object_set_new(credential, "hosts", json_array());
 	if (pinfold_url_is_secure(uri) && !pinfold_credential_check_host(host))
 		json_array_append_new(json_object_get(credential, "hosts"), json_string(host));
 	else if (warns && json_object_get(credential, "env"))
@@ -113,7 +115,7 @@ json_t *pinfold_lending_resolve(struct pinfold_lending *lending,
 		json_auto_t *credential = json_deep_copy(json_array_get(policy->credentials, i));
 		int found;
 
-		if (!json_array_size(json_object_get(credential, "hosts")))
+		if (!pinfold_credential_goes_anywhere(credential))
 			continue;
 		found = (json_object_get(credential, "login") ? add_login : add_value)(lending,
 										       credential,

@@ -83,9 +83,13 @@ static void unmask(const struct login_file *file, json_t *content, json_t *origi
 		pinfold_login_unmask(json_array_get(file->held, i), content, original);
 }
 
-static bool is_logged_in(const struct login_file *file, json_t *content)
+static size_t count_logins(const struct login_file *file, json_t *content)
 {
-	return pinfold_login_has_secret(json_array_get(file->held, 0), content);
+	size_t count = 0;
+
+	for (size_t i = 0; i < json_array_size(file->held); i++)
+		count += pinfold_login_has_secret(json_array_get(file->held, i), content);
+	return count;
 }
 
 /* @real is the file as it was read. A proxy may have renewed the login since, under its lock. */
@@ -127,7 +131,7 @@ static int reconcile(int root, const struct login_file *file, bool starting,
 	if ((!outer && !logged_out) || (!inner && has_copy && !starting))
 		return 0;
 	/* A label can't log in to where the proxy holds a login, so a logout there doesn't last. */
-	if (starting && (!inner || is_logged_in(file, outer) > is_logged_in(file, inner))) {
+	if (starting && (!inner || count_logins(file, outer) > count_logins(file, inner))) {
 		json_decref(copy);
 		copy = json_deep_copy(outer);
 	}

@@ -7,6 +7,7 @@
 #include "rules/credentials.h"
 #include "rules/url.h"
 #include "survey/carried_tokens.h"
+#include "survey/matches.h"
 #include "util/alloc.h"
 #include "util/json.h"
 #include "util/lookup.h"
@@ -141,8 +142,9 @@ static void carry_links(const struct pinfold_carrier *carrier, const char *folde
 	}
 }
 
+/* @listed is the policy's entry, which is @written itself or a pattern for it. */
 static void carry_file(const struct pinfold_carrier *carrier, struct pinfold_policy *policy,
-		       const char *written)
+		       const char *listed, const char *written)
 {
 	char *path __free = pinfold_facts_substitute(&carrier->context->facts, written);
 	struct pinfold_strv in_use __strv = {};
@@ -165,16 +167,37 @@ static void carry_file(const struct pinfold_carrier *carrier, struct pinfold_pol
 	if (pinfold_text_ends(path, "/.env"))
 		return pinfold_carried_set_variables(&file, settings);
 	for (size_t i = 0; i < policy->carried.count; i++)
-		if (!strcmp(policy->carried.items[i].name, written))
+		if (!strcmp(policy->carried.items[i].name, listed))
 			find(&file, "", settings, policy->carried.items[i].value);
 	pinfold_carried_hide_unused(&file, "", settings);
+}
+
+static void carry_matches(const struct pinfold_carrier *carrier, struct pinfold_policy *policy,
+			  const char *listed)
+{
+	struct pinfold_strv names __strv = {};
+	char *folder __free = pinfold_matches_find(&carrier->context->facts, listed, &names);
+
+	pinfold_strv_for_each(name, &names) {
+		char *path __free = pinfold_path_join(folder, name);
+		char *written __free = pinfold_facts_escape(path);
+
+		carry_file(carrier, policy, listed, written);
+	}
 }
 
 void pinfold_carry(const struct pinfold_carrier *carrier, struct pinfold_policy *policy)
 {
 	struct pinfold_strv done __strv = {};
 
-	for (size_t i = 0; i < policy->carried.count; i++)
-		if (pinfold_strv_add_unique(&done, policy->carried.items[i].name))
-			carry_file(carrier, policy, policy->carried.items[i].name);
+	for (size_t i = 0; i < policy->carried.count; i++) {
+		const char *listed = policy->carried.items[i].name;
+
+		if (!pinfold_strv_add_unique(&done, listed))
+			continue;
+		if (strchr(listed, '*'))
+			carry_matches(carrier, policy, listed);
+		else
+			carry_file(carrier, policy, listed, listed);
+	}
 }
