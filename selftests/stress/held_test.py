@@ -12,7 +12,7 @@ import time
 from collections import Counter
 from pathlib import Path
 
-RACES = 10000 * int(os.environ.get("PINFOLD_SCALE", "100")) // 100
+RACES = int(10000 * float(os.environ.get("PINFOLD_SCALE", "100")) / 100)
 KILLS = 10
 # Each race ends with known content. One in eight leaves the time for that to be released.
 WRITER = """

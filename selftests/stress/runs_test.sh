@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 #
-# Ten thousand runs, four at a time.
+# Ten thousand runs, four at a time. Emulated, they would take hours, so it is a thousand.
 # kernels: 6.12 debug
 # timeout: 21600
 # shellcheck disable=SC2016 # cases are evaluated later
@@ -25,6 +25,7 @@ batch() {
 
 trial 'every run is confined, and leaves nothing behind' '
 	each=$(scaled 2500)
+	[[ $(systemd-detect-virt) != qemu ]] || each=$(scaled 250)
 	batch 2
 	pid=$(daemon_pid) files=$(daemon_files) memory=$(daemon_memory) kernel=$(kernel_memory)
 	SECONDS=0
