@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cache import call, entry
-from sysroot import ARM64, NATIVE, OUTPUT, RECIPES, inside, place
+from sysroot import AMD64, ARM64, OUTPUT, RECIPES, inside, place
 
 SUITES = {"6.12": "trixie", "6.1": "bookworm", "latest": "trixie-backports"}
 DEFAULT = "6.12"
@@ -21,7 +21,7 @@ class Kernel:
 
     @property
     def arch(self) -> str:
-        return ARM64 if self.name == ARM64 else NATIVE
+        return ARM64 if self.name == ARM64 else AMD64
 
     @property
     def release(self) -> str:
@@ -54,7 +54,7 @@ def get(name: str) -> Kernel:
         elif name == ARM64:
             call([RECIPES / "stock-kernel", SUITES[DEFAULT], ARM64], folder)
         else:
-            call([RECIPES / "stock-kernel", SUITES[name], NATIVE], folder)
+            call([RECIPES / "stock-kernel", SUITES[name], AMD64], folder)
         call(inside([RECIPES / "modules-disk"], folder))
 
     recipes = ["debug-kernel", "debug.config"] if name == DEBUG else ["stock-kernel"]

@@ -3,6 +3,7 @@
 
 import json
 import os
+import platform
 import shlex
 import socket
 import subprocess
@@ -14,7 +15,7 @@ from typing import Any
 
 from cache import TIED, Argv, LabError, call, entry
 from kernels import Kernel
-from sysroot import ARM64, RECIPES, debian
+from sysroot import ARM64, NATIVE, RECIPES, debian
 from wire import Wire
 
 PLAIN = ["-nodefaults", "-no-user-config", "-display", "none", "-no-reboot"]
@@ -44,9 +45,9 @@ def program(package: str, name: str) -> list[str]:
         call(["tar", "-xf", "qemu.tar"], folder)
         (folder / "qemu.tar").unlink()
 
-    system, libraries = debian() / "tree", "usr/lib/x86_64-linux-gnu"
+    system, libraries = debian() / "tree", f"usr/lib/{platform.machine()}-linux-gnu"
     own = entry(package, [RECIPES / "add-ons", debian().name], package, make)
-    return [f"{system}/{libraries}/ld-linux-x86-64.so.2",
+    return [str(next((system / libraries).glob("ld-linux-*"))),
             "--library-path", f"{own}/{libraries}:{system}/{libraries}", f"{own}/usr/bin/{name}",
             "-L", f"{own}/usr/share/qemu", "-L", f"{own}/usr/share/seabios", *PLAIN]
 
@@ -58,21 +59,25 @@ def emulator(kernel: Kernel) -> list[str]:
     return [*program("qemu-system-x86", "qemu-system-x86_64"), "-machine", "q35,sata=off,smbus=off"]
 
 
+def console(kernel: Kernel) -> str:
+    return "console=ttyAMA0" if kernel.arch == ARM64 else "console=ttyS0"
+
+
 def kvm_works(kernel: Kernel) -> bool:
     """Nested machines may offer a /dev/kvm that opens, yet can't run a kernel."""
     def probe(folder: Path) -> None:
         try:
-            console = subprocess.run(
+            printed = subprocess.run(
                 [*emulator(kernel), "-accel", "kvm", "-cpu", "host", "-m", "1024",
                  "-serial", "stdio", "-kernel", kernel.folder / "vmlinuz",
-                 "-append", "console=ttyS0 quiet panic=-1"],
+                 "-append", f"{console(kernel)} quiet panic=-1"],
                 stdin=subprocess.DEVNULL, capture_output=True, timeout=KVM_PROBE_SECONDS).stdout
         except subprocess.TimeoutExpired:
             return
-        if b"Unable to mount root" in console:
+        if b"Unable to mount root" in printed:
             (folder / "works").touch()
 
-    if not os.access("/dev/kvm", os.R_OK | os.W_OK):
+    if kernel.arch != NATIVE or not os.access("/dev/kvm", os.R_OK | os.W_OK):
         return False
     boot = Path("/proc/sys/kernel/random/boot_id")
     return (entry("kvm", [boot], "a test of KVM", probe) / "works").exists()
@@ -92,18 +97,15 @@ class Hardware:
 
     def options(self, kernel: Kernel) -> list[str]:
         """All that a saved guest depends on."""
-        console = "console=ttyAMA0 " if kernel.arch == ARM64 else "console=ttyS0 "
-        command_line = console + COMMAND_LINE + ("" if self.icount else SHORTCUTS)
-        if kernel.arch == ARM64:
-            processor = ["-accel", "tcg,thread=multi", "-cpu", ARM64_CPU]
-            command_line += FIXED_ADDRESSES
-        elif self.icount:
+        command_line = f"{console(kernel)} {COMMAND_LINE}{'' if self.icount else SHORTCUTS}"
+        if self.icount:
             processor = ["-accel", "tcg", "-cpu", EMULATED_CPU, "-icount", "shift=0"]
         elif kvm_works(kernel):
             processor = ["-accel", "kvm", "-cpu", "host"]
         else:
-            processor = ["-accel", "tcg,thread=multi", "-cpu", EMULATED_CPU]
-        if EMULATED_CPU in processor:
+            model = ARM64_CPU if kernel.arch == ARM64 else EMULATED_CPU
+            processor = ["-accel", "tcg,thread=multi", "-cpu", model]
+        if "kvm" not in processor:
             command_line += FIXED_ADDRESSES
         options = [*processor, "-smp", str(self.cpus), "-m", str(self.memory),
                    "-kernel", str(kernel.folder / "vmlinuz"), "-append", command_line,

@@ -1,12 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Debian 13: the guest's disks, and the same files as a place to build in at native speed."""
 
+import platform
 from pathlib import Path
 
-from cache import BUILD, CACHE, CHECKOUT, LAB, Argv, call, entry
+from cache import BUILD, CACHE, CHECKOUT, LAB, Argv, LabError, call, entry
 
-NATIVE = "amd64"
+AMD64 = "amd64"
 ARM64 = "arm64"
+NATIVE = ARM64 if platform.machine() == "aarch64" else AMD64
 RECIPES = LAB / "recipes"
 OUTPUT = BUILD / "lab"
 # Fixed places inside, since Kbuild can't handle every path that a checkout may have.
@@ -17,8 +19,10 @@ def debian(arch: str = NATIVE) -> Path:
     def make(folder: Path) -> None:
         call([RECIPES / "root", arch], folder)
 
+    if arch not in (NATIVE, ARM64):
+        raise LabError("on an arm64 host, the only kernel is the one called arm64")
     if arch != NATIVE:
-        call([CHECKOUT / "scripts/install-deps", arch])
+        call([CHECKOUT / "scripts/install-deps", "foreign"])
     return entry("debian", [RECIPES / "root", RECIPES / "root.packages", arch],
                  f"Debian 13 for {arch} (some minutes, once)", make)
 

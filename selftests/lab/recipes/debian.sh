@@ -18,13 +18,17 @@ mirror() {
 }
 
 # can_run ARCHITECTURE: root has this machine emulate its programs, unless it runs them already.
-can_run() { arch-test "$1" >/dev/null || update-binfmts --enable "qemu-${1/arm64/aarch64}"; }
+can_run() {
+	local machine=${1/arm64/aarch64}
+
+	arch-test "$1" >/dev/null || update-binfmts --enable "qemu-${machine/amd64/x86_64}"
+}
 
 # use_suite SUITE [ARCHITECTURE]: point suite_apt at it, with its state in ./apt.
 use_suite() {
 	local uri
 
-	uri=$(mirror) architecture=${2:-amd64}
+	uri=$(mirror) architecture=${2:-$(dpkg --print-architecture)}
 	mkdir -p apt/lists/partial apt/cache/archives/partial apt/empty
 	: >apt/status
 	echo "deb [arch=$architecture signed-by=$KEYRING] $uri $1 main" >apt/sources.list
