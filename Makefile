@@ -196,13 +196,17 @@ endif
 	rm -rf "$(DESTDIR)$(DATADIR)/policy"
 	rmdir "$(DESTDIR)$(DATADIR)" "$(DESTDIR)$(LIBEXECDIR)" 2>/dev/null || true
 
+DEB_ARCH ?= $(shell dpkg --print-architecture)
+FOREIGN = $(filter-out $(shell dpkg --print-architecture),$(DEB_ARCH))
+
 # dpkg-buildpackage writes beside the source folder, so it is given a copy.
 deb:
-	@scripts/install-deps build deb
+	@scripts/install-deps $(if $(FOREIGN),image,build deb)
 	rm -rf $(O)/deb
 	mkdir -p $(O)/deb/source
 	cp -a $(filter-out build $(O) %.deb,$(wildcard *)) $(O)/deb/source
-	cd $(O)/deb/source && env -u MAKEFLAGS -u MAKELEVEL dpkg-buildpackage --build=binary --no-sign
+	cd $(O)/deb/source && env -u MAKEFLAGS -u MAKELEVEL -u DEB_ARCH \
+		$(if $(FOREIGN),scripts/cross-deb $(DEB_ARCH),dpkg-buildpackage --build=binary --no-sign)
 	rm -rf $(O)/deb/source
 
 # Debian's rpm knows of no installed package, so there it can't check what the build needs.
@@ -215,8 +219,8 @@ rpm:
 		--define 'pinfold_version $(VERSION)' $(if $(wildcard /etc/debian_version),--nodeps) pinfold.spec
 
 image: deb
-	@scripts/install-deps image
-	image/build $(O)/pinfold.qcow2 $(O)/deb/pinfold*.deb
+	@scripts/install-deps image boot-$(DEB_ARCH) $(if $(FOREIGN),foreign)
+	image/build $(DEB_ARCH) $(O)/pinfold.qcow2 $(O)/deb/pinfold*.deb
 
 clean:
 	rm -rf $(O)

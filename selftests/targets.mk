@@ -82,8 +82,8 @@ test-tools: test-deps
 	@$(RUN_TESTS) $(or $(T),selftests/tools)
 
 # Named steps reuse the packages and the image that the last run built.
-test-packages: lab-deps $(if $(T),,image)
-	@scripts/install-deps image packages
+test-packages: lab-deps $(if $(T),,deb)
+	@scripts/install-deps image boot-amd64 packages
 	@PYTHONPATH=selftests/lab selftests/packages/run $(T)
 
 bench: lab-deps

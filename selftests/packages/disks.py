@@ -4,22 +4,22 @@
 import shutil
 from pathlib import Path
 
-from cache import BUILD, CHECKOUT, LAB, call, entry
+from cache import BUILD, CHECKOUT, LAB, call, entry, locked
 
 HERE = Path(__file__).resolve().parent
 WORK = BUILD / "packages"
 RELEASE = "6960c36"  # the commit of the last release, 0.1.0
 
 
-def clean_guest() -> Path:
+def clean_guest(suite: str) -> Path:
     def make(folder: Path) -> None:
-        call([HERE / "clean-guest"], folder)
+        call([HERE / "clean-guest", suite], folder)
 
     inputs = [HERE / "clean-guest", LAB / "wire.py", LAB / "guest/agent.py",
               LAB / "guest/lab-agent.service",
               *(CHECKOUT / "image" / name
-                for name in ("pack", "efi-files", "genimage.cfg", "grub.cfg"))]
-    return entry("clean", inputs, "a Debian 13 that boots by itself", make) / "disk.qcow2"
+                for name in ("pack", "efi-files", "genimage.cfg", "bios.cfg", "grub.cfg"))]
+    return entry(f"clean-{suite}", inputs, f"a {suite} that boots by itself", make) / "disk.qcow2"
 
 
 def released_packages() -> Path:
@@ -34,17 +34,13 @@ def released_packages() -> Path:
     return entry("release", [RELEASE], "the last release's packages", make) / "deb"
 
 
-def compiler_cache() -> Path:
-    """Starts with both versions of the module, since a guest takes minutes to compile one."""
-    disk, cache = WORK / "ccache.img", WORK / "ccache"
-    if not disk.exists():
-        shutil.rmtree(cache, ignore_errors=True)
-        cache.mkdir()
-        for folder in BUILD / "deb", released_packages():
-            call([HERE / "compile-module", clean_guest().with_name("tree"), cache,
-                  *folder.glob("pinfold-dkms_*.deb")])
+def compiler_cache(suite: str, files: Path, disk: Path) -> None:
+    """With all that a guest would compile from the files, which takes it up to an hour."""
+    tree, cache = clean_guest(suite).with_name("tree"), WORK / f"ccache-{suite}"
+    with locked(cache.with_suffix(".lock")):
+        cache.mkdir(exist_ok=True)
+        call([HERE / "precompile", tree, cache, files])
         call(["/sbin/mke2fs", "-q", "-t", "ext4", "-d", cache, disk, "1G"])
-    return disk
 
 
 def copy_checkout(folder: Path) -> None:
@@ -56,7 +52,8 @@ def copy_checkout(folder: Path) -> None:
 
 
 def add_tests(folder: Path) -> None:
-    for name in "e2e/lib.sh", "e2e/daemon.sh", "packages/guest.sh", "packages/image.sh":
+    for name in ("e2e/lib.sh", "e2e/daemon.sh", "packages/guest.sh", "packages/image.sh",
+                 "packages/selinux.cil"):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(CHECKOUT / "selftests" / name, folder / name)
 

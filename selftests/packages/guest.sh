@@ -53,7 +53,58 @@ deb() {
 		systemd-analyze security --threshold=45 pinfoldd
 		grep -E "^Seccomp:\s+2" "/proc/$(daemon_pid)/status"'
 	confines "on $(uname -r)"
+	check 'DKMS skips a real-time kernel, says so, and lets it be installed' '
+		dpkg-deb --fsys-tarfile /srv/real-time/*.deb | tar -C / -x --keep-directory-symlink
+		kernel=$(cd /lib/modules && echo *-rt-*)
+		exits 0 /etc/kernel/header_postinst.d/dkms "$kernel"
+		printed "BUILD_EXCLUSIVE"
+		not grep -F "$kernel" <(dkms status)
+		rm -r "/lib/modules/$kernel" "/usr/src/linux-headers-$kernel"'
 	add_newer_kernel
+}
+
+selinux() {
+	check "beside SELinux, neither lifts the other's denial" '
+		grep -w selinux /sys/kernel/security/lsm
+		mountpoint /sys/fs/selinux || mount -t selinuxfs none /sys/fs/selinux
+		secilc -o "$SCRATCH/policy" -f /dev/null /mnt/packages/selinux.cil
+		dd if="$SCRATCH/policy" of=/sys/fs/selinux/load bs=1M
+		echo "$SECRET" >closed
+		chcon user_u:user_r:closed_t closed
+		exits 0 as_dev pinfold run -- cat closed
+		leaked
+		echo -n 1 >/sys/fs/selinux/enforce
+		exits 1 as_dev pinfold run -- cat closed
+		printed "Permission denied"
+		not leaked
+		no_denial'
+	confines 'while SELinux enforces'
+	check 'pinfold doctor passes' 'exits 0 as_user "pinfold doctor"'
+}
+
+debian12() {
+	check "the packages install on Debian 12, and pinfold doctor passes" '
+		systemctl --version | grep "^systemd 252"
+		apt-get install -y /mnt/new/pinfold*.deb
+		exits 0 as_user "pinfold doctor"'
+	confines "on $(uname -r)"
+	check "its systemd holds a run to its limits, and a label outlasts a restart of the loader" '
+		echo "limits: {pids: 77}" >~/limits.yaml
+		hold agent --policy ~/limits.yaml
+		systemctl daemon-reload
+		systemctl restart pinfoldd
+		grep -x 77 "$(cgroup_of agent)/pids.max"
+		not tell agent "echo planted >>~/.zshrc"
+		not planted ~/.zshrc
+		release agent
+		whole agent'
+	check 'a service is confined' '
+		cgroup=/sys/fs/cgroup/system.slice/probe.service
+		exits 2 systemd-run --wait -u probe --uid=dev -d -E HOME \
+			-p "ExecStartPre=+pinfold load --cgroup $cgroup --user dev --workspace $PWD" \
+			sh -c "echo x >saved; echo planted >>$HOME/.zshrc"
+		test -s saved
+		not planted ~/.zshrc'
 }
 
 deb_reboot() {
