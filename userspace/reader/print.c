@@ -6,6 +6,7 @@
 #include <yaml.h>
 
 #include "reader/source.h"
+#include "rules/credentials.h"
 #include "util/alloc.h"
 #include "util/text.h"
 
