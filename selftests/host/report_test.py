@@ -132,6 +132,26 @@ def test_it_says_when_there_is_too_much_to_review():
     assert "only the first 10000" in text and text.count("your CI runs it") == 10000
 
 
+def test_a_long_log_is_counted_exactly():
+    log = Log()
+    for number in range(5000):
+        for op, name in (("create", "scratch/{}"), ("delete", "scratch/{}"), ("create", "out/{}"),
+                         ("write", "out/{}"), ("write", "src/{}")):
+            log.add(op, "./" + name.format(number))
+    log.add("delete", "./src/1")
+    log.add("mkdir", "./gone")
+    log.add("delete", "./gone", dir=True)
+    log.add("write", "./top")
+    log.seconds = 60
+    log.add("write", "./.env", watched=True)
+    log.seconds = 61
+    log.add("write", "./src/2")
+    assert changed(log) == ["in out/ 5000 new", "in src/ 4999 changed, 1 deleted", "changed top",
+                            "changed .env"], changed(log)
+    text = pinfold("report", log.save())
+    assert "0:01:01 so far; 25007 records" in text and "Secrets read" in text, text
+
+
 def kept_log():
     log = Log(workspace=str(Path.cwd()), home=str(Path.home()))
     log.add("write", str(Path.cwd() / "rewritten"))

@@ -49,7 +49,7 @@ static const char **optional_field(const struct pinfold_entry *entry, size_t i)
 	return (const char **)((const char *)entry + optional[i].offset);
 }
 
-static uint64_t parse_time(const char *text)
+uint64_t pinfold_entry_parse_time(const char *text)
 {
 	struct tm parts = {};
 	const char *fraction = strptime(text, TIME_FORMAT, &parts);
@@ -71,7 +71,7 @@ void pinfold_entry_from_json(struct pinfold_entry *entry, json_t *record,
 	*entry = (struct pinfold_entry){
 		.label = pinfold_json_string(record, "label"),
 		.seq = pinfold_json_integer(record, "seq"),
-		.time = parse_time(pinfold_json_string(record, "time")),
+		.time = pinfold_entry_parse_time(pinfold_json_string(record, "time")),
 		.pid = pinfold_json_integer(record, "pid"),
 		.ppid = pinfold_json_integer(record, "ppid"),
 		.uid = pinfold_json_integer(record, "uid"),

@@ -46,6 +46,9 @@ void pinfold_entry_init(struct pinfold_entry *entry, unsigned int op);
 /* The op as a log spells it, even if this program doesn't know it. */
 const char *pinfold_entry_op_name(const struct pinfold_entry *entry);
 
+/* Reads the time at the start of @text, or returns 0. */
+uint64_t pinfold_entry_parse_time(const char *text);
+
 /* @entry borrows its strings from @record and @scratch. The next call may reuse @scratch. */
 void pinfold_entry_from_json(struct pinfold_entry *entry, json_t *record,
 			     struct pinfold_buffer *scratch);

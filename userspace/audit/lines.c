@@ -102,16 +102,18 @@ static char *find_fields(char *text, struct pinfold_raw_fields *found)
 	const ptrdiff_t first_colon = strlen("{\"v\"");
 	char *colon;
 
-	*found = (struct pinfold_raw_fields){ "", "", "", "", "", "", PINFOLD_OP_UNKNOWN };
+	*found = (struct pinfold_raw_fields){ "", "", "", "", "", "", "", "", PINFOLD_OP_UNKNOWN };
 	for (colon = strchrnul(text, ':'); *colon; colon = strchrnul(colon + 1, ':')) {
 		if (colon - text > first_colon && colon[-first_colon] == '{' &&
 		    pinfold_text_starts(colon - first_colon, RECORD_START))
 			return colon - first_colon;
+		take_value(&found->time, "\"time\"", text, colon);
 		take_value(&found->seq, "\"seq\"", text, colon);
 		take_value(&found->op_name, "\"op\"", text, colon);
 		take_value(&found->target, "\"target\"", text, colon);
 		take_value(&found->verdict, "\"verdict\"", text, colon);
 		take_value(&found->rule, "\"rule\"", text, colon);
+		take_value(&found->dir, "\"dir\"", text, colon);
 		take_value(&found->watched, "\"watched\"", text, colon);
 	}
 	return colon;

@@ -16,7 +16,7 @@
 
 /* Pointers to the JSON text of a few values in a line, quotes included. "" if one is absent. */
 struct pinfold_raw_fields {
-	const char *seq, *op_name, *target, *verdict, *rule, *watched;
+	const char *time, *seq, *op_name, *target, *verdict, *rule, *dir, *watched;
 	unsigned int op; /* @op_name, parsed */
 };
 

@@ -180,14 +180,21 @@ static bool copy_plain(const char *json, char *to, size_t size)
 	return true;
 }
 
-static bool is_wanted(const struct pinfold_log *log, const struct pinfold_raw_fields *line)
+static bool is_wanted(const struct pinfold_log *log, const struct pinfold_raw_fields *line,
+		      bool after_gap)
 {
 	char target[PINFOLD_PATH_MAX + 1];
 
 	if (!log->denied_only || !is_routine(line))
 		return true;
-	return log->wanted && (!copy_plain(line->target, target, sizeof(target)) ||
-			       log->wanted(line->op, target, log->wanted_data));
+	if (!log->wanted)
+		return false;
+	if (after_gap || *line->watched || !copy_plain(line->target, target, sizeof(target)))
+		return true;
+	return log->wanted(&(struct pinfold_log_glance){ line->op, target,
+							 line->time + (*line->time == '"'),
+							 *line->dir == 't' },
+			   log->wanted_data);
 }
 
 /* Makes @text the current record. Returns false if it isn't JSON. */
@@ -243,7 +250,7 @@ static bool take_line(struct pinfold_log *log)
 	/* A single file may be an extract, in which a jump in the numbers means nothing. */
 	bool suspect = !log->held &&
 		       (log->damage || (log->begun && log->segment > 1 && seq > log->seq + 1));
-	bool wanted = is_wanted(log, line);
+	bool wanted = is_wanted(log, line, suspect || log->held);
 
 	log->held = false;
 	if ((wanted || suspect) && !parse(log, log->lines.text)) {

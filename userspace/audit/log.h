@@ -36,11 +36,20 @@ PINFOLD_DEFINE_CLEANUP(struct pinfold_log *, pinfold_log_close)
 /* From now on, skips allowed records without parsing them. Gaps and alerts are still returned. */
 void pinfold_log_denied_only(struct pinfold_log *log);
 
-typedef bool pinfold_log_predicate(unsigned int op, const char *target, void *data);
+/* What can be told of an allowed record without parsing it. */
+struct pinfold_log_glance {
+	unsigned int op;
+	const char *target;
+	const char *time; /* for pinfold_entry_parse_time() */
+	bool folder;
+};
+
+typedef bool pinfold_log_predicate(const struct pinfold_log_glance *glance, void *data);
 
 /*
- * Like pinfold_log_denied_only(), but also returns the allowed records that @wanted accepts. A
- * record whose target has JSON escapes is returned without asking.
+ * Like pinfold_log_denied_only(), but also returns the allowed records that @wanted accepts. It is
+ * asked once about each, in order. A record is returned without asking if it is watched, if its
+ * target has JSON escapes, or if it may follow a gap.
  */
 void pinfold_log_filter(struct pinfold_log *log, pinfold_log_predicate *wanted, void *data);
 

@@ -4,14 +4,14 @@
 #define PINFOLD_REPORT_CHANGES_H
 
 #include "audit/entry.h"
+#include "report/fates.h"
 #include "survey/logged_rules.h"
 #include "versions/account.h"
 
 /* Starts out zeroed, but for @logged. */
 struct pinfold_changes {
 	const struct pinfold_logged_rules *logged;
-	json_t *fates; /* by path */
-	size_t bytes; /* of the paths in @fates */
+	struct pinfold_fates fates;
 	size_t untracked; /* changes for which there was no room */
 };
 

@@ -182,6 +182,23 @@ static void add(struct totals *totals, const struct pinfold_entry *entry)
 		count(totals, ACTIONS, op, entry->target, entry->reason);
 }
 
+/* Nearly all of a long log is plain changes, and those need no parsing. */
+static bool needs_parsing(const struct pinfold_log_glance *glance, void *data)
+{
+	struct totals *totals = data;
+	struct pinfold_entry entry;
+
+	if (!pinfold_op_is_change(glance->op) || pinfold_review_wants(glance, &totals->review))
+		return true;
+	pinfold_entry_init(&entry, glance->op);
+	entry.target = glance->target;
+	entry.flags = glance->folder ? PINFOLD_RECORD_DIRECTORY : 0;
+	totals->records++;
+	totals->latest = pinfold_entry_parse_time(glance->time);
+	pinfold_changes_add(&totals->changes, &entry);
+	return false;
+}
+
 static __printf(2, 3) void add_fact(json_t *facts, const char *format, ...)
 {
 	char *text __free = NULL;
@@ -355,6 +372,8 @@ json_t *pinfold_overview_make(const char *path, bool with_diffs, pinfold_entry_v
 			totals.began = entry.time;
 			if (pinfold_logged_rules_load(&totals.logged, record, err))
 				return NULL;
+			if (!visit)
+				pinfold_log_filter(log, needs_parsing, &totals);
 		}
 		add(&totals, &entry);
 		if (visit)

@@ -15,10 +15,9 @@
 
 #define COMMAND_BYTES_MAX 60
 
-static bool tells_outcome(unsigned int op, const char *target __maybe_unused,
-			  void *data __maybe_unused)
+static bool tells_outcome(const struct pinfold_log_glance *glance, void *data __maybe_unused)
 {
-	return op == PINFOLD_OP_EXIT || op == PINFOLD_OP_END;
+	return glance->op == PINFOLD_OP_EXIT || glance->op == PINFOLD_OP_END;
 }
 
 /* How many paths outside the git folder differ now. NULL if that isn't known any more. */

@@ -189,10 +189,10 @@ static void note_link(struct pinfold_review *review, const struct pinfold_entry 
 		set_state(review, &review->links, entry->target, MADE);
 }
 
-bool pinfold_review_wants(unsigned int op, const char *target, void *review)
+bool pinfold_review_wants(const struct pinfold_log_glance *glance, void *review)
 {
-	return pinfold_review_can_place_link(op) ||
-	       (pinfold_op_is_change(op) && may_be_flagged(review, target));
+	return pinfold_review_can_place_link(glance->op) ||
+	       (pinfold_op_is_change(glance->op) && may_be_flagged(review, glance->target));
 }
 
 void pinfold_review_add(struct pinfold_review *review, const struct pinfold_entry *entry)

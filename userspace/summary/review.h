@@ -11,6 +11,7 @@
 
 #include "../../kmod/dfa.h"
 #include "audit/entry.h"
+#include "audit/log.h"
 #include "rules/facts.h"
 #include "rules/rulebook.h"
 #include "summary/item.h"
@@ -41,7 +42,7 @@ bool pinfold_review_is_kept(const struct pinfold_rulebook *book, const char *pat
 bool pinfold_review_can_place_link(unsigned int op);
 
 /* A filter for pinfold_log_filter(): false if an allowed record can't matter to @review. */
-bool pinfold_review_wants(unsigned int op, const char *target, void *review);
+bool pinfold_review_wants(const struct pinfold_log_glance *glance, void *review);
 
 /* Takes the label's records in order. */
 void pinfold_review_add(struct pinfold_review *review, const struct pinfold_entry *entry);

@@ -5,6 +5,7 @@
 #include "credentials/repositories.h"
 #include "credentials/sources.h"
 #include "git/remote_addresses.h"
+#include "rules/credentials.h"
 #include "rules/url.h"
 #include "util/alloc.h"
 #include "util/json.h"
