@@ -205,7 +205,7 @@ deb:
 	rm -rf $(O)/deb
 	mkdir -p $(O)/deb/source
 	cp -a $(filter-out build $(O) %.deb,$(wildcard *)) $(O)/deb/source
-	cd $(O)/deb/source && env -u MAKEFLAGS -u MAKELEVEL -u DEB_ARCH \
+	cd $(O)/deb/source && env -u MAKEFLAGS -u MAKELEVEL -u O \
 		$(if $(FOREIGN),scripts/cross-deb $(DEB_ARCH),dpkg-buildpackage --build=binary --no-sign)
 	rm -rf $(O)/deb/source
 

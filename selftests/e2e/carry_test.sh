@@ -122,7 +122,7 @@ check "a token in a profile of Codex's stays outside, and its copy follows the p
 	show; printed mcp.test
 	echo "mcp_servers.far.http_headers.Authorization = \"Bearer $SECRET\"" >>$profile
 	exits 0 cat $profile; leaked
-	show; printed "Permission denied"; printed "Authorization = .Bearer"; not leaked
+	show; printed "Permission denied"; printed "Authorization = .*Placeholder"; not leaked
 	rm $profile
 	show; not printed mcp.test'
 
