@@ -78,11 +78,13 @@ credentials:
     optional: true
     hosts: [openrouter.ai]
     deny: ["* /api/v1/**keys/**"]
-  - name: saved-opencode
+  - &zen
+    name: saved-opencode
     login: {file: *saved, key: opencode.key}
     optional: true
     hosts: [opencode.ai]
     header: [Authorization, X-Api-Key, X-Goog-Api-Key]
+  - {<<: *zen, name: saved-opencode-go, login: {file: *saved, key: opencode-go.key}}
 
 env:
   set:

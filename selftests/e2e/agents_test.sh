@@ -79,7 +79,10 @@ check "opencode's tokens get out, and a server to load configuration from does n
 	printed openrouter; not leaked
 	holds $data/auth.json ". == {other: {type: \"oauth\", refresh: \"r2\", expires: 2},
 		openai: {refresh: \"$SECRET\"}, openrouter: {key: \"$SECRET\"}}"
-	holds $data/mcp-auth.json ".a.tokens.refreshToken == \"r2\""'
+	holds $data/mcp-auth.json ".a.tokens.refreshToken == \"r2\""
+	put $data/auth.json "$(jq ".\"opencode-go\".key = \"$SECRET\"" $data/auth.json)"
+	inside opencode "cat \$XDG_DATA_HOME/opencode/auth.json"
+	printed opencode-go; printed wellknown; not leaked'
 
 check "Gemini finds each of its keys, and renews its MCP tokens" '
 	put ~/.gemini/.env GEMINI_API_KEY=$SECRET

@@ -123,8 +123,10 @@ check "a token in a profile of Codex's stays outside, and its copy follows the p
 	echo "mcp_servers.far.http_headers.Authorization = \"Bearer $SECRET\"" >>$profile
 	exits 0 cat $profile; leaked
 	show; printed "Permission denied"; printed "Authorization = .*Placeholder"; not leaked
+	sed -i /url/d $profile
+	show; printed "far .its token needs its URL"; not leaked
 	rm $profile
-	show; not printed mcp.test'
+	show; not printed Authorization'
 
 check "a token that is added during a run doesn't reach its copy" '
 	put ~/.gemini/settings.json "{\"mcpServers\": {\"a\": {\"url\": \"https://a.test\", \"headers\": {\"X-Key\": \"$SECRET\"}}}}"

@@ -50,6 +50,20 @@ check "the proxy holds the tokens in an agent's settings for its MCP servers" '
 		curl -sS -H "Authorization: $own" https://web.test/a; curl -sS -H "X-Key: $TOKEN" https://other.test/b'\''
 	server_saw "/a .*Bearer $TOKEN"; server_saw "/b .*$TOKEN"'
 
+check "two accounts on one host each keep their token, and one token serves two hosts" '
+	server() { echo "mcp_servers.$1 = {url = \"https://$2.test\", http_headers.Authorization = \"$3-$TOKEN\"}"; }
+	{ server a web one; server b web two; server c other one; } | save ~/.codex/config.toml
+	server a web three | save ~/.codex/work.config.toml
+	jq -n "{opencode: {key: \"zen-$TOKEN\"}, \"opencode-go\": {key: \"zen-$TOKEN\"}}" |
+		save ~/.local/share/opencode/auth.json
+	inside "--policy codex --policy opencode" '\''for file in config work.config; do
+		tr -d \"} <$CODEX_HOME/$file.toml | while read -r name _ _ _ url _ _ token; do
+			curl -sS -H "Authorization: $token" "${url%,}/$file/$name"; done; done
+		jq -e "map(.key) | unique | length == 2" $XDG_DATA_HOME/opencode/auth.json'\''
+	for seen in config/mcp_servers.{a.*one,b.*two,c.*one} work.config/mcp_servers.a.*three; do
+		server_saw "/$seen-$TOKEN"
+	done'
+
 check 'no value and an untrusted server each get one line' '
 	exits 125 as_dev pinfold run --credential UNSET=web.test -- touch ran
 	[[ $(<"$OUTPUT") == "pinfold: no value for the credential UNSET: the variable isn"* ]]

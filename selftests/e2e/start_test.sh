@@ -41,8 +41,8 @@ check "the editor's wrapper leaves the pipes to the agent" '
 check "the editor's wrapper keeps the extension's tools and hooks from the agent" '
 	add_agent ~/claude
 	for subtype in mcp_message hook_callback oauth_token_refresh can_use_tool; do
-		jq -cn "{type: \"control_request\", request_id: 1, request: {subtype: \"$subtype\"}}"
-	done >asks
+		jq -cn "{type: \"control_request\", request_id: 1, request: {subtype: \"$subtype\", n: 0}}"
+	done | sed s/:0/:10000000000000000000/ >asks
 	# The editor offers, and then waits until the agent has had its answers.
 	editor() {
 		rm -f heard over

@@ -150,6 +150,9 @@ def test_a_long_log_is_counted_exactly():
                             "changed .env"], changed(log)
     text = pinfold("report", log.save())
     assert "0:01:01 so far; 25007 records" in text and "Secrets read" in text, text
+    with open("job.jsonl", "a") as damaged:
+        print("garbage", file=damaged)
+    assert "0:01:01 so far" in pinfold("report", "job.jsonl")
 
 
 def kept_log():

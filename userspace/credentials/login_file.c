@@ -48,6 +48,11 @@ const char *pinfold_login_secret(const json_t *login, json_t *content, const cha
 	return secret && *secret && pinfold_text_is_printable(secret) ? secret : NULL;
 }
 
+const char *pinfold_login_secret_name(const json_t *login, const char *kind)
+{
+	return strcmp(kind, "key") ? kind : pinfold_json_string(login, kind);
+}
+
 bool pinfold_login_has_secret(const json_t *login, json_t *content)
 {
 	for (const char *const *kind = pinfold_login_secrets; *kind; kind++)
@@ -105,7 +110,8 @@ void pinfold_login_mask(const json_t *login, json_t *content)
 
 		if (!secret)
 			continue;
-		placeholder = pinfold_placeholder_make(*kind, secret);
+		placeholder = pinfold_placeholder_make(pinfold_login_secret_name(login, *kind),
+						       secret);
 		pinfold_login_set(login, content, *kind, json_string(placeholder));
 	}
 }

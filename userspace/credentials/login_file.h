@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * The JSON file in which an agent keeps its login. @login is the "login" of a credential, whose
- * values are the key paths in that file. A token's key there, such as "id_token", also names its placeholder.
+ * values are the key paths in that file.
  */
 #ifndef PINFOLD_CREDENTIALS_LOGIN_FILE_H
 #define PINFOLD_CREDENTIALS_LOGIN_FILE_H
@@ -23,6 +23,9 @@ json_t *pinfold_login_parent(json_t *content, const char *path, const char **key
 
 /* The secret in @content that the key @kind of @login names, or NULL. */
 const char *pinfold_login_secret(const json_t *login, json_t *content, const char *kind);
+
+/* The name of that secret's placeholder. Several keys may go to one host, so each has its path. */
+const char *pinfold_login_secret_name(const json_t *login, const char *kind);
 
 bool pinfold_login_has_secret(const json_t *login, json_t *content);
 

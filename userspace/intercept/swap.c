@@ -5,6 +5,7 @@
 #include <event2/http.h>
 #include <resolv.h>
 
+#include "credentials/login_file.h"
 #include "credentials/placeholder.h"
 #include "intercept/vault.h"
 #include "util/alloc.h"
@@ -100,8 +101,10 @@ static bool goes_in(const json_t *credential, struct pinfold_span name)
 /* Whether the secret called @name may go into a header. A refresh token never does. */
 static bool is_sent(const json_t *credential, const char *name)
 {
-	return !json_object_get(credential, "login") || !strcmp(name, "access_token") ||
-	       !strcmp(name, "key");
+	const json_t *login = json_object_get(credential, "login");
+
+	return !login || !strcmp(name, "access_token") ||
+	       !strcmp(name, pinfold_login_secret_name(login, "key"));
 }
 
 /*

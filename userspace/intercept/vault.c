@@ -17,6 +17,28 @@ static void drop_credentials(struct pinfold_vault *vault)
 	json_decref(vault->passed);
 }
 
+static bool has_same(const json_t *one, const json_t *other, const char *key)
+{
+	return json_equal(json_object_get(one, key), json_object_get(other, key));
+}
+
+static void name_value(const json_t *credentials, json_t *credential)
+{
+	char *name __free = pinfold_strdup(pinfold_json_string(credential, "env"));
+	json_t *first;
+	size_t i;
+
+	json_array_foreach(credentials, i, first) {
+		if (*name || !json_object_get(first, "key") || json_object_get(first, "env") ||
+		    !has_same(first, credential, "file") || !has_same(first, credential, "value"))
+			continue;
+		free(name);
+		name = pinfold_credential_place(first);
+	}
+	json_object_set_new(credential, "secrets",
+			    json_pack("{sO}", name, json_object_get(credential, "value")));
+}
+
 void pinfold_vault_set(struct pinfold_vault *vault, const struct pinfold_policy *policy,
 		       json_t *credentials, json_t *passed)
 {
@@ -26,8 +48,13 @@ void pinfold_vault_set(struct pinfold_vault *vault, const struct pinfold_policy 
 	vault->passed = json_incref(passed);
 	vault->known = vault->known ?: pinfold_must(json_object());
 	vault->hosts = pinfold_alloc(json_array_size(credentials) + 1, sizeof(*vault->hosts));
-	for (size_t i = 0; i < json_array_size(credentials); i++)
-		pinfold_credential_add_hosts(json_array_get(credentials, i), &vault->hosts[i]);
+	for (size_t i = 0; i < json_array_size(credentials); i++) {
+		json_t *credential = json_array_get(credentials, i);
+
+		pinfold_credential_add_hosts(credential, &vault->hosts[i]);
+		if (!json_object_get(credential, "login"))
+			name_value(credentials, credential);
+	}
 }
 
 void pinfold_vault_clear(struct pinfold_vault *vault)
@@ -58,7 +85,7 @@ void pinfold_vault_take_login(json_t *credential, json_t *content)
 	json_t *secrets = pinfold_must(json_object());
 
 	for (const char *const *kind = pinfold_login_secrets; *kind; kind++)
-		json_object_set_new(secrets, *kind,
+		json_object_set_new(secrets, pinfold_login_secret_name(login, *kind),
 				    json_string(pinfold_login_secret(login, content, *kind)));
 	json_object_set_new(credential, "secrets", secrets);
 }
@@ -77,8 +104,8 @@ static void follow_file(json_t *credential, const json_t *login)
 			    (json_int_t)file.st_mtim.tv_sec, (json_int_t)file.st_mtim.tv_nsec);
 	if (json_equal(version, json_object_get(credential, "version")))
 		return;
-	/* Some agents save in place, so a file without a secret may be half written. */
-	content = pinfold_login_read(login, path);
+	/* Some agents save in place, so a file that doesn't parse may be half written. */
+	content = json_load_file(path, 0, NULL);
 	if (!content)
 		return;
 	json_object_set(credential, "version", version);
@@ -91,9 +118,5 @@ json_t *pinfold_vault_secrets(json_t *credential)
 
 	if (login)
 		follow_file(credential, login);
-	else if (!json_object_get(credential, "secrets"))
-		json_object_set_new(credential, "secrets",
-				    json_pack("{sO}", pinfold_json_string(credential, "env"),
-					      json_object_get(credential, "value")));
 	return json_object_get(credential, "secrets");
 }

@@ -86,7 +86,9 @@ static void relay_agent(FILE *from_agent)
 		json_auto_t *message = NULL;
 
 		mend_surrogates(line);
-		message = json_loads(line, JSON_ALLOW_NUL, NULL);
+		/* JavaScript writes numbers of up to 21 digits as integers. */
+		message = json_loads(line, JSON_ALLOW_NUL, NULL) ?:
+				  json_loads(line, JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL, NULL);
 		if (json_is_object(message) && protocol->admit(message))
 			put(stdout, message);
 		else

@@ -6,6 +6,7 @@
 
 #include "credentials/placeholder.h"
 #include "util/alloc.h"
+#include "util/cleanup.h"
 #include "util/file.h"
 
 #define COPY_BYTES_MAX (16 << 20)
@@ -72,10 +73,14 @@ void pinfold_private_drop_dangling(const char *path, const char *target)
 }
 
 /* @text is a copy of @original. Going by that, one secret is still found if it holds another. */
-static void hide(char *text, const char *original, const struct pinfold_strv *secrets)
+static void hide(char *text, const char *original, json_t *secrets)
 {
-	pinfold_strv_for_each(secret, secrets) {
-		char *placeholder __free = pinfold_placeholder_make("", secret);
+	const char *secret;
+	json_t *name;
+
+	json_object_foreach(secrets, secret, name) {
+		char *placeholder __free = pinfold_placeholder_make(json_string_value(name),
+								    secret);
 
 		for (const char *at = original; (at = strstr(at, secret)); at += strlen(secret))
 			if (at > original && strchr("\"' ", at[-1]) &&
@@ -84,7 +89,7 @@ static void hide(char *text, const char *original, const struct pinfold_strv *se
 	}
 }
 
-int pinfold_private_copy(const char *path, const char *source, const struct pinfold_strv *secrets)
+int pinfold_private_copy(const char *path, const char *source, json_t *secrets)
 {
 	const char *name = basename(path);
 	char *stamp __free = pinfold_format(".%s.copied", name);
@@ -102,7 +107,7 @@ int pinfold_private_copy(const char *path, const char *source, const struct pinf
 		return 0;
 	}
 	version = pinfold_format("%lld.%ld%s", (long long)st.st_ctim.tv_sec, st.st_ctim.tv_nsec,
-				 secrets->count ? " masked" : "");
+				 json_object_size(secrets) ? " masked" : "");
 	if (readlinkat(dir, stamp, copied, sizeof(copied) - 1) > 0 && !strcmp(copied, version) &&
 	    !fstatat(dir, name, &st, AT_SYMLINK_NOFOLLOW))
 		return 0;

@@ -8,7 +8,8 @@
 #ifndef PINFOLD_LAUNCH_PRIVATE_FILES_H
 #define PINFOLD_LAUNCH_PRIVATE_FILES_H
 
-#include "util/strv.h"
+#include <jansson.h>
+#include <stdbool.h>
 
 int pinfold_private_make_parents(const char *path);
 int pinfold_private_make_folder(const char *path);
@@ -24,8 +25,8 @@ void pinfold_private_drop_dangling(const char *path, const char *target);
 
 /*
  * What the agent saves in a copy stays until the user changes or removes the original. A NULL @source
- * counts as removed. Each of the @secrets becomes its placeholder.
+ * counts as removed. Each key of @secrets becomes the placeholder that its value names.
  */
-int pinfold_private_copy(const char *path, const char *source, const struct pinfold_strv *secrets);
+int pinfold_private_copy(const char *path, const char *source, json_t *secrets);
 
 #endif

@@ -6,6 +6,7 @@
 #include "credentials/sources.h"
 #include "launch/private_files.h"
 #include "launch/warm_caches.h"
+#include "rules/credentials.h"
 #include "survey/matches.h"
 #include "util/alloc.h"
 #include "util/path.h"
@@ -16,24 +17,23 @@ static int failed(const char *path, struct pinfold_error *err)
 	return pinfold_error_errno(err, "can't make %s ('pinfold clean' starts afresh)", path);
 }
 
-/* The values of the credentials that lie at a key of the file @path. */
-static void find_secrets(const struct pinfold_setup *setup, const char *path,
-			 struct pinfold_strv *secrets)
+/* Maps each credential's value that lies at a key of the file @path to its placeholder's name. */
+static void find_secrets(const struct pinfold_setup *setup, const char *path, json_t *secrets)
 {
 	json_t *credential;
 	size_t i;
 
 	json_array_foreach(setup->generation.policy.credentials, i, credential) {
 		char *file __free = pinfold_source_path(credential, "file", &setup->context.facts);
-		char *value = NULL;
+		char *value __free = NULL, *name __free = pinfold_credential_place(credential);
 
 		if (!file || strcmp(file, path) || !json_object_get(credential, "key") ||
 		    json_object_get(credential, "env"))
 			continue;
 		pinfold_source_find_value(credential, &setup->context.facts, &value,
 					  &(struct pinfold_error){});
-		if (value)
-			pinfold_strv_take(secrets, value);
+		if (value && !json_object_get(secrets, value))
+			json_object_set_new_nocheck(secrets, value, json_string_nocheck(name));
 	}
 }
 
@@ -65,8 +65,7 @@ static bool is_held(const struct pinfold_setup *setup, const char *path)
  * count: they cover every agent's login, and a preset may copy that of its own agent. Nor does
  * that of a file whose secrets the proxy holds, since its copy has placeholders.
  */
-static char *find_original(const struct pinfold_setup *setup, const char *written,
-			   struct pinfold_strv *secrets)
+static char *find_original(const struct pinfold_setup *setup, const char *written, json_t *secrets)
 {
 	char *path __free = pinfold_facts_substitute(&setup->context.facts, written);
 
@@ -76,7 +75,7 @@ static char *find_original(const struct pinfold_setup *setup, const char *writte
 		const struct pinfold_rule *rule = setup->generation.book.rules[i];
 
 		if (!strcmp(rule->name, PINFOLD_CREDENTIAL_FILE_RULE) &&
-		    ((secrets && secrets->count) || is_held(setup, path)))
+		    (json_object_size(secrets) || is_held(setup, path)))
 			continue;
 		if (rule->kind == PINFOLD_RULE_DENY && pinfold_rule_matches(rule, path) &&
 		    (rule->personal || !pinfold_text_starts(rule->name, "base:")))
@@ -89,14 +88,14 @@ static int place_copy(const struct pinfold_setup *setup, const struct pinfold_se
 		      struct pinfold_error *err)
 {
 	char *path __free = pinfold_facts_substitute(&setup->context.facts, copy->name);
-	struct pinfold_strv secrets __strv = {};
-	char *source __free = find_original(setup, copy->value, &secrets);
+	json_auto_t *secrets = pinfold_must(json_object());
+	char *source __free = find_original(setup, copy->value, secrets);
 	bool login = source &&
 		     (is_held(setup, source) ||
 		      pinfold_settings_find(&setup->generation.policy.state_tokens, copy->name));
 
 	if (path && (login ? pinfold_private_make_parents(path) :
-			     pinfold_private_copy(path, source, &secrets)))
+			     pinfold_private_copy(path, source, secrets)))
 		return failed(path, err);
 	return 0;
 }
@@ -160,13 +159,13 @@ static int place_link_or_login(const struct pinfold_setup *setup,
 static int place_match(const struct pinfold_setup *setup, const char *path, const char *target)
 {
 	char *written __free = pinfold_facts_escape(target), *source __free = NULL;
-	struct pinfold_strv secrets __strv = {};
+	json_auto_t *secrets = pinfold_must(json_object());
 
 	if (!pinfold_rulebook_find(&setup->generation.book, PINFOLD_RULE_DENY, target))
 		return pinfold_private_is_link(path, target) ? 0 :
 							       pinfold_private_link(path, target);
-	source = find_original(setup, written, &secrets);
-	return pinfold_private_copy(path, secrets.count ? source : NULL, &secrets);
+	source = find_original(setup, written, secrets);
+	return pinfold_private_copy(path, json_object_size(secrets) ? source : NULL, secrets);
 }
 
 /* Both paths end in the same pattern, which stands for each file that matches the target's. */

@@ -2,6 +2,7 @@
 #include "report/overview.h"
 
 #include <fnmatch.h>
+#include <sys/param.h>
 #include <time.h>
 
 #include "audit/log.h"
@@ -150,7 +151,7 @@ static void add(struct totals *totals, const struct pinfold_entry *entry)
 	bool done = entry->verdict != PINFOLD_VERDICT_DENY;
 
 	totals->records++;
-	totals->latest = entry->time;
+	totals->latest = MAX(totals->latest, entry->time);
 	totals->ended = entry->op == PINFOLD_OP_END;
 	pinfold_changes_add(&totals->changes, entry);
 	pinfold_review_add(&totals->review, entry);

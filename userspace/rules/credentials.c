@@ -83,6 +83,12 @@ const char *pinfold_credential_check_request(const char *text)
 	return NULL;
 }
 
+char *pinfold_credential_place(const json_t *credential)
+{
+	return pinfold_format("%s %s", pinfold_json_string(credential, "file"),
+			      pinfold_json_string(credential, "key"));
+}
+
 bool pinfold_credential_goes_anywhere(const json_t *credential)
 {
 	return json_array_size(json_object_get(credential, "hosts")) ||

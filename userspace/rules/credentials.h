@@ -34,6 +34,12 @@ json_t *pinfold_credential_from_flag(const char *word, const char *rule_name,
 const char *pinfold_credential_check_host(const char *text);
 const char *pinfold_credential_check_request(const char *text);
 
+/*
+ * Returns the new name of the placeholder for a value that lies at a "key" of a "file". Where a file
+ * has one value twice, the first credential names it.
+ */
+char *pinfold_credential_place(const json_t *credential);
+
 /* Whether it has a host, or a variable that may name one. */
 bool pinfold_credential_goes_anywhere(const json_t *credential);
 

@@ -132,8 +132,13 @@ static int reconcile(int root, const struct login_file *file, bool starting,
 		return 0;
 	/* A label can't log in to where the proxy holds a login, so a logout there doesn't last. */
 	if (starting && (!inner || count_logins(file, outer) > count_logins(file, inner))) {
+		json_t *fresh = json_deep_copy(outer);
+
+		/* Its own logins to other providers stay. */
+		if (file->shape.member_tokens.count && !file->shape.container)
+			json_object_update_missing(fresh, copy);
 		json_decref(copy);
-		copy = json_deep_copy(outer);
+		copy = fresh;
 	}
 	pinfold_login_merge(&file->shape, base, &original, &copy);
 

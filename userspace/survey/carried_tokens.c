@@ -151,6 +151,17 @@ void pinfold_carried_lend(const struct pinfold_carried_file *file, const char *k
 		add_written(file, key_path, host, server, header_keys[i]);
 }
 
+void pinfold_carried_hide_headers(const struct pinfold_carried_file *file, const char *key_path,
+				  json_t *server)
+{
+	size_t before = json_array_size(file->policy->credentials);
+
+	for (size_t i = 0; i < ARRAY_SIZE(header_keys); i++)
+		add_written(file, key_path, NULL, server, header_keys[i]);
+	if (json_array_size(file->policy->credentials) > before)
+		pinfold_carried_leave(file, key_path, "its token needs its URL beside it");
+}
+
 void pinfold_carried_hide_unused(const struct pinfold_carried_file *file, const char *key_path,
 				 json_t *value)
 {

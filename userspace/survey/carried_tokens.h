@@ -30,6 +30,10 @@ void pinfold_carried_check_variable(const struct pinfold_carried_file *file, con
 void pinfold_carried_lend(const struct pinfold_carried_file *file, const char *key_path,
 			  const char *host, json_t *server);
 
+/* Gives placeholders for the tokens in the headers of a @server that has no URL. */
+void pinfold_carried_hide_headers(const struct pinfold_carried_file *file, const char *key_path,
+				  json_t *server);
+
 /* Gives placeholders for the tokens of the MCP servers beneath @value that aren't in use. */
 void pinfold_carried_hide_unused(const struct pinfold_carried_file *file, const char *key_path,
 				 json_t *value);

@@ -73,6 +73,8 @@ static void carry_value(const struct pinfold_carried_file *file, const char *key
 		return;
 	if (json_is_object(value))
 		pinfold_strv_add(file->in_use, key_path);
+	if (!json_object_get(value, "url") && !json_object_get(value, "httpUrl"))
+		pinfold_carried_hide_headers(file, key_path, value);
 	json_array_foreach(value, i, member) {
 		char *inner __free = pinfold_format("%s.%zu", key_path, i);
 
