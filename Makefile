@@ -183,6 +183,7 @@ install-dkms: programs
 uninstall:
 ifeq ($(DESTDIR),)
 	scripts/dkms-module remove
+	-$(if $(LIVE),systemctl stop pinfold-recover)
 	-$(if $(LIVE),systemctl disable --now pinfoldd && rmmod pinfold)
 endif
 	rm -f "$(DESTDIR)$(BINDIR)/pinfold" "$(DESTDIR)$(SBINDIR)/pinfoldd" \

@@ -45,7 +45,7 @@ systemd-sysusers pinfold.conf
 [ $1 -gt 1 ] || systemctl enable pinfoldd
 
 %preun
-[ $1 -gt 0 ] || systemctl disable --now pinfoldd || :
+[ $1 -gt 0 ] || systemctl disable --now pinfoldd pinfold-recover || :
 
 # Labels live in the module, so an upgrade never unloads it.
 %posttrans
