@@ -87,7 +87,14 @@ test-packages: lab-deps $(if $(T),,deb)
 	@PYTHONPATH=selftests/lab selftests/packages/run $(T)
 
 bench: lab-deps
-	@selftests/bench/run $(T)
+ifneq ($(T),report)
+	@selftests/bench/run $(filter-out report,$(T))
+endif
+ifneq ($(filter report,$(or $(T),report)),)
+	@scripts/install-deps build test
+	@$(MAKE) -s O=$(O)/bench PREFIX="$(abspath $(O)/bench/prefix)" install-programs >/dev/null
+	@selftests/bench/report.py $(O)/bench/prefix/bin/pinfold
+endif
 
 demo:
 	@selftests/lab/vm $(if $(K),--kernel $(K)) -- /opt/pinfold/selftests/demo/run
