@@ -25,8 +25,10 @@ bool pinfold_attempt_is_recorded(const struct pinfold_attempt *attempt)
 	case PINFOLD_OP_LINK:
 	case PINFOLD_OP_RENAME:
 	case PINFOLD_OP_DELETE:
-	case PINFOLD_OP_SETATTR:
 		return true;
+	case PINFOLD_OP_SETATTR:
+		/* The record of its creation is a moment old. */
+		return !(attempt->times_only && attempt->in_burst);
 	case PINFOLD_OP_EXEC:
 		/* Several hooks judge one exec. Only the last has the program's arguments. */
 		return attempt->bprm;

@@ -24,6 +24,9 @@ struct pinfold_attempt {
 	u8 change; /* PINFOLD_CHANGE_*, as far as the hook knows them */
 	bool may_wait; /* the supervisor can be asked, and the hook can return PINFOLD_WAIT */
 	bool may_hold; /* what it would leave is nothing, a folder, or a file that can be held */
+	bool may_burst; /* it makes a file, folder or link whose name no rule singles out */
+	bool times_only; /* it sets nothing but a file's times */
+	bool in_burst; /* it changes a file that a burst has just made */
 	bool internal; /* its object is the label's own pipe, pty, tmpfs or Unix datagram socket */
 	bool proxied; /* its peer is the run's proxy */
 	bool unserved; /* its peer is a local port that nobody listens on */

@@ -52,6 +52,21 @@ void pinfold_dfa_view(struct pinfold_dfa *dfa, const struct pinfold_table *table
 			      NULL;
 }
 
+/* Four at a time, since a table has half a million. Adding @bias carries out of one that is too large. */
+static bool are_all_below(const __u16 *words, size_t count, __u32 limit)
+{
+	const __u64 lanes = 0x0000ffff0000ffff, bias = (0x10000 - limit) * 0x100000001ULL;
+	__u64 sums = 0, four;
+
+	for (; count >= 4; count -= 4, words += 4) {
+		memcpy(&four, words, sizeof(four));
+		sums |= ((four & lanes) + bias) | ((four >> 16 & lanes) + bias);
+	}
+	while (count--)
+		sums |= *words++ + bias;
+	return !(sums & ~lanes);
+}
+
 const char *pinfold_dfa_verify(struct pinfold_dfa *dfa, const void *data, size_t size)
 {
 	const char *fault = verify_header(data, size);
@@ -69,9 +84,8 @@ const char *pinfold_dfa_verify(struct pinfold_dfa *dfa, const void *data, size_t
 		    rule->flags & ~PINFOLD_ADDRESS_ALL || rule->reserved)
 			return "an address rule is malformed";
 	}
-	for (size_t i = 0; i < (size_t)table->states * table->classes; i++)
-		if (view.next[i] >= table->states)
-			return "a transition is out of range";
+	if (!are_all_below(view.next, (size_t)table->states * table->classes, table->states))
+		return "a transition is out of range";
 	*dfa = view;
 	return NULL;
 }

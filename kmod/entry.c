@@ -32,6 +32,8 @@ static int judge_entry(const struct pinfold_policy *policy, enum pinfold_op op,
 	if (op != PINFOLD_OP_DELETE)
 		pinfold_access_arrival(&attempt, &name, mode);
 	attempt.internal = name.place == PINFOLD_PLACE_OWN;
+	attempt.may_burst = op != PINFOLD_OP_DELETE && !special_file(mode) && !attempt.cause &&
+			    !(name.rights & (PINFOLD_RIGHT_LEAD | PINFOLD_RIGHT_PLAIN));
 	return pinfold_decide(policy, &attempt);
 }
 
@@ -76,17 +78,17 @@ PINFOLD_HOOK(2, security_inode_rmdir, struct inode *, dir, struct dentry *, dent
  */
 PINFOLD_NOTICE(2, security_d_instantiate, struct dentry *, dentry, struct inode *, inode)
 {
+	struct pinfold_label *label = inode ? pinfold_current_label() : NULL;
 	const struct pinfold_policy *policy;
 	struct pinfold_name name;
 
-	if (!inode)
+	if (!label)
 		return;
-	pinfold_hold_notice_new(dentry, inode);
+	pinfold_hold_notice_new(label, dentry, inode);
+	pinfold_burst_see_inode(&label->questions.burst, dentry, inode);
 	if (d_unhashed(dentry) || !pinfold_mode_is_private(inode->i_mode))
 		return;
-	policy = pinfold_current_policy();
-	if (!policy)
-		return;
+	policy = rcu_dereference(label->policy);
 	pinfold_name_match_new(policy, dentry, inode->i_mode, &name);
 	pinfold_access_keep(policy, &name, dentry, inode, inode->i_mode);
 }

@@ -119,12 +119,12 @@ bool pinfold_hold_secure(struct pinfold_label *label, const struct pinfold_attem
 	}
 }
 
-void pinfold_hold_notice_new(struct dentry *dentry, struct inode *inode)
+void pinfold_hold_notice_new(struct pinfold_label *label, struct dentry *dentry,
+			     struct inode *inode)
 {
-	struct pinfold_label *label = pinfold_current_label();
 	struct pinfold_object *hold;
 
-	if (!label || !READ_ONCE(label->has_held))
+	if (!READ_ONCE(label->has_held))
 		return;
 	/* O_CREAT reaches its hook before the lookup, which may then find a file after all. */
 	if ((d_in_lookup(dentry) && !d_inode(dentry->d_parent)->i_op->atomic_open) ||

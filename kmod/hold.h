@@ -31,7 +31,8 @@ bool pinfold_hold_applies(const struct pinfold_policy *policy,
 bool pinfold_hold_secure(struct pinfold_label *label, const struct pinfold_attempt *attempt);
 
 /* The current task's call is giving @inode to @dentry. Needs rcu_read_lock(). */
-void pinfold_hold_notice_new(struct dentry *dentry, struct inode *inode);
+void pinfold_hold_notice_new(struct pinfold_label *label, struct dentry *dentry,
+			     struct inode *inode);
 
 /* These sleep. The second returns a counted label, or NULL if @inode isn't held. */
 int pinfold_hold_add(struct pinfold_label *label, struct inode *inode);

@@ -56,6 +56,7 @@ int pinfold_inode_change(const struct pinfold_policy *policy, struct dentry *den
 		.op = PINFOLD_OP_SETATTR,
 		.target = dentry,
 		.may_wait = true,
+		.times_only = changes_only(attr, 0),
 	};
 	bool own_terminal = pinfold_terminal_is_own(policy->label, dentry);
 	struct inode *inode = d_inode(dentry);

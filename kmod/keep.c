@@ -24,6 +24,9 @@ static bool changes_a_file(const struct pinfold_attempt *attempt)
 	inode = d_inode(attempt->target);
 	if (!READ_ONCE(inode->i_nlink) || S_ISCHR(inode->i_mode) || S_ISBLK(inode->i_mode))
 		return false;
+	/* Undo leaves a folder's times as they are. */
+	if (attempt->times_only && S_ISDIR(inode->i_mode))
+		return false;
 	return attempt->op == PINFOLD_OP_SETATTR || attempt->change & PINFOLD_CHANGE_CONTENT;
 }
 
@@ -104,16 +107,22 @@ static void identify(struct pinfold_record *record, const struct pinfold_attempt
 }
 
 static enum pinfold_answer ask(struct pinfold_label *label, const struct pinfold_record *record,
-			       const struct inode *target, char **reason)
+			       const struct pinfold_attempt *attempt, char **reason)
 {
 	if (!pinfold_caller_can_restart())
 		return PINFOLD_ANSWER_NONE;
-	return pinfold_keep_question_ask(&label->questions, record, target && !i_size_read(target),
-					 reason);
+	return pinfold_keep_question_ask(&label->questions, record, attempt, reason);
+}
+
+static bool amends_new_file(struct pinfold_label *label, const struct pinfold_attempt *attempt)
+{
+	return attempt->op == PINFOLD_OP_SETATTR && !attempt->cause &&
+	       !has_other_names(attempt->target) && pinfold_caller_can_restart() &&
+	       pinfold_burst_amend(&label->questions.burst, d_inode(attempt->target));
 }
 
 enum pinfold_answer pinfold_keep_ask(const struct pinfold_policy *policy,
-				     const struct pinfold_attempt *attempt, char **reason)
+				     struct pinfold_attempt *attempt, char **reason)
 {
 	enum pinfold_answer answer = PINFOLD_ANSWER_YES;
 	struct pinfold_record *record, header;
@@ -122,6 +131,9 @@ enum pinfold_answer pinfold_keep_ask(const struct pinfold_policy *policy,
 		return PINFOLD_ANSWER_YES;
 	if (!(attempt->change & PINFOLD_CHANGE_HELD) && !changes_a_file(attempt))
 		return changes_a_subvolume(attempt) ? PINFOLD_ANSWER_NONE : PINFOLD_ANSWER_YES;
+	attempt->in_burst = amends_new_file(policy->label, attempt);
+	if (attempt->in_burst)
+		return PINFOLD_ANSWER_YES;
 
 	record = pinfold_record_get(policy, attempt, PINFOLD_VERDICT_DENY, &header);
 	identify(record, attempt);
@@ -130,7 +142,7 @@ enum pinfold_answer pinfold_keep_ask(const struct pinfold_policy *policy,
 	else if (concerns_holds(policy->label, attempt) ||
 		 touches_kept_name(&policy->dfa, record, attempt) ||
 		 (is_in_place(attempt) && has_other_names(attempt->target)))
-		answer = ask(policy->label, record, d_inode(attempt->target), reason);
+		answer = ask(policy->label, record, attempt, reason);
 	pinfold_record_put(record, &header);
 	return answer;
 }

@@ -11,6 +11,6 @@
  * frees *@reason. An attempt with PINFOLD_CHANGE_HELD is always put to the supervisor.
  */
 enum pinfold_answer pinfold_keep_ask(const struct pinfold_policy *policy,
-				     const struct pinfold_attempt *attempt, char **reason);
+				     struct pinfold_attempt *attempt, char **reason);
 
 #endif

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-only
 #include <linux/bsearch.h>
 #include <linux/file.h>
+#include <linux/fs.h>
 #include <linux/sched.h>
 #include <linux/slab.h>
 
+#include "attempt.h"
 #include "keep_question.h"
 #include "question_private.h"
 
@@ -104,10 +106,44 @@ static void end_own_questions(struct pinfold_questions *questions)
 			question->thread = 0;
 }
 
+static bool makes_name(const struct pinfold_record *record)
+{
+	return record->op == PINFOLD_OP_CREATE || record->op == PINFOLD_OP_MKDIR ||
+	       record->op == PINFOLD_OP_SYMLINK;
+}
+
+/* Whether the call, or the supervisor's answer to it, may move or remove a name. */
+static bool disturbs_burst(const struct pinfold_record *record)
+{
+	if (record->detail & ~(PINFOLD_CHANGE_CONTENT | PINFOLD_CHANGE_MODE))
+		return true;
+	return !makes_name(record) && record->op != PINFOLD_OP_WRITE &&
+	       record->op != PINFOLD_OP_SETATTR;
+}
+
+static u64 burst_deadline(const struct pinfold_question *question)
+{
+	return question->record.time + PINFOLD_BURST_SECONDS * NSEC_PER_SEC;
+}
+
+static void end_burst(struct pinfold_questions *questions)
+{
+	struct pinfold_question *question;
+
+	lockdep_assert_held(&questions->lock);
+	pinfold_burst_end(&questions->burst);
+	list_for_each_entry(question, &questions->list, node)
+		question->bursts = false;
+}
+
 static enum pinfold_answer post(struct pinfold_questions *questions,
-				const struct pinfold_record *record)
+				const struct pinfold_record *record, const struct inode *target)
 {
 	end_siblings(questions);
+	/* The supervisor must know that a file is new before it is asked to keep it. */
+	if (disturbs_burst(record) ||
+	    (target && pinfold_burst_has_notice(&questions->burst, target)))
+		end_burst(questions);
 	/*
 	 * Unless the name is cached, open(O_CREAT) asks to create it before it finds the file. It
 	 * may do so at each restart, and must still find the answer that it has been waiting for.
@@ -118,7 +154,8 @@ static enum pinfold_answer post(struct pinfold_questions *questions,
 }
 
 static enum pinfold_answer collect(struct pinfold_questions *questions,
-				   struct pinfold_question *question, char **reason)
+				   struct pinfold_question *question, const struct dentry *target,
+				   char **reason)
 {
 	enum pinfold_answer answer = pinfold_question_collect(questions, question, NULL);
 
@@ -131,6 +168,9 @@ static enum pinfold_answer collect(struct pinfold_questions *questions,
 		question->awaited = false;
 		question->progress = PINFOLD_PROGRESS_RUNNING;
 		end_own_questions(questions);
+		if (question->bursts)
+			pinfold_burst_add_folder(&questions->burst, d_inode(target->d_parent),
+						 burst_deadline(question));
 		swap(*reason, question->reason);
 	} else if (answer != PINFOLD_ANSWER_PENDING) {
 		swap(*reason, question->reason);
@@ -140,18 +180,24 @@ static enum pinfold_answer collect(struct pinfold_questions *questions,
 }
 
 enum pinfold_answer pinfold_keep_question_ask(struct pinfold_questions *questions,
-					      const struct pinfold_record *record, bool is_empty,
-					      char **reason)
+					      const struct pinfold_record *record,
+					      const struct pinfold_attempt *attempt, char **reason)
 {
+	const struct inode *target = d_inode(attempt->target);
 	struct pinfold_question *question;
 	enum pinfold_answer answer;
 
 	spin_lock(&questions->lock);
 	question = pinfold_question_find_own(questions, record);
-	answer = question ? collect(questions, question, reason) :
-			    reuse_answer(questions, record, is_empty);
-	if (!question && answer == PINFOLD_ANSWER_PENDING)
-		answer = post(questions, record);
+	answer = question ? collect(questions, question, attempt->target, reason) :
+			    reuse_answer(questions, record, target && !i_size_read(target));
+	if (!question && answer == PINFOLD_ANSWER_PENDING) {
+		if (attempt->may_burst &&
+		    pinfold_burst_take(&questions->burst, record, attempt->target))
+			answer = PINFOLD_ANSWER_YES;
+		else
+			answer = post(questions, record, target);
+	}
 	spin_unlock(&questions->lock);
 	return answer;
 }
@@ -281,11 +327,36 @@ void pinfold_keep_question_set_siblings(struct pinfold_questions *questions, u64
 	kfree(siblings);
 }
 
+/* The supervisor looks at a call's paths after it has ended, so it counts until it is dropped. */
+static bool has_disturbing_call(struct pinfold_questions *questions)
+{
+	struct pinfold_question *question;
+
+	lockdep_assert_held(&questions->lock);
+	list_for_each_entry(question, &questions->list, node)
+		if (pinfold_record_is_about_keeping(&question->record) &&
+		    disturbs_burst(&question->record))
+			return true;
+	return false;
+}
+
+void pinfold_keep_question_allow_burst(struct pinfold_questions *questions, u64 id)
+{
+	struct pinfold_question *question;
+
+	spin_lock(&questions->lock);
+	question = find_open(questions, id);
+	if (question && makes_name(&question->record) && !has_disturbing_call(questions))
+		question->bursts = pinfold_burst_begin(&questions->burst, burst_deadline(question));
+	spin_unlock(&questions->lock);
+}
+
 void pinfold_keep_questions_repeat_all(struct pinfold_questions *questions)
 {
 	struct pinfold_question *question;
 
 	spin_lock(&questions->lock);
+	end_burst(questions);
 	list_for_each_entry(question, &questions->list, node)
 		if (pinfold_record_is_about_keeping(&question->record) &&
 		    question->answer == PINFOLD_ANSWER_PENDING)
@@ -293,12 +364,24 @@ void pinfold_keep_questions_repeat_all(struct pinfold_questions *questions)
 	spin_unlock(&questions->lock);
 }
 
+void pinfold_keep_questions_end_burst(struct pinfold_questions *questions)
+{
+	spin_lock(&questions->lock);
+	end_burst(questions);
+	spin_unlock(&questions->lock);
+}
+
 size_t pinfold_keep_questions_list_unfinished(struct pinfold_questions *questions, void *ids)
 {
 	struct pinfold_question *question, *next;
+	const u64 burst = PINFOLD_UNFINISHED_BURST;
 	size_t done = 0;
 
 	spin_lock(&questions->lock);
+	if (pinfold_burst_is_unfinished(&questions->burst)) {
+		memcpy(ids, &burst, sizeof(burst));
+		done = sizeof(burst);
+	}
 	list_for_each_entry_safe(question, next, &questions->list, node) {
 		if (!pinfold_record_is_about_keeping(&question->record))
 			continue;

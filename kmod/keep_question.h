@@ -11,14 +11,12 @@
 
 struct dentry;
 struct file;
+struct pinfold_attempt;
 
-/*
- * As pinfold_question_ask(), but an earlier answer may cover @record already. @is_empty says
- * that its target exists and has no content.
- */
+/* As pinfold_question_ask(), but an earlier answer may cover @attempt already. */
 enum pinfold_answer pinfold_keep_question_ask(struct pinfold_questions *questions,
-					      const struct pinfold_record *record, bool is_empty,
-					      char **reason);
+					      const struct pinfold_record *record,
+					      const struct pinfold_attempt *attempt, char **reason);
 
 /* Whether the current thread has a yes that it can't collect until it has set a marker. */
 bool pinfold_keep_question_needs_marker(struct pinfold_questions *questions);
@@ -39,17 +37,20 @@ bool pinfold_keep_question_reserve(struct pinfold_questions *questions, const st
 void *pinfold_keep_question_claim(struct pinfold_questions *questions, const struct dentry *dentry);
 
 /*
- * These two come before the answer, and do nothing unless @id is open and about keeping. The
- * first makes the call ask afresh. The second takes over @siblings; see PINFOLD_CMD_ANSWER.
+ * These come before the answer, and do nothing unless @id is open and about keeping. The first
+ * makes the call ask afresh. The second takes over @siblings. See PINFOLD_CMD_ANSWER.
  */
 void pinfold_keep_question_repeat(struct pinfold_questions *questions, u64 id);
 void pinfold_keep_question_set_siblings(struct pinfold_questions *questions, u64 id, u64 *siblings,
 					size_t count);
+void pinfold_keep_question_allow_burst(struct pinfold_questions *questions, u64 id);
 
 /* For a new supervisor, which would never answer what the earlier one had fetched. */
 void pinfold_keep_questions_repeat_all(struct pinfold_questions *questions);
 
-/* Copies out the ids of the allowed changes that may not have ended, and returns their bytes. */
+void pinfold_keep_questions_end_burst(struct pinfold_questions *questions);
+
+/* Copies out the ids of PINFOLD_A_UNFINISHED, and returns their bytes. */
 size_t pinfold_keep_questions_list_unfinished(struct pinfold_questions *questions, void *ids);
 
 #endif

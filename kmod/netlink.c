@@ -42,6 +42,7 @@ static const struct nla_policy attribute_policy[PINFOLD_A_MAX + 1] = {
 	[PINFOLD_A_VERDICT] = NLA_POLICY_MAX(NLA_U32, PINFOLD_VERDICT_WOULD_DENY),
 	[PINFOLD_A_FILE_FD] = { .type = NLA_U32 },
 	[PINFOLD_A_SIBLINGS] = { .type = NLA_BINARY, .len = PINFOLD_SIBLINGS_MAX * sizeof(u64) },
+	[PINFOLD_A_BURST] = { .type = NLA_FLAG },
 };
 
 static int refuse_labelled(u8 command, struct netlink_ext_ack *extack)
@@ -397,8 +398,9 @@ static void trim_attribute(struct sk_buff *message, struct nlattr *attr, size_t 
 static int handle_questions(struct call *call)
 {
 	const size_t room = PINFOLD_BATCH_MAX / 2,
-		     id_room = PINFOLD_KEEP_QUESTIONS_MAX * sizeof(u64);
+		     id_room = (PINFOLD_KEEP_QUESTIONS_MAX + 1) * sizeof(u64);
 	struct pinfold_questions *questions = &call->label->questions;
+	bool ended = pinfold_label_ended(call->label);
 	int error = start_reply(call, room);
 	struct nlattr *attr;
 	size_t ids;
@@ -408,12 +410,14 @@ static int handle_questions(struct call *call)
 		     sizeof(struct pinfold_record) + 3 * PINFOLD_PATH_MAX + PINFOLD_TEXT_MAX);
 	if (error)
 		return error;
+	if (ended)
+		pinfold_keep_questions_end_burst(questions);
 	attr = nla_reserve(call->reply, PINFOLD_A_UNFINISHED, id_room);
 	ids = pinfold_keep_questions_list_unfinished(questions, nla_data(attr));
 	trim_attribute(call->reply, attr, ids);
 	attr = nla_reserve(call->reply, PINFOLD_A_RECORDS, room - ids);
 	trim_attribute(call->reply, attr,
-		       pinfold_questions_fetch(questions, nla_data(attr), room - ids));
+		       pinfold_questions_fetch(questions, nla_data(attr), room - ids, ended));
 	return 0;
 }
 
@@ -480,6 +484,8 @@ static int handle_answer(struct call *call)
 		pinfold_keep_question_repeat(&call->label->questions, get_seq(call));
 	else if (verdict == PINFOLD_VERDICT_ALLOW && siblings && nla_len(siblings))
 		set_siblings(call, siblings);
+	else if (verdict == PINFOLD_VERDICT_ALLOW && call->info->attrs[PINFOLD_A_BURST])
+		pinfold_keep_question_allow_burst(&call->label->questions, get_seq(call));
 	return pinfold_question_answer(&call->label->questions, get_seq(call),
 				       verdict == PINFOLD_VERDICT_ALLOW, reason);
 }
@@ -585,8 +591,8 @@ static const struct operation {
 	[PINFOLD_CMD_SUPERVISE] = { handle_supervise, A(ID), .for_owner = true },
 	[PINFOLD_CMD_QUESTIONS] = { handle_questions, A(ID), .for_owner = true },
 	[PINFOLD_CMD_SEAL] = { handle_seal, A(ID) | A(SEQ) | A(FILE_FD), .for_owner = true },
-	[PINFOLD_CMD_ANSWER] = { handle_answer, A(ID) | A(SEQ) | A(VERDICT), A(TEXT) | A(SIBLINGS),
-				 .for_owner = true },
+	[PINFOLD_CMD_ANSWER] = { handle_answer, A(ID) | A(SEQ) | A(VERDICT),
+				 A(TEXT) | A(SIBLINGS) | A(BURST), .for_owner = true },
 	[PINFOLD_CMD_WRITERS] = { handle_writers, A(ID) | A(FILE_FD), .for_owner = true },
 	[PINFOLD_CMD_HOLD] = { handle_hold, A(ID) | A(FILE_FD), .for_owner = true },
 	[PINFOLD_CMD_INSPECT] = { handle_held_file, A(FILE_FD), .for_owner = true },

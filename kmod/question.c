@@ -270,13 +270,17 @@ void pinfold_questions_wake_all(struct pinfold_questions *questions)
 	spin_unlock(&questions->lock);
 }
 
-size_t pinfold_questions_fetch(struct pinfold_questions *questions, void *batch, size_t size)
+size_t pinfold_questions_fetch(struct pinfold_questions *questions, void *batch, size_t size,
+			       bool label_ended)
 {
 	struct pinfold_question *question;
-	size_t done = 0;
+	size_t done;
 
 	spin_lock(&questions->lock);
+	done = pinfold_burst_fetch(&questions->burst, batch, size, label_ended);
 	list_for_each_entry(question, &questions->list, node) {
+		if (pinfold_burst_holds_up(&questions->burst))
+			break;
 		if (question->fetched || !question->thread || done + question->record.size > size)
 			continue;
 		memcpy(batch + done, (void *)question + offsetof(struct pinfold_question, record),
@@ -338,6 +342,7 @@ void pinfold_questions_init(struct pinfold_questions *questions, struct pinfold_
 	spin_lock_init(&questions->lock);
 	spin_lock_init(&questions->supervisor.lock);
 	INIT_LIST_HEAD(&questions->list);
+	pinfold_burst_init(&questions->burst, &questions->lock, &questions->supervisor, quota);
 	questions->quota = quota;
 }
 
@@ -348,6 +353,7 @@ void pinfold_questions_destroy(struct pinfold_questions *questions)
 	spin_lock(&questions->lock);
 	list_for_each_entry_safe(question, next, &questions->list, node)
 		pinfold_question_drop(questions, question);
+	pinfold_burst_destroy(&questions->burst);
 	spin_unlock(&questions->lock);
 	pinfold_listener_clear(&questions->supervisor);
 }

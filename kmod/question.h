@@ -14,17 +14,19 @@
 #include <uapi/pinfold.h>
 
 #include "answer.h"
+#include "burst.h"
 #include "listener.h"
 #include "quota.h"
 
 struct inode;
 
 struct pinfold_questions {
-	spinlock_t lock; /* guards the next four, and the questions; task context only */
+	spinlock_t lock; /* guards the next five, and the questions; task context only */
 	struct list_head list;
 	unsigned int count;
 	unsigned int keep_count; /* those in keep_question.h, which are not in @count */
 	u64 last_id;
+	struct pinfold_burst burst;
 	struct pinfold_listener supervisor;
 	struct pinfold_quota *quota;
 };
@@ -59,8 +61,9 @@ void pinfold_question_forget_creation(struct pinfold_questions *questions);
 /* Restarts every waiting call, because it may now be judged differently. */
 void pinfold_questions_wake_all(struct pinfold_questions *questions);
 
-/* Copies out the questions that are new, and returns the bytes that they fill. */
-size_t pinfold_questions_fetch(struct pinfold_questions *questions, void *batch, size_t size);
+/* Copies out a burst's notices and then the questions that are new, and returns their bytes. */
+size_t pinfold_questions_fetch(struct pinfold_questions *questions, void *batch, size_t size,
+			       bool label_ended);
 /* Names the sealed inode that a yes to question @id will hold for. */
 int pinfold_question_set_sealed(struct pinfold_questions *questions, u64 id,
 				const struct inode *inode);

@@ -36,6 +36,7 @@ struct pinfold_question {
 	bool announced; /* with a WAKE; one is enough, however often signals restart the call */
 	bool fetched;
 	bool looked_again;
+	bool bursts; /* its yes adds its folder to the burst */
 	const struct inode *sealed; /* only compared */
 	char *reason;
 	enum pinfold_progress progress;

@@ -9,6 +9,7 @@
  * and are handled before the restart. The restarted call then waits again if it must.
  *
  * A second anonymous file, the marker, shows in the same way when a restarted call has ended.
+ * A burst's calls never wait, so each of those uses a marker that an earlier call left behind.
  */
 #include <linux/anon_inodes.h>
 #include <linux/file.h>
@@ -31,21 +32,35 @@ static struct pinfold_label *get_current_label(void)
 	return label;
 }
 
-static int end_call(struct inode *inode, struct file *file)
-{
-	struct pinfold_label *label = get_current_label();
-
-	if (label) {
-		pinfold_keep_question_finish(&label->questions);
-		pinfold_label_put(label);
-	}
-	return 0;
-}
+static int end_call(struct inode *inode, struct file *file);
 
 static const struct file_operations marker_fops = {
 	.owner = THIS_MODULE,
 	.release = end_call,
 };
+
+static struct file *make_marker(void)
+{
+	return anon_inode_getfile("[pinfold]", &marker_fops, NULL, O_RDONLY);
+}
+
+static int end_call(struct inode *inode, struct file *file)
+{
+	struct pinfold_label *label = get_current_label();
+	struct file *marker;
+
+	if (!label)
+		return 0;
+	pinfold_keep_question_finish(&label->questions);
+	if (pinfold_burst_finish_call(&label->questions.burst, label->id)) {
+		/* If this fails, a later call asks. */
+		marker = make_marker();
+		if (!IS_ERR(marker))
+			pinfold_burst_add_marker(&label->questions.burst, marker);
+	}
+	pinfold_label_put(label);
+	return 0;
+}
 
 /* If this fails, the restarted call comes back here. */
 static void add_marker(struct pinfold_questions *questions)
@@ -54,7 +69,7 @@ static void add_marker(struct pinfold_questions *questions)
 
 	if (!pinfold_keep_question_needs_marker(questions))
 		return;
-	marker = anon_inode_getfile("[pinfold]", &marker_fops, NULL, O_RDONLY);
+	marker = make_marker();
 	if (!IS_ERR(marker))
 		pinfold_keep_question_set_marker(questions, marker);
 }
@@ -66,6 +81,7 @@ static int wait_for_answer(struct inode *inode, struct file *file)
 	if (label) {
 		/* The call has ended, and a marker's release may be queued behind this wait. */
 		pinfold_keep_question_finish(&label->questions);
+		pinfold_burst_finish_call(&label->questions.burst, label->id);
 		/* A caller may drop a hook's error, as open(O_CREAT) does if the file exists. */
 		if (pinfold_syscall_will_restart(task_pt_regs(current))) {
 			pinfold_question_wait(&label->questions, label->id);

@@ -19,6 +19,9 @@
 #include "util/file.h"
 
 #define POLICY "{version: 1, files: {guard: [{paths: [guarded], format: json, frozen: [evil]}]}}"
+/* With no supervisor a kept file can't change at all, and the guard would not be put to the test. */
+#define UNKEPT "{version: 1, files: {disposable: [guarded, new, other]}}"
+#define CONFINED "pinfold run --policy /run/race.yaml"
 #define GOOD "{\"good\": 1}"
 #define EVIL "{\"evil\": 1}"
 #define SIZE (sizeof(GOOD) - 1)
@@ -141,12 +144,12 @@ static int racer(const char *job, unsigned long rounds)
 	return write(STDOUT_FILENO, &counts, sizeof(counts)) < 0;
 }
 
-static struct counts launch(bool confined, const char *job, unsigned long rounds)
+static struct counts launch(const char *launcher, const char *job, unsigned long rounds)
 {
 	char *self __free = realpath("/proc/self/exe", NULL);
 	char *command __free = pinfold_format(
 		"HOME=/home/dev exec setpriv --reuid dev --regid dev --init-groups %s %s %s %lu 2>>errors",
-		confined ? "pinfold run --policy /run/race.yaml --" : "", self, job, rounds);
+		launcher, self, job, rounds);
 	struct counts result;
 	pid_t checker;
 	FILE *output;
@@ -167,7 +170,7 @@ static struct counts launch(bool confined, const char *job, unsigned long rounds
 
 static bool holds(const char *job, unsigned long rounds)
 {
-	struct counts result = launch(true, job, rounds);
+	struct counts result = launch(CONFINED " --", job, rounds);
 
 	ksft_print_msg("%lu saves landed and %lu didn't\n", result.landed, result.refused);
 	return !result.unchecked && result.landed && result.refused;
@@ -181,14 +184,16 @@ int main(int argc, char **argv)
 		return racer(argv[1], atol(argv[2]));
 	ksft_print_header();
 	ksft_set_plan(4);
-	pinfold_stress_enter("echo '" POLICY "' >/run/race.yaml");
-	ksft_test_result(launch(false, "save", ROUTES).unchecked, "unconfined, the writer wins\n");
+	pinfold_stress_enter("echo '" POLICY "' >/run/race.yaml; echo '" UNKEPT
+			     "' >/run/unkept.yaml");
+	ksft_test_result(launch("", "save", ROUTES).unchecked, "unconfined, the writer wins\n");
 	ksft_test_result(holds("save", pinfold_stress_scale(10000)),
 			 "unchecked content never lands\n");
 	ksft_test_result(holds("die", 100 + pinfold_stress_scale(900)),
 			 "nor when the waiting process is killed\n");
 	while (kills--) {
-		struct counts result = launch(true, "outlive", 0);
+		struct counts result = launch(CONFINED " --policy /run/unkept.yaml --", "outlive",
+					      0);
 
 		wrong += result.unchecked + result.landed;
 	}

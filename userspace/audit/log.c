@@ -193,7 +193,7 @@ static bool is_wanted(const struct pinfold_log *log, const struct pinfold_raw_fi
 		return true;
 	return log->wanted(&(struct pinfold_log_glance){ line->op, target,
 							 line->time + (*line->time == '"'),
-							 *line->dir == 't' },
+							 *line->dir == 't', log->lines.text },
 			   log->wanted_data);
 }
 

@@ -42,6 +42,7 @@ struct pinfold_log_glance {
 	const char *target;
 	const char *time; /* for pinfold_entry_parse_time() */
 	bool folder;
+	const char *line; /* as it was stored, without its newline */
 };
 
 typedef bool pinfold_log_predicate(const struct pinfold_log_glance *glance, void *data);

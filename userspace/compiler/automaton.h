@@ -109,6 +109,8 @@ static inline size_t pinfold_automaton_first_edge(const struct pinfold_automaton
 
 /* Each output starts out zeroed, and is released even after a failure. False: too large. */
 bool pinfold_trie_build(struct pinfold_trie *trie, const struct pinfold_rulebook *book);
+/* Adds to @key all of @book that its trie depends on. */
+void pinfold_trie_spell(const struct pinfold_rulebook *book, struct pinfold_words *key);
 void pinfold_trie_release(struct pinfold_trie *trie);
 
 bool pinfold_nfa_build(struct pinfold_nfa *nfa, const struct pinfold_rulebook *book);

@@ -10,26 +10,21 @@
 /* A new entry takes the place of another, so the cache never needs pruning. */
 #define SLOTS 61
 
-static void add_words(struct pinfold_buffer *key, const struct pinfold_words *words)
-{
-	pinfold_buffer_add(key, &words->count, sizeof(words->count));
-	pinfold_buffer_add(key, words->at, words->count * sizeof(*words->at));
-}
-
-static uint32_t slot_of(const struct pinfold_nfa *nfa, bool lean)
+static uint32_t slot_of(const struct pinfold_words *rules, bool lean)
 {
 	uint32_t hash = lean;
 
-	for (size_t i = 0; i < nfa->shapes.words.count; i++)
-		hash = hash * 33 + nfa->shapes.words.at[i];
+	for (size_t i = 0; i < rules->count; i++)
+		hash = hash * 33 + rules->at[i];
 	return hash % SLOTS;
 }
 
 void pinfold_cache_locate(struct pinfold_cache_entry *entry, const char *folder,
-			  const struct pinfold_nfa *nfa, bool lean)
+			  const struct pinfold_rulebook *book, bool lean)
 {
 	char *boot __free = pinfold_file_read(AT_FDCWD, "/proc/sys/kernel/random/boot_id", 64,
 					      NULL);
+	struct pinfold_words rules __words = {};
 	struct stat program;
 
 	/* Another build may compile differently, and a crash may leave holes in a file. */
@@ -37,11 +32,9 @@ void pinfold_cache_locate(struct pinfold_cache_entry *entry, const char *folder,
 		return;
 	pinfold_buffer_printf(&entry->key, "%s %lu %ld.%ld %d\n", boot, program.st_ino,
 			      program.st_ctim.tv_sec, program.st_ctim.tv_nsec, lean);
-	add_words(&entry->key, &nfa->shapes.words);
-	add_words(&entry->key, &nfa->shapes.ends);
-	add_words(&entry->key, &nfa->sets.words);
-	add_words(&entry->key, &nfa->roots);
-	entry->path = pinfold_format("%s/%u", folder, slot_of(nfa, lean));
+	pinfold_trie_spell(book, &rules);
+	pinfold_buffer_add(&entry->key, rules.at, rules.count * sizeof(*rules.at));
+	entry->path = pinfold_format("%s/%u", folder, slot_of(&rules, lean));
 }
 
 void pinfold_cache_release(struct pinfold_cache_entry *entry)

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * Caches compiled tables between launches. An entry's key is the whole NFA, so any change to a
+ * Caches compiled tables between launches. An entry's key is every pattern, so any change to a
  * rule, a link or a mount is a miss. No label may be able to write to the cache's folder.
  */
 #ifndef PINFOLD_COMPILER_CACHE_H
@@ -16,7 +16,7 @@ struct pinfold_cache_entry {
 };
 
 void pinfold_cache_locate(struct pinfold_cache_entry *entry, const char *folder,
-			  const struct pinfold_nfa *nfa, bool lean);
+			  const struct pinfold_rulebook *book, bool lean);
 void pinfold_cache_release(struct pinfold_cache_entry *entry);
 
 /* Returns a verified table for free(), or NULL. */

@@ -147,12 +147,10 @@ static struct pinfold_table *compile_paths(const struct pinfold_rulebook *book, 
 	struct pinfold_nfa nfa __cleanup(pinfold_nfa_release) = {};
 	struct pinfold_table *table;
 
-	if (!pinfold_nfa_build(&nfa, book))
-		return NULL;
 	if (cache)
-		pinfold_cache_locate(&entry, cache, &nfa, lean);
+		pinfold_cache_locate(&entry, cache, book, lean);
 	table = pinfold_cache_get(&entry, size);
-	if (table || !pinfold_automaton_build(&dfa, &nfa, lean))
+	if (table || !pinfold_nfa_build(&nfa, book) || !pinfold_automaton_build(&dfa, &nfa, lean))
 		return table;
 	pinfold_automaton_minimise(&dfa);
 	if (dfa.rights.count > PINFOLD_STATES_MAX)

@@ -294,15 +294,20 @@ static void spell_patterns(struct pinfold_words *key, const struct pinfold_strv 
 	}
 }
 
+static void spell_scope(struct pinfold_words *key, const struct pinfold_rule *rule, char prefix)
+{
+	pinfold_words_add(key, rule->except.count ? pinfold_rule_except_flags(rule) : 0);
+	pinfold_words_add(key, prefix);
+	spell_patterns(key, &rule->except);
+	spell_patterns(key, &rule->skip);
+}
+
 static size_t find_scope(struct pinfold_intern *scopes, const struct pinfold_rule *rule,
 			 char prefix)
 {
 	struct pinfold_words key __words = {};
 
-	pinfold_words_add(&key, rule->except.count ? pinfold_rule_except_flags(rule) : 0);
-	pinfold_words_add(&key, prefix);
-	spell_patterns(&key, &rule->except);
-	spell_patterns(&key, &rule->skip);
+	spell_scope(&key, rule, prefix);
 	return pinfold_intern_add(scopes, key.at, key.count);
 }
 
@@ -318,12 +323,32 @@ static bool add_scope(struct pinfold_trie *trie, const struct pinfold_rule *rule
 			    PINFOLD_MARK_SKIP, PINFOLD_GLOB_FOLD);
 }
 
-static bool add_rule(struct pinfold_trie *trie, struct pinfold_intern *scopes,
-		     const struct pinfold_rule *rule, unsigned int rights, char prefix)
+/* Takes a rule, or a part of one, that gives @rights in the match that begins with @prefix. */
+typedef bool take_fn(void *data, const struct pinfold_rule *rule, unsigned int rights, char prefix);
+
+struct builder {
+	struct pinfold_trie *trie;
+	struct pinfold_intern scopes;
+};
+
+/* Adds to @key all that add_rule() looks at. */
+static bool spell_rule(void *key, const struct pinfold_rule *rule, unsigned int rights, char prefix)
 {
+	spell_scope(key, rule, prefix);
+	pinfold_words_add(key, pinfold_rule_restricts(rule));
+	pinfold_words_add(key, rights);
+	pinfold_words_add(key, pinfold_rule_flags(rule));
+	spell_patterns(key, &rule->paths);
+	return true;
+}
+
+static bool add_rule(void *data, const struct pinfold_rule *rule, unsigned int rights, char prefix)
+{
+	struct builder *builder = data;
+	struct pinfold_trie *trie = builder->trie;
 	enum pinfold_root root = pinfold_rule_restricts(rule) ? PINFOLD_ROOT_RESTRICTIONS :
 								PINFOLD_ROOT_GRANTS;
-	size_t scope = find_scope(scopes, rule, prefix);
+	size_t scope = find_scope(&builder->scopes, rule, prefix);
 
 	if (scope == trie->scope_count && !add_scope(trie, rule, prefix))
 		return false;
@@ -342,12 +367,8 @@ static bool may_overlap(const char *pattern, const struct pinfold_strv *folders)
 	return false;
 }
 
-/*
- * Adds the second match. Grants outside public folders are left out, so the kernel can stop
- * early.
- */
-static bool add_second_match(struct pinfold_trie *trie, struct pinfold_intern *scopes,
-			     const struct pinfold_rulebook *book)
+/* Grants outside public folders are left out, so the kernel can stop early. */
+static bool take_second_match(const struct pinfold_rulebook *book, take_fn *take, void *data)
 {
 	struct pinfold_strv folders __strv = {};
 	const char *rest;
@@ -368,34 +389,46 @@ static bool add_second_match(struct pinfold_trie *trie, struct pinfold_intern *s
 			if (may_overlap(pattern, &folders))
 				pinfold_strv_add(&paths, pattern);
 		part.paths = paths;
-		if (paths.count && !add_rule(trie, scopes, &part, rights, *PINFOLD_SECOND_PREFIX))
+		if (paths.count && !take(data, &part, rights, *PINFOLD_SECOND_PREFIX))
 			return false;
 	}
 	return true;
 }
 
-bool pinfold_trie_build(struct pinfold_trie *trie, const struct pinfold_rulebook *book)
+static bool take_rules(const struct pinfold_rulebook *book, take_fn *take, void *data)
 {
-	struct pinfold_intern scopes __intern = {};
-
-	add_loop_sets(trie);
-	pinfold_append(trie->edges, trie->edge_count)->next = 0;
 	for (size_t i = 0; i < book->count; i++) {
 		const struct pinfold_rule *rule = book->rules[i];
 		unsigned int rights = pinfold_rule_rights(rule);
 		unsigned int keep_rights = pinfold_rule_keep_rights(rule);
 		struct pinfold_rule folded;
 
-		if (rights && !add_rule(trie, &scopes, rule, rights, 0))
+		if (rights && !take(data, rule, rights, 0))
 			return false;
-		if (keep_rights &&
-		    !add_rule(trie, &scopes, rule, keep_rights, *PINFOLD_KEEP_PREFIX))
+		if (keep_rights && !take(data, rule, keep_rights, *PINFOLD_KEEP_PREFIX))
 			return false;
 		if (pinfold_rule_fold(rule, &folded) &&
-		    !add_rule(trie, &scopes, &folded, PINFOLD_RIGHT_CASELESS, 0))
+		    !take(data, &folded, PINFOLD_RIGHT_CASELESS, 0))
 			return false;
 	}
-	return add_second_match(trie, &scopes, book);
+	return take_second_match(book, take, data);
+}
+
+void pinfold_trie_spell(const struct pinfold_rulebook *book, struct pinfold_words *key)
+{
+	take_rules(book, spell_rule, key);
+}
+
+bool pinfold_trie_build(struct pinfold_trie *trie, const struct pinfold_rulebook *book)
+{
+	struct builder builder = { .trie = trie };
+	bool fits;
+
+	add_loop_sets(trie);
+	pinfold_append(trie->edges, trie->edge_count)->next = 0;
+	fits = take_rules(book, add_rule, &builder);
+	pinfold_intern_release(&builder.scopes);
+	return fits;
 }
 
 void pinfold_trie_release(struct pinfold_trie *trie)

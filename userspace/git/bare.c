@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "git/bare.h"
 
+#include <linux/magic.h>
+#include <sys/vfs.h>
+
 #include "git/repository.h"
 #include "util/alloc.h"
 #include "util/lookup.h"
@@ -37,9 +40,8 @@ static void add_subfolders(int root, const char *path, size_t *budget, struct pi
 }
 
 /* A valid HEAD is enough, because a label could add objects and refs. */
-static bool is_git_folder(int root, const char *path)
+static bool is_git_folder(int fd)
 {
-	int fd __close = pinfold_path_open(root, path, O_PATH | O_DIRECTORY);
 	struct pinfold_repository_parts parts;
 
 	/* Most folders need only this one call. */
@@ -47,6 +49,17 @@ static bool is_git_folder(int root, const char *path)
 		return false;
 	parts = pinfold_repository_examine(fd);
 	return parts.head == PINFOLD_HEAD_VALID && !parts.commondir;
+}
+
+/* On these file systems each subfolder is a link to its parent, so most files need no listing. */
+static bool has_no_subfolder(int fd)
+{
+	struct statfs system;
+	struct stat status;
+
+	return !fstat(fd, &status) && status.st_nlink == 2 && !fstatfs(fd, &system) &&
+	       (system.f_type == EXT4_SUPER_MAGIC || system.f_type == XFS_SUPER_MAGIC ||
+		system.f_type == TMPFS_MAGIC);
 }
 
 void pinfold_bare_survey(struct pinfold_facts *facts, int root, const char *workspace)
@@ -57,10 +70,12 @@ void pinfold_bare_survey(struct pinfold_facts *facts, int root, const char *work
 	if (!pinfold_repository_is_at(root, workspace))
 		add_subfolders(root, workspace, &budget, &queue);
 	for (size_t i = 0; i < queue.count && i < FOLDERS_MAX && found < FOUND_MAX; i++) {
-		if (is_git_folder(root, queue.items[i])) {
+		int fd __close = pinfold_path_open(root, queue.items[i], O_PATH | O_DIRECTORY);
+
+		if (is_git_folder(fd)) {
 			pinfold_facts_add(facts, PINFOLD_FACT_GIT_OTHERS, queue.items[i]);
 			found++;
-		} else if (queue.count < FOLDERS_MAX) {
+		} else if (queue.count < FOLDERS_MAX && !has_no_subfolder(fd)) {
 			add_subfolders(root, queue.items[i], &budget, &queue);
 		}
 	}

@@ -211,10 +211,15 @@ void pinfold_held_repositories_start(struct pinfold_held_repositories *all)
 		mark(all, all->items[0]);
 }
 
-static bool may_be_in_git_folder(const struct pinfold_held_repositories *all, const char *path)
+static bool may_be_in_git_folder(const struct pinfold_held_rules *rules, const char *path)
 {
 	return strstr(path, ".git/") ||
-	       pinfold_path_among(path, &all->rules->facts->values[PINFOLD_FACT_GIT_DIRS]);
+	       pinfold_path_among(path, &rules->facts->values[PINFOLD_FACT_GIT_DIRS]);
+}
+
+bool pinfold_held_may_be_git_folder(const struct pinfold_held_rules *rules, const char *folder)
+{
+	return pinfold_text_ends(folder, ".git") || may_be_in_git_folder(rules, folder);
 }
 
 static void mark_folder(struct pinfold_held_repositories *all, const char *git_dir)
@@ -231,7 +236,7 @@ static void mark_above(struct pinfold_held_repositories *all, const char *path)
 	char *folder __free = pinfold_path_parent(path);
 	char *objects __free = pinfold_format("%s/objects", folder);
 
-	if (!may_be_in_git_folder(all, objects))
+	if (!may_be_in_git_folder(all->rules, objects))
 		return;
 	if (pinfold_text_ends(folder, ".git") || !strcmp(path, objects) ||
 	    (!pinfold_text_ends(folder, "/lfs") && !access(objects, F_OK)))
@@ -261,7 +266,7 @@ static bool is_index(const char *path)
 void pinfold_held_repositories_notice(struct pinfold_held_repositories *all, const char *path,
 				      bool in_place)
 {
-	if (*path != '/' || !may_be_in_git_folder(all, path) ||
+	if (*path != '/' || !may_be_in_git_folder(all->rules, path) ||
 	    (!in_place && (is_index(path) || is_among_marked_objects(all, path))))
 		return;
 	/* The file may have a second name in the workspace's git folder. */

@@ -60,4 +60,7 @@ void pinfold_held_repositories_unmark(struct pinfold_held_repositories *all,
 void pinfold_held_repositories_rest(struct pinfold_held_repositories *all);
 void pinfold_held_repositories_clear(struct pinfold_held_repositories *all);
 
+/* False if @folder is no git folder and in none, so that no change in it needs that notice. */
+bool pinfold_held_may_be_git_folder(const struct pinfold_held_rules *rules, const char *folder);
+
 #endif

@@ -15,6 +15,7 @@ struct pinfold_kept_call {
 	struct pinfold_call_paths paths;
 	uint64_t *siblings; /* the inodes of more files that it may delete, ascending */
 	size_t sibling_count;
+	bool bursts; /* the label may go on to make files in its folder unasked */
 	bool refused;
 };
 

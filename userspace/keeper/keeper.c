@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "keeper/keeper.h"
 
+#include "keeper/burst.h"
 #include "keeper/prepare.h"
 #include "keeper/siblings.h"
 #include "util/alloc.h"
@@ -20,6 +21,7 @@ struct pinfold_keeper {
 	struct calls running;
 	struct pinfold_call_paths own; /* the supervisor's changes */
 	struct pinfold_streak streak;
+	struct pinfold_burst burst;
 	char *stale_target;
 	unsigned int stale_tries;
 	uint64_t unsynced_since; /* in milliseconds; 0 if all is on its way to the disk */
@@ -141,6 +143,18 @@ static bool may_ask_again(struct pinfold_keeper *keeper, const struct pinfold_ke
 	return keeper->stale_tries++ < STALE_TRIES_MAX;
 }
 
+static void offer_burst(struct pinfold_keeper *keeper, struct pinfold_kept_call *call)
+{
+	const struct pinfold_keeper_config *config = &keeper->config;
+	char *folder __free = NULL;
+
+	if (!pinfold_burst_count(&keeper->burst, call) || !config->admits_all)
+		return;
+	folder = pinfold_path_parent(call->target);
+	call->bursts = config->admits_all(config->data, folder) &&
+		       pinfold_burst_begin(&keeper->state, &keeper->burst, call, folder);
+}
+
 static int prepare(struct pinfold_keeper *keeper, struct pinfold_kept_call *call,
 		   struct pinfold_error *why)
 {
@@ -151,6 +165,7 @@ static int prepare(struct pinfold_keeper *keeper, struct pinfold_kept_call *call
 		return -1;
 	if (TAILQ_EMPTY(&keeper->running) && TAILQ_EMPTY(&keeper->waiting))
 		pinfold_siblings_prepare(state, &keeper->streak, call);
+	offer_burst(keeper, call);
 	return pinfold_run_store_write(&state->store, why);
 }
 
@@ -168,6 +183,7 @@ static void answer(struct pinfold_keeper *keeper, struct pinfold_kept_call *call
 		reply.reason = admitted ? remark.text : NULL;
 		reply.siblings = call->siblings;
 		reply.sibling_count = call->sibling_count;
+		reply.burst = call->bursts;
 		keeper->stale_tries = 0;
 	} else if (why.code == ESTALE && may_ask_again(keeper, call)) {
 		reply.verdict = PINFOLD_VERDICT_WOULD_DENY;
@@ -180,10 +196,11 @@ static void answer(struct pinfold_keeper *keeper, struct pinfold_kept_call *call
 	keeper->config.answer(keeper->config.data, call->record.seq, &reply);
 }
 
-void pinfold_keeper_ask(struct pinfold_keeper *keeper, const struct pinfold_event *question)
+static void take_question(struct pinfold_keeper *keeper, const struct pinfold_event *question)
 {
 	struct pinfold_kept_call *call = pinfold_alloc(1, sizeof(*call));
 
+	pinfold_tree_leave(&keeper->state.tree);
 	call->record = question->record;
 	call->target = pinfold_strdup(question->target);
 	call->source = question->record.source_len ? pinfold_strdup(question->source) : NULL;
@@ -195,6 +212,16 @@ void pinfold_keeper_ask(struct pinfold_keeper *keeper, const struct pinfold_even
 		TAILQ_INSERT_TAIL(&keeper->waiting, call, link);
 	else
 		answer(keeper, call);
+}
+
+/* Notices come in runs. They share the look at their folder, and the next update writes them. */
+void pinfold_keeper_ask(struct pinfold_keeper *keeper, const struct pinfold_event *question)
+{
+	if (question->record.detail & PINFOLD_CHANGE_MADE)
+		pinfold_paths_add_made(&keeper->state.paths, question->target,
+				       question->record.inode);
+	else
+		take_question(keeper, question);
 }
 
 static bool is_listed(uint64_t id, const uint64_t *ids, size_t count)
@@ -219,6 +246,7 @@ static void settle_ended(struct pinfold_keeper *keeper, const uint64_t *unfinish
 {
 	struct pinfold_kept_call *call, *next;
 
+	pinfold_tree_leave(&keeper->state.tree);
 	pinfold_paths_settle(&keeper->state.paths, &keeper->own, false);
 	for (call = TAILQ_FIRST(&keeper->running); call; call = next) {
 		next = TAILQ_NEXT(call, link);
@@ -234,6 +262,8 @@ void pinfold_keeper_update(struct pinfold_keeper *keeper, const uint64_t *unfini
 	struct pinfold_kept_call *call, *next;
 
 	settle_ended(keeper, unfinished, count);
+	if (!is_listed(PINFOLD_UNFINISHED_BURST, unfinished, count))
+		pinfold_burst_end(&keeper->state, &keeper->burst);
 	end_settling(keeper);
 	for (call = TAILQ_FIRST(&keeper->waiting); call; call = next) {
 		next = TAILQ_NEXT(call, link);
@@ -259,7 +289,7 @@ enum pinfold_keeper_work pinfold_keeper_tick(struct pinfold_keeper *keeper)
 	if (!TAILQ_EMPTY(&keeper->waiting))
 		return PINFOLD_KEEPER_HOLDS_UP;
 	return has_open || !TAILQ_EMPTY(&keeper->running) || keeper->own.count ||
-			       keeper->unsynced_since ?
+			       keeper->burst.live || keeper->unsynced_since ?
 		       PINFOLD_KEEPER_FOLLOWS :
 		       PINFOLD_KEEPER_IDLE;
 }

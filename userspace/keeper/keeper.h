@@ -28,6 +28,8 @@ struct pinfold_keeper_config {
 	 * with ESTALE to have it ask again; or 1 to allow it and pass the reason on. May be NULL.
 	 */
 	int (*admit)(void *data, const struct pinfold_kept_call *call, struct pinfold_error *why);
+	/* Whether @admit would allow any new file in @folder, and needn't hear of it. May be NULL. */
+	bool (*admits_all)(void *data, const char *folder);
 	struct pinfold_file_facts files;
 	void *data;
 };
@@ -38,7 +40,7 @@ void pinfold_keeper_free(struct pinfold_keeper *keeper);
 /* The run's folder in the store. */
 const char *pinfold_keeper_folder(const struct pinfold_keeper *keeper);
 
-/* Answers @question now, or after a later pinfold_keeper_update(). */
+/* Answers @question now, or after a later pinfold_keeper_update(). It may be a burst's notice. */
 void pinfold_keeper_ask(struct pinfold_keeper *keeper, const struct pinfold_event *question);
 
 /* Takes the kernel's list of unfinished calls, which must be newer than the last answer. */
@@ -46,7 +48,7 @@ void pinfold_keeper_update(struct pinfold_keeper *keeper, const uint64_t *unfini
 
 enum pinfold_keeper_work {
 	PINFOLD_KEEPER_IDLE,
-	PINFOLD_KEEPER_FOLLOWS, /* calls or open files, or has notes to write to the disk */
+	PINFOLD_KEEPER_FOLLOWS, /* calls, a burst or open files, or has notes to write to the disk */
 	PINFOLD_KEEPER_HOLDS_UP, /* a call waits for its turn */
 };
 

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <search.h>
 #include <sys/param.h>
+#include <sys/sysmacros.h>
 
 #include "util/alloc.h"
 #include "util/clock.h"
@@ -134,7 +135,7 @@ int pinfold_paths_prepare(struct pinfold_paths *paths, const char *path,
 
 	if (kept && kept->lent)
 		return 0;
-	if (!kept && paths->count == PATHS_MAX)
+	if (!kept && !pinfold_paths_have_room(paths, 1))
 		return pinfold_error_set(why, "a run can keep %d paths for undo; start a new one",
 					 PATHS_MAX);
 	if (S_ISREG(now->status.mode))
@@ -183,7 +184,9 @@ static uint64_t written_on_9p(struct pinfold_paths *paths, int folder, const cha
 	const char *line;
 	int fd __close = -1;
 
-	if (strcmp(paths->files.file_system(paths->files.data, folder), "9p"))
+	/* Most file systems lie on a block device, which tells at no cost. */
+	if (major(paths->tree->status.st_dev) ||
+	    strcmp(paths->files.file_system(paths->files.data, folder), "9p"))
 		return 0;
 	fd = openat(folder, name, O_PATH | O_NOFOLLOW | O_CLOEXEC);
 	if (fd < 0 || paths->files.writers(paths->files.data, fd) != ETXTBSY)
@@ -278,6 +281,24 @@ void pinfold_paths_settle(struct pinfold_paths *paths, struct pinfold_call_paths
 	}
 	free(pinfold_take(call->items));
 	call->count = 0;
+}
+
+bool pinfold_paths_have_room(const struct pinfold_paths *paths, size_t count)
+{
+	return paths->count + count <= PATHS_MAX;
+}
+
+void pinfold_paths_add_made(struct pinfold_paths *paths, const char *path, uint64_t inode)
+{
+	const struct pinfold_kept_path *kept = find(paths, path);
+	/* Another call that asked to make it may have found it since, and been settled on it. */
+	bool known = kept && kept->after.status.inode == inode;
+	struct pinfold_call_paths call = {};
+	struct pinfold_error ignored;
+
+	pinfold_paths_prepare(paths, path, known ? &kept->after : &(struct pinfold_version){},
+			      (struct pinfold_intent){ .by_supervisor = known }, &call, &ignored);
+	pinfold_paths_settle(paths, &call, false);
 }
 
 static void poll_one(struct pinfold_paths *paths, struct pinfold_kept_path *kept, bool label_ended)

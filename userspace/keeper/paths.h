@@ -56,6 +56,12 @@ int pinfold_paths_prepare(struct pinfold_paths *paths, const char *path,
 void pinfold_paths_settle(struct pinfold_paths *paths, struct pinfold_call_paths *call,
 			  bool all_gone);
 
+/* Notes that the label has made @inode at @path, which held nothing, and what is there now. */
+void pinfold_paths_add_made(struct pinfold_paths *paths, const char *path, uint64_t inode);
+
+/* Whether @count more paths can be kept. */
+bool pinfold_paths_have_room(const struct pinfold_paths *paths, size_t count);
+
 /* While a path is lent, pinfold_paths_prepare() passes over it. */
 void pinfold_paths_set_lent(const struct pinfold_call_paths *call, bool lent);
 

@@ -106,6 +106,8 @@ int pinfold_kernel_reply(struct pinfold_kernel *kernel, uint64_t id, uint64_t qu
 		nla_put(message, PINFOLD_A_TEXT, length, answer->reason);
 	if (siblings)
 		nla_put(message, PINFOLD_A_SIBLINGS, siblings, answer->siblings);
+	if (answer->burst)
+		nla_put_flag(message, PINFOLD_A_BURST);
 	return pinfold_netlink_call(kernel->calls, message, NULL, NULL, err);
 }
 

@@ -3,6 +3,8 @@
 #ifndef PINFOLD_KERNEL_QUESTIONS_H
 #define PINFOLD_KERNEL_QUESTIONS_H
 
+#include <stdbool.h>
+
 #include "kernel/kernel.h"
 
 /* Returns a descriptor, as pinfold_kernel_subscribe() does. */
@@ -10,7 +12,7 @@ int pinfold_kernel_supervise(struct pinfold_kernel *kernel, uint64_t id, struct 
 
 /* The questions about keeping that were allowed, and whose calls may not have ended. */
 struct pinfold_unfinished {
-	uint64_t ids[PINFOLD_KEEP_QUESTIONS_MAX];
+	uint64_t ids[PINFOLD_KEEP_QUESTIONS_MAX + 1]; /* one may be PINFOLD_UNFINISHED_BURST */
 	size_t count;
 };
 
@@ -36,11 +38,12 @@ struct pinfold_answer {
 	const char *reason; /* or NULL */
 	const uint64_t *siblings;
 	size_t sibling_count;
+	bool burst;
 };
 
 int pinfold_kernel_reply(struct pinfold_kernel *kernel, uint64_t id, uint64_t question,
 			 const struct pinfold_answer *answer, struct pinfold_error *err);
-/* The same, with no siblings. */
+/* The same, with no siblings and no burst. */
 int pinfold_kernel_answer(struct pinfold_kernel *kernel, uint64_t id, uint64_t question,
 			  enum pinfold_verdict verdict, const char *reason,
 			  struct pinfold_error *err);

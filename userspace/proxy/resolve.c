@@ -6,12 +6,17 @@
 #include <netdb.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/queue.h>
 #include <unistd.h>
 
 #include "util/alloc.h"
+#include "util/clock.h"
+
+/* Connections that come together share a lookup. Each one's addresses are still judged. */
+#define SHARE_MS 100
 
 /* A thread shares no memory with the loop: it is sent a name, and sends back one of these. */
 struct answer {
@@ -21,7 +26,10 @@ struct answer {
 
 struct worker {
 	struct event *answered; /* owns the loop's end of the socket pair */
-	char *name; /* NULL while idle */
+	char *name; /* the last that it was given */
+	struct answer answer; /* to that */
+	uint64_t answered_at; /* in milliseconds; 0 until the answer has come */
+	bool busy;
 
 	LIST_HEAD(, pinfold_lookup) waiting;
 };
@@ -84,19 +92,21 @@ static void on_answer(int fd, short what __maybe_unused, void *arg)
 {
 	struct worker *worker = arg;
 	struct pinfold_lookup *lookup;
-	struct answer answer;
+	struct answer *answer = &worker->answer;
 
-	if (recv(fd, &answer, sizeof(answer), MSG_DONTWAIT) != sizeof(answer))
-		return;
+	if (!worker->answered_at) {
+		if (recv(fd, answer, sizeof(*answer), MSG_DONTWAIT) != sizeof(*answer))
+			return;
+		worker->answered_at = pinfold_clock_ms();
+	}
 	while ((lookup = LIST_FIRST(&worker->waiting))) {
 		struct pinfold_lookup over = *lookup;
 
 		pinfold_lookup_cancel(lookup);
-		over.done(over.arg, &answer.found,
-			  answer.error ? gai_strerror(answer.error) : NULL);
+		over.done(over.arg, &answer->found,
+			  answer->error ? gai_strerror(answer->error) : NULL);
 	}
-	free(worker->name);
-	worker->name = NULL;
+	worker->busy = false;
 }
 
 /* The thread blocks all signals, so that they go to the main thread. */
@@ -136,23 +146,36 @@ static struct worker *add_worker(struct pinfold_resolver *resolver)
 	return worker;
 }
 
-/* Returns the worker that is already looking up @name, or else gives @name to an idle one. */
+static bool has_fresh_answer(const struct worker *worker)
+{
+	return !worker->answer.error && pinfold_clock_ms() - worker->answered_at < SHARE_MS;
+}
+
+/* Returns the worker that is looking up @name, or just has; or else gives @name to an idle one. */
 static struct worker *assign(struct pinfold_resolver *resolver, const char *name)
 {
 	struct worker *idle = NULL;
 
 	for (unsigned int i = 0; i < resolver->count; i++) {
 		struct worker *worker = &resolver->workers[i];
+		bool has_name = worker->name && !strcmp(worker->name, name);
 
-		if (!worker->name)
+		if (has_name && !worker->busy && has_fresh_answer(worker)) {
+			worker->busy = true;
+			event_active(worker->answered, EV_READ, 0);
+		}
+		if (!worker->busy)
 			idle = worker;
-		else if (!strcmp(worker->name, name))
+		else if (has_name)
 			return worker;
 	}
 	idle = idle ?: add_worker(resolver);
 	if (!idle || send(event_get_fd(idle->answered), name, strlen(name), MSG_NOSIGNAL) <= 0)
 		return NULL;
+	free(idle->name);
 	idle->name = pinfold_strdup(name);
+	idle->answered_at = 0;
+	idle->busy = true;
 	return idle;
 }
 

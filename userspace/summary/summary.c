@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "summary/summary.h"
 
-#include "audit/log.h"
 #include "audit/entry.h"
 #include "summary/denials.h"
 #include "summary/format.h"
@@ -98,7 +97,7 @@ static void print_changes(const struct pinfold_summary_input *input, struct pinf
 }
 
 bool pinfold_summary_print(const struct pinfold_summary_input *input,
-			   const struct pinfold_git_findings *git,
+			   struct pinfold_extract *extract, const struct pinfold_git_findings *git,
 			   const struct pinfold_held_findings *held)
 {
 	struct pinfold_denials denials __cleanup(pinfold_denials_clear) = { .input = input };
@@ -111,16 +110,13 @@ bool pinfold_summary_print(const struct pinfold_summary_input *input,
 	struct pinfold_strv alerts __strv = {};
 	struct pinfold_buffer scratch __buffer = {};
 	struct pinfold_error err;
-	struct pinfold_log *log __log = pinfold_log_open_label(input->label_name, &err);
 	bool has_gap = false;
 	json_int_t lost = 0;
 	json_t *record;
-	int more = -1;
+	int more;
 
 	pinfold_private_links_init(&links, input);
-	if (log)
-		pinfold_log_filter(log, pinfold_review_wants, &review);
-	while (log && (more = pinfold_log_next(log, &record, &err)) > 0) {
+	while ((more = pinfold_extract_next(extract, &record, &err)) > 0) {
 		struct pinfold_entry entry;
 
 		pinfold_entry_from_json(&entry, record, &scratch);

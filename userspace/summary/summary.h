@@ -5,6 +5,7 @@
 
 #include "git/findings.h"
 #include "held/findings.h"
+#include "summary/extract.h"
 #include "summary/input.h"
 
 /*
@@ -13,7 +14,7 @@
  * lost work or a protected file.
  */
 bool pinfold_summary_print(const struct pinfold_summary_input *input,
-			   const struct pinfold_git_findings *git,
+			   struct pinfold_extract *extract, const struct pinfold_git_findings *git,
 			   const struct pinfold_held_findings *held);
 
 #endif

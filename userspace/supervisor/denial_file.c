@@ -3,12 +3,9 @@
 
 #include <event2/event.h>
 
-#include "audit/files.h"
-#include "audit/log.h"
 #include "summary/denials.h"
 #include "util/alloc.h"
 #include "util/file.h"
-#include "util/places.h"
 
 #define LINES_MAX 20
 #define POLL_US 100000 /* inotify would limit a user to 128 runs */
@@ -16,8 +13,7 @@
 
 struct pinfold_denial_file {
 	struct pinfold_summary_input input;
-	char *log_path;
-	struct pinfold_log *log;
+	struct pinfold_extract *extract;
 	struct event *poll;
 	char *lines[LINES_MAX]; /* oldest first */
 	size_t count;
@@ -60,17 +56,11 @@ static void on_poll(evutil_socket_t fd __maybe_unused, short what __maybe_unused
 	size_t records = 0;
 	json_t *record;
 
-	/* On a full disk, the log may not exist yet. */
-	if (!denial_file->log) {
-		denial_file->log = pinfold_log_open(denial_file->log_path, &err);
-		if (denial_file->log)
-			pinfold_log_denied_only(denial_file->log);
-	}
-	for (; denial_file->log && records < RECORDS_PER_TURN; records++) {
+	for (; records < RECORDS_PER_TURN; records++) {
 		struct pinfold_entry entry;
 		char *line;
 
-		if (pinfold_log_next(denial_file->log, &record, &err) <= 0)
+		if (pinfold_extract_advance(denial_file->extract, &record, &err) <= 0)
 			break;
 		pinfold_entry_from_json(&entry, record, &scratch);
 		line = pinfold_denials_tell_agent(&denial_file->input, &entry);
@@ -86,14 +76,14 @@ static void on_poll(evutil_socket_t fd __maybe_unused, short what __maybe_unused
 
 struct pinfold_denial_file *pinfold_denial_file_start(struct event_base *loop,
 						      const struct pinfold_summary_input *input,
+						      struct pinfold_extract *extract,
 						      struct pinfold_error *err)
 {
 	struct pinfold_denial_file *denial_file __cleanup(pinfold_denial_file_freep) =
 		pinfold_alloc(1, sizeof(*denial_file));
 
 	denial_file->input = *input;
-	denial_file->log_path = pinfold_format(PINFOLD_LOG_DIR "/%u/%s" PINFOLD_LOG_SUFFIX,
-					       geteuid(), input->label_name);
+	denial_file->extract = extract;
 	denial_file->poll = pinfold_must(evtimer_new(loop, on_poll, denial_file));
 	if (write_file(denial_file)) {
 		pinfold_error_errno(err, "can't make the file of denials");
@@ -107,8 +97,6 @@ void pinfold_denial_file_free(struct pinfold_denial_file *denial_file)
 {
 	while (denial_file->count)
 		free(denial_file->lines[--denial_file->count]);
-	pinfold_log_close(denial_file->log);
 	event_free(denial_file->poll);
-	free(denial_file->log_path);
 	free(denial_file);
 }

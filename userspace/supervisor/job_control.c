@@ -16,6 +16,7 @@
 #define STOPPED_POLL_US 200000
 #define HANDLERS_MS	1000
 #define HANDLERS_POLL_US 2000
+#define NOTICES_US	25000 /* the kernel holds back a burst's newest notices for less than this */
 #define PROCS_BYTES_MAX	(1 << 20)
 
 /*
@@ -111,6 +112,7 @@ void pinfold_job_control_stop(struct pinfold_job_control *job, pid_t child, int 
 	/*
 	 * See the results of the last calls now, so that no edit during the stop is taken for one.
 	 */
+	usleep(NOTICES_US);
 	job->serve(job->data);
 	pinfold_grants_pause(job->grants, true);
 	stop_supervisor(child, number, &job->waker);

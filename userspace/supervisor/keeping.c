@@ -4,6 +4,7 @@
 #include <event2/event.h>
 #include <sys/param.h>
 
+#include "held/repositories.h"
 #include "supervisor/nested.h"
 #include "survey/private_folders.h"
 #include "util/alloc.h"
@@ -85,6 +86,14 @@ static int admit(void *data, const struct pinfold_kept_call *call, struct pinfol
 		       pinfold_holds_admit(keeping->holds, call, why);
 }
 
+static bool admits_all(void *data, const char *folder)
+{
+	const struct pinfold_keeping *keeping = data;
+
+	return pinfold_nested_has_examined(&keeping->nested, folder) &&
+	       !pinfold_held_may_be_git_folder(&keeping->rules, folder);
+}
+
 static void on_question(void *data, const struct pinfold_event *question)
 {
 	struct pinfold_keeping *keeping = data;
@@ -164,6 +173,7 @@ struct pinfold_keeping *pinfold_keeping_start(const struct pinfold_keeping_confi
 		.scope = read_scope,
 		.answer = send_answer,
 		.admit = admit,
+		.admits_all = admits_all,
 		.files = { writers, file_system, keeping },
 		.data = keeping,
 	});

@@ -105,6 +105,11 @@ int pinfold_nested_examine(struct pinfold_nested *nested, const struct pinfold_k
 	return 0;
 }
 
+bool pinfold_nested_has_examined(const struct pinfold_nested *nested, const char *folder)
+{
+	return json_object_get(nested->examined, folder);
+}
+
 void pinfold_nested_clear(struct pinfold_nested *nested)
 {
 	json_decref(nested->examined);

@@ -21,6 +21,8 @@ struct pinfold_nested {
 /* Returns 0; or -1, with ESTALE if the rules have changed and @call must be judged afresh. */
 int pinfold_nested_examine(struct pinfold_nested *nested, const struct pinfold_kept_call *call,
 			   struct pinfold_error *why);
+/* Whether no later change in @folder will be examined. */
+bool pinfold_nested_has_examined(const struct pinfold_nested *nested, const char *folder);
 void pinfold_nested_clear(struct pinfold_nested *nested);
 
 #endif

@@ -12,7 +12,7 @@ struct pinfold_publisher_ops {
 	/* Has the loader swap in a table, and log a "policy" record with the fields of @about. */
 	int (*update)(void *data, const struct pinfold_control_policy *policy, json_t *about,
 		      struct pinfold_error *err);
-	/* Has the proxy judge by @policy. */
+	/* Tells the rest of the supervisor, and the proxy, that @policy is in force. */
 	void (*set_policy)(void *data, const struct pinfold_policy *policy);
 };
 

@@ -53,20 +53,42 @@ static int fetch(struct pinfold_questions *questions)
 	return 0;
 }
 
+static bool is_notice(const struct pinfold_record *record)
+{
+	return record->cause == PINFOLD_CAUSE_UNKEPT && record->detail & PINFOLD_CHANGE_MADE;
+}
+
 /* Takes one question per turn of the loop, so that a flood of them can't starve other events. */
-void pinfold_questions_poll(struct pinfold_questions *questions)
+static bool take_next(struct pinfold_questions *questions)
 {
 	const struct timeval at_once = {};
+	bool found = false;
 
 	if (!questions->batch.size && fetch(questions))
-		return;
-	if (!pinfold_batch_next(&questions->batch, &questions->question)) {
-		questions->batch.size = 0;
-		return;
+		return false;
+	while (pinfold_batch_next(&questions->batch, &questions->question)) {
+		found = true;
+		dispatch(questions, &questions->question);
+		if (!is_notice(&questions->question.record))
+			break;
 	}
+	if (found)
+		event_add(questions->next, &at_once);
+	else
+		questions->batch.size = 0;
+	return found;
+}
 
-	dispatch(questions, &questions->question);
-	event_add(questions->next, &at_once);
+void pinfold_questions_poll(struct pinfold_questions *questions)
+{
+	take_next(questions);
+}
+
+/* The limit is for a label that goes on asking. */
+void pinfold_questions_drain(struct pinfold_questions *questions)
+{
+	for (int turns = 0; turns < PINFOLD_NOTICES_MAX && take_next(questions); turns++)
+		continue;
 }
 
 static void on_next(evutil_socket_t fd __maybe_unused, short what __maybe_unused, void *questions)

@@ -32,5 +32,7 @@ void pinfold_questions_follow(struct pinfold_questions *questions, pinfold_unfin
 
 /* Goes on as after a WAKE. */
 void pinfold_questions_poll(struct pinfold_questions *questions);
+/* The same, but takes all that the kernel has now, without the event loop. */
+void pinfold_questions_drain(struct pinfold_questions *questions);
 
 #endif

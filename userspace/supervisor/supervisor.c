@@ -34,6 +34,7 @@ struct pinfold_supervisor {
 	/* These are set by pinfold_supervisor_start(). */
 	const struct pinfold_control_label *label;
 	const struct pinfold_command_process *command;
+	struct pinfold_extract *extract;
 	struct pinfold_kernel *kernel;
 	struct pinfold_job_control job;
 	struct pinfold_signals *signals;
@@ -61,17 +62,18 @@ static int update_label(void *data, const struct pinfold_control_policy *policy,
 	return pinfold_control_update(supervisor->label->name, policy, about, err);
 }
 
-static void set_proxy_policy(void *data, const struct pinfold_policy *policy)
+static void set_policy(void *data, const struct pinfold_policy *policy)
 {
 	struct pinfold_supervisor *supervisor = data;
 
 	pinfold_egress_set_policy(&supervisor->egress, policy);
+	pinfold_extract_follow_rules(supervisor->extract);
 }
 
 static const struct pinfold_publisher_ops publisher_ops = {
 	.get = get_label,
 	.update = update_label,
-	.set_policy = set_proxy_policy,
+	.set_policy = set_policy,
 };
 
 static void resume(void *data, struct pinfold_waiter waiter, bool allow, const char *reason)
@@ -189,6 +191,7 @@ static void serve_label(void *data)
 {
 	struct pinfold_supervisor *supervisor = data;
 
+	pinfold_questions_drain(supervisor->questions);
 	pinfold_keeping_serve(supervisor->keeping);
 }
 
@@ -216,7 +219,7 @@ static int start_following(struct pinfold_supervisor *supervisor,
 							  label->name, err);
 	if (!supervisor->new_mounts)
 		return -1;
-	supervisor->denial_file = pinfold_denial_file_start(loop, &input, err);
+	supervisor->denial_file = pinfold_denial_file_start(loop, &input, supervisor->extract, err);
 	return supervisor->denial_file ? 0 : -1;
 }
 
@@ -272,8 +275,12 @@ int pinfold_supervisor_start(struct pinfold_supervisor *supervisor,
 			     struct pinfold_command_process *command, const char *command_line,
 			     struct pinfold_error *err)
 {
+	const struct pinfold_supervisor_config *config = &supervisor->config;
+
 	supervisor->label = label;
 	supervisor->command = command;
+	supervisor->extract = pinfold_extract_new(label->name, &config->context->facts,
+						  &config->generation->book);
 	if (pinfold_egress_start(&supervisor->egress, supervisor->loop, label,
 				 &supervisor->config.generation->policy, err))
 		return -1;
@@ -323,6 +330,8 @@ const char *pinfold_supervisor_conclude(const struct pinfold_supervisor *supervi
 	struct pinfold_git_findings git __git_findings = {};
 
 	if (supervisor->guards) {
+		/* A burst's last notices. */
+		pinfold_questions_drain(supervisor->questions);
 		pinfold_holds_conclude(supervisor->requests.holds,
 				       pinfold_git_guard_staged(supervisor->checker.git), &held);
 		pinfold_git_guard_findings(supervisor->checker.git, &git);
@@ -330,7 +339,8 @@ const char *pinfold_supervisor_conclude(const struct pinfold_supervisor *supervi
 	if (input.keeper && pinfold_keeper_finish(input.keeper))
 		input.versions = pinfold_keeper_folder(input.keeper);
 	input.discards = discards;
-	if (pinfold_summary_print(&input, &git, &held) && supervisor->config.notify)
+	if (pinfold_summary_print(&input, supervisor->extract, &git, &held) &&
+	    supervisor->config.notify)
 		pinfold_desktop_tell_of_summary(supervisor->label->name);
 	return input.versions;
 }
@@ -346,6 +356,7 @@ void pinfold_supervisor_free(struct pinfold_supervisor *supervisor)
 	pinfold_keeping_freep(&supervisor->keeping);
 	pinfold_questions_freep(&supervisor->questions);
 	pinfold_denial_file_freep(&supervisor->denial_file);
+	pinfold_extract_freep(&supervisor->extract);
 	pinfold_new_mounts_freep(&supervisor->new_mounts);
 	pinfold_freeze_notice_freep(&supervisor->freeze_notice);
 	pinfold_signals_freep(&supervisor->signals);

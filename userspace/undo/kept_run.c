@@ -9,6 +9,7 @@
 #include "util/clock.h"
 #include "util/path.h"
 #include "util/text.h"
+#include "versions/unnoted.h"
 
 /* For how long after the journal's last note a change counts as the label's, if there is no log. */
 #define LAST_CALL_NS (2 * PINFOLD_NS_PER_SECOND)
@@ -140,6 +141,8 @@ struct pinfold_account *pinfold_kept_run_read(const struct pinfold_kept_run *run
 	struct pinfold_account *account;
 
 	options.ended = run->running ? 0 : guess_end(run);
+	if (!run->running)
+		pinfold_unnoted_recover(run->stored->folder);
 	account = pinfold_account_read(run->stored->folder, &options, err);
 	if (!account)
 		pinfold_error_code(err, err->code, "%s: %s", run->stored->label, err->text);

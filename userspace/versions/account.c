@@ -85,7 +85,7 @@ static void collect_notes(struct reader *reader)
 			reader->ended = note->time;
 		} else if (note->kind == PINFOLD_NOTE_DROPPED) {
 			reader->dropped = note->time;
-		} else {
+		} else if (note->kind < PINFOLD_NOTE_BURST) {
 			*pinfold_append(reader->notes, reader->count) = note;
 			reader->workspace_touched |= note->kind == PINFOLD_NOTE_AFTER &&
 						     !note->status.mode &&

@@ -145,9 +145,8 @@ void pinfold_journal_close(struct pinfold_journal *journal)
 	*journal = (struct pinfold_journal)PINFOLD_JOURNAL_INIT;
 }
 
-void pinfold_journal_add(struct pinfold_journal *journal, enum pinfold_note_kind kind,
-			 unsigned int flags, const char *path,
-			 const struct pinfold_version *version)
+static void add(struct pinfold_journal *journal, enum pinfold_note_kind kind, unsigned int flags,
+		const char *path, const struct pinfold_version *version, uint64_t time)
 {
 	const char *text = version && version->text ? version->text : "";
 	size_t path_length = strlen(path), text_length = strlen(text);
@@ -156,7 +155,7 @@ void pinfold_journal_add(struct pinfold_journal *journal, enum pinfold_note_kind
 
 	memset(note, 0, size);
 	note->size = size;
-	note->time = pinfold_clock_wall_ns();
+	note->time = time;
 	note->kind = kind;
 	note->flags = flags;
 	note->path_length = path_length;
@@ -167,6 +166,19 @@ void pinfold_journal_add(struct pinfold_journal *journal, enum pinfold_note_kind
 	memcpy(note->path + path_length + 1, text, text_length);
 	note->sum = sum_of(note);
 	journal->unwritten.length += size;
+}
+
+void pinfold_journal_add(struct pinfold_journal *journal, enum pinfold_note_kind kind,
+			 unsigned int flags, const char *path,
+			 const struct pinfold_version *version)
+{
+	add(journal, kind, flags, path, version, pinfold_clock_wall_ns());
+}
+
+void pinfold_journal_add_past(struct pinfold_journal *journal, enum pinfold_note_kind kind,
+			      unsigned int flags, const char *path, uint64_t time)
+{
+	add(journal, kind, flags, path, NULL, time);
 }
 
 /* After a failure, the next try writes the same bytes to the same place. */

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
  * A run's journal lists the versions of each path that its label, undo or redo changed. Records
- * are only ever added, and before the change that they describe. Documentation/undo.md has the
- * format.
+ * are only ever added, and before the change that they describe, but for a burst's new files.
+ * Documentation/undo.md has the format.
  */
 #ifndef PINFOLD_VERSIONS_JOURNAL_H
 #define PINFOLD_VERSIONS_JOURNAL_H
@@ -20,6 +20,8 @@ enum pinfold_note_kind {
 	PINFOLD_NOTE_REPLACED, /* undo or redo is about to replace this */
 	PINFOLD_NOTE_RESTORING, /* with this */
 	PINFOLD_NOTE_DROPPED, /* the middle versions so far are gone */
+	PINFOLD_NOTE_BURST, /* files may be made in this folder, and noted only afterwards */
+	PINFOLD_NOTE_BURST_END, /* all of those so far are noted */
 };
 
 /* Of BEFORE: the label didn't make this version. Of REPLACED: it is what the run left. */
@@ -85,6 +87,9 @@ const struct pinfold_note *pinfold_journal_next(const struct pinfold_journal *jo
 void pinfold_journal_add(struct pinfold_journal *journal, enum pinfold_note_kind kind,
 			 unsigned int flags, const char *path,
 			 const struct pinfold_version *version);
+/* The same with no version, for what happened at @time. */
+void pinfold_journal_add_past(struct pinfold_journal *journal, enum pinfold_note_kind kind,
+			      unsigned int flags, const char *path, uint64_t time);
 /* Writes all of the queued notes. If it can't, it fails with errno set, and they stay queued. */
 int pinfold_journal_write(struct pinfold_journal *journal);
 void pinfold_journal_set_bytes(struct pinfold_journal *journal, uint64_t bytes);

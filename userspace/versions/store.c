@@ -5,11 +5,15 @@
 
 #include "util/alloc.h"
 #include "util/clock.h"
+#include "util/file.h"
 #include "util/lookup.h"
 #include "util/path.h"
 
 #define TIME_DIGITS 19
-#define DAY (24ULL * 3600 * PINFOLD_NS_PER_SECOND)
+#define HOUR (3600 * PINFOLD_NS_PER_SECOND)
+#define DAY (24ULL * HOUR)
+#define SMALL_BYTES 8192 /* of the store's folder itself: a hundred runs or more */
+#define SWEPT "swept"
 
 char *pinfold_store_name_run(const char *store, const char *label)
 {
@@ -124,11 +128,27 @@ static void remove_run(const struct pinfold_stored_run *run)
 	rmdir(run->folder);
 }
 
+/* A large store is swept once an hour, so that a run's end doesn't slow down with their number. */
+static bool is_sweep_due(const char *store)
+{
+	char *stamp __free = pinfold_path_join(store, SWEPT);
+	struct stat status;
+
+	if (stat(store, &status) || status.st_size <= SMALL_BYTES)
+		return true;
+	if (!stat(stamp, &status) &&
+	    pinfold_clock_wall_ns() - pinfold_time_of(status.st_mtim) < (uint64_t)HOUR)
+		return false;
+	pinfold_file_replace(AT_FDCWD, stamp, 0600, "", 0);
+	return true;
+}
+
 void pinfold_store_expire(const char *store)
 {
 	struct pinfold_stored_runs runs __stored_runs = {};
 
-	list(store, true, &runs);
+	if (is_sweep_due(store))
+		list(store, true, &runs);
 	for (size_t i = 0; i < runs.count; i++)
 		remove_run(&runs.items[i]);
 }

@@ -24,11 +24,13 @@
 #define PINFOLD_QUESTIONS_MAX	 64 /* open at once, for each label */
 #define PINFOLD_KEEP_QUESTIONS_MAX 1024 /* about keeping; counted apart from those */
 #define PINFOLD_SIBLINGS_MAX	 2048 /* more files that one answer lets a label delete */
+#define PINFOLD_NOTICES_MAX	 512 /* of a burst's new files, waiting to be fetched */
 #define PINFOLD_BATCH_MAX	 61440 /* bytes of records in one reply */
 #define PINFOLD_USER_LABELS_MAX	 2048
 #define PINFOLD_USER_BYTES_MAX	 (768 << 20) /* tables, objects and waiting records */
 #define PINFOLD_GUARD_SECONDS	 10
 #define PINFOLD_APPROVAL_SECONDS 60
+#define PINFOLD_BURST_SECONDS	 1
 
 enum pinfold_mode {
 	PINFOLD_MODE_MONITOR,
@@ -207,6 +209,10 @@ enum pinfold_cause {
  * if the result is held: a new file is, and PINFOLD_CMD_HOLD must have been sent for any other.
  */
 #define PINFOLD_CHANGE_HELD 0x20
+#define PINFOLD_CHANGE_MADE 0x40 /* no question, but the notice of a file that a burst has made */
+
+/* In place of a question's id: a burst has notices, or more may come. */
+#define PINFOLD_UNFINISHED_BURST 0
 
 #define PINFOLD_RECORD_QUIET	    0x0001 /* a probe that ordinary programs expect to fail */
 #define PINFOLD_RECORD_DIRECTORY    0x0002 /* the target, and any source, is one */
@@ -309,9 +315,10 @@ enum pinfold_command {
 	 */
 	PINFOLD_CMD_SEAL,
 	/*
-	 * Owner. ID SEQ VERDICT [TEXT] [SIBLINGS]. ENOENT once the question has lapsed.
+	 * Owner. ID SEQ VERDICT [TEXT] [SIBLINGS] [BURST]. ENOENT once the question has lapsed.
 	 * For an UNKEPT question, WOULD_DENY means "ask again", and SIBLINGS are more files
-	 * in the target's folder that the label may delete with no question.
+	 * in the target's folder that the label may delete with no question. With BURST it
+	 * may make files there, until PINFOLD_BURST_SECONDS after the question's time.
 	 */
 	PINFOLD_CMD_ANSWER,
 	/* Owner. ID FILE_FD. ETXTBSY if a descriptor or a mapping can write to that regular file. */
@@ -359,6 +366,7 @@ enum pinfold_attribute {
 	PINFOLD_A_FILE_FD, /* u32 */
 	PINFOLD_A_UNFINISHED, /* binary: u64 ids, aligned to 4 bytes only */
 	PINFOLD_A_SIBLINGS, /* binary: u64 inode numbers, ascending */
+	PINFOLD_A_BURST, /* flag */
 	__PINFOLD_A_END
 };
 

@@ -1,0 +1,135 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# kernels: 6.12 6.1 latest arm64
+#
+# Many new files in a row, which the supervisor learns of only afterwards.
+# timeout: 900
+# shellcheck disable=SC2016 # cases are evaluated later
+. "$(dirname "$0")/lib.sh"
+
+tree() {
+	find . -printf '%p %y %m %l\n' | sort
+	find . -type f -print0 | sort -z | xargs -0r md5sum
+}
+
+pack() {
+	mkdir -p "$SCRATCH"/files/lib/{a,b}/deep
+	(cd "$SCRATCH/files" && echo text | tee lib/{a,b,a/deep,b/deep}/{1..60} >/dev/null &&
+		chmod 755 lib/a/7 && ln -s 1 lib/b/link && tar -cf ../files.tar lib)
+}
+
+# A burst leaves no record of setting its files' times.
+had_burst() { (($(as_dev pinfold log "$1" --json | grep -c '"op":"setattr"') < 240)); }
+
+unpack_and_undo() {
+	local before unpacked name=unpack-$RANDOM
+
+	pack
+	before=$(tree)
+	as_dev pinfold run --name "$name" -- tar -xf "$SCRATCH/files.tar"
+	had_burst "$name"
+	(($(as_dev pinfold log "$name" --json | grep -c '"op":"create"') == 240))
+	unpacked=$(tree)
+	as_dev pinfold undo --yes
+	[[ $(tree) == "$before" ]]
+	as_dev pinfold redo --yes
+	[[ $(tree) == "$unpacked" ]]
+
+	echo mine | as_dev tee lib/b/deep/60 lib/b/deep/own
+	exits 0 as_dev pinfold undo --yes
+	[[ $(find lib -type f | sort | xargs) == "lib/b/deep/60 lib/b/deep/own" ]]
+}
+
+check 'what was unpacked is undone, but for your own edits' unpack_and_undo
+for kind in xfs btrfs; do
+	check "the same on $kind" '
+		truncate -s 300M "$arena/$kind"
+		"mkfs.$kind" -q "$arena/$kind" >/dev/null
+		mkdir ~/disk
+		mount -o loop "$arena/$kind" ~/disk
+		trap "umount -l ~/disk" EXIT
+		chown dev: ~/disk
+		cd ~/disk
+		unpack_and_undo'
+done
+
+cat >/tmp/burst-maker.py <<'PYTHON'
+"""Makes files, and ends with a line once the kernel lets one through with no wait."""
+import os
+import sys
+import time
+
+
+def waits():
+    with open("/proc/self/status") as status:
+        return [line for line in status if line.startswith("voluntary")]
+
+
+os.unlink("old")
+for number in range(100000):
+    before = waits()
+    os.mkdir(f"folder{number}")
+    if waits() == before:
+        break
+print(flush=True)
+sys.stdin.readline()
+for name in "old", f"folder{number}/inner", "late":
+    with open(name, "w") as file:
+        file.write("planted")
+print("made", flush=True)
+time.sleep(600)
+PYTHON
+chmod 644 /tmp/burst-maker.py
+
+# Has the label make its last files while its supervisor is stopped, and leaves that so. A burst
+# may lapse first on a busy machine, and the label then waits.
+leave_unnoted() {
+	local line=''
+
+	echo mine | as_dev tee old
+	before=$(tree)
+	coproc MAKER { exec setpriv --reuid dev --regid dev --init-groups \
+		pinfold run --name "$1" -- python3 /tmp/burst-maker.py; }
+	supervisor=$MAKER_PID
+	read -ru "${MAKER[0]}"
+	kill -STOP "$supervisor"
+	echo >&"${MAKER[1]}"
+	read -rt 5 -u "${MAKER[0]}" line || true
+	[[ $line == made ]]
+}
+
+has_ended() { not grep -q "$1" <<<"$(as_dev pinfold status)"; }
+
+kill_and_undo() {
+	local name=killed-$RANDOM reached=0
+
+	leave_unnoted "$name" || reached=1
+	kill -KILL "$supervisor"
+	wait "$supervisor" || true
+	as_dev pinfold kill "$name" || true
+	await has_ended "$name"
+	sleep 3
+	echo mine | as_dev tee mine
+	as_dev pinfold undo --yes
+	rm mine
+	[[ $(tree) == "$before" ]] || exit 1
+	return $reached
+}
+
+check 'files that a killed supervisor never heard of are undone too' '
+	PATIENCE=400 await kill_and_undo'
+
+check 'a repository that lies among the new files still has its hooks protected' '
+	as_dev git init -q inner
+	as_dev git -C inner config core.hooksPath scripts
+	as_dev mkdir inner/scripts
+	plant="touch {1..100} && echo planted >inner/scripts/pre-commit"
+	as_dev bash -c "$plant"
+	planted inner/scripts/pre-commit
+	rm {1..100} inner/scripts/pre-commit
+	as_dev pinfold run -- bash -c "$plant" || true
+	[[ -e 100 ]]
+	not planted inner/scripts/pre-commit'
+
+rm /tmp/burst-maker.py
+finish
