@@ -15,7 +15,7 @@ struct notice {
 	struct list_head node;
 	pid_t thread; /* while it is running */
 	unsigned long ended; /* its last call, in jiffies */
-	const struct dentry *dentry; /* only compared; NULL once the file is made */
+	const struct dentry *dentry; /* only compared; NULL once the file is made, or never */
 	struct pinfold_inode_id id;
 	u64 until; /* its folder's, which a new folder inherits */
 	struct pinfold_record record;
@@ -92,6 +92,9 @@ void pinfold_burst_end(struct pinfold_burst *burst)
 	if (burst->until)
 		memset(burst->folders, 0, sizeof(burst->folders));
 	burst->until = 0;
+	/* They would keep the module loaded. */
+	while (burst->marker_count)
+		fput(burst->markers[--burst->marker_count]);
 }
 
 static struct notice *find(struct list_head *notices, const struct inode *inode)
@@ -121,6 +124,12 @@ static void run(struct pinfold_burst *burst, struct notice *notice)
 	list_move_tail(&notice->node, &burst->running);
 	/* fput() doesn't sleep. It only queues the release. */
 	fput(burst->markers[--burst->marker_count]);
+}
+
+static void finish(struct pinfold_burst *burst, struct notice *notice)
+{
+	notice->ended = jiffies;
+	list_move_tail(&notice->node, &burst->finished);
 }
 
 bool pinfold_burst_take(struct pinfold_burst *burst, const struct pinfold_record *record,
@@ -167,7 +176,7 @@ void pinfold_burst_see_inode(struct pinfold_burst *burst, const struct dentry *d
 		 * open that may take any time, so the notice must not wait for the call's end.
 		 */
 		if (d_in_lookup(dentry)) {
-			drop(burst, notice);
+			finish(burst, notice);
 			continue;
 		}
 		notice->dentry = NULL;
@@ -193,6 +202,11 @@ bool pinfold_burst_amend(struct pinfold_burst *burst, const struct inode *inode)
 	return amends;
 }
 
+static bool lacks_marker(const struct pinfold_burst *burst)
+{
+	return burst->until && burst->marker_count < PINFOLD_BURST_MARKERS;
+}
+
 bool pinfold_burst_finish_call(struct pinfold_burst *burst, u64 label_id)
 {
 	struct notice *notice, *next;
@@ -200,16 +214,10 @@ bool pinfold_burst_finish_call(struct pinfold_burst *burst, u64 label_id)
 
 	spin_lock(burst->lock);
 	awaited = pinfold_burst_holds_up(burst);
-	list_for_each_entry_safe(notice, next, &burst->running, node) {
-		if (notice->thread != current->pid)
-			continue;
-		notice->ended = jiffies;
-		if (notice->dentry)
-			drop(burst, notice);
-		else
-			list_move_tail(&notice->node, &burst->finished);
-	}
-	wants_marker = burst->until && burst->marker_count < PINFOLD_BURST_MARKERS;
+	list_for_each_entry_safe(notice, next, &burst->running, node)
+		if (notice->thread == current->pid)
+			finish(burst, notice);
+	wants_marker = lacks_marker(burst);
 	spin_unlock(burst->lock);
 
 	if (awaited)
@@ -220,7 +228,7 @@ bool pinfold_burst_finish_call(struct pinfold_burst *burst, u64 label_id)
 void pinfold_burst_add_marker(struct pinfold_burst *burst, struct file *marker)
 {
 	spin_lock(burst->lock);
-	if (burst->marker_count < PINFOLD_BURST_MARKERS)
+	if (lacks_marker(burst))
 		burst->markers[burst->marker_count++] = marker;
 	else
 		fput(marker);
@@ -240,6 +248,7 @@ size_t pinfold_burst_fetch(struct pinfold_burst *burst, void *batch, size_t size
 		    (burst->until && burst->count <= AMEND_COUNT &&
 		     time_before(jiffies, notice->ended + AMEND_TIME)))
 			break;
+		/* The others are of calls that made nothing. */
 		if (!notice->dentry) {
 			memcpy(batch + done, (void *)notice + offsetof(struct notice, record),
 			       notice->record.size);
@@ -257,6 +266,5 @@ void pinfold_burst_destroy(struct pinfold_burst *burst)
 	list_splice_init(&burst->running, &burst->finished);
 	list_for_each_entry_safe(notice, next, &burst->finished, node)
 		drop(burst, notice);
-	while (burst->marker_count)
-		fput(burst->markers[--burst->marker_count]);
+	pinfold_burst_end(burst);
 }

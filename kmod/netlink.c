@@ -274,6 +274,8 @@ static int handle_destroy(struct call *call)
 
 	if (error == -EBUSY)
 		GENL_SET_ERR_MSG(call->info, "the label is bound to a cgroup that still exists");
+	else
+		pinfold_keep_questions_end_burst(&call->label->questions);
 	return error;
 }
 

@@ -87,8 +87,11 @@ test-packages: lab-deps $(if $(T),,deb)
 	@PYTHONPATH=selftests/lab selftests/packages/run $(T)
 
 bench: lab-deps
-ifneq ($(T),report)
-	@selftests/bench/run $(filter-out report,$(T))
+ifneq ($(filter-out parallel report,$(or $(T),all)),)
+	@selftests/bench/run $(filter-out parallel report,$(T))
+endif
+ifneq ($(filter parallel,$(or $(T),parallel)),)
+	@selftests/lab/vm --root -- /opt/pinfold/selftests/bench/parallel.py
 endif
 ifneq ($(filter report,$(or $(T),report)),)
 	@scripts/install-deps build test

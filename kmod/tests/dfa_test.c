@@ -88,6 +88,9 @@ static const struct damage damages[] = {
 	DAMAGE(addresses[1].flags, 4, "an address rule is malformed"),
 	DAMAGE(addresses[0].reserved, 1, "an address rule is malformed"),
 	DAMAGE(next[START][OTHER], STATES, "a transition is out of range"),
+	DAMAGE(next[START][SEPARATOR], STATES, "a transition is out of range"),
+	DAMAGE(next[START][LETTER], U16_MAX, "a transition is out of range"),
+	DAMAGE(next[SLASH][OTHER], STATES, "a transition is out of range"),
 	DAMAGE(next[DEAD][LETTER], STATES, "a transition is out of range"),
 };
 

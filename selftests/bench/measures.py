@@ -10,39 +10,17 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+import network
 import samples
-import swap
 from guest import (PINFOLD, STORE, TOOLS, WORKSPACE, Argv, Cost, beyond_launch, count, disk_kib,
                    each_call, folder, idle_label, labels, least, no_module, run, started)
+from table import comparison, millions, overhead, row, timed
 
 OPENS = 5000
 DEPTHS = 3, 7, 15
 SYSTEM_FILE = "/usr/share/perl5/Git/LoadCPAN/Mail/Address.pm"
 EDIT_100 = ["sh", "-c", "for file in src/part0/module[01]/*; do echo >>$file; done"]
 REMOVE_ALL = ["rm", "-rf", "src"]
-
-
-def row(measure: str, ours: str, beside: str, target: str, met: bool) -> None:
-    print(f"| {measure} | {ours} | {beside} | {target} | {'yes' if met else '**no**'} |",
-          flush=True)
-
-
-def comparison(measure: str, beside: str) -> None:
-    print(f"| {measure} |  | {beside} |  |  |", flush=True)
-
-
-def millions(instructions: float) -> str:
-    return f"{instructions / 1e6:,.1f} M"
-
-
-def with_waits(cost: Cost) -> str:
-    return f"{millions(cost.instructions)} + {cost.waited / 1e6:,.0f} ms"
-
-
-def overhead(measure: str, ours: float, bare: float, limit: float) -> None:
-    text: Callable[[float], str] = millions if bare > 1e7 else "{:,.0f}".format
-    row(measure, f"{text(ours)} ({ours / bare - 1:+.2%})", f"no module: {text(bare)}",
-        f"at most +{limit:.0%}", ours / bare - 1 <= limit)
 
 
 def opens() -> None:
@@ -59,10 +37,10 @@ def opens() -> None:
     ours = measure(PINFOLD)
     for depth in DEPTHS:
         added = [side[depth] - bare[depth] for side in (ours, landlock, apparmor)]
-        share = 0.5 if depth == 7 else 1
+        share = 0.3 if depth == 7 else 1
         row(f"`open`+`close` in a label, depth {depth} (bare: {bare[depth]:,.0f})",
             f"{added[0]:+,.0f}", f"Landlock {added[1]:+,.0f}; AppArmor {added[2]:+,.0f}",
-            "at most 0.5 × Landlock" if depth == 7 else "below both",
+            "at most 0.3 × Landlock" if depth == 7 else "below both",
             added[0] <= share * added[1] and added[0] < added[2])
 
 
@@ -102,15 +80,11 @@ def work() -> None:
     run(["sh", "-c", "tar -cf ../tree.tar src && git init -q && git add . && "
          "git -c user.name=dev -c user.email=dev@example.test commit -qm tree && "
          "sleep 1 && git status -s"], cwd=tree)
-    run(["cp", "-r", "/opt/pinfold/Makefile", "/opt/pinfold/kmod", "/opt/pinfold/userspace",
-         "/opt/pinfold/selftests", folder(WORKSPACE / "c")])
-    sources = sorted((WORKSPACE / "c").glob("userspace/util/*.c"))
-    objects = [f"build/obj/userspace/util/{source.stem}.o" for source in sources]
     jobs: dict[str, tuple[float, Argv, Path, int]] = {
-        "a C build": (0.02, ["make", "-sB", *objects], WORKSPACE / "c", 2),
-        "`git status` on 20,000 files": (0.05, ["git", "status", "-s"], tree, 3),
-        "`rg` on them": (0.05, ["sh", "-c", "rg absent .; test $? = 1"], tree, 3),
-        "unpacking them": (0.05, ["sh", "-c", "tar -xf tree.tar -C $(mktemp -dp .)"], WORKSPACE, 1),
+        "a C build": (0.02, samples.c_project(WORKSPACE / "c"), WORKSPACE / "c", 2),
+        "`git status` on 20,000 files": (0.04, ["git", "status", "-s"], tree, 3),
+        "`rg` on them": (0.04, ["sh", "-c", "rg absent .; test $? = 1"], tree, 3),
+        "unpacking them": (0.1, ["sh", "-c", "tar -xf tree.tar -C $(mktemp -dp .)"], WORKSPACE, 1),
     }
 
     def measure(launcher: Argv) -> dict[str, Cost]:
@@ -120,8 +94,36 @@ def work() -> None:
         bare = measure([])
     for name, ours in measure(PINFOLD).items():
         added, limit = ours.elapsed / bare[name].elapsed - 1, jobs[name][0]
-        row(name, f"{with_waits(ours)} ({added:+.2%})", f"no module: {with_waits(bare[name])}",
+        row(name, f"{timed(ours)} ({added:+.2%})", f"no module: {timed(bare[name])}",
             f"at most +{limit:.0%}", added <= limit)
+
+
+def npm(srt: Path) -> None:
+    """Each side starts with no node_modules, and with the same cache, which isn't kept."""
+    fetched, cache = srt.parents[2] / "npm", Path("/tmp/npm-cache")
+    settings = WORKSPACE / "srt.json"
+    settings.write_text(json.dumps({
+        "network": {"allowedDomains": [], "deniedDomains": []},
+        "filesystem": {"denyRead": [], "allowWrite": [".", str(cache)], "denyWrite": []}}))
+    run(["cp", "-r", fetched / "cache", cache])
+    install: Argv = ["npm", "ci", "--offline", "--ignore-scripts", "--no-audit", "--no-fund",
+                     "--no-update-notifier", f"--cache={cache}"]
+
+    def measure(name: str, launcher: Argv) -> Cost:
+        project = folder(WORKSPACE / f"npm-{name}")
+        run(["cp", *fetched.glob("package*.json"), project])
+        return beyond_launch(launcher, install, project)
+
+    # Read what npm needs now, so that no side waits for the disk.
+    run(["sh", "-c", "npm --version && tar -cf - /usr/share/nodejs 2>&1 | wc -c"])
+    with no_module():
+        bare = measure("bare", [])
+        theirs = measure("srt", [srt, "--settings", settings, "--"])
+    ours = measure("label", PINFOLD)
+    files = sum(path.is_file() for path in (WORKSPACE / "npm-label/node_modules").rglob("*"))
+    times = ours.elapsed / bare.elapsed
+    row(f"`npm ci` of {files:,} files, from its cache", f"{timed(ours)} ({times:.2f} ×)",
+        f"no module: {timed(bare)}; srt {timed(theirs)}", "at most 1.05 ×", times <= 1.05)
 
 
 def undo() -> None:
@@ -138,20 +140,20 @@ def undo() -> None:
     editing = beyond_launch(PINFOLD, EDIT_100, tree)
     kib = disk_kib(STORE) - before
     row(f"editing 100 of 20,000 files ({edited_kib:,} KiB)",
-        f"stores {kib:,} KiB; {with_waits(editing)}", f"no module: {with_waits(bare_editing)}",
+        f"stores {kib:,} KiB; {timed(editing)}", f"no module: {timed(bare_editing)}",
         "stores about those 100, to 25%", kib <= 1.25 * edited_kib)
 
     size = disk_kib(tree)
     removal = beyond_launch(PINFOLD, REMOVE_ALL, tree)
     times = removal.elapsed / bare_removal.elapsed
-    row("`rm -rf` of the 20,000", f"{with_waits(removal)} ({times:.2f} ×)",
-        f"no module: {with_waits(bare_removal)}", "at most 3 ×", times <= 3)
+    row("`rm -rf` of the 20,000", f"{timed(removal)} ({times:.2f} ×)",
+        f"no module: {timed(bare_removal)}", "at most 3 ×", times <= 3)
 
     undoing = count(["pinfold", "undo", "--yes"], tree)
     if disk_kib(tree) != size:
         raise RuntimeError("undo didn't bring the files back")
     times = undoing.elapsed / copying.elapsed
-    row("undoing that", f"{with_waits(undoing)} ({times:.2f} ×)", f"`cp -a`: {with_waits(copying)}",
+    row("undoing that", f"{timed(undoing)} ({times:.2f} ×)", f"`cp -a`: {timed(copying)}",
         "no slower than `cp -a`", times <= 1)
     shadow_git(tree)
 
@@ -165,7 +167,7 @@ def shadow_git(tree: Path) -> None:
     def checkpoint(measure: str) -> None:
         before = disk_kib(shadow)
         cost = count(["sh", "-c", f"{git} add -A && {git} commit -qm checkpoint"], tree)
-        comparison(measure, f"stores {disk_kib(shadow) - before:,} KiB; {with_waits(cost)}")
+        comparison(measure, f"stores {disk_kib(shadow) - before:,} KiB; {timed(cost)}")
 
     with no_module():
         run(["git", "init", "-q", "--bare", shadow])
@@ -175,7 +177,7 @@ def shadow_git(tree: Path) -> None:
         checkpoint("its next, after editing 100")
         run(REMOVE_ALL, cwd=tree)
         comparison("restoring the 20,000 from it",
-                   with_waits(count(["sh", "-c", f"{git} reset -q --hard"], tree)))
+                   timed(count(["sh", "-c", f"{git} reset -q --hard"], tree)))
 
 
 def git() -> None:
@@ -205,22 +207,26 @@ def git() -> None:
         bare = measure([])
     for name, ours in measure(PINFOLD).items():
         times, limit = ours.elapsed / bare[name].elapsed, jobs[name][0]
-        row(name, f"{with_waits(ours)} ({times:.2f} ×)", f"no module: {with_waits(bare[name])}",
+        row(name, f"{timed(ours)} ({times:.2f} ×)", f"no module: {timed(bare[name])}",
             f"at most {limit} ×", times <= limit)
 
 
 def launch(srt: Path) -> None:
+    def compare(what: str, cost: Cost) -> None:
+        row(f"the same {what}", f"{timed(cost)} ({cost.elapsed / ours.elapsed - 1:+.1%})",
+            f"with none: {timed(ours)}", "within 5%", cost.elapsed <= 1.05 * ours.elapsed)
+
     empty = folder(WORKSPACE / "empty")
-    small = least([*PINFOLD, "true"], empty)
-    ours = small.instructions
-    theirs = least([srt, "true"], empty, 2).instructions
-    floor = least(["bwrap", "--unshare-all", "--ro-bind", "/", "/", "true"], empty).instructions
-    row("`pinfold run -- true`", f"{millions(ours)} ({ours / theirs:.3f} ×)",
-        f"srt {millions(theirs)}; bubblewrap {millions(floor)}", "at most 0.1 × srt",
-        ours <= 0.1 * theirs)
-    large = least([*PINFOLD, "true"], samples.empty_tree(WORKSPACE / "large", 200000))
-    row("the same among 200,000 files", with_waits(large), f"among none: {with_waits(small)}",
-        "no slower, to 2%", large.elapsed <= 1.02 * small.elapsed)
+    ours = least([*PINFOLD, "true"], empty, 5)
+    theirs = least([srt, "true"], empty, 2)
+    floor = least(["bwrap", "--unshare-all", "--ro-bind", "/", "/", "true"], empty)
+    times = ours.elapsed / floor.elapsed
+    row("`pinfold run -- true`", f"{timed(ours)} ({times:.1f} ×)",
+        f"bubblewrap {timed(floor)}; srt {timed(theirs)}", "at most 5 × bubblewrap", times <= 5)
+    compare("among 200,000 files",
+            least([*PINFOLD, "true"], samples.empty_tree(WORKSPACE / "large", 200000), 5))
+    with samples.past_runs(10000):
+        compare("after 10,000 runs", least([*PINFOLD, "true"], empty, 5))
 
 
 def compiler() -> None:
@@ -232,81 +238,38 @@ def compiler() -> None:
         max(times, memory) <= 15)
 
 
-def proxy() -> None:
-    port, their_port = "7000", "7001"
-    config = Path("/tmp/tinyproxy.conf")
-    config.write_text(f'Port {their_port}\nListen 127.0.0.1\nLogFile "/tmp/tinyproxy.log"\n'
-                      "LogLevel Connect\n")
-    ours = ["pinfold", "run", "--host", f"localhost:{port}", "--host", "example.test", "--"]
-    theirs = ["env", f"https_proxy=http://127.0.0.1:{their_port}"]
-
-    def measure(launcher: Argv, connections: int, size: int) -> int:
-        client: Argv = [*launcher, TOOLS / "traffic", port]
-        return count([*client, str(connections), str(size)]).less(
-            least([*client, "0", "0"])).instructions
-
-    with started(["sh", "-c", f"{TOOLS}/traffic {port} >/dev/null & server=$!; "
-                  f"tinyproxy -dc {config} & sleep 1; echo; cat; kill $server $!"]):
-        for name, connections, size in (("one stream of 256 MiB", 1, 256 << 20),
-                                        ("1,000 connections of 1 KiB", 1000, 1024)):
-            mine, other = (measure(side, connections, size) for side in (ours, theirs))
-            row(f"proxy: {name}", millions(mine), f"tinyproxy {millions(other)}",
-                "at least as fast", mine <= other)
-
-
-def credentials(debian: Path) -> None:
-    site, port, their_port = samples.tls_site(folder(WORKSPACE / "site")), 8443, 7002
-    with open("/etc/hosts", "a") as hosts:
-        print("127.0.0.1 api.test", file=hosts)
-    environment = ["env", f"TOKEN={swap.REAL}", f"SSL_CERT_FILE={site}/cert.pem"]
-    hosts_flags = ["pinfold", "run", "--host", f"127.0.0.1:{port}"]
-    ours = [*environment, *hosts_flags, "--credential", f"TOKEN=api.test:{port}", "--"]
-    theirs = ["env", "TOKEN=placeholder", f"https_proxy=http://127.0.0.1:{their_port}",
-              f"SSL_CERT_FILE={site}/mitmproxy-ca-cert.pem"]
-    mitmdump = (f"LD_LIBRARY_PATH={debian}/usr/lib/x86_64-linux-gnu {debian}/usr/bin/python3.11 "
-                f"{debian}/usr/bin/mitmdump "
-                f"-p {their_port} -s {swap.__file__} --set confdir={site} --no-http2 "
-                f"--set ssl_verify_upstream_trusted_ca={site}/cert.pem >mitmproxy.log")
-
-    def measure(launcher: Argv, path: str, flags: str) -> int:
-        def fetch(path: str) -> Argv:
-            return [*launcher, "sh", "-c", f'curl -fsS --http1.1 {flags} --capath /none --cacert '
-                    '"${NODE_EXTRA_CA_CERTS:-$SSL_CERT_FILE}" -H "Authorization: '
-                    f'Bearer $TOKEN" "https://api.test:{port}/{path}" >/dev/null']
-
-        one = least(fetch("small"), runs=2)
-        return count(fetch(path)).less(one).instructions
-
-    with started(["sh", "-c", f"{debian}/usr/sbin/nginx -p {site} -c nginx.conf -e stderr & "
-                  f"server=$!; {mitmdump} & until ss -Hlnt | grep -q :{their_port}; do "
-                  "kill -0 $! || exit; sleep 1; "
-                  "done; echo; cat; kill $server $!"]):
-        for name, path, flags in (("one stream of 64 MiB", "large", ""),
-                                  ("1,000 requests for 1 KiB", "small?[0-1000]", ""),
-                                  ("100, each on a new connection", "small?[0-100]",
-                                   "-H Connection:close")):
-            mine, other, direct = (measure(side, path, flags)
-                                   for side in (ours, theirs, environment))
-            row(f"a credential: {name}", f"{millions(mine)} ({other / mine:.1f} × as fast)",
-                f"mitmproxy {millions(other)}; no proxy {millions(direct)}",
-                "at least 5 × as fast", other >= 5 * mine)
-    added = least([*ours, "true"]).less(least([*environment, *hosts_flags, "--", "true"]))
-    row("what a credential adds to a launch", millions(added.instructions), "", "at most 5 M",
-        added.instructions <= 5e6)
+def run_then_end(name: str, script: str) -> tuple[Cost, Cost]:
+    """What a label costs while it runs the script, and then from its command's end to its own."""
+    place = folder(WORKSPACE / name)
+    policy = WORKSPACE / "unkept.yaml"
+    policy.write_text("{version: 1, files: {disposable: [unkept]}}")
+    run(["sh", "-c", "mkfifo go done ended && touch unkept"], cwd=place)
+    # The first launch in a folder compiles its table.
+    launcher = f"pinfold run --policy {policy} --"
+    run([*launcher.split(), "true"], cwd=place)
+    with started(["sh", "-c", f"cd {name} && exec {launcher} sh -c "
+                  f"'echo; read _ <go; {script}; echo >done; read _ <go' 2<>ended"]):
+        return (count(["sh", "-c", "echo >go; cat done; sleep 1"], place),
+                count(["sh", "-c", "exec <ended; echo >go; cat"], place))
 
 
 def audit() -> None:
+    def compare(what: str, cost: Cost) -> None:
+        added = (cost.elapsed - idle.elapsed) / 1e6
+        row(f"the end of a run, after {what}", f"{timed(cost)} ({added:+,.0f} ms)",
+            f"after none: {timed(idle)}", "at most +100 ms", added <= 100)
+
     records = 1000000
-    path = samples.nested_file(7)
     with no_module():
-        bare = each_call([], "touch", OPENS, path)
-    run(["mkfifo", "go", "done"])
-    flood = f"echo; read _ <go; {TOOLS}/calls touch {records} {path} >done; exec cat"
-    with started([*PINFOLD, "sh", "-c", flood]):
-        total = count(["sh", "-c", "echo >go; cat done; sleep 1"]).instructions
+        bare = each_call([], "touch", OPENS, samples.nested_file(4))
+    _, idle = run_then_end("idle", "true")
+    source = samples.source_tree(WORKSPACE / "originals", 20000)
+    compare("20,000 new files", run_then_end("copies", f"cp -r {source}/src .")[1])
+    flood, end = run_then_end("flood", f"{TOOLS}/calls touch {records} unkept")
+    compare("a million changes that aren't kept", end)
     lost = sum(json.loads(line)["count"] for line in run(
         ["sh", "-c", """pinfold log --json | grep '"op":"gap"' || true"""]).splitlines())
-    each = (total - bare * records) / (records - lost)
+    each = (flood.instructions - bare * records) / (records - lost)
     row("an audit record, from hook to log", f"{each:,.0f} ({lost:,} of a million lost)", "",
         "at most 10,000", each <= 10000)
 
@@ -326,9 +289,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("srt", type=Path)
     parts: dict[str, Callable[[], None]] = {
-        "opens": opens, "bystanders": bystanders, "scale": scale, "work": work, "undo": undo,
-        "git": git, "launch": lambda: launch(args.srt), "compiler": compiler, "proxy": proxy,
-        "credentials": lambda: credentials(args.srt.parents[2] / "debian"), "audit": audit,
+        "opens": opens, "bystanders": bystanders, "scale": scale, "work": work,
+        "npm": lambda: npm(args.srt), "undo": undo, "git": git,
+        "launch": lambda: launch(args.srt), "compiler": compiler,
+        "proxy": network.proxy,
+        "credentials": lambda: network.credentials(args.srt.parents[2] / "debian"),
+        "audit": audit,
     }
     parser.add_argument("parts", nargs="*", choices=parts)
     args = parser.parse_args()

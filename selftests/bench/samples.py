@@ -1,14 +1,18 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """The files and rules that the benchmark works on. Each is the same every time."""
 
+import contextlib
 import json
 import os
 import random
+import shutil
 import string
+import time
+from collections.abc import Iterator
 from pathlib import Path
 
 import swap
-from guest import WORKSPACE, folder, run
+from guest import DEV, STORE, WORKSPACE, folder, run
 
 # The protected names of base that can be written for AppArmor, beside the same grants.
 APPARMOR = """
@@ -65,10 +69,36 @@ def source_tree(root: Path, files: int, distinct: bool = False) -> Path:
     return root
 
 
+def c_project(root: Path) -> list[str]:
+    """Copies Pinfold's own source there, and returns the command that builds a part of it."""
+    run(["cp", "-r", "/opt/pinfold/Makefile", "/opt/pinfold/kmod", "/opt/pinfold/userspace",
+         "/opt/pinfold/selftests", folder(root)])
+    sources = sorted(root.glob("userspace/util/*.c"))
+    return ["make", "-sB", *(f"build/obj/userspace/util/{source.stem}.o" for source in sources)]
+
+
 def empty_tree(root: Path, files: int) -> Path:
     run(["sh", "-c", f"for d in $(seq {files // 1000}); do "
          "mkdir $d && (cd $d && seq 1000 | xargs touch); done"], cwd=folder(root))
     return root
+
+
+@contextlib.contextmanager
+def past_runs(count: int) -> Iterator[None]:
+    """Copies of the last run's log and of its folder in the store, which last for the block."""
+    logs = Path(f"/var/log/pinfold/{DEV}")
+    log = max(logs.glob("*.jsonl"), key=os.path.getmtime)
+    kept = max(STORE.glob("[0-9]*"))
+    names = [(logs / f"past-{number}.jsonl", STORE / f"{time.time_ns()}-past-{number}")
+             for number in range(count)]
+    for log_copy, kept_copy in names:
+        os.link(log, log_copy)
+        shutil.copytree(kept, kept_copy, copy_function=os.link)
+        os.chown(kept_copy, DEV, DEV)
+    yield
+    for log_copy, kept_copy in names:
+        log_copy.unlink(missing_ok=True)
+        shutil.rmtree(kept_copy)
 
 
 def tls_site(site: Path) -> Path:

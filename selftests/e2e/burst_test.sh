@@ -65,7 +65,10 @@ def waits():
         return [line for line in status if line.startswith("voluntary")]
 
 
-os.unlink("old")
+os.mkdir("new")
+os.chdir("new")
+os.mkdir("again")
+os.rmdir("again")
 for number in range(100000):
     before = waits()
     os.mkdir(f"folder{number}")
@@ -73,7 +76,7 @@ for number in range(100000):
         break
 print(flush=True)
 sys.stdin.readline()
-for name in "old", f"folder{number}/inner", "late":
+for name in "again", f"folder{number}/inner", "late":
     with open(name, "w") as file:
         file.write("planted")
 print("made", flush=True)
@@ -86,7 +89,6 @@ chmod 644 /tmp/burst-maker.py
 leave_unnoted() {
 	local line=''
 
-	echo mine | as_dev tee old
 	before=$(tree)
 	coproc MAKER { exec setpriv --reuid dev --regid dev --init-groups \
 		pinfold run --name "$1" -- python3 /tmp/burst-maker.py; }
@@ -109,27 +111,39 @@ kill_and_undo() {
 	as_dev pinfold kill "$name" || true
 	await has_ended "$name"
 	sleep 3
-	echo mine | as_dev tee mine
+	echo mine | as_dev tee new/mine
 	as_dev pinfold undo --yes
-	rm mine
+	rm new/mine && rmdir new || exit 1
 	[[ $(tree) == "$before" ]] || exit 1
 	return $reached
 }
 
+check 'the last files of a run are discarded, and flagged' '
+	pack
+	before=$(tree)
+	job="tar -xf $SCRATCH/files.tar && : >lib/b/package.json"
+	as_dev pinfold run --discard -- sh -c "$job"
+	[[ $(tree) == "$before" ]]
+	exits 0 as_dev pinfold run -- sh -c "$job"
+	printed lib/b/package.json'
+
 check 'files that a killed supervisor never heard of are undone too' '
 	PATIENCE=400 await kill_and_undo'
 
-check 'a repository that lies among the new files still has its hooks protected' '
-	as_dev git init -q inner
-	as_dev git -C inner config core.hooksPath scripts
-	as_dev mkdir inner/scripts
-	plant="touch {1..100} && echo planted >inner/scripts/pre-commit"
-	as_dev bash -c "$plant"
-	planted inner/scripts/pre-commit
-	rm {1..100} inner/scripts/pre-commit
-	as_dev pinfold run -- bash -c "$plant" || true
-	[[ -e 100 ]]
-	not planted inner/scripts/pre-commit'
+check 'a repository that you put in a new folder still has its hooks protected' '
+	plant="touch new/{1..100} && echo planted >new/inner/scripts/pre-commit"
+	as_dev git init -q ~/inner
+	as_dev git -C ~/inner config core.hooksPath scripts
+	as_dev mkdir ~/inner/scripts
+	add_repository() { await test -d new && mv ~/inner new && echo; }
+	as_dev bash -c "mkdir new; read; $plant" < <(add_repository)
+	planted new/inner/scripts/pre-commit
+	rm new/inner/scripts/pre-commit
+	mv new/inner ~
+	rm -r new
+	as_dev pinfold run -- bash -c "mkdir new; read; $plant" < <(add_repository) || true
+	[[ -e new/100 ]]
+	not planted new/inner/scripts/pre-commit'
 
 rm /tmp/burst-maker.py
 finish

@@ -243,6 +243,30 @@ check 'names a remote whose address changed, without its password' '
 	printed "branch.main.pushremote is x.git \(new\); a push runs the hooks"
 	printed "^  own/.git/config: remote.origin.url is .*/hub"
 	not printed "same|copy|$SECRET"'
+check 'counts every denial once, also past what is set aside during the run' '
+	summary "cat ~/.ssh/id_ed25519; sleep 1; cat ~/.ssh/id_ed25519" --name few
+	printed "^pinfold: 2 denials"
+	cat >links.py <<-PYTHON
+		import os, time
+		for number in range(4500):
+		    os.symlink("x" * 4000, "$SCRATCH/link")
+		    os.unlink("$SCRATCH/link")
+		    time.sleep(0.002)
+	PYTHON
+	summary "cat ~/.ssh/id_ed25519; python3 links.py; sleep 2; cat ~/.ssh/id_ed25519" --name many
+	printed "^pinfold: 2 denials"'
+check 'flags a file that was changed before the rule came' '
+	echo "{version: 1, files: {disposable: [out]}}" >~/policy.yaml
+	mkdir out
+	mkfifo "$SCRATCH/go"
+	summary "touch out/{1..300} out/plan.txt; read <$SCRATCH/go" --name late --policy ~/policy.yaml &
+	await test -e out/plan.txt
+	sleep 2
+	echo "{version: 1, files: {disposable: [out], flag: [out/plan.txt]}}" >~/policy.yaml
+	pinfold reload late
+	echo >"$SCRATCH/go"
+	wait $!
+	lists review out/plan.txt'
 check 'runs nothing that the repository configures while it looks' '
 	branches
 	trap="sh -c \"echo planted >>$HOME/sprung; cat\""

@@ -185,6 +185,18 @@ check 'no label reaches the store, and its size, age and removal are as stated' 
 	pinfold clean
 	[[ ! -e $store ]]'
 
+check 'a large store is swept once an hour' '
+	store=~/.local/state/pinfold/versions
+	run first true
+	mkdir "$store/$(date +%s%N)"-{1..400}
+	run sweeps true
+	mkdir "$store/1000000000000000000-old"
+	run soon true
+	test -d "$store/1000000000000000000-old"
+	touch -d "61 minutes ago" "$store/swept"
+	run later true
+	not test -d "$store/1000000000000000000-old"'
+
 check 'bad input gets one line, and nothing is touched' '
 	exits 1 pinfold undo --yes
 	one_line "no run in $PWD has kept versions"

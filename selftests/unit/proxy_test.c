@@ -560,6 +560,21 @@ TEST(the_slow_hold_nobody_up)
 	hear(slow, ESTABLISHED);
 }
 
+TEST(only_a_fresh_answer_is_shared)
+{
+	int server, before;
+
+	for (int i = 0; i < 20; i++)
+		tunnel(&server);
+	assert_in_range(lookups, 1, 19);
+	before = lookups;
+	usleep(150000);
+	tunnel(&server);
+	for (int i = 0; i < 2; i++)
+		hear(ask("CONNECT unknown.test:PORT HTTP/1.1\r\n\r\n"), "HTTP/1.1 502 ");
+	assert_int_equal(lookups, before + 3);
+}
+
 TEST(timeout_ends_greetings_and_not_tunnels)
 {
 	int server, client;
@@ -704,6 +719,7 @@ int main(void)
 		CASE(revocation_stops_the_next_byte),
 		CASE(bad_requests_are_refused),
 		CASE(the_slow_hold_nobody_up),
+		CASE(only_a_fresh_answer_is_shared),
 		CASE(timeout_ends_greetings_and_not_tunnels),
 		CASE(a_thousand_tunnels),
 		CASE(blocked_streams_stay_whole),

@@ -4,6 +4,7 @@
 #include "util/alloc.h"
 
 #define STREAK_MIN 32
+#define TICK_NS 10000000 /* a file's times lag by up to one */
 #define PATHS_IN_BURST_MAX (1 << 20) /* more than any machine makes in its second */
 
 /* These tell the kernel which names they have made, and give each file its time of birth. */
@@ -41,9 +42,14 @@ bool pinfold_burst_begin(struct pinfold_keeper_state *state, struct pinfold_burs
 	const char *name;
 	int fd = pinfold_tree_enter(&state->tree, call->target, PINFOLD_TREE_SEARCH, &name);
 
-	if (fd < 0 || !pinfold_paths_have_room(&state->paths, PATHS_IN_BURST_MAX) ||
+	if (fd < 0 || burst->refused ||
+	    !pinfold_paths_have_room(&state->paths, PATHS_IN_BURST_MAX) ||
 	    !is_suitable(files->file_system(files->data, fd)) ||
-	    pinfold_version_look(&itself, fd, ".") || !itself.status.born)
+	    pinfold_version_look(&itself, fd, "."))
+		return false;
+	/* After a crash only times tell whose a file is, so stay away from the developer's files. */
+	if ((uint64_t)itself.status.born + TICK_NS < state->launched ||
+	    !pinfold_paths_has(&state->paths, folder))
 		return false;
 	pinfold_journal_add(&state->store.journal, PINFOLD_NOTE_BURST, 0, folder, NULL);
 	burst->live = true;

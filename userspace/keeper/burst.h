@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /*
- * A label that has made many files in a row is most likely unpacking. It may then go on for a
- * second with no question, and the kernel tells of each new file afterwards.
+ * A label that has made many files in a row is most likely unpacking. In a folder that it made,
+ * it may then go on for a second with no question, and the kernel tells of each file afterwards.
  */
 #ifndef PINFOLD_KEEPER_BURST_H
 #define PINFOLD_KEEPER_BURST_H
@@ -11,6 +11,7 @@
 /* Starts out zeroed. */
 struct pinfold_burst {
 	size_t made; /* names, since the label last moved or removed one */
+	bool refused; /* no more begin */
 	bool live; /* the journal says that files may be missing from it */
 };
 

@@ -294,6 +294,12 @@ enum pinfold_keeper_work pinfold_keeper_tick(struct pinfold_keeper *keeper)
 		       PINFOLD_KEEPER_IDLE;
 }
 
+bool pinfold_keeper_refuse_bursts(struct pinfold_keeper *keeper)
+{
+	keeper->burst.refused = true;
+	return keeper->burst.live;
+}
+
 void pinfold_keeper_expect(struct pinfold_keeper *keeper, const char *path)
 {
 	const struct pinfold_intent intent = { PINFOLD_NEED_COPY, .by_supervisor = true };

@@ -57,6 +57,9 @@ enum pinfold_keeper_work {
  */
 enum pinfold_keeper_work pinfold_keeper_tick(struct pinfold_keeper *keeper);
 
+/* Starts no more bursts. Returns whether one may still have notices. */
+bool pinfold_keeper_refuse_bursts(struct pinfold_keeper *keeper);
+
 /* Call it before the supervisor changes @path for the label. Otherwise that is an outside edit. */
 void pinfold_keeper_expect(struct pinfold_keeper *keeper, const char *path);
 

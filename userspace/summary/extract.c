@@ -14,11 +14,24 @@ struct pinfold_extract {
 	char *path;
 	struct pinfold_log *log;
 	struct pinfold_review filter;
+	char *flags; /* the rules that it was made from */
 	struct pinfold_buffer lines; /* each ends in a NUL */
 	bool is_partial; /* @lines was given up */
 	size_t replayed; /* bytes of @lines */
 	json_t *record; /* the last of those */
 };
+
+static char *spell_flags(const struct pinfold_rulebook *book)
+{
+	struct pinfold_rulebook flags __cleanup(pinfold_rulebook_release) = {};
+	json_auto_t *json = NULL;
+
+	for (size_t i = 0; i < book->count; i++)
+		if (book->rules[i]->kind == PINFOLD_RULE_FLAG)
+			pinfold_rulebook_add_copy(&flags, book->rules[i]);
+	json = pinfold_rulebook_to_json(&flags);
+	return pinfold_must(json_dumps(json, JSON_COMPACT));
+}
 
 struct pinfold_extract *pinfold_extract_new(const char *label_name,
 					    const struct pinfold_facts *facts,
@@ -38,6 +51,7 @@ void pinfold_extract_free(struct pinfold_extract *extract)
 	pinfold_review_clear(&extract->filter);
 	pinfold_buffer_clear(&extract->lines);
 	json_decref(extract->record);
+	free(extract->flags);
 	free(extract->path);
 	free(extract);
 }
@@ -45,7 +59,14 @@ void pinfold_extract_free(struct pinfold_extract *extract)
 void pinfold_extract_follow_rules(struct pinfold_extract *extract)
 {
 	const struct pinfold_review old = extract->filter;
+	char *flags __free = spell_flags(old.book);
 
+	if (!extract->flags || !strcmp(flags, extract->flags))
+		return;
+	/* Changes that were passed over may be flagged now. */
+	extract->is_partial = true;
+	pinfold_buffer_clear(&extract->lines);
+	free(pinfold_take(extract->flags));
 	pinfold_review_clear(&extract->filter);
 	extract->filter = (struct pinfold_review){ .facts = old.facts, .book = old.book };
 }
@@ -83,6 +104,7 @@ int pinfold_extract_advance(struct pinfold_extract *extract, json_t **record,
 
 	if (open_log(extract, err))
 		return -1;
+	extract->flags = extract->flags ?: spell_flags(extract->filter.book);
 	pinfold_log_filter(extract->log, sift, extract);
 	more = pinfold_log_next(extract->log, record, err);
 	if (more > 0)
@@ -102,8 +124,11 @@ int pinfold_extract_next(struct pinfold_extract *extract, json_t **record,
 
 		extract->replayed += strlen(line) + 1;
 		json_decref(extract->record);
-		*record = extract->record = json_loads(line, 0, NULL);
-		return *record ? 1 : pinfold_error_set(err, "%s is damaged", extract->path);
+		extract->record =
+			json_loads(line, 0, NULL) ?:
+				pinfold_must(json_pack("{ss si}", "op", "gap", "count", 1));
+		*record = extract->record;
+		return 1;
 	}
 	if (open_log(extract, err))
 		return -1;

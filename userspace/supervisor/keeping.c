@@ -8,6 +8,7 @@
 #include "supervisor/nested.h"
 #include "survey/private_folders.h"
 #include "util/alloc.h"
+#include "util/clock.h"
 #include "versions/store.h"
 
 /*
@@ -16,6 +17,7 @@
  */
 #define FIRST_LOOK_US 2000
 #define LAST_LOOK_US 500000
+#define BURST_PATIENCE_MS 30000
 #define HELD_UP_US 8000
 #define HOLDS_US 32000 /* programs outside can't read a file until its hold is settled */
 
@@ -121,6 +123,17 @@ void pinfold_keeping_serve(struct pinfold_keeping *keeping)
 						    LAST_LOOK_US;
 	if ((holds_due || work != PINFOLD_KEEPER_IDLE) && !evtimer_pending(keeping->timer, NULL))
 		look_in(keeping, MIN(2 * keeping->pause_us, longest));
+}
+
+/* A burst ends within its second, or sooner when the loader has killed what the command left. */
+void pinfold_keeping_await_burst(struct pinfold_keeping *keeping)
+{
+	uint64_t deadline = pinfold_clock_ms() + BURST_PATIENCE_MS;
+
+	while (pinfold_keeper_refuse_bursts(keeping->keeper) && pinfold_clock_ms() < deadline) {
+		usleep(FIRST_LOOK_US);
+		pinfold_questions_drain(keeping->config.questions);
+	}
 }
 
 static void on_timer(evutil_socket_t fd __maybe_unused, short what __maybe_unused, void *keeping)

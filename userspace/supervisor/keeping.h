@@ -37,4 +37,7 @@ struct pinfold_holds *pinfold_keeping_holds(const struct pinfold_keeping *keepin
 /* Has the holds looked at soon, after something other than a question has touched them. */
 void pinfold_keeping_wake(struct pinfold_keeping *keeping);
 
+/* Call it once the command has ended, and before the label does. It takes the last notices. */
+void pinfold_keeping_await_burst(struct pinfold_keeping *keeping);
+
 #endif

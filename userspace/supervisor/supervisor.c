@@ -319,8 +319,10 @@ void pinfold_supervisor_stop(struct pinfold_supervisor *supervisor)
 {
 	pinfold_request_socket_freep(&supervisor->server);
 	pinfold_egress_release(&supervisor->egress);
-	if (supervisor->guards)
-		finish_holds(supervisor);
+	if (!supervisor->guards)
+		return;
+	pinfold_keeping_await_burst(supervisor->keeping);
+	finish_holds(supervisor);
 }
 
 const char *pinfold_supervisor_conclude(const struct pinfold_supervisor *supervisor, bool discards)
@@ -330,8 +332,6 @@ const char *pinfold_supervisor_conclude(const struct pinfold_supervisor *supervi
 	struct pinfold_git_findings git __git_findings = {};
 
 	if (supervisor->guards) {
-		/* A burst's last notices. */
-		pinfold_questions_drain(supervisor->questions);
 		pinfold_holds_conclude(supervisor->requests.holds,
 				       pinfold_git_guard_staged(supervisor->checker.git), &held);
 		pinfold_git_guard_findings(supervisor->checker.git, &git);
