@@ -242,7 +242,7 @@ def run_then_end(name: str, script: str) -> tuple[Cost, Cost]:
     """What a label costs while it runs the script, and then from its command's end to its own."""
     place = folder(WORKSPACE / name)
     policy = WORKSPACE / "unkept.yaml"
-    policy.write_text("{version: 1, files: {disposable: [unkept]}}")
+    policy.write_text(f"version: 1\nfiles: {{disposable: [unkept], read: [{WORKSPACE}]}}")
     run(["sh", "-c", "mkfifo go done ended && touch unkept"], cwd=place)
     # The first launch in a folder compiles its table.
     launcher = f"pinfold run --policy {policy} --"
@@ -250,7 +250,7 @@ def run_then_end(name: str, script: str) -> tuple[Cost, Cost]:
     with started(["sh", "-c", f"cd {name} && exec {launcher} sh -c "
                   f"'echo; read _ <go; {script}; echo >done; read _ <go' 2<>ended"]):
         return (count(["sh", "-c", "echo >go; cat done; sleep 1"], place),
-                count(["sh", "-c", "exec <ended; echo >go; cat"], place))
+                count(["sh", "-c", "exec <ended; echo >go; ! grep . >&2"], place))
 
 
 def audit() -> None:
