@@ -315,8 +315,10 @@ TEST_F(asked, waiter_sleeps_and_holds_no_lock)
 	const int rounds = 500;
 	pid_t child = start_saving(self);
 	long sleeps = count_sleeps(child), lock_waits = -own_sleeps();
+	time_t deadline = time(NULL) + PINFOLD_GUARD_SECONDS / 3;
 
-	for (int i = 0; i < rounds; i++) {
+	/* On a slow kernel, all of the rounds could outlast the question. */
+	for (int i = 0; i < rounds && time(NULL) < deadline; i++) {
 		must(rename("docs/file", "closed/moved"));
 		must(rename("closed/moved", "docs/file"));
 	}

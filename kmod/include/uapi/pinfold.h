@@ -27,7 +27,7 @@
 #define PINFOLD_NOTICES_MAX	 512 /* of a burst's new files, waiting to be fetched */
 #define PINFOLD_BATCH_MAX	 61440 /* bytes of records in one reply */
 #define PINFOLD_USER_LABELS_MAX	 2048
-#define PINFOLD_USER_BYTES_MAX	 (768 << 20) /* tables, objects and waiting records */
+#define PINFOLD_USER_BYTES_MAX	 (1536 << 20) /* tables, objects and waiting records */
 #define PINFOLD_GUARD_SECONDS	 10
 #define PINFOLD_APPROVAL_SECONDS 60
 #define PINFOLD_BURST_SECONDS	 1
