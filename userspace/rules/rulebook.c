@@ -250,6 +250,17 @@ struct pinfold_rule *pinfold_rulebook_add_copy(struct pinfold_rulebook *book,
 	return rule;
 }
 
+struct pinfold_rulebook pinfold_rulebook_select(const struct pinfold_rulebook *book,
+						enum pinfold_rule_kind kind)
+{
+	struct pinfold_rulebook selected = {};
+
+	for (size_t i = 0; i < book->count; i++)
+		if (book->rules[i]->kind == kind)
+			pinfold_rulebook_add_copy(&selected, book->rules[i]);
+	return selected;
+}
+
 void pinfold_rulebook_release(struct pinfold_rulebook *book)
 {
 	for (size_t i = 0; i < book->count; i++)

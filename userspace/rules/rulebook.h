@@ -168,6 +168,10 @@ struct pinfold_rule *pinfold_rulebook_add_like(struct pinfold_rulebook *book,
 struct pinfold_rule *pinfold_rulebook_add_copy(struct pinfold_rulebook *book,
 					       const struct pinfold_rule *model);
 
+/* Returns a new rulebook with copies of the rules of @kind. */
+struct pinfold_rulebook pinfold_rulebook_select(const struct pinfold_rulebook *book,
+						enum pinfold_rule_kind kind);
+
 void pinfold_rulebook_release(struct pinfold_rulebook *book);
 
 /* The first rule of @kind that matches. Here and below, a folder's path ends in a slash. */

@@ -23,13 +23,10 @@ struct pinfold_extract {
 
 static char *spell_flags(const struct pinfold_rulebook *book)
 {
-	struct pinfold_rulebook flags __cleanup(pinfold_rulebook_release) = {};
-	json_auto_t *json = NULL;
+	struct pinfold_rulebook flags __cleanup(pinfold_rulebook_release) =
+		pinfold_rulebook_select(book, PINFOLD_RULE_FLAG);
+	json_auto_t *json = pinfold_rulebook_to_json(&flags);
 
-	for (size_t i = 0; i < book->count; i++)
-		if (book->rules[i]->kind == PINFOLD_RULE_FLAG)
-			pinfold_rulebook_add_copy(&flags, book->rules[i]);
-	json = pinfold_rulebook_to_json(&flags);
 	return pinfold_must(json_dumps(json, JSON_COMPACT));
 }
 

@@ -27,16 +27,14 @@ enum {
 static void compile_flag_rules(struct pinfold_review *review)
 {
 	const struct pinfold_policy policy = { .mode = PINFOLD_MODE_MONITOR };
-	struct pinfold_rulebook flags __cleanup(pinfold_rulebook_release) = {};
-	const struct pinfold_rulebook *book = review->book;
+	struct pinfold_rulebook flags __cleanup(pinfold_rulebook_release) =
+		pinfold_rulebook_select(review->book, PINFOLD_RULE_FLAG);
 	struct pinfold_error ignored;
 	size_t size;
 
 	/* A table has no bit for "flagged", so use the one for "watched". */
-	for (size_t i = 0; i < book->count; i++)
-		if (book->rules[i]->kind == PINFOLD_RULE_FLAG)
-			pinfold_rulebook_add_copy(&flags, book->rules[i])->kind =
-				PINFOLD_RULE_WATCH;
+	for (size_t i = 0; i < flags.count; i++)
+		flags.rules[i]->kind = PINFOLD_RULE_WATCH;
 	review->table = pinfold_table_compile(&policy, &flags, NULL, &size, &ignored);
 	if (review->table)
 		pinfold_dfa_verify(&review->dfa, review->table, size);

@@ -59,7 +59,7 @@ static bool is_notice(const struct pinfold_record *record)
 }
 
 /* Takes one question per turn of the loop, so that a flood of them can't starve other events. */
-static bool take_next(struct pinfold_questions *questions)
+bool pinfold_questions_poll(struct pinfold_questions *questions)
 {
 	const struct timeval at_once = {};
 	bool found = false;
@@ -79,15 +79,11 @@ static bool take_next(struct pinfold_questions *questions)
 	return found;
 }
 
-void pinfold_questions_poll(struct pinfold_questions *questions)
-{
-	take_next(questions);
-}
-
 /* The limit is for a label that goes on asking. */
 void pinfold_questions_drain(struct pinfold_questions *questions)
 {
-	for (int turns = 0; turns < PINFOLD_NOTICES_MAX && take_next(questions); turns++)
+	for (int turns = 0; turns < PINFOLD_NOTICES_MAX && pinfold_questions_poll(questions);
+	     turns++)
 		continue;
 }
 

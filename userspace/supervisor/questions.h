@@ -30,8 +30,8 @@ typedef void pinfold_unfinished_fn(void *data, const struct pinfold_unfinished *
 void pinfold_questions_follow(struct pinfold_questions *questions, pinfold_unfinished_fn *take,
 			      void *data);
 
-/* Goes on as after a WAKE. */
-void pinfold_questions_poll(struct pinfold_questions *questions);
+/* Goes on as after a WAKE. Returns whether there was a question or a notice. */
+bool pinfold_questions_poll(struct pinfold_questions *questions);
 /* The same, but takes all that the kernel has now, without the event loop. */
 void pinfold_questions_drain(struct pinfold_questions *questions);
 
