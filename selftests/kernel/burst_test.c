@@ -110,9 +110,10 @@ TEST_F(keeping, burst_covers_nothing_else)
 	begin_burst(self);
 	refuse(self, creat("work/dir/new", 0644));
 	refuse(self, mkfifo("work/new", 0644));
+	refuse(self, mkdir("work/lead", 0755));
 	refuse(self, creat("work/file", 0644));
 	refuse(self, chmod("work/file", 0600));
-	EXPECT_EQ(0, inode_of("work/new") | inode_of("work/dir/new"));
+	EXPECT_EQ(0, inode_of("work/new") | inode_of("work/dir/new") | inode_of("work/lead"));
 	EXPECT_TRUE(pinfold_file_holds("work/file", CONTENT));
 	do_alone(self, creat("work/new", 0644));
 	take_notice(self, PINFOLD_OP_CREATE, "work/new");
