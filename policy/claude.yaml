@@ -132,6 +132,14 @@ credentials:
     header: *headers
     deny: *trades
   - {<<: *saved, name: console-login, login: {file: $CLAUDE_JSON_DIR/.claude.json, key: primaryApiKey}}
+  - name: mcp-logins
+    login:
+      file: $CLAUDE_HOME/.credentials.json
+      server: mcpOAuth.*.serverUrl
+      issuer: mcpOAuth.*.discoveryState.authorizationServerUrl
+      access_token: mcpOAuth.*.accessToken
+      refresh_token: mcpOAuth.*.refreshToken
+      expires: mcpOAuth.*.expiresAt
 
 env:
   keep:

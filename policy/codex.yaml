@@ -81,6 +81,14 @@ credentials:
     hosts: *hosts
     url_env: OPENAI_BASE_URL
     deny: *trades
+  - name: mcp-logins
+    login:
+      file: ~/.codex/.credentials.json
+      server: "*.server_url"
+      issuer: "*.issuer"
+      access_token: "*.access_token"
+      refresh_token: "*.refresh_token"
+      expires: "*.expires_at"
 
 env:
   keep: [OPENAI_BASE_URL]

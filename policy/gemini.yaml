@@ -20,7 +20,6 @@ state:
     $STATE/gemini/.gemini/GEMINI.md: ~/.gemini/GEMINI.md
     $STATE/gemini/.gemini/oauth_creds.json: ~/.gemini/oauth_creds.json
     $STATE/gemini/.gemini/google_accounts.json: ~/.gemini/google_accounts.json
-    $STATE/gemini/.gemini/gemini-credentials.json: ~/.gemini/gemini-credentials.json
     $STATE/gemini/.gemini/mcp-oauth-tokens.json: ~/.gemini/mcp-oauth-tokens.json
   tokens:
     $STATE/gemini/.gemini/mcp-oauth-tokens.json:
@@ -74,6 +73,17 @@ credentials:
     name: cloud-key
     env: GOOGLE_API_KEY
     match: '^(export )?\s*GOOGLE_API_KEY\s*=[ "'']*([^[:space:]"'']+)'
+  # A key that you typed lies in a file that Gemini CLI encrypts with the machine's and your names.
+  - env: GEMINI_API_KEY
+    command: |
+      file=~/.gemini/gemini-credentials.json
+      test -e "$file" && node -e '
+        const [iv, tag, data] = fs.readFileSync(process.argv[1], "utf8").split(":").map(hex => Buffer.from(hex, "hex"));
+        const { scryptSync, createDecipheriv } = require("crypto");
+        const key = scryptSync("gemini-cli-oauth", `${os.hostname()}-${os.userInfo().username}-gemini-cli`, 32);
+        const cipher = createDecipheriv("aes-256-gcm", key, iv).setAuthTag(tag);
+        const saved = JSON.parse(Buffer.concat([cipher.update(data), cipher.final()]));
+        console.log(JSON.parse(saved["gemini-cli-api-key"]["default-api-key"]).token.accessToken)' "$file"
   - name: login
     login:
       file: ~/.gemini/oauth_creds.json
@@ -87,6 +97,14 @@ credentials:
     url_env: *urls
     header: *headers
     deny: *trades
+  - name: mcp-logins
+    login:
+      file: ~/.gemini/mcp-oauth-tokens.json
+      server: "*.mcpServerUrl"
+      issuer: "*.tokenUrl"
+      access_token: "*.token.accessToken"
+      refresh_token: "*.token.refreshToken"
+      expires: "*.token.expiresAt"
 
 env:
   keep:

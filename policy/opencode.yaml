@@ -85,6 +85,12 @@ credentials:
     hosts: [opencode.ai]
     header: [Authorization, X-Api-Key, X-Goog-Api-Key]
   - {<<: *zen, name: saved-opencode-go, login: {file: *saved, key: opencode-go.key}}
+  - name: mcp-logins
+    login:
+      file: $DATA/opencode/mcp-auth.json
+      server: "*.serverUrl"
+      access_token: "*.tokens.accessToken"
+      refresh_token: "*.tokens.refreshToken"
 
 env:
   set:

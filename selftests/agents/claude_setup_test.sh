@@ -65,4 +65,19 @@ check 'MCP servers, a linked skill, a plugin and a Stop hook work as they do out
 	ordinary
 	[[ $(wc -l <~/.claude/stop.log) == 3 ]]
 	not as_dev pinfold run --policy claude -- sh -c "grep $MCP_TOKEN ~/.claude.json \$CLAUDE_CONFIG_DIR/.claude.json"'
+
+check "an MCP server's login is renewed and used, and the label never has it" '
+	server="{\"type\":\"http\",\"url\":\"https://mcp.test/mcp\",\"headers\":{}}"
+	jq "{mcpServers: {far: .}}" <<<"$server" | save ~/.claude.json
+	jq -n --arg key "far|$(printf %s "$server" | sha256sum | head -c 16)" --arg token "$(token -1)" \
+		"{mcpOAuth: {(\$key): {serverName: \"far\", serverUrl: \"https://mcp.test/mcp\", clientId: \"id\",
+		clientSecret: \"secret\", accessToken: \$token, refreshToken: \"real-refresh-0\", expiresAt: 1,
+		discoveryState: {authorizationServerUrl: \"https://login.test\"}}}}" | save ~/.claude/.credentials.json
+	: >$REMOTE/renewals
+	FLAGS="--host login.test" confined claude "${ASK[@]}" script:claude:greet:/
+	calls | grep greeting-from-far
+	ordinary
+	grep -q "real-refresh-$(grep -c renewed $REMOTE/renewals)" ~/.claude/.credentials.json
+	not grep refused $REMOTE/renewals
+	not grep -r real-refresh ~/.local/state'
 end

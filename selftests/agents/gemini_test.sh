@@ -25,6 +25,16 @@ greet() { GEMINI_CLI_TRUST_WORKSPACE=true succeeds "$@" -p Hello; }
 survives_refresh gemini
 has_no_secret
 
+check 'a key that was typed outside works, and its label never has it' '
+	core=$(grep -l "^async function saveApiKey" "$AGENTS"/lib/node_modules/@google/gemini-cli/bundle/*.js | head -n 1)
+	GEMINI_FORCE_FILE_STORAGE=true succeeds node -e "import(\"$core\").then(core => core.saveApiKey(\"$KEY\"))"
+	jq -n "{security: {auth: {selectedType: \"gemini-api-key\"}}}" | save ~/.gemini/settings.json
+	unset GEMINI_API_KEY
+	ask Hello
+	printed Finished
+	not as_dev pinfold run --policy gemini -- sh -c "env | grep $KEY || cat ~/.gemini/gemini-credentials.json"
+	[[ -z $(find ~/.local/state -name gemini-credentials.json) ]]'
+
 check 'a first run in a terminal' '
 	open
 	enter "pinfold run -- gemini"

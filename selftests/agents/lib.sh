@@ -20,7 +20,7 @@ begin() {
 	echo "# $1 $(jq -r .version "$AGENTS/lib/node_modules/$1/package.json")"
 	remote_start api.anthropic.com platform.claude.com api.openai.com models.dev \
 		models.opencode.ai generativelanguage.googleapis.com drop.test chatgpt.com \
-		auth.openai.com oauth2.googleapis.com cloudcode-pa.googleapis.com mcp.test
+		auth.openai.com oauth2.googleapis.com cloudcode-pa.googleapis.com mcp.test login.test
 	remote_serve 443 env PYTHONPATH="$(dirname "$0")/../e2e" python3 -B "$(dirname "$0")/model.py"
 }
 

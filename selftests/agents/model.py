@@ -35,6 +35,11 @@ USAGE = {"input_tokens": 1, "output_tokens": 1, "total_tokens": 2}
 
 # What an agent asks of its account before it uses a login.
 ACCOUNTS = {
+    "/.well-known/oauth-protected-resource/mcp": {"resource": "https://mcp.test/mcp",
+                                                  "authorization_servers": ["https://login.test"]},
+    "/.well-known/oauth-authorization-server": {
+        "issuer": "https://login.test", "authorization_endpoint": "https://login.test/authorize",
+        "token_endpoint": "https://login.test/token", "response_types_supported": ["code"]},
     "/tokeninfo": {"expires_in": tokens.LIFETIME, "scope": "email"},
     "/v1internal:loadCodeAssist": {"currentTier": {"id": "standard-tier"},
                                    "cloudaicompanionProject": "project"},
@@ -147,7 +152,8 @@ class Model(webserver.Handler):
         return tokens.is_valid(credential, dumps and b"sh test.sh" in body)
 
     def answer_mcp(self, body):
-        if self.headers["Authorization"] != f"Bearer {greeter.TOKEN}":
+        credential = self.headers["Authorization"] or ""
+        if credential != f"Bearer {greeter.TOKEN}" and not tokens.is_valid(credential, False):
             self.reply(b"", status=401)
         elif self.command != "POST":
             self.reply(b"", status=405)

@@ -84,17 +84,14 @@ check "opencode's tokens get out, and a server to load configuration from does n
 	inside opencode "cat \$XDG_DATA_HOME/opencode/auth.json"
 	printed opencode-go; printed wellknown; not leaked'
 
-check "Gemini finds each of its keys, and renews its MCP tokens" '
+check "Gemini finds its key, and renews the tokens of an MCP server that the proxy does not serve" '
 	put ~/.gemini/.env GEMINI_API_KEY=$SECRET
-	put ~/.gemini/gemini-credentials.json typed
 	put ~/.gemini/mcp-oauth-tokens.json "$(jq -n "[{serverName: \"a\", token: {refreshToken: \"r1\"}}]")"
 	GOOGLE_CLOUD_LOCATION=global inside gemini '\''cd $GEMINI_CLI_HOME/.gemini
-		[[ $GEMINI_API_KEY == *PinfoldPlace* ]]; cat ~/.gemini/.env || :; grep typed gemini-credentials.json
+		[[ $GEMINI_API_KEY == *PinfoldPlace* ]]; cat ~/.gemini/.env || :
 		test $GOOGLE_CLOUD_LOCATION = global; sed -i s/r1/r2/ mcp-oauth-tokens.json'\''
 	not leaked
-	holds ~/.gemini/mcp-oauth-tokens.json ".[0].token.refreshToken == \"r2\""
-	rm ~/.gemini/gemini-credentials.json
-	inside gemini "! test -e \$GEMINI_CLI_HOME/.gemini/gemini-credentials.json"'
+	holds ~/.gemini/mcp-oauth-tokens.json ".[0].token.refreshToken == \"r2\""'
 
 check "an agent's private state lasts, and no other project's label reaches it" '
 	inside codex "echo $SECRET >\$CODEX_HOME/history.jsonl; echo \$CODEX_HOME >home"

@@ -4,7 +4,7 @@
 import base64
 import json
 import time
-from urllib.parse import unquote
+from urllib.parse import parse_qsl, unquote
 
 import forge
 import webserver
@@ -44,6 +44,8 @@ class Api(forge.Forge):
             self.events()
         elif self.path == "/v1/oauth/token":
             self.renew(json.loads(body))
+        elif self.path == "/token":
+            self.renew(dict(parse_qsl(body.decode())))
         elif self.path == "/crates/config.json":
             config = {"dl": "https://private.test/dl", "auth-required": True}
             self.reply(json.dumps(config).encode(), status=200 if self.is_logged_in() else 401)

@@ -584,9 +584,9 @@ static void a_login_is_renewed_in_its_file(void **state __maybe_unused)
 	char folder[] = "/tmp/exchange.XXXXXX";
 	const char *file = format("%s/login", mkdtemp(folder)), *lock = format("%s/lock", folder),
 		   *reply;
-	const char *refresh = keep(pinfold_placeholder_make("refresh_token", "refresh-one"));
+	const char *refresh = keep(pinfold_placeholder_make("r", "refresh-one"));
 	const char *get = format("GET / HTTP/1.1\r\n" HOST "Authorization: %s\r\n\r\n",
-				 keep(pinfold_placeholder_make("access_token", "access-one")));
+				 keep(pinfold_placeholder_make("a", "access-one")));
 	json_auto_t *saved = parse("{'a': 'access-one', 'r': 'refresh-one', 'other': 1}");
 	int held;
 

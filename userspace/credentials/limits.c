@@ -25,13 +25,41 @@ void pinfold_refusal_clear(struct pinfold_refusal *refusal)
 	*refusal = (struct pinfold_refusal){};
 }
 
-bool pinfold_limits_is_renewal(const json_t *credential, const struct pinfold_request_line *request)
+/* @server is "HOST:PORT". */
+static bool is_for(const json_t *server, const struct pinfold_request_line *request)
 {
-	const char *renew = pinfold_json_string(json_object_get(credential, "login"), "renew");
+	const char *text = json_string_value(server);
+	size_t length = strlen(request->host);
 
+	return !strncasecmp(text, request->host, length) && text[length] == ':';
+}
+
+bool pinfold_limits_is_issuer(const json_t *credential, const struct pinfold_request_line *request)
+{
+	const json_t *hosts = json_object_get(json_object_get(credential, "login"), "hosts");
+
+	return hosts && !is_for(json_array_get(hosts, 0), request);
+}
+
+/*
+ * An agent doesn't save where an MCP server's login is renewed. That takes a form, which MCP itself
+ * never sends.
+ */
+bool pinfold_limits_is_renewal(const json_t *credential, const struct pinfold_request_line *request,
+			       const char *type)
+{
+	const json_t *login = json_object_get(credential, "login");
+	const char *renew = pinfold_json_string(login, "renew"), *path = request->path->sent;
+	const json_t *hosts = json_object_get(login, "hosts");
+
+	if (*request->path->query || strcmp(request->method, "POST"))
+		return false;
+	if (hosts)
+		return is_for(json_array_get(hosts, json_array_size(hosts) - 1), request) &&
+		       strcasestr(type, PINFOLD_FORM_TYPE) &&
+		       (strcasestr(path, "token") || strcasestr(path, "oauth"));
 	return pinfold_text_starts(renew, request->host) &&
-	       !strcmp(renew + strlen(request->host), request->path->sent) &&
-	       !*request->path->query && !strcmp(request->method, "POST");
+	       !strcmp(renew + strlen(request->host), path);
 }
 
 /* Exactly as git sends them, since a forge's API may have paths that end the same. */
@@ -93,7 +121,7 @@ enum pinfold_call_kind pinfold_limits_judge(const json_t *credential,
 	const char *rule = pinfold_json_string(credential, "name");
 	const char *loose = request->path->loose;
 
-	if (pinfold_limits_is_renewal(credential, request))
+	if (pinfold_limits_is_renewal(credential, request, type))
 		return PINFOLD_CALL_RENEWAL;
 	if (pinfold_request_is_denied(request, json_object_get(credential, "deny"), own))
 		pinfold_refuse(refusal, 403, rule, "the credential's 'deny' names this request");

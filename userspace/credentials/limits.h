@@ -24,6 +24,7 @@ struct pinfold_refusal {
 	char *reason;
 };
 
+#define PINFOLD_FORM_TYPE "x-www-form-urlencoded"
 #define PINFOLD_RULE_MALFORMED "credential:malformed"
 
 /* Keeps an earlier refusal. */
@@ -31,9 +32,12 @@ void pinfold_refuse(struct pinfold_refusal *refusal, int status, const char *rul
 		    const char *format, ...) __printf(4, 5);
 void pinfold_refusal_clear(struct pinfold_refusal *refusal);
 
+/* Whether @request goes to a host that only renews this login to an MCP server, and gets no token. */
+bool pinfold_limits_is_issuer(const json_t *credential, const struct pinfold_request_line *request);
+
 /* Whether @request goes to where the credential's login is renewed. */
-bool pinfold_limits_is_renewal(const json_t *credential,
-			       const struct pinfold_request_line *request);
+bool pinfold_limits_is_renewal(const json_t *credential, const struct pinfold_request_line *request,
+			       const char *type);
 
 /* @type is the Content-Type, or "". */
 enum pinfold_call_kind pinfold_limits_judge(const json_t *credential,

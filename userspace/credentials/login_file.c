@@ -14,7 +14,7 @@ const char *const pinfold_login_secrets[] = { "key", "access_token", "refresh_to
 
 static const char *const times[] = { "expires", "refresh_expires", "renewed", NULL };
 
-json_t *pinfold_login_parent(json_t *content, const char *path, const char **key)
+json_t *pinfold_login_container(json_t *content, const char *path, const char **key)
 {
 	struct pinfold_buffer name __buffer = {};
 
@@ -30,7 +30,24 @@ json_t *pinfold_login_parent(json_t *content, const char *path, const char **key
 		name.length = 0;
 		*key = path + 1;
 	}
-	return json_is_object(content) ? content : NULL;
+	return content;
+}
+
+json_t *pinfold_login_parent(json_t *content, const char *path, const char **key)
+{
+	json_t *container = pinfold_login_container(content, path, key);
+
+	return json_is_object(container) ? container : NULL;
+}
+
+char *pinfold_login_key_path(const char *key_path, const char *key)
+{
+	struct pinfold_buffer text = {};
+
+	pinfold_buffer_printf(&text, "%s%s", key_path, *key_path ? "." : "");
+	for (; *key; key++)
+		pinfold_buffer_printf(&text, strchr(".\\", *key) ? "\\%c" : "%c", *key);
+	return pinfold_buffer_take(&text);
 }
 
 static json_t *get(const json_t *login, json_t *content, const char *kind)
@@ -41,16 +58,24 @@ static json_t *get(const json_t *login, json_t *content, const char *kind)
 	return *path ? json_object_get(parent, key) : NULL;
 }
 
+const char *pinfold_login_text(const json_t *login, json_t *content, const char *kind)
+{
+	return json_string_value(get(login, content, kind));
+}
+
 const char *pinfold_login_secret(const json_t *login, json_t *content, const char *kind)
 {
-	const char *secret = json_string_value(get(login, content, kind));
+	const char *secret = pinfold_login_text(login, content, kind);
+	const json_t *url = json_object_get(login, "url");
 
+	if (url && !json_equal(url, get(login, content, "server")))
+		return NULL;
 	return secret && *secret && pinfold_text_is_printable(secret) ? secret : NULL;
 }
 
 const char *pinfold_login_secret_name(const json_t *login, const char *kind)
 {
-	return strcmp(kind, "key") ? kind : pinfold_json_string(login, kind);
+	return pinfold_json_string(login, kind);
 }
 
 bool pinfold_login_has_secret(const json_t *login, json_t *content)
@@ -105,7 +130,7 @@ int pinfold_login_write(const char *path, const json_t *content)
 void pinfold_login_mask(const json_t *login, json_t *content)
 {
 	for (const char *const *kind = pinfold_login_secrets; *kind; kind++) {
-		const char *secret = json_string_value(get(login, content, *kind));
+		const char *secret = pinfold_login_text(login, content, *kind);
 		char *placeholder __free = NULL;
 
 		if (!secret)

@@ -20,11 +20,19 @@ extern const char *const pinfold_login_secrets[];
  * keys before it, a backslash makes a dot plain, and a number is an index of an array.
  */
 json_t *pinfold_login_parent(json_t *content, const char *path, const char **key);
+/* The same, whether that is an object or not. */
+json_t *pinfold_login_container(json_t *content, const char *path, const char **key);
 
-/* The secret in @content that the key @kind of @login names, or NULL. */
+/* Returns the new key path of @key beneath @key_path. */
+char *pinfold_login_key_path(const char *key_path, const char *key);
+
+/* The text in @content that the key @kind of @login names, or NULL. */
+const char *pinfold_login_text(const json_t *login, json_t *content, const char *kind);
+
+/* The same for a secret. A login with a "url" has none once its place holds another server's. */
 const char *pinfold_login_secret(const json_t *login, json_t *content, const char *kind);
 
-/* The name of that secret's placeholder. Several keys may go to one host, so each has its path. */
+/* The name of that secret's placeholder. Several logins may go to one host, so each has its path. */
 const char *pinfold_login_secret_name(const json_t *login, const char *kind);
 
 bool pinfold_login_has_secret(const json_t *login, json_t *content);

@@ -175,7 +175,8 @@ static void deny_login(const json_t *login, const struct pinfold_facts *facts,
 		       struct pinfold_rulebook *book, struct pinfold_strv *done)
 {
 	char *path __free = pinfold_source_path(login, "file", facts);
-	bool is_shared = !json_object_get(login, "renew");
+	bool is_shared = !json_object_get(login, "refresh_token") &&
+			 !json_object_get(login, "server");
 	json_auto_t *content = NULL;
 
 	if (!path || pinfold_strv_contains(done, path))

@@ -106,7 +106,7 @@ static void judge_by(struct pinfold_http_call *call, json_t *credential,
 static void judge_head(struct pinfold_http_call *call, const json_t *used,
 		       const struct pinfold_request_line *line)
 {
-	json_t *credential, *chosen = NULL;
+	json_t *credential, *chosen = NULL, *first = NULL;
 	size_t i;
 
 	json_array_foreach(used, i, credential)
@@ -116,12 +116,19 @@ static void judge_head(struct pinfold_http_call *call, const json_t *used,
 
 		if (call->credential)
 			return;
-		if (pinfold_limits_judge(credential, line, call->type, &refusal) ==
-			    PINFOLD_CALL_RENEWAL ||
-		    (!chosen && !refusal.status))
+		if (pinfold_limits_is_issuer(credential, line))
+			continue;
+		first = first ?: credential;
+		pinfold_limits_judge(credential, line, call->type, &refusal);
+		if (!chosen && !refusal.status)
 			chosen = credential;
 	}
-	judge_by(call, chosen ?: json_array_get(call->candidates, 0), line);
+	judge_by(call,
+		 json_array_get(call->renewable, 0) ?:
+			 chosen			    ?:
+			 first			    ?:
+						      json_array_get(call->candidates, 0),
+		 line);
 }
 
 void pinfold_http_call_note_secrets(struct pinfold_http_call *call)
@@ -143,6 +150,23 @@ void pinfold_http_call_note_secrets(struct pinfold_http_call *call)
 	}
 }
 
+/* Returns whether one is an MCP server's login. */
+static bool find_renewable(struct pinfold_http_call *call, const struct pinfold_request_line *line)
+{
+	bool has_server = false;
+	json_t *credential;
+	size_t i;
+
+	call->renewable = pinfold_must(json_array());
+	json_array_foreach(call->candidates, i, credential) {
+		if (!pinfold_limits_is_renewal(credential, line, call->type))
+			continue;
+		json_array_append(call->renewable, credential);
+		has_server |= !!json_object_get(json_object_get(credential, "login"), "server");
+	}
+	return has_server;
+}
+
 static void swap_and_judge(struct pinfold_http_call *call)
 {
 	const struct pinfold_origin *origin = call->origin;
@@ -151,13 +175,15 @@ static void swap_and_judge(struct pinfold_http_call *call)
 								  origin->port);
 	const struct pinfold_request_line line = { call->method, origin->host->name, &call->path };
 	json_auto_t *used = pinfold_must(json_array());
-	bool has_passed = false;
+	bool has_passed = false, names_client = find_renewable(call, &line);
 
 	pinfold_http_call_note_secrets(call);
 	pinfold_swap_fields(&(struct pinfold_swap){ call->candidates, origin->vault->passed, &line,
-						    call->fields, used, &has_passed,
+						    names_client, call->fields, used, &has_passed,
 						    &call->scrubber, &call->refusal },
 			    call->head.fields);
+	if (names_client && (json_array_size(used) || has_passed))
+		malformed(call, 400, "it may renew a login, but carries a token");
 	/* A secret that was passed as it is has no limits. */
 	if (json_array_size(used) || !has_passed)
 		judge_head(call, used, &line);
@@ -212,6 +238,7 @@ void pinfold_http_call_free(struct pinfold_http_call *call)
 	json_decref(call->doubtful);
 	json_decref(call->graphql_keys);
 	json_decref(call->candidates);
+	json_decref(call->renewable);
 	evbuffer_free(call->content);
 	evbuffer_free(call->fields);
 	free(call->method);
@@ -277,8 +304,9 @@ void pinfold_http_call_settle(struct pinfold_http_call *call, const json_t *answ
 static enum pinfold_wait judge_renewal(struct pinfold_http_call *call)
 {
 	if (!call->renewal.credential)
-		pinfold_renewal_read(&call->renewal, call->credential, call->type, content_of(call),
+		pinfold_renewal_read(&call->renewal, call->renewable, call->type, content_of(call),
 				     &call->refusal);
+	call->credential = call->renewal.credential;
 	if (call->refusal.status)
 		return PINFOLD_WAIT_NOTHING;
 	if (!pinfold_renewal_lock(&call->renewal))

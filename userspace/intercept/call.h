@@ -45,6 +45,7 @@ struct pinfold_http_call {
 	/* private */
 	char *text, *type, *encoding;
 	json_t *candidates;
+	json_t *renewable; /* those of them whose login it may be renewing */
 	struct evbuffer *fields;
 	bool checks_tools, wants_json;
 };

@@ -9,6 +9,7 @@
 #include "credentials/login_file.h"
 #include "credentials/placeholder.h"
 #include "intercept/vault.h"
+#include "rules/url.h"
 #include "util/alloc.h"
 #include "util/json.h"
 #include "util/text.h"
@@ -36,23 +37,51 @@ static json_t *read_form(struct pinfold_span body)
 	return parameters;
 }
 
-void pinfold_renewal_read(struct pinfold_renewal *renewal, json_t *credential, const char *type,
+static json_t *find_login(const json_t *logins, const char *placeholder)
+{
+	json_t *credential;
+	size_t i;
+
+	json_array_foreach(logins, i, credential) {
+		const json_t *login = json_object_get(credential, "login");
+		const char *name = pinfold_login_secret_name(login, REFRESH);
+
+		if (*name && pinfold_placeholder_is(name, placeholder))
+			return credential;
+	}
+	return NULL;
+}
+
+/* The new token may be bound to a server (RFC 8707), but only to the login's own. */
+static void keep_resource(struct pinfold_renewal *renewal, const json_t *sent)
+{
+	char *server __free =
+		pinfold_url_credential_host(pinfold_json_string(login_of(renewal), "url"));
+	char *named __free = pinfold_url_credential_host(pinfold_json_string(sent, "resource"));
+
+	if (server && named && !strcasecmp(server, named))
+		json_object_set(renewal->parameters, "resource", json_object_get(sent, "resource"));
+}
+
+void pinfold_renewal_read(struct pinfold_renewal *renewal, const json_t *logins, const char *type,
 			  struct pinfold_span body, struct pinfold_refusal *refusal)
 {
 	/* With a scope, a label could weaken the token that the agent outside gets. */
 	static const char *const kept[] = { "grant_type", "client_id", "client_secret" };
-	bool is_form = strcasestr(type, "x-www-form-urlencoded");
+	bool is_form = strcasestr(type, PINFOLD_FORM_TYPE);
 	json_auto_t *sent = is_form ? read_form(body) : json_loadb(body.at, body.length, 0, NULL);
+	json_t *credential = find_login(logins, pinfold_json_string(sent, REFRESH));
 
-	*renewal = (struct pinfold_renewal){ credential, json_object(), is_form, .lock = -1 };
-	if (strcmp(pinfold_json_string(sent, "grant_type"), REFRESH) ||
-	    !pinfold_placeholder_is(REFRESH, pinfold_json_string(sent, REFRESH)))
-		pinfold_refuse(refusal, 403, pinfold_json_string(credential, "name"),
+	*renewal = (struct pinfold_renewal){ credential ?: json_array_get(logins, 0), json_object(),
+					     is_form, .lock = -1 };
+	if (strcmp(pinfold_json_string(sent, "grant_type"), REFRESH) || !credential)
+		pinfold_refuse(refusal, 403, pinfold_json_string(renewal->credential, "name"),
 			       "only a renewal of your login may go there; log in outside Pinfold");
 	for (size_t i = 0; i < ARRAY_SIZE(kept); i++)
 		if (json_is_string(json_object_get(sent, kept[i])))
 			json_object_set(renewal->parameters, kept[i],
 					json_object_get(sent, kept[i]));
+	keep_resource(renewal, sent);
 }
 
 /* Claude Code's kind of lock: a folder, which anyone may remove once it is stale. */
@@ -96,9 +125,9 @@ void pinfold_renewal_write(struct pinfold_renewal *renewal, struct evbuffer *bod
 {
 	json_t *secrets = pinfold_vault_secrets(renewal->credential), *value;
 	char *text __free = NULL;
-	const char *key;
+	const char *key = pinfold_login_secret_name(login_of(renewal), REFRESH);
 
-	json_object_set(renewal->parameters, REFRESH, json_object_get(secrets, REFRESH));
+	json_object_set(renewal->parameters, REFRESH, json_object_get(secrets, key));
 	evbuffer_drain(body, evbuffer_get_length(body));
 	if (!renewal->is_form) {
 		text = pinfold_must(json_dumps(renewal->parameters, JSON_COMPACT));
@@ -149,24 +178,26 @@ static int save_tokens(struct pinfold_renewal *renewal, const json_t *reply,
 }
 
 /* This covers the tokens that the login doesn't keep too, at any depth. */
-static void mask(json_t *value)
+static void mask(const json_t *login, json_t *value)
 {
-	const char *key;
+	const char *key, *name;
 	json_t *member;
 	size_t i;
 
 	json_array_foreach(value, i, member)
-		mask(member);
+		mask(login, member);
 	json_object_foreach(value, key, member) {
 		char *placeholder __free = NULL;
 
-		mask(member);
+		mask(login, member);
 		if (!json_is_string(member) ||
 		    !(strcasestr(key, "token") || strcasestr(key, "secret") ||
 		      strcasestr(key, "key")) ||
 		    !strcmp(key, "token_type"))
 			continue;
-		placeholder = pinfold_placeholder_make(key, json_string_value(member));
+		name = pinfold_login_secret_name(login, key);
+		placeholder = pinfold_placeholder_make(*name ? name : key,
+						       json_string_value(member));
 		json_string_set(member, placeholder);
 	}
 }
@@ -181,7 +212,7 @@ int pinfold_renewal_finish(struct pinfold_renewal *renewal, struct evbuffer *rep
 	char *text __free = NULL;
 
 	/* What isn't JSON could hold a token in any form. */
-	mask(json);
+	mask(login_of(renewal), json);
 	text = json_dumps(json, JSON_COMPACT);
 	evbuffer_drain(reply, size);
 	evbuffer_add_printf(reply, "%s", text ?: "{\"error\":\"the server's reply was no JSON\"}");

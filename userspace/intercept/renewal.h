@@ -22,8 +22,8 @@ struct pinfold_renewal {
 	int lock; /* -1 if the file can't be locked */
 };
 
-/* Refuses anything but a renewal of this login, such as trading it for an API key. */
-void pinfold_renewal_read(struct pinfold_renewal *renewal, json_t *credential, const char *type,
+/* Refuses anything but a renewal of one of the @logins, such as trading it for an API key. */
+void pinfold_renewal_read(struct pinfold_renewal *renewal, const json_t *logins, const char *type,
 			  struct pinfold_span body, struct pinfold_refusal *refusal);
 
 /* False while another run or the agent outside is renewing. */

@@ -103,7 +103,7 @@ static bool is_sent(const json_t *credential, const char *name)
 {
 	const json_t *login = json_object_get(credential, "login");
 
-	return !login || !strcmp(name, "access_token") ||
+	return !login || !strcmp(name, pinfold_login_secret_name(login, "access_token")) ||
 	       !strcmp(name, pinfold_login_secret_name(login, "key"));
 }
 
@@ -125,7 +125,8 @@ static const char *look_up(const struct pinfold_swap *swap, struct pinfold_span 
 			if (!pinfold_placeholder_is(key, token))
 				continue;
 			result = token;
-			if (goes_in(credential, name) && is_sent(credential, key)) {
+			if (goes_in(credential, name) && is_sent(credential, key) &&
+			    !pinfold_limits_is_issuer(credential, swap->request)) {
 				json_array_append(swap->used, credential);
 				return json_string_value(secret);
 			}
@@ -187,6 +188,8 @@ static char *swap_value(const struct pinfold_swap *swap, struct pinfold_span nam
 		return pinfold_strdup(real ?: value);
 	if (scheme > SCHEME_MAX || value[scheme] != ' ')
 		return NULL;
+	if (swap->names_client && !strncasecmp(value, "Basic ", strlen("Basic ")))
+		return pinfold_strdup(value);
 	real = look_up(swap, name, token);
 	if (!real && !strncasecmp(value, "Basic ", strlen("Basic ")))
 		real = basic = swap_basic(swap, name, token);
@@ -280,7 +283,7 @@ static void add_unasked(const struct pinfold_swap *swap, json_t *credential)
 void pinfold_swap_fields(const struct pinfold_swap *swap, struct pinfold_span fields)
 {
 	struct pinfold_http_field field;
-	bool has_own = false;
+	bool has_own = swap->names_client;
 	json_t *credential;
 	size_t i;
 

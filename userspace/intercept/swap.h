@@ -14,6 +14,7 @@ struct pinfold_swap {
 	json_t *candidates; /* the server's credentials */
 	const json_t *passed; /* as in the vault */
 	const struct pinfold_request_line *request;
+	bool names_client; /* it renews an MCP server's login, so Basic holds the OAuth client's name */
 
 	/* Results. */
 	struct evbuffer *fields; /* those to send on, but for the ones that frame and route */

@@ -98,6 +98,14 @@ static const char *check_address(const char *text, struct pinfold_error *err __m
 		       "give a host and a path, such as auth.example.com/token";
 }
 
+static const char *check_members(const char *text, struct pinfold_error *err __maybe_unused)
+{
+	return (pinfold_text_starts(text, "*.") || strstr(text, ".*.")) &&
+			       strchr(text, '*') == strrchr(text, '*') ?
+		       NULL :
+		       "give a key path in which one * stands for each login, such as servers.*.url";
+}
+
 static const struct field login_fields[] = {
 	{ "file", TEXT, check_file },
 	{ "renew", TEXT, check_address },
@@ -109,6 +117,8 @@ static const struct field login_fields[] = {
 	{ "expires", TEXT, NULL },
 	{ "refresh_expires", TEXT, NULL },
 	{ "renewed", TEXT, NULL },
+	{ "server", TEXT, check_members },
+	{ "issuer", TEXT, NULL },
 	{},
 };
 
@@ -202,10 +212,26 @@ static json_t *read_map(struct pinfold_document *document, yaml_node_t *node,
 	return json_incref(map);
 }
 
+static const char *check_server_login(const json_t *entry, json_t *login)
+{
+	const char *server = pinfold_json_string(login, "server"), *key;
+	size_t shared = strcspn(server, "*") + strlen("*.");
+	json_t *path;
+
+	if (json_object_get(login, "renew") || json_object_get(entry, "hosts") ||
+	    json_object_get(entry, "url_env"))
+		return "a login with a 'server' has no 'renew', 'hosts' or 'url_env'";
+	json_object_foreach(login, key, path)
+		if (strcmp(key, "file") && strcmp(key, "lock") &&
+		    strncmp(json_string_value(path), server, shared))
+			return "each key path of this login must begin as its 'server' does, as far as the *";
+	return NULL;
+}
+
 /* An entry with a variable may amend another, so the merge sees whether it has hosts. */
 static const char *check_entry(const json_t *entry)
 {
-	const json_t *login = json_object_get(entry, "login");
+	json_t *login = json_object_get(entry, "login");
 	bool env = json_object_get(entry, "env"), file = json_object_get(entry, "file");
 	bool plain = env || file || json_object_get(entry, "command");
 
@@ -218,6 +244,10 @@ static const char *check_entry(const json_t *entry)
 	if (login && (!json_object_get(login, "file") ||
 		      !(json_object_get(login, "key") || json_object_get(login, "access_token"))))
 		return "a login needs a 'file', and a 'key' or an 'access_token'";
+	if (json_object_get(login, "server"))
+		return check_server_login(entry, login);
+	if (json_object_get(login, "issuer"))
+		return "'issuer' needs a 'server'";
 	if (!json_object_get(login, "renew") != !json_object_get(login, "refresh_token"))
 		return "a login has both 'renew' and 'refresh_token', or neither";
 	if (!env && !json_array_size(json_object_get(entry, "hosts")))

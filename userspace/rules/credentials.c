@@ -92,7 +92,8 @@ char *pinfold_credential_place(const json_t *credential)
 bool pinfold_credential_goes_anywhere(const json_t *credential)
 {
 	return json_array_size(json_object_get(credential, "hosts")) ||
-	       json_array_size(json_object_get(credential, "url_env"));
+	       json_array_size(json_object_get(credential, "url_env")) ||
+	       json_object_get(json_object_get(credential, "login"), "server");
 }
 
 static bool spells(const struct pinfold_hosts *hosts, const char *text)

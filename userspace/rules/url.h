@@ -6,6 +6,7 @@
 #include <event2/http.h>
 #include <strings.h>
 
+#include "rules/credentials.h"
 #include "util/alloc.h"
 
 PINFOLD_DEFINE_CLEANUP(struct evhttp_uri *, evhttp_uri_free)
@@ -32,6 +33,17 @@ static inline char *pinfold_url_server(const struct evhttp_uri *uri)
 	int usual = pinfold_url_is_secure(uri) ? 443 : 80, port = evhttp_uri_get_port(uri);
 
 	return pinfold_format("%s:%d", evhttp_uri_get_host(uri), port > 0 ? port : usual);
+}
+
+/* The same, or NULL unless @text is an HTTPS URL whose host can have a credential. */
+static inline char *pinfold_url_credential_host(const char *text)
+{
+	struct evhttp_uri *uri __uri = pinfold_url_parse(text);
+	char *host __free = uri && pinfold_url_is_secure(uri) ? pinfold_url_server(uri) : NULL;
+
+	return host && !strchr(host, '*') && !pinfold_credential_check_host(host) ?
+		       pinfold_take(host) :
+		       NULL;
 }
 
 #endif

@@ -3,10 +3,12 @@
 
 #include "credentials/login_file.h"
 #include "credentials/repositories.h"
+#include "credentials/server_logins.h"
 #include "credentials/sources.h"
 #include "git/remote_addresses.h"
 #include "rules/credentials.h"
 #include "rules/url.h"
+#include "survey/carried_paths.h"
 #include "util/alloc.h"
 #include "util/json.h"
 #include "util/text.h"
@@ -55,8 +57,11 @@ static int add_value(struct pinfold_lending *lending, json_t *credential, struct
 		json_object_set_new(lending->values, source, json_string(value) ?: json_null());
 	}
 	json_object_set(credential, "value", json_object_get(lending->values, source));
+	/* A server's token has its placeholder in the settings, and another may share its host. */
 	json_object_set_new(credential, "adds",
-			    json_boolean(!json_object_get(lending->placed, variable)));
+			    json_boolean(!json_object_get(lending->placed, variable) &&
+					 strcmp(pinfold_json_string(credential, "name"),
+						PINFOLD_CARRIED_RULE)));
 	return json_is_string(json_object_get(credential, "value"));
 }
 
@@ -87,17 +92,56 @@ static int add_login(struct pinfold_lending *lending, json_t *credential, struct
 	return 1;
 }
 
+static bool may_reach(const struct pinfold_policy *policy, const char *server)
+{
+	struct pinfold_hosts one __cleanup(pinfold_hosts_release) = {};
+
+	return !pinfold_hosts_add(&one, "", server) &&
+	       (policy->mode != PINFOLD_MODE_ENFORCE ||
+		pinfold_hosts_find(&policy->hosts, &one.rules->host, one.rules->first_port));
+}
+
+/* Appends a credential like @model for each login to a server that the label may reach. */
+static void add_server_logins(struct pinfold_lending *lending, const struct pinfold_policy *policy,
+			      const json_t *model, json_t *resolved)
+{
+	json_t *each = json_object_get(model, "login"), *login;
+	char *file __free = pinfold_source_path(each, "file", lending->facts);
+	char *lock __free = pinfold_source_path(each, "lock", lending->facts);
+	char *source __free = pinfold_must(json_dumps(each, JSON_COMPACT));
+	size_t i;
+
+	if (file && !json_object_get(lending->values, source)) {
+		json_auto_t *content = json_load_file(file, 0, NULL);
+
+		json_object_set_new(lending->values, source, json_array());
+		pinfold_server_logins_add(json_object_get(lending->values, source), each, content);
+	}
+	json_array_foreach(json_object_get(lending->values, source), i, login) {
+		json_auto_t *credential = pinfold_must(json_deep_copy(model));
+		json_t *hosts = json_object_get(login, "hosts");
+
+		if (!may_reach(policy, json_string_value(json_array_get(hosts, 0))))
+			continue;
+		json_object_set_new(login, "file", json_string(file));
+		json_object_set_new(login, "lock", json_string(lock));
+		json_object_set(credential, "login", login);
+		json_object_set(credential, "hosts", hosts);
+		json_array_append(resolved, credential);
+	}
+}
+
 /* A variable such as ANTHROPIC_BASE_URL may send the client to another server. */
 static void add_server(json_t *credential, const char *variable, bool warns)
 {
 	struct evhttp_uri *uri __uri = pinfold_url_parse(getenv(variable) ?: "");
-	char *host __free = uri ? pinfold_url_server(uri) : NULL;
+	char *host __free = pinfold_url_credential_host(getenv(variable) ?: "");
 
-	if (!host)
+	if (!uri)
 		return;
 	if (!json_object_get(credential, "hosts"))
 		json_object_set_new(credential, "hosts", json_array());
-	if (pinfold_url_is_secure(uri) && !pinfold_credential_check_host(host))
+	if (host)
 		json_array_append_new(json_object_get(credential, "hosts"), json_string(host));
 	else if (warns && json_object_get(credential, "env"))
 		pinfold_warn(
@@ -118,6 +162,10 @@ json_t *pinfold_lending_resolve(struct pinfold_lending *lending,
 
 		if (!pinfold_credential_goes_anywhere(credential))
 			continue;
+		if (json_object_get(json_object_get(credential, "login"), "server")) {
+			add_server_logins(lending, policy, credential, resolved);
+			continue;
+		}
 		found = (json_object_get(credential, "login") ? add_login : add_value)(lending,
 										       credential,
 										       err);

@@ -9,6 +9,7 @@
 #include <event2/event.h>
 
 #include "credentials/login_file.h"
+#include "credentials/server_logins.h"
 #include "guard/folder_entry.h"
 #include "supervisor/login_merge.h"
 #include "util/alloc.h"
@@ -68,28 +69,43 @@ static int save_private(int root, const char *path, const json_t *value, struct 
 	return 0;
 }
 
-static json_t *masked(const struct login_file *file, const json_t *real)
+/* Returns a new array. It is made for each reading, since a server may be added at any time. */
+static json_t *held_in(const struct login_file *file, json_t *content)
 {
-	json_t *content = json_deep_copy(real);
+	json_t *held = pinfold_must(json_array());
 
 	for (size_t i = 0; i < json_array_size(file->held); i++)
-		pinfold_login_mask(json_array_get(file->held, i), content);
+		pinfold_server_logins_add(held, json_array_get(file->held, i), content);
+	return held;
+}
+
+static json_t *masked(const struct login_file *file, json_t *real)
+{
+	json_auto_t *held = held_in(file, real);
+	json_t *content = json_deep_copy(real);
+
+	for (size_t i = 0; i < json_array_size(held); i++)
+		pinfold_login_mask(json_array_get(held, i), content);
 	return content;
 }
 
 static void unmask(const struct login_file *file, json_t *content, json_t *original)
 {
-	for (size_t i = 0; i < json_array_size(file->held); i++)
-		pinfold_login_unmask(json_array_get(file->held, i), content, original);
+	json_auto_t *held = held_in(file, original);
+
+	for (size_t i = 0; i < json_array_size(held); i++)
+		pinfold_login_unmask(json_array_get(held, i), content, original);
 }
 
-static size_t count_logins(const struct login_file *file, json_t *content)
+static bool lacks_login(const struct login_file *file, json_t *copy, json_t *original)
 {
-	size_t count = 0;
+	json_auto_t *held = held_in(file, original);
 
-	for (size_t i = 0; i < json_array_size(file->held); i++)
-		count += pinfold_login_has_secret(json_array_get(file->held, i), content);
-	return count;
+	for (size_t i = 0; i < json_array_size(held); i++)
+		if (pinfold_login_has_secret(json_array_get(held, i), original) &&
+		    !pinfold_login_has_secret(json_array_get(held, i), copy))
+			return true;
+	return false;
 }
 
 /* @real is the file as it was read. A proxy may have renewed the login since, under its lock. */
@@ -131,11 +147,14 @@ static int reconcile(int root, const struct login_file *file, bool starting,
 	if ((!outer && !logged_out) || (!inner && has_copy && !starting))
 		return 0;
 	/* A label can't log in to where the proxy holds a login, so a logout there doesn't last. */
-	if (starting && (!inner || count_logins(file, outer) > count_logins(file, inner))) {
+	if (starting && (!inner || lacks_login(file, inner, outer))) {
 		json_t *fresh = json_deep_copy(outer);
 
 		/* Its own logins to other providers stay. */
-		if (file->shape.member_tokens.count && !file->shape.container)
+		if (file->shape.container)
+			json_object_update_missing(json_object_get(fresh, file->shape.container),
+						   json_object_get(copy, file->shape.container));
+		else if (file->shape.member_tokens.count)
 			json_object_update_missing(fresh, copy);
 		json_decref(copy);
 		copy = fresh;

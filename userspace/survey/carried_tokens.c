@@ -4,6 +4,7 @@
 #include <ctype.h>
 #include <fnmatch.h>
 
+#include "credentials/login_file.h"
 #include "credentials/sources.h"
 #include "util/alloc.h"
 #include "util/credential.h"
@@ -15,16 +16,6 @@
 
 /* Where a server's settings spell out what it is sent or started with. */
 static const char *const header_keys[] = { "headers", "http_headers" };
-
-char *pinfold_carried_key(const char *key_path, const char *key)
-{
-	struct pinfold_buffer text = {};
-
-	pinfold_buffer_printf(&text, "%s%s", key_path, *key_path ? "." : "");
-	for (; *key; key++)
-		pinfold_buffer_printf(&text, strchr(".\\", *key) ? "\\%c" : "%c", *key);
-	return pinfold_buffer_take(&text);
-}
 
 void pinfold_carried_leave(const struct pinfold_carried_file *file, const char *key_path,
 			   const char *why)
@@ -112,13 +103,13 @@ static void add_variable(const struct pinfold_carried_file *file, const char *ke
 static void add_written(const struct pinfold_carried_file *file, const char *key_path,
 			const char *host, json_t *server, const char *key)
 {
-	char *within __free = pinfold_carried_key(key_path, key);
+	char *within __free = pinfold_login_key_path(key_path, key);
 	const char *name;
 	json_t *value;
 
 	json_object_foreach(json_object_get(server, key), name, value) {
 		const char *text = json_string_value(value);
-		char *place __free = pinfold_carried_key(within, name);
+		char *place __free = pinfold_login_key_path(within, name);
 
 		if (!text || strstr(text, "${") || !is_secret(key, name, text) ||
 		    (!host && pinfold_strv_contains(file->in_use, text)))
@@ -171,8 +162,9 @@ void pinfold_carried_hide_unused(const struct pinfold_carried_file *file, const 
 	json_t *member;
 
 	json_object_foreach(value, key, member) {
-		char *inner __free = json_is_object(member) ? pinfold_carried_key(key_path, key) :
-							      NULL;
+		char *inner __free = json_is_object(member) ?
+					     pinfold_login_key_path(key_path, key) :
+					     NULL;
 
 		if (!inner)
 			continue;

@@ -15,9 +15,6 @@ struct pinfold_carried_file {
 	struct pinfold_strv *in_use; /* the key paths of what comes along, and the texts in it */
 };
 
-/* Returns the new key path of @key beneath @key_path, in which a backslash makes a dot plain. */
-char *pinfold_carried_key(const char *key_path, const char *key);
-
 /* Says that what @key_path names is left behind. */
 void pinfold_carried_leave(const struct pinfold_carried_file *file, const char *key_path,
 			   const char *why);

@@ -3,8 +3,8 @@
 
 #include <fnmatch.h>
 
+#include "credentials/login_file.h"
 #include "credentials/settings_file.h"
-#include "rules/credentials.h"
 #include "rules/url.h"
 #include "survey/carried_tokens.h"
 #include "survey/matches.h"
@@ -22,15 +22,12 @@ static void add_server(const struct pinfold_carried_file *file, const char *key_
 {
 	struct evhttp_uri *uri __uri = pinfold_url_parse(url);
 	char *host __free = uri ? pinfold_url_server(uri) : NULL;
+	char *secure __free = pinfold_url_credential_host(url);
 
 	if (!host || strchr(host, '*') ||
 	    pinfold_hosts_add(&file->policy->hosts, PINFOLD_CARRIED_RULE, host))
 		return pinfold_carried_leave(file, key_path, "its host needs --host");
-	pinfold_carried_lend(file, key_path,
-			     pinfold_url_is_secure(uri) && !pinfold_credential_check_host(host) ?
-				     host :
-				     NULL,
-			     server);
+	pinfold_carried_lend(file, key_path, secure, server);
 }
 
 /* These fetch the server as it starts, or ask a daemon to. */
@@ -82,7 +79,7 @@ static void carry_value(const struct pinfold_carried_file *file, const char *key
 	}
 	json_object_foreach(value, key, member) {
 		const char *text = json_string_value(member);
-		char *inner __free = pinfold_carried_key(key_path, key);
+		char *inner __free = pinfold_login_key_path(key_path, key);
 
 		if (text && !strcmp(key, "command")) {
 			check_launcher(file, key_path, text);
@@ -119,7 +116,7 @@ static void find(const struct pinfold_carried_file *file, const char *key_path, 
 
 		if (!wanted || (strcmp(wanted, "*") && strcmp(wanted, key)))
 			continue;
-		inner = pinfold_carried_key(key_path, key);
+		inner = pinfold_login_key_path(key_path, key);
 		find(file, inner, member, pattern + length + !!pattern[length]);
 	}
 }
