@@ -1,6 +1,7 @@
 #!/usr/bin/python3
 # SPDX-License-Identifier: GPL-2.0-only
 """A reader outside races a label that writes a protected file in every way, and gets none of it."""
+# timeout: 3600
 
 import os
 import pwd

@@ -87,13 +87,12 @@ int pinfold_label_act(struct pinfold_label *label, enum pinfold_request_kind kin
 
 void pinfold_label_destroy(struct pinfold_label *label)
 {
+	struct pinfold_kernel *kernel = pinfold_loader.kernel;
 	struct pinfold_error ignored;
 
 	if (label->id) {
-		pinfold_kernel_order(pinfold_loader.kernel, PINFOLD_CMD_UNBIND, label->id,
-				     &ignored);
-		pinfold_kernel_order(pinfold_loader.kernel, PINFOLD_CMD_DESTROY, label->id,
-				     &ignored);
+		pinfold_kernel_order(kernel, PINFOLD_CMD_UNBIND, label->id, &ignored);
+		pinfold_kernel_order(kernel, PINFOLD_CMD_DESTROY, label->id, &ignored);
 	}
 	if (label->command.pid && label->cgroup.path)
 		pinfold_cgroup_unmake(&label->cgroup);

@@ -201,6 +201,7 @@ int main(int argc, char **argv)
 	sigprocmask(SIG_BLOCK, &stopping, NULL);
 	pinfold_file_raise_limit();
 	mallopt(M_ARENA_MAX, 1); /* one lock serialises the threads anyway */
+	mallopt(M_MMAP_THRESHOLD, 128 << 10); /* or the heap keeps large requests' memory */
 
 	pthread_mutex_lock(&pinfold_lock);
 	pinfold_loader.epoll = epoll_create1(EPOLL_CLOEXEC);
