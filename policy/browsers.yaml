@@ -19,11 +19,12 @@ state:
     $CACHE/Cypress/*: ~/.cache/Cypress/*
 
 network:
-  # Chromium's updates and sign-in, which it tries as it starts.
+  # Chromium's updates and sign-in, which it tries as it starts or some minutes later.
   quiet:
     - [accounts.google.com, clients2.google.com, android.clients.google.com, "*.gvt1.com"]
     - [update.googleapis.com, optimizationguide-pa.googleapis.com, content-autofill.googleapis.com]
-    - [safebrowsingohttpgateway.googleapis.com, www.google.com, "mtalk.google.com:*"]
+    - [safebrowsing.googleapis.com, safebrowsingohttpgateway.googleapis.com]
+    - [clientservices.googleapis.com, www.google.com, "mtalk.google.com:*"]
 
 env:
   set:
