@@ -2,6 +2,7 @@
 #include <linux/memcontrol.h>
 #include <linux/sched/mm.h>
 #include <linux/slab.h>
+#include <linux/vmalloc.h>
 
 #include "compat.h"
 #include "memory.h"
@@ -15,10 +16,14 @@ static void *alloc_charged(struct cgroup *cgroup, size_t size, gfp_t gfp, bool l
 
 	/* try_charge_memcg() lets __GFP_HIGH past the limit. */
 	gfp |= __GFP_ACCOUNT | __GFP_HIGH | __GFP_NOWARN;
-	/* The loader may reclaim from the label, but must not run the OOM killer on it. */
+	/*
+	 * The loader may reclaim from the label, but must not run the OOM killer on it. Either flag
+	 * sees to that, but vmalloc warns of __GFP_RETRY_MAYFAIL in Linux 6.19.
+	 */
 	if (gfpflags_allow_blocking(gfp))
-		gfp |= __GFP_RETRY_MAYFAIL;
-	memory = large ? kvmalloc(size, gfp) : kmalloc(size, gfp);
+		gfp |= large ? __GFP_NORETRY : __GFP_RETRY_MAYFAIL;
+	/* kvmalloc() would round up to a power of two, which no quota counts. */
+	memory = large ? __vmalloc(size, gfp) : kmalloc(size, gfp);
 	set_active_memcg(old);
 	mem_cgroup_put(memcg);
 	return memory;

@@ -16,7 +16,7 @@ struct cgroup;
 /* As kmalloc(), in any context that @gfp suits. It never warns. */
 void *pinfold_memory_alloc(struct cgroup *cgroup, size_t size, gfp_t gfp);
 
-/* As kvzalloc(). Sleeps. */
+/* As vzalloc(). Sleeps. */
 void *pinfold_memory_alloc_large(struct cgroup *cgroup, size_t size);
 
 #endif

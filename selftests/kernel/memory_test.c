@@ -98,6 +98,14 @@ TEST_F(memory, first_table_is_charged)
 	pinfold_pen_close(&pen);
 }
 
+TEST_F(memory, table_takes_no_more_than_its_quota)
+{
+	long before = charged(&self->pen);
+
+	ASSERT_EQ(0, swap_in_large_table(&self->pen));
+	EXPECT_GT(pinfold_pen_get(&self->pen).bytes + SPENT / 2, charged(&self->pen) - before);
+}
+
 TEST_F(memory, later_table_is_charged_until_it_goes)
 {
 	ASSERT_EQ(0, swap_in_large_table(&self->pen));
