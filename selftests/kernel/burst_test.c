@@ -111,9 +111,11 @@ TEST_F(keeping, burst_covers_nothing_else)
 	refuse(self, creat("work/dir/new", 0644));
 	refuse(self, mkfifo("work/new", 0644));
 	refuse(self, mkdir("work/lead", 0755));
+	refuse(self, creat("work/plain", 0644));
 	refuse(self, creat("work/file", 0644));
 	refuse(self, chmod("work/file", 0600));
-	EXPECT_EQ(0, inode_of("work/new") | inode_of("work/dir/new") | inode_of("work/lead"));
+	EXPECT_EQ(0, inode_of("work/new") | inode_of("work/dir/new"));
+	EXPECT_EQ(0, inode_of("work/lead") | inode_of("work/plain"));
 	EXPECT_TRUE(pinfold_file_holds("work/file", CONTENT));
 	do_alone(self, creat("work/new", 0644));
 	take_notice(self, PINFOLD_OP_CREATE, "work/new");

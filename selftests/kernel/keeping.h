@@ -16,6 +16,7 @@
 
 static const struct grant grants[] = {
 	{ "/w/loose/*", READ_WRITE },
+	{ "/w/work/plain", PINFOLD_RIGHT_PLAIN },
 	{ "=/w/work/*", PINFOLD_KEEP_WANTED },
 	{ "=/w/work/cache/*", PINFOLD_KEEP_WAIVED },
 	{ "=/w/loose/outer/inner/*", PINFOLD_KEEP_WANTED },
