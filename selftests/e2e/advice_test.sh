@@ -27,6 +27,8 @@ pastes 'many files of a folder, and one elsewhere' \
 	'for name in notes/{1..12} other/one; do save ~/$name </dev/null; done' \
 	'cat ~/notes/{1..12} ~/other/one' '^--read ~/notes --read ~/other/one $'
 pastes 'a file with a random name' 'as_dev mkdir ~/out' 'mv $(mktemp -p ~/out) ~/out/saved' '^--write ~/out $'
+pastes 'a file whose name the kernel has not cached' \
+	'echo x | save ~/out/log; sync; echo 2 >/proc/sys/vm/drop_caches' 'echo y >>~/out/log' '^--write ~/out/log $'
 pastes 'a host' : 'curl -fsS https://web.test/' '^--host web.test:443 $'
 pastes 'a name that leads to this machine' 'listen TCP-LISTEN:$PORT,reuseaddr,fork' \
 	'echo hello >/dev/tcp/127.0.0.1/$PORT' '^--host'

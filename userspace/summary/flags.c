@@ -43,6 +43,14 @@ static char *folder_of(const struct pinfold_facts *facts, const char *path)
 		       pinfold_take(folder);
 }
 
+/* The kernel may ask about O_CREAT before it has looked for the file. */
+static bool wanted_new_name(const struct pinfold_entry *entry, const char *path)
+{
+	return entry->op == PINFOLD_OP_MKDIR ||
+	       (entry->op == PINFOLD_OP_CREATE &&
+		(entry->verdict != PINFOLD_VERDICT_DENY || access(path, F_OK)));
+}
+
 struct pinfold_flag pinfold_flag_for(const struct pinfold_summary_input *input,
 				     const struct pinfold_entry *entry)
 {
@@ -63,7 +71,7 @@ struct pinfold_flag pinfold_flag_for(const struct pinfold_summary_input *input,
 	} else if (closed && path && pinfold_op_is_change(entry->op)) {
 		option = "--write";
 		/* A new file's name is often random, and is then renamed. */
-		if (entry->op == PINFOLD_OP_CREATE || entry->op == PINFOLD_OP_MKDIR)
+		if (wanted_new_name(entry, subject))
 			folder = folder_of(input->facts, subject);
 	} else if (could_be_held(input, entry, subject)) {
 		option = "--hold";
