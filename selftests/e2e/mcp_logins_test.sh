@@ -71,6 +71,40 @@ check 'a token goes to no other server, and is traded for no other' '
 	not grep -a "elsewhere/token .*real-" $REMOTE/requests
 	not grep -a -e "/echo .*real-refresh" -e scope=all -e "resource=.*private" $REMOTE/requests'
 
+# shared SERVER ISSUER RENEWAL: Alice's login is renewed there, and Bob gets none of it.
+shared() {
+	: >$REMOTE/requests
+	log_in claude "map_values(.url = \"https://$1\" | .issuer = \"https://$2\")"
+	inside "--policy claude --host web.test --host other.test" "$(helpers claude); issuer=${2%%/*} own=$3"'
+		for path in alice/messages alice2/sse bob/mcp bob/alice/sse alice/../bob/up; do
+			curl -sS --path-as-is -H "Authorization: Bearer $(token access 0)" https://web.test/$path
+		done
+		for path in bob alice2 bob/oauth; do renew $issuer/$path; done
+		renew $own -d resource=https://web.test/bob/mcp
+		curl -sS https://$issuer/bob/public'
+	server_saw "/alice/messages .*real-access-0"
+	server_saw /bob/public
+	not server_saw "/(alice2|bob)/[^p]"
+	grep -aq "$3/token .*real-refresh-0" $REMOTE/requests
+	not grep -a resource= $REMOTE/requests
+	printed "for a server at another address"
+	printed "renew it outside"
+}
+
+check 'a token goes to nobody else on a shared host' '
+	shared web.test/alice/sse other.test/alice/v2.0 other.test/alice/oauth2'
+check 'the same where that host is the issuer too' 'shared web.test/alice/mcp web.test web.test/oauth'
+check 'the same where all issuers renew in one place' '
+	shared web.test/alice/ other.test/apps/alice/ other.test/apps'
+
+check 'a renewal that also carries a token is refused' '
+	log_in opencode
+	inside "--policy opencode --host web.test" "$(helpers opencode)"'\''
+		renew web.test -H "Authorization: Bearer $(token access 1)" -w "status %{http_code}\n"'\''
+	printed "status 400"; [[ ! -s $REMOTE/renewals ]]
+	inside "--policy opencode --host web.test" "$(helpers opencode); renew web.test"
+	[[ -s $REMOTE/renewals ]]'
+
 check 'logins that change places or are added during a run reach neither the label nor the wrong server' '
 	log_in gemini
 	as_dev pinfold run --policy gemini --host web.test -- bash -ec "$(helpers gemini)"'\''

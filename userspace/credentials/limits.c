@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "credentials/limits.h"
 
+#include <fnmatch.h>
+
 #include "util/alloc.h"
 #include "util/json.h"
+#include "util/path.h"
 #include "util/text.h"
 
 #define RECEIVE "/git-receive-pack"
@@ -34,11 +37,18 @@ static bool is_for(const json_t *server, const struct pinfold_request_line *requ
 	return !strncasecmp(text, request->host, length) && text[length] == ':';
 }
 
-bool pinfold_limits_is_issuer(const json_t *credential, const struct pinfold_request_line *request)
+static const char *folder_at(const json_t *login, size_t index)
 {
-	const json_t *hosts = json_object_get(json_object_get(credential, "login"), "hosts");
+	return json_string_value(json_array_get(json_object_get(login, "folders"), index));
+}
 
-	return hosts && !is_for(json_array_get(hosts, 0), request);
+bool pinfold_limits_is_astray(const json_t *credential, const struct pinfold_request_line *request)
+{
+	const json_t *login = json_object_get(credential, "login");
+	const json_t *hosts = json_object_get(login, "hosts");
+
+	return hosts && !(is_for(json_array_get(hosts, 0), request) &&
+			  pinfold_path_within(request->path->sent, folder_at(login, 0)));
 }
 
 /*
@@ -60,6 +70,38 @@ bool pinfold_limits_is_renewal(const json_t *credential, const struct pinfold_re
 		       (strcasestr(path, "token") || strcasestr(path, "oauth"));
 	return pinfold_text_starts(renew, request->host) &&
 	       !strcmp(renew + strlen(request->host), path);
+}
+
+/* Whoever serves the folders above @folder serves these names in them too. */
+static bool is_usual_endpoint(const char *path, const char *folder)
+{
+	for (const char *end = path; end; end = strchr(end + 1, '/')) {
+		char *above __free = pinfold_strndup(path, end == path ? 1 : end - path);
+
+		if (pinfold_path_within(folder, above) &&
+		    !fnmatch("?(/@(o|auth|oauth|oauth2))/token?(/)", end, FNM_EXTMATCH))
+			return true;
+	}
+	return false;
+}
+
+void pinfold_limits_judge_renewal(const json_t *credential, const char *path,
+				  struct pinfold_refusal *refusal)
+{
+	const json_t *login = json_object_get(credential, "login");
+	const json_t *hosts = json_object_get(login, "hosts");
+	const char *server = folder_at(login, 0), *issuer = folder_at(login, 1) ?: server;
+
+	if (!hosts)
+		return;
+	/* An issuer above its server may have other people's servers beneath it too. */
+	if (json_equal(json_array_get(hosts, 0), json_array_get(hosts, 1)) &&
+	    pinfold_path_within(server, issuer))
+		issuer = server;
+	if (!pinfold_path_within(path, issuer) && !is_usual_endpoint(path, issuer))
+		pinfold_refuse(
+			refusal, 403, pinfold_json_string(credential, "name"),
+			"that path may not be your login's issuer's; renew it outside Pinfold");
 }
 
 /* Exactly as git sends them, since a forge's API may have paths that end the same. */

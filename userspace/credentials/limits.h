@@ -32,12 +32,16 @@ void pinfold_refuse(struct pinfold_refusal *refusal, int status, const char *rul
 		    const char *format, ...) __printf(4, 5);
 void pinfold_refusal_clear(struct pinfold_refusal *refusal);
 
-/* Whether @request goes to a host that only renews this login to an MCP server, and gets no token. */
-bool pinfold_limits_is_issuer(const json_t *credential, const struct pinfold_request_line *request);
+/* Whether this is a login to an MCP server, and @request isn't for that server, so gets no token. */
+bool pinfold_limits_is_astray(const json_t *credential, const struct pinfold_request_line *request);
 
 /* Whether @request goes to where the credential's login is renewed. */
 bool pinfold_limits_is_renewal(const json_t *credential, const struct pinfold_request_line *request,
 			       const char *type);
+
+/* Judges the @path of such a request, once its body has shown whose login it renews. */
+void pinfold_limits_judge_renewal(const json_t *credential, const char *path,
+				  struct pinfold_refusal *refusal);
 
 /* @type is the Content-Type, or "". */
 enum pinfold_call_kind pinfold_limits_judge(const json_t *credential,

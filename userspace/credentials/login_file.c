@@ -110,6 +110,13 @@ static bool may_have_secret(const json_t *login, const char *text)
 	return false;
 }
 
+json_t *pinfold_login_load(const char *path)
+{
+	char *text __free = pinfold_file_read(AT_FDCWD, path, PINFOLD_LOGIN_BYTES_MAX, NULL);
+
+	return text ? json_loads(text, 0, NULL) : NULL;
+}
+
 json_t *pinfold_login_read(const json_t *login, const char *path)
 {
 	char *text __free = pinfold_file_read(AT_FDCWD, path, PINFOLD_LOGIN_BYTES_MAX, NULL);

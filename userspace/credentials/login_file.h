@@ -40,7 +40,9 @@ bool pinfold_login_has_secret(const json_t *login, json_t *content);
 /* Takes over @value. Does nothing unless @login has the key @kind. */
 void pinfold_login_set(const json_t *login, json_t *content, const char *kind, json_t *value);
 
-/* Returns the content of the file at @path, or NULL unless it has one of the secrets. */
+/* Returns the content of the file at @path, or NULL. */
+json_t *pinfold_login_load(const char *path);
+/* The same, but NULL unless it has one of the secrets. */
 json_t *pinfold_login_read(const json_t *login, const char *path);
 
 /* Follows a link at @path. Returns 0, or -1 with errno set. */

@@ -1,21 +1,41 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "credentials/server_logins.h"
 
+#include <fnmatch.h>
+
 #include "credentials/login_file.h"
 #include "rules/url.h"
 #include "util/alloc.h"
 #include "util/json.h"
+#include "util/text.h"
 
-static json_t *host_of(const char *url)
+char *pinfold_server_logins_folder(const char *url)
+{
+	struct evhttp_uri *uri __uri = pinfold_url_parse(url);
+	char *path __free = pinfold_strdup(evhttp_uri_get_path(uri) ?: ""), *slash;
+
+	while (pinfold_text_ends(path, "/"))
+		*strrchr(path, '/') = '\0';
+	slash = strrchr(path, '/');
+	if (slash && !fnmatch("/@(mcp|sse|v+([0-9.]))", slash, FNM_EXTMATCH))
+		*slash = '\0';
+	return pinfold_strdup(*path ? path : "/");
+}
+
+/* Returns whether the proxy can guard what goes to @url. */
+static bool add_place(json_t *hosts, json_t *folders, const char *url)
 {
 	char *host __free = pinfold_url_credential_host(url ?: "");
+	char *folder __free = host ? pinfold_server_logins_folder(url) : NULL;
 
-	return json_string(host);
+	return host && !json_array_append_new(folders, json_string(folder)) &&
+	       !json_array_append_new(hosts, json_string(host));
 }
 
 static void add_member(json_t *logins, json_t *login, json_t *content, const char *member)
 {
-	json_auto_t *own = pinfold_must(json_deep_copy(login)), *hosts = json_array();
+	json_auto_t *own = pinfold_must(json_deep_copy(login));
+	json_auto_t *hosts = json_array(), *folders = json_array();
 	char *step __free = pinfold_login_key_path("", member);
 	const char *kind, *url;
 	json_t *value;
@@ -30,11 +50,12 @@ static void add_member(json_t *logins, json_t *login, json_t *content, const cha
 		json_string_set(value, filled);
 	}
 	url = pinfold_login_text(own, content, "server");
-	if (!pinfold_login_has_secret(own, content) || json_array_append_new(hosts, host_of(url)))
+	if (!pinfold_login_has_secret(own, content) || !add_place(hosts, folders, url))
 		return;
-	json_array_append_new(hosts, host_of(pinfold_login_text(own, content, "issuer")));
+	add_place(hosts, folders, pinfold_login_text(own, content, "issuer"));
 	json_object_set_new(own, "url", json_string(url));
 	json_object_set(own, "hosts", hosts);
+	json_object_set(own, "folders", folders);
 	json_array_append(logins, own);
 }
 

@@ -116,7 +116,7 @@ static void judge_head(struct pinfold_http_call *call, const json_t *used,
 
 		if (call->credential)
 			return;
-		if (pinfold_limits_is_issuer(credential, line))
+		if (pinfold_limits_is_astray(credential, line))
 			continue;
 		first = first ?: credential;
 		pinfold_limits_judge(credential, line, call->type, &refusal);
@@ -303,9 +303,12 @@ void pinfold_http_call_settle(struct pinfold_http_call *call, const json_t *answ
 
 static enum pinfold_wait judge_renewal(struct pinfold_http_call *call)
 {
-	if (!call->renewal.credential)
+	if (!call->renewal.credential) {
 		pinfold_renewal_read(&call->renewal, call->renewable, call->type, content_of(call),
 				     &call->refusal);
+		pinfold_limits_judge_renewal(call->renewal.credential, call->path.sent,
+					     &call->refusal);
+	}
 	call->credential = call->renewal.credential;
 	if (call->refusal.status)
 		return PINFOLD_WAIT_NOTHING;

@@ -8,10 +8,12 @@
 
 #include "credentials/login_file.h"
 #include "credentials/placeholder.h"
+#include "credentials/server_logins.h"
 #include "intercept/vault.h"
 #include "rules/url.h"
 #include "util/alloc.h"
 #include "util/json.h"
+#include "util/path.h"
 #include "util/text.h"
 
 #define REFRESH "refresh_token"
@@ -55,11 +57,17 @@ static json_t *find_login(const json_t *logins, const char *placeholder)
 /* The new token may be bound to a server (RFC 8707), but only to the login's own. */
 static void keep_resource(struct pinfold_renewal *renewal, const json_t *sent)
 {
-	char *server __free =
-		pinfold_url_credential_host(pinfold_json_string(login_of(renewal), "url"));
-	char *named __free = pinfold_url_credential_host(pinfold_json_string(sent, "resource"));
+	const char *url = pinfold_json_string(login_of(renewal), "url");
+	const char *resource = pinfold_json_string(sent, "resource");
+	char *server __free = pinfold_url_credential_host(url);
+	char *named __free = pinfold_url_credential_host(resource);
+	char *own __free = NULL, *above __free = NULL;
 
-	if (server && named && !strcasecmp(server, named))
+	if (!server || !named || strcasecmp(server, named))
+		return;
+	own = pinfold_server_logins_folder(url);
+	above = pinfold_server_logins_folder(resource);
+	if (pinfold_path_within(own, above))
 		json_object_set(renewal->parameters, "resource", json_object_get(sent, "resource"));
 }
 

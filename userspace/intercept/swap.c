@@ -125,11 +125,16 @@ static const char *look_up(const struct pinfold_swap *swap, struct pinfold_span 
 			if (!pinfold_placeholder_is(key, token))
 				continue;
 			result = token;
-			if (goes_in(credential, name) && is_sent(credential, key) &&
-			    !pinfold_limits_is_issuer(credential, swap->request)) {
-				json_array_append(swap->used, credential);
-				return json_string_value(secret);
+			if (!goes_in(credential, name) || !is_sent(credential, key))
+				continue;
+			if (pinfold_limits_is_astray(credential, swap->request)) {
+				pinfold_refuse(swap->refusal, 403,
+					       pinfold_json_string(credential, "name"),
+					       "its token is for a server at another address");
+				return token;
 			}
+			json_array_append(swap->used, credential);
+			return json_string_value(secret);
 		}
 	}
 	pinfold_json_for_each_string(value, swap->passed) {

@@ -105,7 +105,7 @@ static void follow_file(json_t *credential, const json_t *login)
 	if (json_equal(version, json_object_get(credential, "version")))
 		return;
 	/* Some agents save in place, so a file that doesn't parse may be half written. */
-	content = json_load_file(path, 0, NULL);
+	content = pinfold_login_load(path);
 	if (!content)
 		return;
 	json_object_set(credential, "version", version);

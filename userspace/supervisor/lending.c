@@ -112,7 +112,7 @@ static void add_server_logins(struct pinfold_lending *lending, const struct pinf
 	size_t i;
 
 	if (file && !json_object_get(lending->values, source)) {
-		json_auto_t *content = json_load_file(file, 0, NULL);
+		json_auto_t *content = pinfold_login_load(file);
 
 		json_object_set_new(lending->values, source, json_array());
 		pinfold_server_logins_add(json_object_get(lending->values, source), each, content);

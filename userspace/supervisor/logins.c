@@ -113,7 +113,7 @@ static int save_original(const struct login_file *file, const json_t *value, jso
 			 struct pinfold_error *err)
 {
 	int lock __close = json_array_size(file->held) ? pinfold_login_lock(file->original) : -1;
-	json_auto_t *now = lock >= 0 ? json_load_file(file->original, 0, NULL) : json_incref(real);
+	json_auto_t *now = lock >= 0 ? pinfold_login_load(file->original) : json_incref(real);
 	json_auto_t *content = json_deep_copy(value);
 
 	if (json_array_size(file->held) && (lock < 0 || !json_equal(now, real)))
