@@ -76,7 +76,7 @@ for number in range(100000):
         break
 print(flush=True)
 sys.stdin.readline()
-for name in "again", f"folder{number}/inner", "late":
+for name in "again", f"folder{number}/inner", "late", b"odd\xff":
     with open(name, "w") as file:
         file.write("planted")
 print("made", flush=True)
@@ -96,12 +96,15 @@ leave_unnoted() {
 	read -ru "${MAKER[0]}"
 	kill -STOP "$supervisor"
 	echo >&"${MAKER[1]}"
+	echo mine >new/meanwhile
+	chown dev: new/meanwhile
 	read -rt 5 -u "${MAKER[0]}" line || true
 	[[ $line == made ]]
 }
 
 has_ended() { not grep -q "$1" <<<"$(as_dev pinfold status)"; }
 
+# With the argument "unlogged", only times can tell whose a file is.
 kill_and_undo() {
 	local name=killed-$RANDOM reached=0
 
@@ -112,7 +115,9 @@ kill_and_undo() {
 	await has_ended "$name"
 	sleep 3
 	echo mine | as_dev tee new/mine
+	[[ $1 == logged ]] || rm new/meanwhile "/var/log/pinfold/$(id -u dev)/$name.jsonl" || exit 1
 	as_dev pinfold undo --yes
+	[[ $1 == unlogged ]] || rm new/meanwhile || exit 1
 	rm new/mine && rmdir new || exit 1
 	[[ $(tree) == "$before" ]] || exit 1
 	return $reached
@@ -127,8 +132,9 @@ check 'the last files of a run are discarded, and flagged' '
 	exits 0 as_dev pinfold run -- sh -c "$job"
 	printed lib/b/package.json'
 
-check 'files that a killed supervisor never heard of are undone too' '
-	PATIENCE=400 await kill_and_undo'
+check 'files that a killed supervisor never heard of are undone too, and yours stay' '
+	PATIENCE=400 await kill_and_undo logged'
+check 'they are undone without the audit log too' 'PATIENCE=400 await kill_and_undo unlogged'
 
 check 'a repository that you put in a new folder still has its hooks protected' '
 	plant="touch new/{1..100} && echo planted >new/inner/scripts/pre-commit"

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-or-later
 #include "undo/kept_run.h"
 
+#include "audit/entry.h"
 #include "audit/log.h"
 #include "kernel/kernel.h"
 #include "survey/private_folders.h"
@@ -119,14 +120,42 @@ int pinfold_kept_run_check_idle(const struct pinfold_kept_run *run, struct pinfo
 	return 0;
 }
 
+static char *find_log(const struct pinfold_kept_run *run)
+{
+	struct pinfold_error ignored;
+
+	return is_newest_of_its_name(run, run->stored) ?
+		       pinfold_log_find(run->stored->label, &ignored) :
+		       NULL;
+}
+
+static json_t *list_made(const void *run)
+{
+	struct pinfold_error ignored;
+	char *path __free = find_log(run);
+	struct pinfold_log *log __log = path ? pinfold_log_open(path, &ignored) : NULL;
+	json_auto_t *made = pinfold_must(json_object());
+	struct pinfold_buffer scratch __buffer = {};
+	struct pinfold_entry entry;
+	json_t *record;
+
+	while (log && pinfold_log_next(log, &record, &ignored) > 0) {
+		pinfold_entry_from_json(&entry, record, &scratch);
+		if (entry.op == PINFOLD_OP_GAP)
+			return NULL;
+		if (entry.verdict != PINFOLD_VERDICT_DENY &&
+		    (entry.op == PINFOLD_OP_CREATE || entry.op == PINFOLD_OP_MKDIR ||
+		     entry.op == PINFOLD_OP_SYMLINK))
+			json_object_set_new(made, entry.target, json_true());
+	}
+	return log && pinfold_log_ended(log) ? json_incref(made) : NULL;
+}
+
 /* The journal doesn't say if the supervisor was killed. The recorder then wrote the log's end. */
 static uint64_t guess_end(const struct pinfold_kept_run *run)
 {
 	char *journal __free = pinfold_path_join(run->stored->folder, "journal");
-	struct pinfold_error ignored;
-	char *log __free = is_newest_of_its_name(run, run->stored) ?
-				   pinfold_log_find(run->stored->label, &ignored) :
-				   NULL;
+	char *log __free = find_log(run);
 	struct stat status;
 
 	if (log && !stat(log, &status))
@@ -142,7 +171,7 @@ struct pinfold_account *pinfold_kept_run_read(const struct pinfold_kept_run *run
 
 	options.ended = run->running ? 0 : guess_end(run);
 	if (!run->running)
-		pinfold_unnoted_recover(run->stored->folder);
+		pinfold_unnoted_recover(run->stored->folder, list_made, run);
 	account = pinfold_account_read(run->stored->folder, &options, err);
 	if (!account)
 		pinfold_error_code(err, err->code, "%s: %s", run->stored->label, err->text);

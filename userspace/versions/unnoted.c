@@ -7,6 +7,7 @@
 #include "util/alloc.h"
 #include "util/clock.h"
 #include "util/json.h"
+#include "util/text.h"
 #include "versions/journal.h"
 #include "versions/tree.h"
 
@@ -18,6 +19,7 @@ struct recovery {
 	struct pinfold_journal journal;
 	struct pinfold_tree tree;
 	json_t *noted; /* for each path in the journal: whether it was last seen to hold nothing */
+	json_t *made; /* NULL if only times can tell */
 };
 
 static void release(struct recovery *recovery)
@@ -25,6 +27,7 @@ static void release(struct recovery *recovery)
 	pinfold_journal_close(&recovery->journal);
 	pinfold_tree_release(&recovery->tree);
 	json_decref(recovery->noted);
+	json_decref(recovery->made);
 }
 
 /* Returns the first note of a burst that has no end, or NULL. */
@@ -52,6 +55,13 @@ static void list_noted(struct recovery *recovery)
 								 !note->status.mode));
 }
 
+static bool may_have_made(const struct recovery *recovery, const char *path)
+{
+	json_auto_t *logged = pinfold_text_json(path);
+
+	return !recovery->made || json_object_get(recovery->made, json_string_value(logged));
+}
+
 static void search(struct recovery *recovery, const char *folder, uint64_t began)
 {
 	struct pinfold_strv entries __strv = {};
@@ -63,7 +73,8 @@ static void search(struct recovery *recovery, const char *folder, uint64_t began
 		uint64_t born = pinfold_tree_look(&recovery->tree, path, &now) ? 0 :
 										 now.status.born;
 
-		if (born < began - EARLY_NS || born > began + LATE_NS)
+		if (born < began - EARLY_NS || born > began + LATE_NS ||
+		    !may_have_made(recovery, path))
 			continue;
 		if (!json_is_false(was_empty)) {
 			pinfold_journal_add_past(&recovery->journal, PINFOLD_NOTE_BEFORE,
@@ -75,7 +86,8 @@ static void search(struct recovery *recovery, const char *folder, uint64_t began
 	}
 }
 
-void pinfold_unnoted_recover(const char *folder)
+void pinfold_unnoted_recover(const char *folder, pinfold_unnoted_lister *list_made,
+			     const void *data)
 {
 	struct recovery recovery __cleanup(release) = { .journal = PINFOLD_JOURNAL_INIT };
 	int run __close = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
@@ -98,6 +110,7 @@ void pinfold_unnoted_recover(const char *folder)
 		return;
 
 	list_noted(&recovery);
+	recovery.made = list_made(data);
 	for (const struct pinfold_note *note = first; note;
 	     note = pinfold_journal_next(journal, note))
 		if (note->kind == PINFOLD_NOTE_BURST)
