@@ -104,7 +104,14 @@ leave_unnoted() {
 
 has_ended() { not grep -q "$1" <<<"$(as_dev pinfold status)"; }
 
-# With the argument "unlogged", only times can tell whose a file is.
+damage_log() { sed -i '/new.late/s/.*/torn/' "/var/log/pinfold/$(id -u dev)/$1.jsonl"; }
+
+replace_log() {
+	as_dev pinfold run --name "$1" -- true &&
+		rm -r "$(find ~/.local/state/pinfold/versions -name "*-$1" | sort | tail -n 1)"
+}
+
+# An argument is a command that spoils the label's log. Then only times can tell whose a file is.
 kill_and_undo() {
 	local name=killed-$RANDOM reached=0
 
@@ -115,9 +122,9 @@ kill_and_undo() {
 	await has_ended "$name"
 	sleep 3
 	echo mine | as_dev tee new/mine
-	[[ $1 == logged ]] || rm new/meanwhile "/var/log/pinfold/$(id -u dev)/$name.jsonl" || exit 1
+	(($# == 0)) || { "$1" "$name" && rm new/meanwhile; } || exit 1
 	as_dev pinfold undo --yes
-	[[ $1 == unlogged ]] || rm new/meanwhile || exit 1
+	(($#)) || rm new/meanwhile || exit 1
 	rm new/mine && rmdir new || exit 1
 	[[ $(tree) == "$before" ]] || exit 1
 	return $reached
@@ -133,8 +140,9 @@ check 'the last files of a run are discarded, and flagged' '
 	printed lib/b/package.json'
 
 check 'files that a killed supervisor never heard of are undone too, and yours stay' '
-	PATIENCE=400 await kill_and_undo logged'
-check 'they are undone without the audit log too' 'PATIENCE=400 await kill_and_undo unlogged'
+	PATIENCE=400 await kill_and_undo'
+check 'they are undone if the audit log is damaged' 'PATIENCE=400 await kill_and_undo damage_log'
+check "they are undone if it is a later label's" 'PATIENCE=400 await kill_and_undo replace_log'
 
 check 'a repository that you put in a new folder still has its hooks protected' '
 	plant="touch new/{1..100} && echo planted >new/inner/scripts/pre-commit"

@@ -129,8 +129,9 @@ static char *find_log(const struct pinfold_kept_run *run)
 		       NULL;
 }
 
-static json_t *list_made(const void *run)
+static json_t *list_made(const void *data)
 {
+	const struct pinfold_kept_run *run = data;
 	struct pinfold_error ignored;
 	char *path __free = find_log(run);
 	struct pinfold_log *log __log = path ? pinfold_log_open(path, &ignored) : NULL;
@@ -141,7 +142,9 @@ static json_t *list_made(const void *run)
 
 	while (log && pinfold_log_next(log, &record, &ignored) > 0) {
 		pinfold_entry_from_json(&entry, record, &scratch);
-		if (entry.op == PINFOLD_OP_GAP)
+		/* A later label of that name need not be in the store. */
+		if (entry.op == PINFOLD_OP_GAP ||
+		    (entry.op == PINFOLD_OP_START && entry.time > run->stored->launched))
 			return NULL;
 		if (entry.verdict != PINFOLD_VERDICT_DENY &&
 		    (entry.op == PINFOLD_OP_CREATE || entry.op == PINFOLD_OP_MKDIR ||

@@ -86,7 +86,7 @@ static void search(struct recovery *recovery, const char *folder, uint64_t began
 	}
 }
 
-void pinfold_unnoted_recover(const char *folder, pinfold_unnoted_lister *list_made,
+void pinfold_unnoted_recover(const char *folder, json_t *(*list_made)(const void *data),
 			     const void *data)
 {
 	struct recovery recovery __cleanup(release) = { .journal = PINFOLD_JOURNAL_INIT };

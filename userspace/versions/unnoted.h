@@ -10,13 +10,11 @@
 #include <jansson.h>
 
 /*
- * Returns a new object whose keys are the paths that the label made, as pinfold_text_json() spells
- * them; or NULL if some may be missing.
+ * Adds them to the journal of the ended run in the store's @folder. If it can't, it adds nothing.
+ * @list_made returns a new object whose keys are the paths that the label made, as
+ * pinfold_text_json() spells them; or NULL if some may be missing.
  */
-typedef json_t *pinfold_unnoted_lister(const void *data);
-
-/* Adds them to the journal of the ended run in the store's @folder. If it can't, it adds nothing. */
-void pinfold_unnoted_recover(const char *folder, pinfold_unnoted_lister *list_made,
+void pinfold_unnoted_recover(const char *folder, json_t *(*list_made)(const void *data),
 			     const void *data);
 
 #endif
