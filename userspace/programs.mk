@@ -17,8 +17,7 @@ pinfold_PACKAGES := libnl-genl-3.0 yaml-0.1 jansson libevent_core libevent_extra
 	libmd
 
 pinfold-proxy_SOURCES := $(call folders,util rpc kernel rules http intercept proxy) \
-	$(call files,$(addprefix credentials/,limits login_file placeholder request_path \
-		server_logins))
+	$(call files,$(addprefix credentials/,limits login_file placeholder request_path))
 pinfold-proxy_PACKAGES := libnl-genl-3.0 jansson libevent_core libevent_extra libevent_openssl \
 	openssl libidn2
 

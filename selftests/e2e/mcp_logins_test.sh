@@ -81,6 +81,7 @@ shared() {
 		done
 		for path in bob alice2 bob/oauth; do renew $issuer/$path; done
 		renew $own -d resource=https://web.test/bob/mcp
+		renew $own -d resource=https://web.test/v2
 		curl -sS https://$issuer/bob/public'
 	server_saw "/alice/messages .*real-access-0"
 	server_saw /bob/public
@@ -93,9 +94,15 @@ shared() {
 
 check 'a token goes to nobody else on a shared host' '
 	shared web.test/alice/sse other.test/alice/v2.0 other.test/alice/oauth2'
-check 'the same where that host is the issuer too' 'shared web.test/alice/mcp web.test web.test/oauth'
+check 'the same where that host is the issuer too' 'shared web.test/alice/mcp web.test web.test/oauth2/v1'
 check 'the same where all issuers renew in one place' '
 	shared web.test/alice/ other.test/apps/alice/ other.test/apps'
+
+check 'a URL is matched as its client encodes it' '
+	log_in claude "map_values(.url = \"https://web.test/my équipe/mcp\")"
+	inside "--policy claude --host web.test" "$(helpers claude)"'\''
+		curl -sS -H "Authorization: Bearer $(token access 0)" https://web.test/my%20%C3%A9quipe/mcp'\''
+	server_saw "quipe/mcp .*real-access-0"'
 
 check 'a renewal that also carries a token is refused' '
 	log_in opencode

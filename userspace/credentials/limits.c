@@ -9,6 +9,7 @@
 #include "util/text.h"
 
 #define RECEIVE "/git-receive-pack"
+#define USUAL_ENDPOINT "?(/@(o|auth|oidc|oauth|oauth2)?(/v+([0-9.])))/?(access_)token?(-request)?(/)"
 
 void pinfold_refuse(struct pinfold_refusal *refusal, int status, const char *rule,
 		    const char *format, ...)
@@ -37,18 +38,21 @@ static bool is_for(const json_t *server, const struct pinfold_request_line *requ
 	return !strncasecmp(text, request->host, length) && text[length] == ':';
 }
 
-static const char *folder_at(const json_t *login, size_t index)
+static char *folder_at(const json_t *login, size_t index)
 {
-	return json_string_value(json_array_get(json_object_get(login, "folders"), index));
+	const json_t *folder = json_array_get(json_object_get(login, "folders"), index);
+
+	return pinfold_request_path_segment(json_string_value(folder) ?: "/");
 }
 
 bool pinfold_limits_is_astray(const json_t *credential, const struct pinfold_request_line *request)
 {
 	const json_t *login = json_object_get(credential, "login");
 	const json_t *hosts = json_object_get(login, "hosts");
+	char *folder __free = hosts ? folder_at(login, 0) : NULL;
 
 	return hosts && !(is_for(json_array_get(hosts, 0), request) &&
-			  pinfold_path_within(request->path->sent, folder_at(login, 0)));
+			  pinfold_path_within(request->path->segmented, folder));
 }
 
 /*
@@ -79,7 +83,7 @@ static bool is_usual_endpoint(const char *path, const char *folder)
 		char *above __free = pinfold_strndup(path, end == path ? 1 : end - path);
 
 		if (pinfold_path_within(folder, above) &&
-		    !fnmatch("?(/@(o|auth|oauth|oauth2))/token?(/)", end, FNM_EXTMATCH))
+		    !fnmatch(USUAL_ENDPOINT, end, FNM_EXTMATCH))
 			return true;
 	}
 	return false;
@@ -90,7 +94,9 @@ void pinfold_limits_judge_renewal(const json_t *credential, const char *path,
 {
 	const json_t *login = json_object_get(credential, "login");
 	const json_t *hosts = json_object_get(login, "hosts");
-	const char *server = folder_at(login, 0), *issuer = folder_at(login, 1) ?: server;
+	char *server __free = folder_at(login, 0);
+	char *saved __free = folder_at(login, json_array_size(hosts) - 1);
+	const char *issuer = saved;
 
 	if (!hosts)
 		return;

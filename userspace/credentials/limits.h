@@ -39,7 +39,7 @@ bool pinfold_limits_is_astray(const json_t *credential, const struct pinfold_req
 bool pinfold_limits_is_renewal(const json_t *credential, const struct pinfold_request_line *request,
 			       const char *type);
 
-/* Judges the @path of such a request, once its body has shown whose login it renews. */
+/* Judges the segmented @path of such a request, once its body has shown whose login it renews. */
 void pinfold_limits_judge_renewal(const json_t *credential, const char *path,
 				  struct pinfold_refusal *refusal);
 

@@ -90,6 +90,11 @@ const char *pinfold_request_path_read(struct pinfold_request_path *path, const c
 	return NULL;
 }
 
+char *pinfold_request_path_segment(const char *text)
+{
+	return decode(text, true) ?: pinfold_strdup(text);
+}
+
 void pinfold_request_path_clear(struct pinfold_request_path *path)
 {
 	free(path->sent);

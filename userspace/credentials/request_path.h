@@ -24,6 +24,9 @@ struct pinfold_request_path {
 const char *pinfold_request_path_read(struct pinfold_request_path *path, const char *target);
 void pinfold_request_path_clear(struct pinfold_request_path *path);
 
+/* Returns @text, which may be as a person typed it, to compare with a path's @segmented. */
+char *pinfold_request_path_segment(const char *text);
+
 #define __request_path __cleanup(pinfold_request_path_clear)
 
 struct pinfold_request_line {

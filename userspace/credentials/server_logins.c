@@ -9,7 +9,11 @@
 #include "util/json.h"
 #include "util/text.h"
 
-char *pinfold_server_logins_folder(const char *url)
+/*
+ * One host may serve several people, each beneath a path. A last segment that only names the
+ * protocol or its version isn't part of that: its server has other paths beside it.
+ */
+static json_t *folder_of(const char *url)
 {
 	struct evhttp_uri *uri __uri = pinfold_url_parse(url);
 	char *path __free = pinfold_strdup(evhttp_uri_get_path(uri) ?: ""), *slash;
@@ -19,16 +23,15 @@ char *pinfold_server_logins_folder(const char *url)
 	slash = strrchr(path, '/');
 	if (slash && !fnmatch("/@(mcp|sse|v+([0-9.]))", slash, FNM_EXTMATCH))
 		*slash = '\0';
-	return pinfold_strdup(*path ? path : "/");
+	return json_string(*path ? path : "/");
 }
 
 /* Returns whether the proxy can guard what goes to @url. */
 static bool add_place(json_t *hosts, json_t *folders, const char *url)
 {
 	char *host __free = pinfold_url_credential_host(url ?: "");
-	char *folder __free = host ? pinfold_server_logins_folder(url) : NULL;
 
-	return host && !json_array_append_new(folders, json_string(folder)) &&
+	return host && !json_array_append_new(folders, folder_of(url)) &&
 	       !json_array_append_new(hosts, json_string(host));
 }
 

@@ -12,10 +12,4 @@
  */
 void pinfold_server_logins_add(json_t *logins, json_t *login, json_t *content);
 
-/*
- * One host may serve several people, each beneath a path. Returns that of @url, which must parse. A
- * last segment that only names the protocol or its version is left off.
- */
-char *pinfold_server_logins_folder(const char *url);
-
 #endif

@@ -306,7 +306,7 @@ static enum pinfold_wait judge_renewal(struct pinfold_http_call *call)
 	if (!call->renewal.credential) {
 		pinfold_renewal_read(&call->renewal, call->renewable, call->type, content_of(call),
 				     &call->refusal);
-		pinfold_limits_judge_renewal(call->renewal.credential, call->path.sent,
+		pinfold_limits_judge_renewal(call->renewal.credential, call->path.segmented,
 					     &call->refusal);
 	}
 	call->credential = call->renewal.credential;

@@ -8,7 +8,6 @@
 
 #include "credentials/login_file.h"
 #include "credentials/placeholder.h"
-#include "credentials/server_logins.h"
 #include "intercept/vault.h"
 #include "rules/url.h"
 #include "util/alloc.h"
@@ -54,6 +53,13 @@ static json_t *find_login(const json_t *logins, const char *placeholder)
 	return NULL;
 }
 
+static char *path_of(const char *url)
+{
+	struct evhttp_uri *uri __uri = pinfold_url_parse(url);
+
+	return pinfold_path_join("/", evhttp_uri_get_path(uri) ?: "");
+}
+
 /* The new token may be bound to a server (RFC 8707), but only to the login's own. */
 static void keep_resource(struct pinfold_renewal *renewal, const json_t *sent)
 {
@@ -65,8 +71,8 @@ static void keep_resource(struct pinfold_renewal *renewal, const json_t *sent)
 
 	if (!server || !named || strcasecmp(server, named))
 		return;
-	own = pinfold_server_logins_folder(url);
-	above = pinfold_server_logins_folder(resource);
+	own = path_of(url);
+	above = path_of(resource);
 	if (pinfold_path_within(own, above))
 		json_object_set(renewal->parameters, "resource", json_object_get(sent, "resource"));
 }

@@ -128,9 +128,9 @@ static const char *look_up(const struct pinfold_swap *swap, struct pinfold_span 
 			if (!goes_in(credential, name) || !is_sent(credential, key))
 				continue;
 			if (pinfold_limits_is_astray(credential, swap->request)) {
-				pinfold_refuse(swap->refusal, 403,
-					       pinfold_json_string(credential, "name"),
-					       "its token is for a server at another address");
+				pinfold_refuse(
+					swap->refusal, 403, pinfold_json_string(credential, "name"),
+					"its token is for a server at another address; 'lift' hands the login over");
 				return token;
 			}
 			json_array_append(swap->used, credential);
