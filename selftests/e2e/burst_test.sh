@@ -104,14 +104,24 @@ leave_unnoted() {
 
 has_ended() { not grep -q "$1" <<<"$(as_dev pinfold status)"; }
 
-damage_log() { sed -i '/new.late/s/.*/torn/' "/var/log/pinfold/$(id -u dev)/$1.jsonl"; }
+damage_log() { sed -i '/new.late/s/.*/torn/' "$2"; }
 
 replace_log() {
 	as_dev pinfold run --name "$1" -- true &&
 		rm -r "$(find ~/.local/state/pinfold/versions -name "*-$1" | sort | tail -n 1)"
 }
 
-# An argument is a command that spoils the label's log. Then only times can tell whose a file is.
+# Once the command $1 has spoilt the log of the label $2, times must tell whose a file is.
+is_found_after() {
+	local log journal
+
+	log=/var/log/pinfold/$(id -u dev)/$2.jsonl
+	journal=$(find ~/.local/state/pinfold/versions -path "*-$2/journal")
+	cp -p "$log" "$journal" "$SCRATCH" && "$1" "$2" "$log" &&
+		grep -q new/late <<<"$(as_dev pinfold undo --dry-run)" &&
+		cp -p "$SCRATCH/$2.jsonl" "$log" && cp -p "$SCRATCH/journal" "$journal"
+}
+
 kill_and_undo() {
 	local name=killed-$RANDOM reached=0
 
@@ -122,10 +132,12 @@ kill_and_undo() {
 	await has_ended "$name"
 	sleep 3
 	echo mine | as_dev tee new/mine
-	(($# == 0)) || { "$1" "$name" && rm new/meanwhile; } || exit 1
+	if ((reached == 0)); then
+		is_found_after damage_log "$name" || exit 1
+		is_found_after replace_log "$name" || exit 1
+	fi
 	as_dev pinfold undo --yes
-	(($#)) || rm new/meanwhile || exit 1
-	rm new/mine && rmdir new || exit 1
+	rm new/mine new/meanwhile && rmdir new || exit 1
 	[[ $(tree) == "$before" ]] || exit 1
 	return $reached
 }
@@ -141,8 +153,6 @@ check 'the last files of a run are discarded, and flagged' '
 
 check 'files that a killed supervisor never heard of are undone too, and yours stay' '
 	PATIENCE=400 await kill_and_undo'
-check 'they are undone if the audit log is damaged' 'PATIENCE=400 await kill_and_undo damage_log'
-check "they are undone if it is a later label's" 'PATIENCE=400 await kill_and_undo replace_log'
 
 check 'a repository that you put in a new folder still has its hooks protected' '
 	plant="touch new/{1..100} && echo planted >new/inner/scripts/pre-commit"
