@@ -98,11 +98,14 @@ check 'the same where that host is the issuer too' 'shared web.test/alice/mcp we
 check 'the same where all issuers renew in one place' '
 	shared web.test/alice/ other.test/apps/alice/ other.test/apps'
 
-check 'a URL is matched as its client encodes it' '
-	log_in claude "map_values(.url = \"https://web.test/my équipe/mcp\")"
-	inside "--policy claude --host web.test" "$(helpers claude)"'\''
-		curl -sS -H "Authorization: Bearer $(token access 0)" https://web.test/my%20%C3%A9quipe/mcp'\''
-	server_saw "quipe/mcp .*real-access-0"'
+for saved in 'my équipe' my%20%c3%a9quipe; do
+	check "a URL that is saved with $saved is matched as its client encodes it" '
+		: >$REMOTE/headers
+		log_in claude "map_values(.url = \"https://web.test/$saved/mcp\")"
+		inside "--policy claude --host web.test" "$(helpers claude)"'\''
+			curl -sS -H "Authorization: Bearer $(token access 0)" https://web.test/my%20%C3%A9quipe/mcp'\''
+		server_saw "quipe/mcp .*real-access-0"'
+done
 
 check 'a renewal that also carries a token is refused' '
 	log_in opencode
